@@ -1,0 +1,112 @@
+"""What each argument may be, and the message when it is something else.
+
+Arguments arrive as Python objects and become C integers only here: a C parameter would take 1.5
+as 1, and the two builds would differ.
+"""
+
+import operator
+import sys
+from typing import Any
+
+import numpy as np
+
+from tiptap_actors import _kernel
+from tiptap_actors._names import choices, composed
+from tiptap_actors.errors import shown
+
+
+def integer(value: Any, name: str) -> int:
+    """The value as a Python int, of any size."""
+    if isinstance(value, (bool, np.bool_)) or not hasattr(type(value), "__index__"):
+        raise TypeError(
+            f"{name} is {shown(value)}; it must be an integer, not {type(value).__name__}"
+        )
+    return operator.index(value)
+
+
+def _narrow(value: Any, name: str) -> int:
+    """The value as a C integer. One too large for that becomes -1, which no argument may be."""
+    try:
+        number: int = value if type(value) is int else integer(value, name)
+    except OverflowError:
+        number = -1
+    return number
+
+
+class Range:
+    """The integers from `low` to `high`."""
+
+    def __init__(
+        self, low: int, high: int, error: type[Exception] = ValueError, advice: str = ""
+    ) -> None:
+        self.low, self.high, self.error, self.advice = low, high, error, advice
+
+    def number(self, value: object, name: str) -> int:
+        """The value, checked. `name` is what a message calls it."""
+        number = _narrow(value, name)
+        if self.low <= number <= self.high:
+            return number
+        raise self.refusal(value, name)
+
+    def refusal(self, value: object, name: str) -> Exception:
+        limit = f"it must be {self.low} to {self.high}{self.advice}"
+        return self.error(f"{name} is {shown(value)}; {limit}")
+
+    def holds(self, column: _kernel.Column) -> bool:
+        return column.all_within(self.low, self.high)
+
+
+class RangeOrNone(Range):
+    """A range, or None, which the kernel knows as -1."""
+
+    def number(self, value: object, name: str) -> int:
+        return -1 if value is None else Range.number(self, value, name)
+
+
+class Ids(Range):
+    """Whatever could be an id in a roster whose rows are `low` to `high`, and WORLD."""
+
+    def number(self, value: object, name: str) -> int:
+        number = _narrow(value, name)
+        if _kernel.id_fault(number, self.high + 1) >= 0:
+            return number
+        raise self.refusal(value, name)
+
+    def refusal(self, value: object, name: str) -> Exception:
+        return IndexError(
+            f"{name} is {shown(value)}, which cannot be an id in a roster of {self.high + 1} rows; "
+            "pass what spawn() returned, not a row"
+        )
+
+    def holds(self, column: _kernel.Column) -> bool:
+        return column.all_ids(self.high + 1)
+
+
+class Names(Range):
+    """Names, or their positions."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        Range.__init__(self, 0, len(names) - 1, IndexError, ", or a name")
+        self.names = tuple([sys.intern(name) for name in names])
+        self.numbers = {name: number for number, name in enumerate(self.names)}
+
+    def number(self, value: object, name: str) -> int:
+        # A literal in the caller's code is this very string, and a short scan beats hashing.
+        for number in range(min(self.high + 1, 4)):
+            if self.names[number] is value:
+                return number
+        if not isinstance(value, str):
+            return Range.number(self, value, name)
+        found = self.numbers.get(value)
+        if found is None:
+            found = self.numbers.get(composed(value))
+        if found is None:
+            raise KeyError(f"{name} is {shown(value)}; {choices(value, self.names)}")
+        return found
+
+
+AMOUNTS = Range(0, 65535)
+TEAMS = Range(0, 255)
+MAXIMUMS = Range(1, 65535)
+AMOUNTS_OR_NONE = RangeOrNone(0, 65535)
+TEAMS_OR_NONE = RangeOrNone(0, 255)

@@ -1,0 +1,85 @@
+"""The envelope of every stored format: magic, version, a JSON header, a body and a checksum."""
+
+import struct
+from typing import Any, TypeAlias, TypeVar
+
+import msgspec
+import xxhash
+
+from tiptap_actors.errors import SnapshotError, printable
+
+Bytes: TypeAlias = bytes | bytearray | memoryview
+
+ROSTER, STATE, REPLAY = b"TTAROSTR", b"TTASTATE", b"TTAREPLY"
+DESCRIPTIONS = {ROSTER: "roster snapshot", STATE: "state snapshot", REPLAY: "replay"}
+VERSION = 1
+MAX_HEADER_BYTES = 16 << 20
+
+_PREFIX = struct.Struct("<8sII")
+_Header = TypeVar("_Header")
+
+
+def frozen(data: Bytes) -> bytes:
+    """Bytes that cannot change between being checked and being used."""
+    if isinstance(data, bytes):
+        return data
+    try:
+        return memoryview(data).tobytes()
+    except TypeError:
+        raise TypeError(f"data must be bytes, not {type(data).__name__}") from None
+
+
+def exactly(size: int, data: Bytes, owner: str) -> bytes:
+    data = frozen(data)
+    if len(data) != size:
+        raise SnapshotError(f"data has {len(data)} bytes; a {owner} snapshot has {size}")
+    return data
+
+
+def seal(magic: bytes, header: object, *body: Any) -> bytes:
+    text = msgspec.json.encode(header)
+    text += b" " * (-len(text) % 8)  # so that the body is aligned
+    _check_header_size(len(text))
+    pieces = [_PREFIX.pack(magic, VERSION, len(text)), text, *body]
+    checksum = xxhash.xxh3_64()
+    for piece in pieces:
+        checksum.update(piece)
+    return b"".join([*pieces, checksum.intdigest().to_bytes(8, "little")])
+
+
+def check_magic(magic: bytes, start: bytes) -> None:
+    if start != magic:
+        found = f"a {DESCRIPTIONS[start]}" if start in DESCRIPTIONS else "something else"
+        raise SnapshotError(f"expected a {DESCRIPTIONS[magic]}, but the data is {found}")
+
+
+def unseal(magic: bytes, data: Bytes, header_type: type[_Header]) -> tuple[_Header, memoryview]:
+    """The header and the body. The checksum finds accidents only, so callers check the rest."""
+    view = memoryview(frozen(data))
+    what = DESCRIPTIONS[magic]
+    if len(view) < _PREFIX.size + 8:
+        raise SnapshotError(f"the data has {len(view)} bytes, too few for a {what}")
+    start, version, header_size = _PREFIX.unpack_from(view)
+    check_magic(magic, start)
+    if version != VERSION:
+        raise SnapshotError(
+            f"the {what} has format version {version}, and this release reads version {VERSION}; "
+            "it is damaged, or it needs a newer tiptap-actors"
+        )
+    if xxhash.xxh3_64_intdigest(view[:-8]) != int.from_bytes(view[-8:], "little"):
+        raise SnapshotError(f"the {what} is damaged or cut short: its checksum does not match")
+    _check_header_size(header_size)
+    body_start = _PREFIX.size + header_size
+    if body_start > len(view) - 8:
+        raise SnapshotError(f"the {what} is damaged: its header runs past its end")
+    try:
+        header = msgspec.json.decode(view[_PREFIX.size : body_start], type=header_type)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        problem = printable(str(error)[:200])
+        raise SnapshotError(f"the {what} has a damaged header: {problem}") from None
+    return header, view[body_start:-8]
+
+
+def _check_header_size(size: int) -> None:
+    if size > MAX_HEADER_BYTES:
+        raise SnapshotError(f"the header has {size} bytes; the limit is {MAX_HEADER_BYTES}")

@@ -1,0 +1,34 @@
+"""What makes a name, and how a wrong one is answered."""
+
+import unicodedata
+from collections.abc import Collection
+
+MAX_NAME_LENGTH = 64
+NAME_RULE = f"a name is text of 1 to {MAX_NAME_LENGTH} characters, with no control characters"
+
+
+def is_name(text: object) -> bool:
+    return (
+        isinstance(text, str)
+        and 0 < len(text) <= MAX_NAME_LENGTH
+        and not any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in text)
+    )
+
+
+def composed(name: str) -> str:
+    """The one spelling of a name that editors can save in two ways, such as one with an accent."""
+    return unicodedata.normalize("NFC", name)
+
+
+def choices(wrong: object, known: Collection[str]) -> str:
+    """The end of a message: the known names, and the nearest one if any is near."""
+    import difflib  # only failures pay for this import
+
+    by_lower_case = {name.lower(): name for name in known}
+    near = (
+        difflib.get_close_matches(wrong[:200].lower(), by_lower_case, 1)
+        if isinstance(wrong, str)
+        else []
+    )
+    listed = "it must be one of " + ", ".join(map(repr, known))
+    return f"{listed}. Did you mean {by_lower_case[near[0]]!r}?" if near else listed
