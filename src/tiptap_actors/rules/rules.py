@@ -1,0 +1,128 @@
+"""The public face of a game's rules."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Self
+
+import msgspec
+import xxhash
+
+from tiptap_actors import _arguments
+from tiptap_actors._names import choices, composed
+from tiptap_actors.errors import RulesError, printable, shown
+from tiptap_actors.rules import merging, reading, schema, tables
+from tiptap_actors.rules.model import Model, Ratio
+
+
+class Rules:
+    """A game's resources, kinds and damage types. Immutable; equal when they resolve alike.
+
+    Make one with `load`, `loads` or `from_dict`. Each raises RulesError for bad rules.
+    """
+
+    def __init__(self) -> None:
+        raise TypeError("make Rules with Rules.load, Rules.loads or Rules.from_dict")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a TOML file. Raises OSError if it cannot be opened."""
+        name = printable(os.fsdecode(path))
+        try:
+            return cls.loads(reading.read(path))
+        except RulesError as error:
+            raise RulesError(f"{name}: {error}") from None
+
+    @classmethod
+    def loads(cls, text: str) -> Self:
+        """Read TOML text."""
+        if not isinstance(text, str):
+            raise TypeError(f"text must be a str, not {type(text).__name__}")
+        return cls.from_dict(reading.parse(text))
+
+    @classmethod
+    def from_dict(cls, mapping: Mapping[str, Any]) -> Self:
+        """Read the tables of a rule file, given as dictionaries."""
+        rules = cls.__new__(cls)
+        rules.__setstate__(merging.resolve(schema.checked(mapping)))
+        return rules
+
+    @property
+    def resources(self) -> tuple[str, ...]:
+        """The life resource, then the others in sorted order. A name's position is its number."""
+        return self._model.resource_names
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """Kind "default", then the others in sorted order."""
+        return self._model.kind_names
+
+    @property
+    def damage_types(self) -> tuple[str, ...]:
+        """Damage type "default", then the others in sorted order."""
+        return self._model.damage_type_names
+
+    @property
+    def fingerprint(self) -> int:
+        """64 bits over the resolved values, the same on every machine. Peers can compare it."""
+        return self._fingerprint
+
+    def resolved(self, kind: str = "default") -> dict[str, Any]:
+        """One kind's rules with every default filled in, in the shape that `from_dict` takes.
+
+        `spawn` is left out where it follows the actor's own maximum.
+        """
+        if not isinstance(kind, str) or composed(kind) not in self.kinds:
+            raise KeyError(f"kind is {shown(kind)}; {choices(kind, self.kinds)}")
+        resources, respawn, damage = self._model.kinds[self.kinds.index(composed(kind))]
+        return {
+            "life": self.resources[0],
+            "resources": dict(zip(self.resources, _plain(resources), strict=True)),
+            "respawn": _plain(respawn),
+            "damage": dict(zip(self.damage_types, _plain(damage), strict=True)),
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return self._model == other._model if isinstance(other, Rules) else NotImplemented
+
+    def __hash__(self) -> int:
+        return self._fingerprint
+
+    def __repr__(self) -> str:
+        names = f"resources={self.resources} kinds={self.kinds} damage_types={self.damage_types}"
+        return f"<Rules {names}>"
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __getstate__(self) -> Model:
+        return self._model
+
+    def __setstate__(self, model: Model) -> None:
+        self._model = model
+        self._fingerprint: int = xxhash.xxh3_64_intdigest(msgspec.msgpack.encode(model))
+        self._tables = tables.flatten(model)
+        self._delayed, self._per_actor = model.delayed(), model.per_actor()
+        self._longest_delays = [model.longest_delay(self.resources.index(n)) for n in self._delayed]
+        self._names = tuple(map(_arguments.Names, (self.resources, self.kinds, self.damage_types)))
+
+
+# How a rule file spells each setting that the model holds as None.
+_OFF = {"regen": False, "decay": False, "ticks": "manual"} | dict.fromkeys(
+    ("enemy", "ally", "self"), "blocked"
+)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Ratio):
+        return (
+            value.numerator if value.denominator == 1 else f"{value.numerator}/{value.denominator}"
+        )
+    if not isinstance(value, tuple):
+        return value
+    if not hasattr(value, "_fields"):
+        return [_plain(item) for item in value]
+    return {
+        key: _OFF[key] if item is None else _plain(item)
+        for key, item in zip(value._fields, value, strict=True)
+        if item is not None or key in _OFF
+    }

@@ -1,0 +1,117 @@
+"""Checks of one value in a rule file. Each returns it in the model's form or raises RulesError."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tiptap_actors._names import NAME_RULE, choices, composed, is_name
+from tiptap_actors.errors import RulesError, shown
+from tiptap_actors.rules.model import Ratio
+
+Path: TypeAlias = tuple[str | int, ...]
+Check: TypeAlias = Callable[[Any, Path], Any]
+
+_NUMBER = r"\s*(\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})\s*"
+_RATIO = re.compile(rf"{_NUMBER}(?:(%)\s*|/{_NUMBER})?")
+
+
+def dotted(path: Path) -> str:
+    """A key's path as it could be typed."""
+    text = ""
+    for key in path:
+        if isinstance(key, int):
+            text += f"[{key}]"
+        else:
+            text += "." + (key if re.fullmatch(r"[\w-]{1,80}", key) else shown(key))
+    return text.removeprefix(".") or "the top level"
+
+
+def refusal(path: Path, value: object, allowed: str) -> RulesError:
+    if isinstance(value, bool):
+        quoted = str(value).lower()
+    else:
+        quoted = str(value)[:80] if isinstance(value, Decimal) else shown(value)
+    return RulesError(f"{dotted(path)} is {quoted}; {allowed}")
+
+
+def _exact(value: Any) -> Fraction | None:
+    """A number as it was typed, or None for anything else."""
+    if isinstance(value, (float, np.floating)):
+        value = Decimal(str(value))
+    if isinstance(value, Decimal):
+        # 1e999999999 is short to type and takes hours to expand.
+        tame = (
+            value.is_finite() and abs(value.adjusted()) < 60 and len(value.as_tuple().digits) < 60
+        )
+        return Fraction(value) if tame else None
+    if isinstance(value, Fraction):
+        return value
+    if isinstance(value, (int, np.integer)) and not isinstance(value, bool):
+        return Fraction(int(value))
+    return None
+
+
+def whole(low: int, alternative: str = "") -> Check:
+    def check(value: object, path: Path) -> int:
+        number = value if type(value) is int else _exact(value)
+        if number is None or number.denominator != 1 or not low <= number <= 65535:
+            quotes = ", without quotes" if isinstance(value, str) else ""
+            raise refusal(
+                path, value, f"it must be a whole number, {low} to 65535{quotes}{alternative}"
+            )
+        return int(number)
+
+    return check
+
+
+def _typed_ratio(text: str, path: Path) -> Fraction | None:
+    if typed := _RATIO.fullmatch(text):
+        divisor = Fraction(100) if typed[2] else Fraction(Decimal(typed[3] or 1))
+        return Fraction(Decimal(typed[1])) / divisor if divisor else None
+    if _RATIO.fullmatch(pointed := text.replace(",", ".")):
+        raise refusal(path, text, f"write a decimal with a point, as in {shown(pointed)}")
+    return None
+
+
+def ratio(most: int) -> Check:
+    def check(value: object, path: Path) -> Ratio:
+        number = _typed_ratio(value, path) if isinstance(value, str) else _exact(value)
+        if number is None or not 0 <= number <= most:
+            raise refusal(
+                path, value, f'it must be a ratio, 0 to {most}, such as 0.66, "2/3" or "66%"'
+            )
+        if max(number.numerator, number.denominator) > 65535:
+            limit = "a ratio is exact, and its reduced terms go up to 65535"
+            raise refusal(path, value, f'{limit}. Write a fraction, such as "{_near(number)}"')
+        return Ratio(number.numerator, number.denominator)
+
+    return check
+
+
+def _near(number: Fraction) -> Fraction:
+    return number.limit_denominator(max(1, min(1000, 65535 // (int(number) + 1))))
+
+
+def flag(value: object, path: Path) -> bool:
+    if not isinstance(value, bool):
+        raise refusal(path, value, "it must be true or false")
+    return value
+
+
+def word(*known: str) -> Check:
+    def check(value: object, path: Path) -> str:
+        if not isinstance(value, str) or value not in known:
+            raise refusal(path, value, choices(value, known))
+        return known[known.index(value)]
+
+    return check
+
+
+def name(value: Any, path: Path) -> str:
+    if not is_name(value) or not is_name(text := composed(str.__str__(value))):
+        raise refusal(path, value, NAME_RULE)
+    return text
