@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCES := pyproject.toml setup.py $(shell find src -name '*.py' -o -name '*.pxd' -o -name '*.toml')
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+
+.PHONY: demo play test bench fuzz clean
+
+demo: .venv/installed
+	$(BIN)/python -m tiptap_actors.examples.arena2d --headless --seed 1 --ticks 3600 --latency-ms 80 --loss 0.05
+
+play: .venv/with-arena
+	$(BIN)/python -m tiptap_actors.examples.arena2d
+
+test: .venv/with-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python -c "import tiptap_actors as t; exit(None if t.COMPILED else 'make test needs a C compiler')"
+	$(BIN)/pytest -q
+	PYTHONPATH="$(CURDIR)/src" $(BIN)/pytest -q
+
+bench: .venv/with-bench
+	$(BIN)/python -m benchmarks
+
+clean:
+	rm -rf .venv .venv-checked build dist
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+# Installed, never editable: a stale extension beside an edited source file would win the import.
+.venv/installed: .venv/pyvenv.cfg $(SOURCES)
+	rm -rf build
+	$(INSTALL) .
+	touch $@
+
+.venv/with-%: .venv/pyvenv.cfg $(SOURCES)
+	rm -rf build
+	$(INSTALL) ".[$*]"
+	touch $@ .venv/installed

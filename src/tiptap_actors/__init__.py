@@ -1,0 +1,48 @@
+"""Exact, deterministic health, damage, resources, respawn timers and teams."""
+
+import sys
+
+from tiptap_actors import _kernel
+from tiptap_actors.counters import (
+    MAX_RESOURCES,
+    SLOT_HEALTH,
+    TEAM_NONE,
+    Resources,
+    Respawn,
+    Team,
+    damage,
+    friendly,
+)
+from tiptap_actors.errors import RosterFullError, RulesError, SnapshotError
+from tiptap_actors.roster.batch import Batch
+from tiptap_actors.roster.results import Hit, Hits
+from tiptap_actors.roster.roster import WORLD, Roster
+from tiptap_actors.rules.rules import Rules
+
+if sys.byteorder != "little":
+    # Snapshots and checksums are the roster's memory as it stands.
+    raise ImportError("tiptap-actors needs a little-endian processor")
+
+COMPILED: bool = hasattr(_kernel, "__pyx_capi__")
+"""Whether the compiled build is in use. Results and errors are the same either way."""
+
+__all__ = [
+    "COMPILED",
+    "MAX_RESOURCES",
+    "SLOT_HEALTH",
+    "TEAM_NONE",
+    "WORLD",
+    "Batch",
+    "Hit",
+    "Hits",
+    "Resources",
+    "Respawn",
+    "Roster",
+    "RosterFullError",
+    "Rules",
+    "RulesError",
+    "SnapshotError",
+    "Team",
+    "damage",
+    "friendly",
+]

@@ -1,0 +1,1 @@
+"""Many actors under one set of rules: single calls, batches and snapshots."""
