@@ -17,6 +17,8 @@ from tiptap_actors.errors import shown
 
 def integer(value: Any, name: str) -> int:
     """The value as a Python int, of any size."""
+    if type(value) is int:
+        return value
     if isinstance(value, (bool, np.bool_)) or not hasattr(type(value), "__index__"):
         raise TypeError(
             f"{name} is {shown(value)}; it must be an integer, not {type(value).__name__}"

@@ -47,10 +47,11 @@ def seal(magic: bytes, header: object, *body: Any) -> bytes:
     return b"".join([*pieces, checksum.intdigest().to_bytes(8, "little")])
 
 
-def check_magic(magic: bytes, start: bytes) -> None:
-    if start != magic:
+def check_magic(start: bytes, *magics: bytes) -> None:
+    if start not in magics:
+        expected = " or ".join(DESCRIPTIONS[magic] for magic in magics)
         found = f"a {DESCRIPTIONS[start]}" if start in DESCRIPTIONS else "something else"
-        raise SnapshotError(f"expected a {DESCRIPTIONS[magic]}, but the data is {found}")
+        raise SnapshotError(f"expected a {expected}, but the data is {found}")
 
 
 def unseal(magic: bytes, data: Bytes, header_type: type[_Header]) -> tuple[_Header, memoryview]:
@@ -60,7 +61,7 @@ def unseal(magic: bytes, data: Bytes, header_type: type[_Header]) -> tuple[_Head
     if len(view) < _PREFIX.size + 8:
         raise SnapshotError(f"the data has {len(view)} bytes, too few for a {what}")
     start, version, header_size = _PREFIX.unpack_from(view)
-    check_magic(magic, start)
+    check_magic(start, magic)
     if version != VERSION:
         raise SnapshotError(
             f"the {what} has format version {version}, and this release reads version {VERSION}; "

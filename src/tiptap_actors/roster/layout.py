@@ -5,7 +5,7 @@ Counts of spawned rows follow. They are derived, and lie in the block so that on
 back too.
 """
 
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import msgspec
 import numpy as np
@@ -105,3 +105,9 @@ class Columns:
 
     def spawned(self) -> NDArray[np.bool_]:
         return self.tags >= SPAWNED
+
+    def generations(self) -> NDArray[np.integer[Any]]:
+        return (self.tags >> 8) & 0x7FFFFF
+
+    def teams(self) -> Block:
+        return self.tags.astype(np.uint8)

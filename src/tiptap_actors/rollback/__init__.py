@@ -1,0 +1,19 @@
+"""Save, compare, re-simulate and replay a whole game. Nothing here knows of sockets."""
+
+from tiptap_actors.rollback.comparing import diff
+from tiptap_actors.rollback.replay import Replay
+from tiptap_actors.rollback.results import DesyncError, Difference, Report
+from tiptap_actors.rollback.state import State
+from tiptap_actors.rollback.sync import sync_test
+from tiptap_actors.rollback.timeline import Timeline
+
+__all__ = [
+    "DesyncError",
+    "Difference",
+    "Replay",
+    "Report",
+    "State",
+    "Timeline",
+    "diff",
+    "sync_test",
+]

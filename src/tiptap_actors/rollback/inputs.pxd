@@ -1,0 +1,19 @@
+cimport cython
+
+cdef long long _NEVER
+
+
+@cython.final
+cdef class Inputs:
+    cdef object player, leading, dropped_value
+    cdef dict early
+    cdef long long dropped_at
+
+    @cython.locals(count=cython.longlong)
+    cdef long long real_ticks(self)
+    @cython.locals(count=cython.longlong)
+    cdef at(self, long long tick)
+    @cython.locals(count=cython.longlong)
+    cdef bint add(self, long long tick, value)
+    cdef drop(self, long long tick, value, long long confirmed_tick)
+    cdef _check_unchanged(self, long long tick, value)

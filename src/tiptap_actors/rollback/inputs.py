@@ -1,0 +1,64 @@
+"""One player's inputs: those that have arrived, in any order, and guesses at the rest."""
+
+from array import array
+
+_NEVER = 1 << 62
+
+
+class Inputs:
+    def __init__(self, player: int) -> None:
+        self.player = player
+        self.leading = array("Q")  # from tick 0, with no gap
+        self.early: dict[int, int] = {}  # beyond a gap
+        self.dropped_at, self.dropped_value = _NEVER, 0
+
+    def real_ticks(self) -> int:
+        """How many leading ticks have a real input."""
+        count = len(self.leading)
+        return count if count < self.dropped_at else _NEVER
+
+    def at(self, tick: int) -> int:
+        """The real input, else the nearest earlier one, else 0."""
+        if tick >= self.dropped_at:
+            return self.dropped_value
+        count = len(self.leading)
+        while self.early and tick > count:
+            if tick in self.early:
+                return self.early[tick]
+            tick -= 1
+        return self.leading[min(tick, count - 1)] if count else 0
+
+    def add(self, tick: int, value: int) -> bool:
+        """Whether this is news. A dropped player's late packets are not."""
+        if tick >= self.dropped_at:
+            return False
+        count = len(self.leading)
+        if tick < count or tick in self.early:
+            self._check_unchanged(tick, value)
+            return False
+        if tick > count:
+            self.early[tick] = value
+            return True
+        self.leading.append(value)
+        while self.early and len(self.leading) in self.early:
+            self.leading.append(self.early.pop(len(self.leading)))
+        return True
+
+    def drop(self, tick: int, value: int, confirmed_tick: int) -> None:
+        """Replaces unconfirmed inputs: peers have each heard a different amount from the player."""
+        if self.dropped_at != _NEVER:
+            self._check_unchanged(self.dropped_at, value)
+        for confirmed in range(tick, confirmed_tick):
+            self._check_unchanged(confirmed, value)
+        self.dropped_at, self.dropped_value = min(self.dropped_at, tick), value
+        del self.leading[tick:]
+        self.early = {at: self.early[at] for at in self.early if at < tick}
+
+    def confirmed(self, ticks: int) -> "array[int]":
+        real = self.leading[:ticks]
+        return real + array("Q", [self.dropped_value]) * (ticks - len(real))
+
+    def _check_unchanged(self, tick: int, value: int) -> None:
+        if self.at(tick) != value:
+            known = f"player {self.player}'s input for tick {tick} is already {self.at(tick)}"
+            raise ValueError(f"value is {value}, but {known}")

@@ -1,0 +1,94 @@
+"""The state snapshot format: named parts, each a few named arrays that describe themselves."""
+
+import math
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from tiptap_actors import _container
+from tiptap_actors._names import is_name
+from tiptap_actors.errors import SnapshotError, shown
+
+PartType: TypeAlias = Literal["roster", "array", "random", "generator", "custom"]
+Fields: TypeAlias = dict[str, NDArray[Any]]
+
+# NumPy's types that have the same bytes on every machine, spelt as `dtype.str` spells them.
+PORTABLE_DTYPE = (
+    r"^(\|[biu]1|<[iuf][248]|<c8|<c16|(\|[SV]|<U)[1-9][0-9]{0,7}"
+    r"|<[mM]8(\[([1-9][0-9]{0,5})?([YMWDhm]|[munpfa]?s)\])?)\Z"
+)
+_Length: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=1 << 40)]
+
+
+class Record(NamedTuple):
+    """One part as a snapshot holds it."""
+
+    type: PartType
+    fields: Fields
+
+
+class _Field(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
+    name: str
+    dtype: Annotated[str, msgspec.Meta(pattern=PORTABLE_DTYPE)]
+    shape: Annotated[tuple[_Length, ...], msgspec.Meta(max_length=32)]
+
+
+class _Part(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    type: PartType
+    fields: list[_Field]
+
+
+def as_field(data: bytes) -> NDArray[np.uint8]:
+    return np.frombuffer(data, np.uint8)
+
+
+def described(field: NDArray[Any]) -> str:
+    return f"{field.dtype}{list(field.shape)}"
+
+
+def write(records: dict[str, Record]) -> bytes:
+    header = [
+        _Part(name, part_type, [_Field(key, f.dtype.str, f.shape) for key, f in fields.items()])
+        for name, (part_type, fields) in records.items()
+    ]
+    body = [np.ascontiguousarray(f) for _, fields in records.values() for f in fields.values()]
+    return _container.seal(_container.STATE, header, *body)
+
+
+def read(data: _container.Bytes) -> dict[str, Record]:
+    """The parts, as read-only views of the data. Each part's own kind checks what they mean."""
+    parts, body = _container.unseal(_container.STATE, data, list[_Part])
+    records: dict[str, Record] = {}
+    offset = 0
+    for part in parts:
+        if part.name in records or not is_name(part.name):
+            raise SnapshotError(f"the snapshot has a repeated or invalid part, {shown(part.name)}")
+        fields: Fields = {}
+        for field in part.fields:
+            if field.name in fields:
+                raise SnapshotError(f"part {part.name!r} has the field {shown(field.name)} twice")
+            fields[field.name] = _view(body, offset, field, part.name)
+            offset += fields[field.name].nbytes
+        if part.type == "roster" and list(fields) != [""]:
+            raise SnapshotError(f"part {part.name!r} does not hold a roster")
+        records[part.name] = Record(part.type, fields)
+    if offset != len(body):
+        raise SnapshotError(f"the snapshot has {len(body) - offset} bytes that no part describes")
+    return records
+
+
+def _view(body: memoryview, offset: int, field: _Field, part: str) -> NDArray[Any]:
+    dtype = np.dtype(field.dtype)
+    # An empty array takes no bytes, but NumPy still multiplies its other lengths.
+    too_many = math.prod(length or 1 for length in field.shape) * dtype.itemsize >> 60
+    if too_many or math.prod(field.shape) * dtype.itemsize > len(body) - offset:
+        raise SnapshotError(f"part {part!r} has an array larger than the snapshot")
+    view: NDArray[Any] = np.ndarray(field.shape, dtype, body, offset)
+    if dtype.kind in "bU":
+        unit, most = (np.uint8, 1) if dtype.kind == "b" else (np.uint32, 0x10FFFF)
+        if view.reshape(-1).view(unit).max(initial=0) > most:
+            raise SnapshotError(f"part {part!r} has a value that {dtype} cannot hold")
+    return view

@@ -1,0 +1,74 @@
+"""What rollback tells the game: a frame's report, and a desync with its differences."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from tiptap_actors.errors import printable, shown
+
+_LINES_SHOWN = 10
+_BYTES_SHOWN = 16
+
+
+class Report(msgspec.Struct):
+    """What one `advance` or `settle` did. Each list holds `(tick, event)` in tick order."""
+
+    stepped: bool
+    resimulated: int
+    """How many steps were rolled back and run again."""
+    new: list[tuple[int, Any]]
+    cancelled: list[tuple[int, Any]]
+    confirmed: list[tuple[int, Any]]
+
+
+class Difference(msgspec.Struct, frozen=True, gc=False):
+    """One value on which two snapshots disagree. A side that lacks it has None.
+
+    `field` is "" for a plain array or plain bytes. `index` is a row, a tuple for an array of
+    several dimensions, or None where the field is compared whole.
+    """
+
+    part: str
+    field: str
+    index: int | tuple[int, ...] | None
+    left: Any
+    right: Any
+
+    @property
+    def place(self) -> str:
+        """Where the value lies, such as `actors.health[3]`."""
+        name = printable(f"{self.part}.{self.field}" if self.field else self.part)
+        if self.index is None:
+            return name
+        return f"{name}{list(self.index) if isinstance(self.index, tuple) else [self.index]}"
+
+    def __str__(self) -> str:
+        place, left, right = self.place, self.left, self.right
+        if type(left) is type(right) is bytes and max(len(left), len(right)) > _BYTES_SHOWN:
+            pairs = enumerate(zip(left, right, strict=False))
+            start = next((at for at, (a, b) in pairs if a != b), min(len(left), len(right)))
+            window = slice(start, start + _BYTES_SHOWN)
+            place, left, right = f"{place}[{start}:{window.stop}]", left[window], right[window]
+        here, there = ("absent" if side is None else shown(side) for side in (left, right))
+        return f"{place} is {here} here and {there} there"
+
+
+class DesyncError(Exception):
+    """Two runs that should agree do not, first at `tick`.
+
+    `differences` is empty when only checksums could be compared.
+    """
+
+    def __init__(self, tick: int, differences: Sequence[Difference] = ()) -> None:
+        self.tick, self.differences = tick, list(differences)
+        super().__init__(tick, self.differences)
+
+    def __str__(self) -> str:
+        lines = [f"tick {self.tick}: {each}" for each in self.differences[:_LINES_SHOWN]]
+        if len(self.differences) > _LINES_SHOWN:
+            lines.append(f"and {len(self.differences) - _LINES_SHOWN} more")
+        return "\n".join(lines) or f"tick {self.tick}: the checksums differ"
+
+    def __repr__(self) -> str:
+        return f"<DesyncError at tick {self.tick} with {len(self.differences)} differences>"

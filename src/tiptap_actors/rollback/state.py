@@ -1,0 +1,134 @@
+"""Everything in a game that rolls back, under one set of names."""
+
+import random
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from tiptap_actors._container import Bytes
+from tiptap_actors._names import NAME_RULE, is_name
+from tiptap_actors.errors import SnapshotError, shown
+from tiptap_actors.rollback import records
+from tiptap_actors.rollback.generators import GeneratorPart, RandomPart
+from tiptap_actors.rollback.parts import ArrayPart, CustomPart, Part, RosterPart
+from tiptap_actors.roster.roster import Roster
+
+
+class _Saveable(Protocol):
+    def snapshot(self) -> Bytes | dict[str, bytes]: ...
+    def restore(self, data: Any, /) -> object: ...
+
+
+Live: TypeAlias = "_Saveable | NDArray[Any] | random.Random | np.random.Generator"
+
+
+class State:
+    """A game's parts by name: `State(actors=roster, position=array, rng=random.Random(7))`.
+
+    A part is a Roster, a NumPy array, a `random.Random`, a NumPy Generator, or any object with
+    `snapshot()` and `restore(data)`. Parts are restored in place, so the game must change them in
+    place and never replace them.
+    """
+
+    def __init__(self, /, **parts: Live) -> None:
+        self._names = sorted(parts)
+        self._parts = [_part(name, parts[name]) for name in self._names]
+        self._seed = xxh3_64_intdigest("\n".join(self._names).encode())
+
+    def snapshot(self) -> bytes:
+        """All parts, as bytes that describe themselves. Equal state gives equal bytes."""
+        return self._write([part.current() for part in self._parts])
+
+    def checksum(self) -> int:
+        """64 bits over the state that `snapshot` holds."""
+        return self._digest([part.current() for part in self._parts])
+
+    def restore(self, data: Bytes, migrate: bool = False) -> None:
+        """Put every part back to a snapshot, or raise SnapshotError and change none.
+
+        With `migrate`, rosters open as in `Roster.restore`, and arrays may have grown along their
+        first axis; new rows are zero.
+        """
+        saved = records.read(data)
+        if sorted(saved) != self._names:
+            names = f"{shown(sorted(saved))} and the game {shown(self._names)}"
+            raise SnapshotError(f"the snapshot has the parts {names}")
+        loads = [
+            (name, part, _parsed(name, part, saved[name], migrate))
+            for name, part in zip(self._names, self._parts, strict=True)
+        ]
+        # Only a game's own objects can still refuse, so they go first.
+        _load_or_undo([load for load in loads if load[1].type == "custom"])
+        for _, part, value in loads:
+            if part.type != "custom":
+                part.load(value)
+
+    def _write(self, values: Sequence[Any]) -> bytes:
+        return records.write(
+            {
+                name: records.Record(part.type, part.fields(value))
+                for name, part, value in zip(self._names, self._parts, values, strict=True)
+            }
+        )
+
+    def _digest(self, values: Sequence[Any]) -> int:
+        checksum = self._seed
+        for at, part in enumerate(self._parts):
+            checksum = part.digest(values[at], checksum)
+        return checksum
+
+    def __repr__(self) -> str:
+        return f"<State of {', '.join(self._names) or 'nothing'}>"
+
+
+def checked_state(state: object) -> State:
+    if not isinstance(state, State):
+        raise TypeError(f"state must be a State, not {type(state).__name__}")
+    return state
+
+
+def _part(name: str, live: Any) -> Part:
+    if not is_name(name):
+        raise ValueError(f"a part is named {shown(name)}; {NAME_RULE}")
+    try:
+        if isinstance(live, Roster) and type(live).snapshot is Roster.snapshot:
+            return RosterPart(live)
+        if hasattr(live, "snapshot") and hasattr(live, "restore"):
+            return CustomPart(live)
+        if isinstance(live, np.ndarray):
+            return ArrayPart(live)
+        if isinstance(live, random.Random):
+            return RandomPart(live)
+        if isinstance(live, np.random.Generator):
+            return GeneratorPart(live)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"part {name!r}: {error}") from None
+    raise TypeError(
+        f"part {name!r} is of type {type(live).__name__}; it must be a Roster, a NumPy array or "
+        "Generator, a random.Random, or have snapshot() and restore(data)"
+    )
+
+
+def _parsed(name: str, part: Part, record: records.Record, migrate: bool) -> Any:
+    try:
+        if record.type != part.type:
+            raise SnapshotError(f"it is {record.type} in the snapshot and {part.type} in the game")
+        return part.parse(record.fields, migrate)
+    except SnapshotError as error:
+        raise SnapshotError(f"part {name!r}: {error}") from None
+
+
+def _load_or_undo(loads: list[tuple[str, Part, Any]]) -> None:
+    before = [(part, part.current()) for _, part, _ in loads]
+    for done, (name, part, value) in enumerate(loads):
+        try:
+            part.load(value)
+        except BaseException as error:
+            for touched, old in before[: done + 1]:
+                touched.load(old)
+            if isinstance(error, Exception):
+                raise SnapshotError(f"part {name!r} refused its data: {shown(error)}") from error
+            raise

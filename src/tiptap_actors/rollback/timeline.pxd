@@ -1,0 +1,38 @@
+cimport cython
+
+from tiptap_actors cimport _arguments
+from tiptap_actors.rollback cimport events, inputs, ring
+
+ctypedef long long i64
+
+cdef i64 _MOST_AHEAD
+cdef _arguments.Range _PLAYER_COUNTS, _WINDOWS, _KEEPS
+
+
+cdef class Timeline:
+    cdef ring.Ring _ring
+    cdef _arguments.Range _players
+    cdef object _step, _first_state, _checksums
+    cdef list _inputs, _inputs_used, _events
+    cdef i64 _window, _keep, _tick, _confirmed, _doubted
+    cdef bint _running
+
+    @cython.locals(wrong=i64, resimulated=i64, tick=i64, real=i64, stepped=bint)
+    cdef _update(self, bint may_step)
+    @cython.locals(tick=i64)
+    cdef i64 _first_wrong_step(self)
+    @cython.locals(slot=Py_ssize_t, used=tuple, before=tuple, after=tuple)
+    cdef _run(self, i64 tick, list new, list cancelled)
+    @cython.locals(tick=i64, slot=Py_ssize_t)
+    cdef _confirm(self, i64 real, list confirmed)
+    @cython.locals(queue=inputs.Inputs)
+    cdef tuple _inputs_at(self, i64 tick)
+    @cython.locals(queue=inputs.Inputs, real=i64)
+    cdef i64 _real_ticks(self)
+    cdef _check_idle(self)
+    cdef inputs.Inputs _inputs_of(self, player)
+    cdef i64 _confirmed_since(self, i64 oldest, tick)
+    cdef i64 _input_tick(self, tick)
+
+
+cdef _input_value(value)
