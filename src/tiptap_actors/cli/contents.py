@@ -1,0 +1,78 @@
+"""Snapshots and replays as plain data. `limit` cuts each long list; None cuts nothing."""
+
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from tiptap_actors.cli import stored
+from tiptap_actors.rollback import Replay
+from tiptap_actors.rollback.records import Record
+from tiptap_actors.roster.layout import Columns
+
+
+def of_roster(roster: Columns, limit: int | None) -> dict[str, Any]:
+    layout, rows = roster.layout, np.flatnonzero(roster.spawned())
+    checksum = xxhash.xxh3_64(seed=int(layout.rules, 16))
+    for column in (roster.clock, roster.tags, roster.cells, roster.kinds):
+        checksum.update(column.data)
+    generations, teams = roster.generations(), roster.teams()
+    return {
+        "fingerprint": layout.rules,
+        "checksum": checksum.hexdigest(),
+        "elapsed": int(roster.clock[0]),
+        "capacity": layout.capacity,
+        "spawned": len(rows),
+        "alive": int(np.count_nonzero(roster.levels[0])),
+        "actors": [
+            {"row": row, "id": int(generations[row]) << 24 | row, "team": int(teams[row])}
+            | _actor(roster, row)
+            for row in rows[:limit].tolist()
+        ],
+    }
+
+
+def _actor(roster: Columns, row: int) -> dict[str, Any]:
+    layout, alive, timer = roster.layout, bool(roster.levels[0, row]), int(roster.timers[row])
+    own_maximums = zip(layout.maximums, roster.maximums[:, row].tolist(), strict=True)
+    return {
+        "kind": layout.kinds[roster.kinds[row]],
+        "alive": alive,
+        "protection": timer if alive else 0,
+        "countdown": 0 if alive else timer,
+        "levels": dict(zip(layout.resources, roster.levels[:, row].tolist(), strict=True)),
+        "delays": dict(zip(layout.delays, roster.delays[:, row].tolist(), strict=True)),
+        "maximums": {name: maximum or None for name, maximum in own_maximums},
+    }
+
+
+def of_state(parts: stored.Parts, limit: int | None) -> dict[str, Any]:
+    return {"parts": {name: _part(part, limit) for name, part in parts.items()}}
+
+
+def _part(part: Columns | Record, limit: int | None) -> dict[str, Any]:
+    if isinstance(part, Columns):
+        return {"type": "roster"} | of_roster(part, limit)
+    fields = {name: _field(array, limit) for name, array in islice(part.fields.items(), limit)}
+    return {"type": part.type, "field_count": len(part.fields), "fields": fields}
+
+
+def _field(array: NDArray[Any], limit: int | None) -> dict[str, Any]:
+    values = array.reshape(-1)[:limit].tolist()
+    return {"dtype": str(array.dtype), "shape": array.shape, "size": array.size, "values": values}
+
+
+def of_replay(replay: Replay, limit: int | None) -> dict[str, Any]:
+    checksums = replay._checksums
+    return {
+        "players": replay.players,
+        "ticks": replay.ticks,
+        "final_checksum": f"{checksums[-1]:016x}",
+        "steps": [
+            {"tick": tick, "checksum": f"{checksums[tick]:016x}", "inputs": inputs}
+            for tick, inputs in enumerate(replay._inputs[:limit].tolist())
+        ],
+        "first_state": of_state(stored.parts(replay.first_state), limit),
+    }

@@ -1,0 +1,25 @@
+"""`init`: a rule file to start from."""
+
+import argparse
+
+from tiptap_actors.cli import options
+from tiptap_actors.cli.output import Answer, CommandError
+from tiptap_actors.examples import RULE_FILES
+
+SUMMARY = "write an example rule file, never overwriting"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help=f"one of {', '.join(RULE_FILES)}")
+    parser.add_argument("-o", "--output", metavar="FILE", help="where (default: NAME.toml)")
+
+
+def run(arguments: argparse.Namespace) -> Answer:
+    name = options.known_name(arguments.name.removesuffix(".toml"), list(RULE_FILES), "NAME")
+    path = f"{name}.toml" if arguments.output is None else arguments.output
+    try:
+        with open(path, "xb") as file:
+            file.write(RULE_FILES[name].read_bytes())
+    except FileExistsError:
+        raise CommandError(f"{path} already exists; name another file with --output") from None
+    return Answer({"name": name, "file": path}, [f"Wrote {path}"])

@@ -1,0 +1,107 @@
+"""`inspect`: what a snapshot or replay holds. It needs neither rules nor game code."""
+
+import argparse
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from rich.cells import cell_len
+
+from tiptap_actors.cli import contents, options, stored
+from tiptap_actors.cli.output import Answer, counted, left_out, readable, table
+from tiptap_actors.rollback import Replay
+from tiptap_actors.roster.layout import Columns
+
+SUMMARY = "show what a snapshot or replay holds"
+
+_VALUES_WIDTH = 79
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a roster or state snapshot, or a replay")
+    options.add_snapshot_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> Answer:
+    file = stored.load(arguments.file, stored.SNAPSHOTS_AND_REPLAYS, arguments.max_mib)
+    data = {"file": arguments.file, "format": file.format, "bytes": len(file.data)}
+    if isinstance(file.content, Columns):
+        data |= contents.of_roster(file.content, arguments.limit)
+        lines = _roster(data)
+    elif isinstance(file.content, Replay):
+        data |= contents.of_replay(file.content, arguments.limit)
+        lines = _replay(data)
+    else:
+        data |= contents.of_state(file.content, arguments.limit)
+        lines = _state(data)
+    return Answer(data, chain([f"{arguments.file}: {file.format}, {len(file.data)} bytes"], lines))
+
+
+def _roster(roster: dict[str, Any]) -> Iterator[str]:
+    yield "Tick {elapsed}: {spawned} of {capacity} rows spawned, {alive} alive".format_map(roster)
+    yield "Rules {fingerprint}, checksum {checksum}".format_map(roster)
+    if actors := roster["actors"]:
+        # A column of delays or maximums that nobody has would only push the rest off the screen.
+        extras = [
+            (group, name, f"{name}.{suffix}")
+            for group, suffix in (("delays", "delay"), ("maximums", "maximum"))
+            for name in actors[0][group]
+            if any(actor[group][name] for actor in actors)
+        ]
+        header = ["row", "id", "team", "kind", "status", *actors[0]["levels"]]
+        rows = (
+            [actor[key] for key in ("row", "id", "team", "kind")]
+            + [_status(actor), *actor["levels"].values()]
+            + [actor[group][name] or "-" for group, name, _ in extras]
+            for actor in actors
+        )
+        yield ""
+        yield from table(header + [title for _, _, title in extras], rows)
+    yield from left_out(roster["spawned"], len(actors), "actor")
+
+
+def _status(actor: dict[str, Any]) -> str:
+    if actor["alive"]:
+        return f"protected {actor['protection']}" if actor["protection"] else "alive"
+    return f"back in {actor['countdown']}" if actor["countdown"] else "down"
+
+
+def _state(state: dict[str, Any]) -> Iterator[str]:
+    for name, part in state["parts"].items():
+        yield ""
+        yield f"Part {name} ({part['type']})"
+        if part["type"] == "roster":
+            yield from _roster(part)
+            continue
+        for key, field in part["fields"].items():
+            yield from _field(key, field)
+        yield from left_out(part["field_count"], len(part["fields"]), "field")
+
+
+def _field(name: str, field: dict[str, Any]) -> Iterator[str]:
+    """Its type and its values, with lines broken between values and never inside one."""
+    line = f"  {name} " if name else "  "
+    line += f"{field['dtype']}{list(field['shape']) or ''}:"
+    words = list(map(readable, field["values"]))
+    if hidden := field["size"] - len(words):
+        words.append(f"... and {hidden} more")
+    for word in words:
+        if cell_len(f"{line} {word}") > _VALUES_WIDTH:
+            yield line
+            line = "   "
+        line += f" {word}"
+    yield line
+
+
+def _replay(replay: dict[str, Any]) -> Iterator[str]:
+    length = f"{counted(replay['ticks'], 'tick')}, {counted(replay['players'], 'player')}"
+    yield f"{length}, final checksum {replay['final_checksum']}"
+    if steps := replay["steps"]:
+        players = [f"input {player}" for player in range(replay["players"])]
+        rows = ((step["tick"], step["checksum"], *step["inputs"]) for step in steps)
+        yield ""
+        yield from table(["tick", "checksum", *players], rows)
+    yield from left_out(replay["ticks"], len(steps), "tick")
+    yield ""
+    yield "The first state:"
+    yield from _state(replay["first_state"])

@@ -1,0 +1,76 @@
+"""Reads the values of options, with messages that say what is allowed."""
+
+import argparse
+import re
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from tiptap_actors._names import choices, composed
+from tiptap_actors.cli.output import CommandError
+from tiptap_actors.errors import shown
+
+MAX_LEVEL = 65535
+
+# Fraction alone would also take 1e999999999, and work on it for minutes.
+_RATE = re.compile(r"[0-9]{1,9}(/[1-9][0-9]{0,8})?|[0-9]{0,9}\.[0-9]{1,18}")
+
+
+def whole_number(low: int, high: int, word: str | None = None) -> Callable[[str], int | None]:
+    """A reader of numbers from `low` to `high`. It reads `word` as None."""
+
+    def read(text: str) -> int | None:
+        if text == word:
+            return None
+        if re.fullmatch(r"[0-9]{1,18}", text) and low <= int(text) <= high:
+            return int(text)
+        allowed = f"a whole number from {low} to {high}" + (f", or {word}" if word else "")
+        raise argparse.ArgumentTypeError(f"{shown(text)} is not {allowed}")
+
+    return read
+
+
+def positive(text: str) -> Fraction:
+    if _RATE.fullmatch(text) and Fraction(text) > 0:
+        return Fraction(text)
+    raise argparse.ArgumentTypeError(f"{shown(text)} is not a number above 0, like 8, 2.5 or 20/3")
+
+
+def starting_level(text: str) -> tuple[str, int | None]:
+    """A resource's name and its level, which is None for the kind's maximum."""
+    name, _, level = text.rpartition("=")
+    if not name:
+        raise argparse.ArgumentTypeError(f"{shown(text)} is not like armor=50 or armor=max")
+    return name, whole_number(0, MAX_LEVEL, "max")(level)
+
+
+def known_name(name: str, known: Sequence[str], what: str) -> str:
+    if composed(name) not in known:
+        raise CommandError(f"{what} is {shown(name)}; {choices(name, known)}")
+    return composed(name)
+
+
+def chosen(names: Sequence[str] | None, known: Sequence[str], what: str) -> list[str]:
+    """The names that an option picked, or all of them if it was not given."""
+    return list(dict.fromkeys(known_name(name, known, what) for name in names or known))
+
+
+def add_rules_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("rules", metavar="RULES", help="a TOML rule file")
+    parser.add_argument("--kind", action="append", help="only this kind; may be repeated")
+
+
+def add_snapshot_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit",
+        type=whole_number(0, 10**9, "all"),
+        default=20,
+        metavar="N",
+        help='how many entries of a long list to show, or "all" (default: 20)',
+    )
+    parser.add_argument(
+        "--max-mib",
+        type=whole_number(1, 4096),
+        default=256,
+        metavar="N",
+        help="refuse a larger file without reading it (default: 256)",
+    )
