@@ -1,6 +1,7 @@
 """Reads and writes whole files of the stored formats."""
 
 import errno
+import io
 import os
 from pathlib import Path
 
@@ -13,10 +14,15 @@ MAX_FILE_BYTES = 4 << 30
 def read(path: str | os.PathLike[str], *magics: bytes) -> bytes:
     """A file that starts with one of `magics`. Any other is refused before it is read."""
     with Path(path).open("rb") as file:
-        start = file.read(8)
-        _container.check_magic(start, *magics)
+        chunk = file.read(8)
+        _container.check_magic(chunk, *magics)
         _check_size(os.fstat(file.fileno()).st_size)
-        return start + file.read()
+        data = io.BytesIO()
+        while chunk:  # a pipe has no size to check beforehand
+            data.write(chunk)
+            _check_size(data.tell())
+            chunk = file.read(1 << 20)
+        return data.getvalue()
 
 
 def write(path: str | os.PathLike[str], data: bytes) -> None:

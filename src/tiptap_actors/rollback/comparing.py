@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tiptap_actors import _container
 from tiptap_actors.rollback import records
 from tiptap_actors.rollback.records import Record, described
-from tiptap_actors.rollback.results import Difference
+from tiptap_actors.rollback.results import MAX_DIFFERENCES, Difference
 from tiptap_actors.roster import snapshots
 from tiptap_actors.roster.layout import Columns
 
@@ -17,27 +17,28 @@ from tiptap_actors.roster.layout import Columns
 def diff(snapshot_a: _container.Bytes, snapshot_b: _container.Bytes) -> list[Difference]:
     """Every difference between two state snapshots, or two roster snapshots, by part and field.
 
-    Raises SnapshotError if either is damaged. Two rosters alone are the part "roster".
+    Raises SnapshotError if either is damaged. Two rosters alone are the part "roster". Once the
+    list has 100,000 differences, each further field adds only its first.
     """
     first = _container.frozen(snapshot_a)
-    if first.startswith(_container.ROSTER):
-        return _between_rosters("roster", snapshots.read(first), snapshots.read(snapshot_b))
-    left, right = records.read(first), records.read(snapshot_b)
     found: list[Difference] = []
+    if first.startswith(_container.ROSTER):
+        _between_rosters("roster", snapshots.read(first), snapshots.read(snapshot_b), found)
+        return found
+    left, right = records.read(first), records.read(snapshot_b)
     for name in sorted(left | right):
         types = [side[name].type if name in side else None for side in (left, right)]
         if types[0] != types[1]:
             found.append(Difference(name, "", None, *types))
         elif types[0] == "roster":
-            rosters = [snapshots.read(side[name].fields[""].tobytes()) for side in (left, right)]
-            found += _between_rosters(name, *rosters)
+            a, b = (snapshots.read(side[name].fields[""].tobytes()) for side in (left, right))
+            _between_rosters(name, a, b, found)
         else:
-            found += _between_records(name, left[name], right[name])
+            _between_records(name, left[name], right[name], found)
     return found
 
 
-def _between_records(part: str, left: Record, right: Record) -> list[Difference]:
-    found: list[Difference] = []
+def _between_records(part: str, left: Record, right: Record, found: list[Difference]) -> None:
     for name in left.fields | right.fields:
         a, b = left.fields.get(name), right.fields.get(name)
         forms = [None if side is None else described(side) for side in (a, b)]
@@ -47,8 +48,7 @@ def _between_records(part: str, left: Record, right: Record) -> list[Difference]
         elif a is None or b is None or forms[0] != forms[1]:
             found.append(Difference(part, name, None, *forms))
         else:
-            found += _listed(part, name, _bits_differ(a, b), a, b)
-    return found
+            _list(part, name, a, b, found)
 
 
 def _whole(record: Record, field: NDArray[Any] | None) -> Any:
@@ -68,20 +68,26 @@ def _bits_differ(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.bool_]:
     return np.asarray(a.view(bits) != b.view(bits))
 
 
-def _listed(
-    part: str, field: str, differs: NDArray[np.bool_], a: NDArray[Any], b: NDArray[Any]
-) -> list[Difference]:
-    indices: list[Any] = [None]
-    if differs.ndim:
-        axes = [axis.tolist() for axis in differs.nonzero()]
-        indices = axes[0] if len(axes) == 1 else list(zip(*axes, strict=True))
-    values = a[differs].tolist(), b[differs].tolist()
-    return list(map(Difference, repeat(part), repeat(field), indices, *values))
+def _list(part: str, field: str, a: NDArray[Any], b: NDArray[Any], found: list[Difference]) -> None:
+    differs = a != b if a.dtype == object else _bits_differ(a, b)
+    # A Difference is hundreds of times the size of the byte it tells of.
+    places = np.flatnonzero(differs)[: max(MAX_DIFFERENCES - len(found), 1)]
+    if not len(places):
+        return
+    indices: list[Any] = places.tolist() if a.ndim else [None]
+    if a.ndim > 1:
+        axes = [axis.tolist() for axis in np.unravel_index(places, a.shape)]
+        indices = list(zip(*axes, strict=True))
+    # As a Python value NaT would be None, which means absent.
+    values = [
+        list(v) if v.dtype.kind in "mM" else v.tolist() for v in (a.flat[places], b.flat[places])
+    ]
+    found += map(Difference, repeat(part), repeat(field), indices, *values)
 
 
-def _between_rosters(part: str, left: Columns, right: Columns) -> list[Difference]:
+def _between_rosters(part: str, left: Columns, right: Columns, found: list[Difference]) -> None:
     summaries = _summary(left), _summary(right)
-    found = [
+    found += [
         Difference(part, name, None, summaries[0][name], summaries[1][name])
         for name in summaries[0]
         if summaries[0][name] != summaries[1][name]
@@ -90,8 +96,7 @@ def _between_rosters(part: str, left: Columns, right: Columns) -> list[Differenc
     ours, theirs = _columns(left), _columns(right)
     for key, a in ours.items():
         if (b := theirs.get(key)) is not None:
-            found += _listed(part, key[1], a[:rows] != b[:rows], a[:rows], b[:rows])
-    return found
+            _list(part, key[1], a[:rows], b[:rows], found)
 
 
 def _summary(roster: Columns) -> dict[str, Any]:

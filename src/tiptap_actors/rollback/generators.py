@@ -1,5 +1,6 @@
 """Random generators as parts. A state that would crash or hang a generator is refused."""
 
+import math
 import random
 from array import array
 from typing import Any
@@ -44,7 +45,12 @@ class RandomPart(Part):
         check_alike(fields, self.fields(self.current()))
         key, position = fields["key"].tolist(), fields["position"].item()
         _require(position <= len(key) and any(key[1:]))
-        gauss_next = fields["gauss"].item() if fields["has_gauss"] else None
+        has_gauss, gauss = fields["has_gauss"].tobytes(), fields["gauss"]
+        if has_gauss == b"\1":
+            _require(math.isfinite(gauss_next := gauss.item()))
+        else:
+            _require(not any(has_gauss + gauss.tobytes()))
+            gauss_next = None
         return random.Random.VERSION, (*key, position), gauss_next
 
 

@@ -1,6 +1,10 @@
 cimport cython
 
+from tiptap_actors cimport _arguments
+
 cdef long long _NEVER
+
+cpdef checked(value, str name)
 
 
 @cython.final

@@ -1,8 +1,19 @@
 """One player's inputs: those that have arrived, in any order, and guesses at the rest."""
 
 from array import array
+from typing import SupportsIndex
+
+from tiptap_actors import _arguments
+from tiptap_actors.errors import shown
 
 _NEVER = 1 << 62
+
+
+def checked(value: SupportsIndex, name: str) -> int:
+    number = _arguments.integer(value, name)
+    if number < 0 or number >> 64:
+        raise ValueError(f"{name} is {shown(number)}; it must be 0 to 2**64 - 1")
+    return number
 
 
 class Inputs:

@@ -10,7 +10,14 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _container
 from tiptap_actors.errors import SnapshotError, shown
-from tiptap_actors.rollback.records import PORTABLE_DTYPE, Fields, PartType, as_field, described
+from tiptap_actors.rollback.records import (
+    MAX_DIMENSIONS,
+    PORTABLE_DTYPE,
+    Fields,
+    PartType,
+    as_field,
+    described,
+)
 from tiptap_actors.roster import snapshots
 from tiptap_actors.roster.roster import Roster
 
@@ -71,7 +78,7 @@ class RosterPart(Part):
         return self.roster._block
 
     def slots(self, count: int) -> list[Any]:
-        return list(np.empty((count, len(self.roster._block)), np.uint8))
+        return list(np.zeros((count, len(self.roster._block)), np.uint8))
 
     def save(self, slot: Any) -> Any:
         slot[...] = self.roster._block
@@ -99,16 +106,20 @@ class ArrayPart(Part):
     def __init__(self, array: NDArray[Any]) -> None:
         if isinstance(array, np.ma.MaskedArray):
             raise TypeError("a masked array cannot be a part; give its data and its mask as two")
-        if not array.flags.writeable:
-            raise ValueError("the array is read-only, so it could not be restored")
         self.array, self.dtype = array, _portable(array.dtype)
-        self.fields(self.current())
+        self._check_writable()
+        if any(field.ndim > MAX_DIMENSIONS for field in self.fields(self.current()).values()):
+            raise ValueError(f"the array has more than {MAX_DIMENSIONS} dimensions")
+
+    def _check_writable(self) -> None:
+        if not self.array.flags.writeable:
+            raise ValueError("the array is read-only, so it cannot be restored")
 
     def current(self) -> Any:
         return np.asarray(self.array, self.dtype, order="C")
 
     def slots(self, count: int) -> list[Any]:
-        room = np.empty((count, *self.array.shape), self.dtype)
+        room = np.zeros((count, *self.array.shape), self.dtype)
         return [room[slot, ...] for slot in range(count)]
 
     def save(self, slot: Any) -> Any:
@@ -128,6 +139,7 @@ class ArrayPart(Part):
         return dict(leaves)
 
     def parse(self, fields: Fields, migrate: bool) -> Any:
+        self._check_writable()
         value = np.zeros(self.array.shape, self.dtype)
         filled = value
         if migrate and value.ndim:  # the array may have grown with its roster

@@ -19,6 +19,7 @@ PORTABLE_DTYPE = (
     r"^(\|[biu]1|<[iuf][248]|<c8|<c16|(\|[SV]|<U)[1-9][0-9]{0,7}"
     r"|<[mM]8(\[([1-9][0-9]{0,5})?([YMWDhm]|[munpfa]?s)\])?)\Z"
 )
+MAX_DIMENSIONS = 32
 _Length: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=1 << 40)]
 
 
@@ -32,7 +33,7 @@ class Record(NamedTuple):
 class _Field(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
     name: str
     dtype: Annotated[str, msgspec.Meta(pattern=PORTABLE_DTYPE)]
-    shape: Annotated[tuple[_Length, ...], msgspec.Meta(max_length=32)]
+    shape: Annotated[tuple[_Length, ...], msgspec.Meta(max_length=MAX_DIMENSIONS)]
 
 
 class _Part(msgspec.Struct, forbid_unknown_fields=True):
@@ -87,8 +88,6 @@ def _view(body: memoryview, offset: int, field: _Field, part: str) -> NDArray[An
     if too_many or math.prod(field.shape) * dtype.itemsize > len(body) - offset:
         raise SnapshotError(f"part {part!r} has an array larger than the snapshot")
     view: NDArray[Any] = np.ndarray(field.shape, dtype, body, offset)
-    if dtype.kind in "bU":
-        unit, most = (np.uint8, 1) if dtype.kind == "b" else (np.uint32, 0x10FFFF)
-        if view.reshape(-1).view(unit).max(initial=0) > most:
-            raise SnapshotError(f"part {part!r} has a value that {dtype} cannot hold")
+    if dtype.kind == "U" and view.reshape(-1).view(np.uint32).max(initial=0) > 0x10FFFF:
+        raise SnapshotError(f"part {part!r} has text that is not Unicode")
     return view

@@ -7,6 +7,7 @@ import msgspec
 
 from tiptap_actors.errors import printable, shown
 
+MAX_DIFFERENCES = 100_000
 _LINES_SHOWN = 10
 _BYTES_SHOWN = 16
 
@@ -67,7 +68,8 @@ class DesyncError(Exception):
     def __str__(self) -> str:
         lines = [f"tick {self.tick}: {each}" for each in self.differences[:_LINES_SHOWN]]
         if len(self.differences) > _LINES_SHOWN:
-            lines.append(f"and {len(self.differences) - _LINES_SHOWN} more")
+            at_least = "at least " if len(self.differences) >= MAX_DIFFERENCES else ""
+            lines.append(f"and {at_least}{len(self.differences) - _LINES_SHOWN} more")
         return "\n".join(lines) or f"tick {self.tick}: the checksums differ"
 
     def __repr__(self) -> str:

@@ -1,6 +1,5 @@
 """Finds what a game forgets to save, on one machine and without a network."""
 
-import operator
 from collections import deque
 from collections.abc import Iterable
 from typing import SupportsIndex
@@ -9,6 +8,7 @@ from tiptap_actors._arguments import integer
 from tiptap_actors.errors import shown
 from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.events import Events, Step, run
+from tiptap_actors.rollback.inputs import checked
 from tiptap_actors.rollback.results import DesyncError, Difference
 from tiptap_actors.rollback.ring import Ring
 from tiptap_actors.rollback.state import State, checked_state
@@ -36,7 +36,7 @@ def sync_test(
             raise DesyncError(tick, diff(ring.snapshot(tick), state.snapshot()))
 
     for steps_run, given in enumerate(inputs, 1):
-        values = tuple(map(operator.index, given))
+        values = tuple([checked(value, f"an input of tick {steps_run - 1}") for value in given])
         recent.append((values, run(step, values)))
         ring.save(steps_run)
         start = steps_run - len(recent)

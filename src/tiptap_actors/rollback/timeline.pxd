@@ -16,6 +16,7 @@ cdef class Timeline:
     cdef list _inputs, _inputs_used, _events
     cdef i64 _window, _keep, _tick, _confirmed, _doubted
     cdef bint _running
+    cdef object __weakref__
 
     @cython.locals(wrong=i64, resimulated=i64, tick=i64, real=i64, stepped=bint)
     cdef _update(self, bint may_step)
@@ -33,6 +34,3 @@ cdef class Timeline:
     cdef inputs.Inputs _inputs_of(self, player)
     cdef i64 _confirmed_since(self, i64 oldest, tick)
     cdef i64 _input_tick(self, tick)
-
-
-cdef _input_value(value)
