@@ -3,9 +3,12 @@
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, configuration, settings
 
 import tiptap_actors
+
+pytest.register_assert_rewrite("core.support")
 
 # The same examples on every run, however busy the machine is.
 settings.register_profile(

@@ -1,0 +1,1 @@
+"""What the tests of counters, rules and rosters share."""

@@ -1,0 +1,300 @@
+"""Callers that break the rules get an error or a sound roster, never a crash."""
+
+import array
+import contextlib
+import copy
+import pickle
+import sys
+import threading
+
+import numpy as np
+import pytest
+from core.support.games import ARMOR, duel, refused, rules_with, unchanged
+
+from tiptap_actors import (
+    WORLD,
+    Batch,
+    Hit,
+    Hits,
+    Resources,
+    Respawn,
+    Roster,
+    RosterFullError,
+    Rules,
+    damage,
+)
+
+
+class Meddler:
+    """An integer that does something when it is read."""
+
+    def __init__(self, number, action):
+        self.number, self.action = number, action
+
+    def __index__(self):
+        self.action()
+        return self.number
+
+
+def assert_sound(roster):
+    """A restore checks every row and counts them afresh."""
+    twin = Roster(roster.rules, roster.capacity)
+    twin.restore(roster.snapshot())
+    assert (len(twin), list(twin)) == (len(roster), list(roster))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda roster, actor, n: roster.hit(WORLD, actor, n),
+        lambda roster, actor, n: roster.hit(WORLD, actor, 1, source_team=n),
+        lambda roster, actor, n: roster.drain(actor, 0, n),
+        lambda roster, actor, n: roster.refill(actor, 0, 1, n),
+        lambda roster, actor, n: roster.spend(actor, 0, n),
+        lambda roster, actor, n: roster.set_level(actor, 0, n),
+        lambda roster, actor, n: roster.set_maximum(actor, 0, n),
+        lambda roster, actor, n: roster.set_team(actor, n),
+        lambda roster, actor, n: roster.set_kind(actor, n),
+        lambda roster, actor, n: roster.protect(actor, n),
+        lambda roster, actor, n: roster.batch.hit(WORLD, [actor], [n]).dealt[0],
+        lambda roster, actor, n: roster.batch.drain(np.array([actor]), 0, n)[0],
+    ],
+)
+@pytest.mark.parametrize("how", ["despawn", "restore"])
+def test_an_index_that_removes_the_actor_leaves_a_stale_id(call, how):
+    roster = Roster(rules_with("per_actor_max = true\n[kinds.tank]"), 1)
+    empty, actor = roster.snapshot(), roster.spawn()
+    meddler = Meddler(1, lambda: getattr(roster, how)(actor if how == "despawn" else empty))
+    assert not call(roster, actor, meddler)
+    assert len(roster) == 0
+    assert_sound(roster)
+
+
+def test_an_index_that_fills_the_roster_makes_a_spawn_fail():
+    for spawn in (lambda r, team: r.spawn(team), lambda r, team: r.batch.spawn(1, [team])):
+        roster = Roster(rules_with(), 1)
+        with pytest.raises(RosterFullError):
+            spawn(roster, Meddler(1, roster.spawn))
+        assert len(roster) == 1
+
+
+def test_an_index_that_empties_its_own_list():
+    roster, actor, _ = duel()
+    amounts = [1, 2, 3]
+    amounts[0] = Meddler(1, amounts.clear)
+    with contextlib.suppress(ValueError):
+        assert roster.batch.drain([actor] * 3, 0, amounts).tolist() == [1, 2, 3]
+    assert roster.level(actor, 0) in (94, 100)
+
+
+def test_an_index_that_spoils_an_array_already_checked():
+    roster, a, b = duel(ARMOR + "[damage.fire]")
+    targets, types = np.array([a, b]), np.array([0, 1])
+
+    def spoil():
+        targets[0], types[1] = a + 0xFFFFF0, 2**40 + 77
+
+    with contextlib.suppress(IndexError):
+        roster.batch.hit(WORLD, targets, 5, types, Meddler(1, spoil))
+    assert_sound(roster)
+
+
+def test_an_index_that_changes_counters_is_seen_by_the_call():
+    resources, timer = Resources(100), Respawn()
+    assert resources.drain(0, Meddler(80, lambda: resources.drain(0, 70))) == 30
+    resources[0] = 100
+    assert damage(resources, 0, 80, 1, Meddler(2, lambda: resources.drain(0, 70))) == (30, True)
+    assert timer.begin(Meddler(9, lambda: timer.begin(4))) is False
+    assert (resources[0], timer.remaining) == (0, 4)
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError, ValueError])
+def test_an_error_in_index_reaches_the_caller_untouched(error):
+    def fail():
+        raise error("mine")
+
+    roster, actor, _ = duel()
+    with refused(roster, error, "^mine$"):
+        roster.drain(actor, 0, Meddler(1, fail))
+    with refused(roster, error, "^mine$"):
+        roster.batch.drain(actor, 0, [1, Meddler(1, fail)])
+
+
+def test_an_array_that_another_thread_changes_during_batches():
+    roster = Roster(rules_with(ARMOR + "[damage.fire]\n[kinds.tank]"), 2000)
+    ids = roster.batch.spawn(1000)
+    good = np.stack([ids, ids % 3, ids % 2])
+    shared, done = good.copy(), threading.Event()
+    actors, amounts, names = shared
+
+    def scribble():
+        while not done.is_set():
+            for junk in (2**62 - 1, -1, ids[0] + 0xFFFFFF, 70_000):
+                shared[:, 1::2] = junk
+                for _ in range(30):
+                    shared[...] = good  # NumPy lets go of the interpreter's lock for this
+
+    calls = (
+        lambda: roster.batch.hit(actors, actors, amounts, names, amounts),
+        lambda: roster.batch.refill(actors, 1, amounts, amounts),
+        lambda: roster.batch.drain(actors, 1, amounts),
+        lambda: roster.batch.spend(actors, 1, amounts),
+        lambda: roster.batch.revive(actors),
+        lambda: roster.batch.despawn(roster.batch.spawn(1000, amounts, names)),
+    )
+    thread, interval = threading.Thread(target=scribble), sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
+    thread.start()
+    try:
+        for call in calls * 12:
+            with contextlib.suppress(ValueError, IndexError):
+                call()
+            assert_sound(roster)
+    finally:
+        done.set()
+        thread.join()
+        sys.setswitchinterval(interval)
+
+
+def unaligned(values):
+    return np.frombuffer(bytearray(1) + np.array(values, np.int64).tobytes(), np.int64, offset=1)
+
+
+def field_of_records(values):
+    return np.array([(7, value) for value in values], [("pad", "u1"), ("value", "i8")])["value"]
+
+
+FORMS = {
+    **{code: lambda v, code=code: np.array(v, code) for code in ("i4", "u4", "u8", "q", "O")},
+    **{code: lambda v, code=code: np.array(v, code) for code in (">i4", ">i8", ">u8")},
+    "unaligned": unaligned,
+    "field": field_of_records,
+    "strided": lambda v: np.repeat(v, 3)[::3],
+    "reversed": lambda v: np.array(v[::-1])[::-1],
+    "column": lambda v: np.stack([v, v], axis=1)[:, 1],
+    "read-only": lambda v: np.frombuffer(np.array(v, np.int64).tobytes(), np.int64),
+    "subclass": lambda v: np.array(v).view(np.recarray),
+    "masked": np.ma.array,
+    "tuple": tuple,
+    "array": lambda v: array.array("q", v),
+    "memoryview": lambda v: memoryview(np.array(v, ">i8")),
+}
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_any_layout_of_array_gives_the_same_result(form):
+    roster, a, b = duel("spawn = 1000\n[damage.fire]\nflat = 1")
+    columns = [b, a, b], [a, b, a], [5, 300, 7], [0, 0, 1], [2, 1, 2]
+    assert roster.batch.hit(*map(form, columns)).dealt.tolist() == [5, 300, 6]
+    assert roster.batch.level(form([a, b, WORLD]), 0).tolist() == [989, 700, 0]
+    with refused(roster, ValueError, r"amount\[1\] is (np.\w+\()?65536"):
+        roster.batch.drain(a, 0, form([1, 65536]))
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", ">i2", ">u2"])
+def test_narrow_arrays_keep_their_sign(dtype):
+    roster, actor, _ = duel("spawn = 65535")
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    assert roster.batch.drain(actor, 0, np.array([0, high], dtype)).tolist() == [0, high]
+    if low < 0:
+        with refused(roster, ValueError, rf"amount\[0\] is {low};"):
+            roster.batch.drain(actor, 0, np.array([low], dtype))
+
+
+def test_a_broadcast_array_repeats_its_value():
+    roster, actor, _ = duel()
+    assert roster.batch.drain(np.broadcast_to(actor, 3), 0, 40).tolist() == [40, 40, 20]
+
+
+def test_a_masked_element_is_not_read_as_its_hidden_value():
+    roster, actor, _ = duel()
+    with refused(roster, TypeError, r"^amount\[1\] is "):
+        roster.batch.drain(actor, 0, np.ma.array([1, 2], mask=[False, True]))
+
+
+def test_a_roster_cannot_be_initialised_twice():
+    roster, actor, _ = duel()
+    batch = roster.batch
+    with refused(roster, TypeError, "already initialised"):
+        roster.__init__(rules_with(ARMOR), 1)
+    with refused(roster, TypeError, "already initialised"):
+        roster.drain(actor, 0, Meddler(1, lambda: roster.__init__(rules_with(), 1)))
+    assert batch.level(actor, 0).tolist() == [100]
+
+
+def test_a_batch_keeps_its_roster_alive():
+    batch = Roster(rules_with(), 100_000).batch
+    assert batch.level(batch.spawn(2), 0).tolist() == [100, 100]
+
+
+def test_a_roster_made_by_new_alone_raises():
+    blank = Roster.__new__(Roster)
+    for call in (
+        *(blank.spawn, blank.tick, blank.ids, blank.snapshot, blank.checksum),
+        *(lambda f=f: f(blank) for f in (len, list, repr, copy.copy, pickle.dumps)),
+        lambda: blank.hit(WORLD, 1 << 24, 1),
+        lambda: blank.level(1 << 24, "health"),
+        lambda: blank.restore(Roster(rules_with(), 1).snapshot()),
+        lambda: blank.batch.spawn(1),
+        lambda: blank.batch.hit(WORLD, np.array([1 << 24]), 1),
+        lambda: Batch.__new__(Batch).level(np.array([1 << 24]), 0),
+        lambda: Hits.__new__(Hits).dealt,
+        lambda: Roster(Rules.__new__(Rules), 1),
+    ):
+        with pytest.raises((AttributeError, TypeError)):
+            call()
+    blank.__init__(rules_with(), 1)
+    assert blank.is_alive(blank.spawn())
+
+
+@pytest.mark.parametrize("made_by_the_library", [Batch, Hit, Hits, Rules])
+def test_types_that_the_library_makes_cannot_be_called(made_by_the_library):
+    with pytest.raises(TypeError):
+        made_by_the_library()
+
+
+class Squad(Roster):
+    def __init__(self, name):
+        super().__init__(rules_with(), 2)
+        self.names = [name]
+
+    def kill(self, actor):
+        self.names.append("fell")
+        return super().kill(actor)
+
+
+class Wallet(Resources):
+    __slots__ = ("owner",)
+
+
+class Fuse(Respawn):
+    pass
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))])
+def test_subclasses_keep_their_type_and_attributes(clone):
+    squad, wallet, fuse = Squad("red"), Wallet(5), Fuse(3)
+    actor = squad.spawn()
+    wallet.owner = fuse.owner = squad.itself = squad
+    twin, new_wallet, new_fuse = clone((squad, wallet, fuse))
+    assert repr([new_wallet, new_fuse]) == "[Wallet(5, 0, 0, 0), Fuse(3)]"
+    assert new_wallet.owner is new_fuse.owner is twin.itself is twin
+    with unchanged(squad):
+        assert twin.kill(actor) is True
+    assert (squad.names, twin.names) == (["red"], ["red", "fell"])
+    assert copy.copy(squad).names is squad.names
+
+
+def test_a_subclass_cannot_mislead_the_kernel():
+    class Liar(Roster):
+        capacity = 1 << 24
+
+        def __len__(self):
+            return -5
+
+    liar = Liar(rules_with(), 2)
+    with refused(liar, RosterFullError):
+        liar.batch.spawn(3)
+    with refused(liar, IndexError):
+        liar.set_level((1 << 24) + 2, 0, 1)
+    assert copy.copy(liar).ids().tolist() == [0, 0]
