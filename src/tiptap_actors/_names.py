@@ -20,15 +20,17 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def choices(wrong: object, known: Collection[str]) -> str:
-    """The end of a message: the known names, and the nearest one if any is near."""
-    import difflib  # only failures pay for this import
+def nearest(wrong: str, known: Collection[str], likeness: float = 0.6) -> str | None:
+    """The known name most like `wrong`, in any case, if one is alike enough."""
+    import difflib  # few calls get this far, so only they pay for the import
 
     by_lower_case = {name.lower(): name for name in known}
-    near = (
-        difflib.get_close_matches(wrong[:200].lower(), by_lower_case, 1)
-        if isinstance(wrong, str)
-        else []
-    )
+    near = difflib.get_close_matches(wrong[:200].lower(), by_lower_case, 1, likeness)
+    return by_lower_case[near[0]] if near else None
+
+
+def choices(wrong: object, known: Collection[str]) -> str:
+    """The end of a message: the known names, and the nearest one if any is near."""
+    near = nearest(wrong, known) if isinstance(wrong, str) else None
     listed = "it must be one of " + ", ".join(map(repr, known))
-    return f"{listed}. Did you mean {by_lower_case[near[0]]!r}?" if near else listed
+    return f"{listed}. Did you mean {near!r}?" if near else listed

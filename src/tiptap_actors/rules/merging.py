@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any, TypeAlias
 
-from tiptap_actors._names import choices
+from tiptap_actors._names import choices, nearest
 from tiptap_actors.errors import RulesError, shown
 from tiptap_actors.rules.model import (
     MAX_RESOURCES,
@@ -28,15 +28,17 @@ def resolve(file: Table) -> Model:
             f"resources is missing; rules need 1 to {MAX_RESOURCES}, as in [resources.health]"
         )
     if life not in resources:
-        raise refusal(
-            ("life",), life, f"it names the resource that kills, so {choices(life, resources)}"
-        )
+        allowed = f"it names the resource that kills, so {choices(life, resources)}"
+        if "life" in file:
+            raise refusal(("life",), life, allowed)
+        raise RulesError(f'life is missing from the top, and there is no "health"; {allowed}')
     kinds = file.get("kinds", {})
     if "default" in kinds:
         raise RulesError('kinds.default is not allowed; kind "default" is the top-level rules')
     resource_names = _numbered(life, resources)
     kind_names = _numbered("default", kinds)
     type_names = _numbered("default", file.get("damage", {}))
+    _check_default_spelling(file.get("damage", {}))
     _check_layers(file, (), resource_names)
     for name, kind in kinds.items():
         _check_overrides(file, kind, ("kinds", name), type_names)
@@ -49,6 +51,17 @@ def resolve(file: Table) -> Model:
 
 def _numbered(first: str, names: Collection[str]) -> tuple[str, ...]:
     return (first, *sorted(set(names) - {first}))
+
+
+def _check_default_spelling(damage_types: Collection[str]) -> None:
+    """A misspelt "default" is a valid new type, and would leave every plain hit without armour."""
+    if "default" not in damage_types:
+        for name in damage_types:
+            if nearest(name, ["default"], likeness=0.85):
+                raise RulesError(
+                    f"{dotted(('damage', name))} would be a new damage type. Did you mean "
+                    "'default'? If not, add an empty [damage.default]"
+                )
 
 
 def _check_layers(section: Table, path: Path, resources: tuple[str, ...]) -> None:

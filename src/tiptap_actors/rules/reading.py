@@ -17,12 +17,17 @@ _DEEP_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}")
 
 # What people type that TOML does not allow, and what to write.
 _HINTS = (
+    (r"[^\S \t]|[\u200b\ufeff]", "retype the spaces: one is a no-break or invisible character"),
     ("[\u201c\u201d\u2018\u2019]", 'use straight quotes: "'),
-    (r"=\s*\d+,\d", "write a decimal with a point, as in 0.66, and no separator in 1000"),
+    (r"=\s*(\d+,|\.)\d", "write a decimal with a point, as in 0.66, and no separator in 1000"),
     (r"=\s*[\d.]+\s*[/%]", 'put a ratio in quotes, as in "2/3" or "66%"'),
-    (r"^[^\"'#]*[^\x00-\x7f]", "put a name in quotes unless it has only A-Z, digits, _ and -"),
+    (
+        r"^[^\"']*[^\x00-\x7f]|^[^\"'=]*\w +\w",
+        "put a name in quotes unless it has only A-Z, digits, _ and -",
+    ),
     (r"=\s*(True|TRUE|False|FALSE)", "write true and false in lower case"),
     (r"=\s*(?!true|false)[A-Za-z]", 'put a word in quotes, as in "manual"'),
+    (r"\{[^}]*$|,\s*\}", "write { ... } on one line, with no comma before the }"),
 )
 
 
@@ -53,6 +58,6 @@ def parse(text: str) -> dict[str, Any]:
 
 def _explain(error: tomllib.TOMLDecodeError, text: str) -> str:
     place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
-    line = text.split("\n")[int(place[1]) - 1 if place else -1][:500].strip()
-    hints = [hint for pattern, hint in _HINTS if re.search(pattern, line)]
+    line = text.split("\n")[int(place[1]) - 1 if place else -1][:500].strip(" \t\r")
+    hints = [hint for pattern, hint in _HINTS if re.search(pattern, line.partition("#")[0])]
     return (f": {shown(line)}" if line else "") + (f"; {hints[0]}" if hints else "")

@@ -20,6 +20,17 @@ class Rules:
     Make one with `load`, `loads` or `from_dict`. Each raises RulesError for bad rules.
     """
 
+    __slots__ = (
+        "__weakref__",
+        "_delayed",
+        "_fingerprint",
+        "_longest_delays",
+        "_model",
+        "_names",
+        "_per_actor",
+        "_tables",
+    )
+
     def __init__(self) -> None:
         raise TypeError("make Rules with Rules.load, Rules.loads or Rules.from_dict")
 
@@ -98,7 +109,10 @@ class Rules:
         return self._model
 
     def __setstate__(self, model: Model) -> None:
-        self._model = model
+        # A roster checks rows against these names, then indexes the tables it took at its start.
+        if hasattr(self, "_model"):
+            raise TypeError("Rules are immutable")
+        self._model: Model = model
         self._fingerprint: int = xxhash.xxh3_64_intdigest(msgspec.msgpack.encode(model))
         self._tables = tables.flatten(model)
         self._delayed, self._per_actor = model.delayed(), model.per_actor()

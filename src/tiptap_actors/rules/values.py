@@ -1,5 +1,6 @@
 """Checks of one value in a rule file. Each returns it in the model's form or raises RulesError."""
 
+import operator
 import re
 from collections.abc import Callable
 from decimal import Decimal
@@ -50,16 +51,18 @@ def _exact(value: Any) -> Fraction | None:
         return Fraction(value) if tame else None
     if isinstance(value, Fraction):
         return value
-    if isinstance(value, (int, np.integer)) and not isinstance(value, bool):
-        return Fraction(int(value))
-    return None
+    try:
+        return None if isinstance(value, (bool, np.bool_)) else Fraction(operator.index(value))
+    except TypeError:
+        return None
 
 
 def whole(low: int, alternative: str = "") -> Check:
     def check(value: object, path: Path) -> int:
         number = value if type(value) is int else _exact(value)
         if number is None or number.denominator != 1 or not low <= number <= 65535:
-            quotes = ", without quotes" if isinstance(value, str) else ""
+            quoted = isinstance(value, str) and re.fullmatch(_NUMBER, value.strip())
+            quotes = ", without quotes" if quoted else ""
             raise refusal(
                 path, value, f"it must be a whole number, {low} to 65535{quotes}{alternative}"
             )
@@ -93,13 +96,15 @@ def ratio(most: int) -> Check:
 
 
 def _near(number: Fraction) -> Fraction:
-    return number.limit_denominator(max(1, min(1000, 65535 // (int(number) + 1))))
+    """A short fraction that a ratio can be, and never 0: that would turn the setting off."""
+    short = number.limit_denominator(max(1, min(1000, 65535 // (int(number) + 1))))
+    return short if 100 * number > 1 else Fraction(1, min(65535, round(1 / number)))
 
 
 def flag(value: object, path: Path) -> bool:
-    if not isinstance(value, bool):
+    if not isinstance(value, (bool, np.bool_)):
         raise refusal(path, value, "it must be true or false")
-    return value
+    return bool(value)
 
 
 def word(*known: str) -> Check:
