@@ -1,0 +1,100 @@
+"""Opening a save after a balance patch."""
+
+import pytest
+from core.support.games import ARMOR, duel, levels, refused, rules_with, run
+
+from tiptap_actors import WORLD, Roster, Rules, SnapshotError
+
+
+def migrated(old, rules, capacity=4):
+    new = Roster(rules, capacity)
+    new.batch.spawn(capacity, team=9)
+    new.restore(old.snapshot(), migrate=True)
+    Roster(rules, capacity).restore(new.snapshot())  # raises unless every row is sound
+    return new
+
+
+def test_the_same_rules_migrate_to_the_same_state():
+    old, _, _ = duel(ARMOR)
+    assert migrated(old, old.rules).snapshot() == old.snapshot()
+
+
+def test_ids_teams_timers_and_the_allocator_survive():
+    old, a, b = duel("[respawn]\nticks = 9\nprotection_ticks = 5")
+    gone = old.spawn()
+    old.despawn(gone)
+    old.kill(b)
+    run(old, 2)
+    new = migrated(old, rules_with("[respawn]\nticks = 1"))
+    assert (list(new), len(new), new.elapsed, new.team(b)) == ([a, b], 2, 2, 2)
+    assert (new.protection(a), new.countdown(b), gone in new) == (3, 7, False)
+    assert new.batch.spawn(2).tolist() == old.batch.spawn(2).tolist()
+
+
+def test_resources_and_kinds_match_by_name_though_their_numbers_move():
+    old, a, b = duel(f"{ARMOR}[resources.mana]\nmax = 9\n[kinds.tank]\n[kinds.unused]")
+    old.set_kind(b, "tank")
+    old.drain(a, "armor", 5)
+    text = "[resources.ammo]\nmax = 30\nspawn = 12\n[resources.armor]\nmax = 20\n"
+    new = migrated(old, rules_with(text + "[kinds.boss]\n[kinds.tank]\nresources.ammo.spawn = 3"))
+    assert levels(new, a) == {"health": 100, "ammo": 12, "armor": 45}
+    assert levels(new, b) == {"health": 100, "ammo": 3, "armor": 50}
+    assert (new.kind(a), new.kind(b)) == ("default", "tank")
+
+
+def test_a_new_resource_starts_at_spawn_for_those_down_too():
+    old, _, down = duel()
+    old.kill(down)
+    new = migrated(old, rules_with(ARMOR + "keep = true\nper_actor_max = true"))
+    new.revive(down)
+    assert new.level(down, "armor") == 50
+
+
+def test_capacity_may_grow_but_not_shrink():
+    old, a, b = duel(capacity=2)
+    new = migrated(old, old.rules, 5000)
+    assert list(new) == [a, b]
+    assert new.batch.row(new.batch.spawn(4998)).tolist() == list(range(2, 5000))
+    with refused(old, SnapshotError, "capacity can only grow"):
+        old.restore(new.snapshot(), migrate=True)
+
+
+def test_a_kind_in_use_that_has_gone_is_an_error():
+    old, _, b = duel("[kinds.tank]")
+    old.set_kind(b, "tank")
+    new, _, _ = duel()
+    with refused(new, SnapshotError, "row 1 of the snapshot has kind 'tank'"):
+        new.restore(old.snapshot(), migrate=True)
+
+
+@pytest.mark.parametrize(("new_delay", "wait"), [(50, 6), (3, 3), (0, 1)])
+def test_a_regen_delay_survives_up_to_the_longest_new_one(new_delay, wait):
+    old, a, _ = duel("regen = { amount = 1, delay_ticks = 6 }")
+    old.hit(WORLD, a, 10)
+    new = migrated(old, rules_with(f"regen = {{ amount = 1, delay_ticks = {new_delay} }}"))
+    run(new, wait)
+    assert new.level(a, "health") == 91
+
+
+@pytest.mark.parametrize(("still_allowed", "maximum"), [("true", 77), ("false", 50)])
+def test_an_own_maximum_survives_while_the_rules_allow_one(still_allowed, maximum):
+    old, a, _ = duel(ARMOR + "per_actor_max = true")
+    old.set_maximum(a, "armor", 77)
+    new = migrated(old, rules_with(f"per_actor_max = true\n{ARMOR}per_actor_max = {still_allowed}"))
+    assert (new.maximum(a, "health"), new.maximum(a, "armor")) == (100, maximum)
+
+
+def test_a_renamed_life_resource_leaves_the_fallen_down():
+    old, alive, down = duel()
+    old.kill(down)
+    new = migrated(old, Rules.loads('life = "hull"\n[resources.hull]\nmax = 7'))
+    assert new.batch.level([alive, down], "hull").tolist() == [7, 0]
+
+
+def test_a_change_of_life_that_would_kill_or_revive_is_an_error():
+    new = Roster(Rules.loads(f'life = "armor"\n{ARMOR}'), 4)
+    for resource in ("health", "armor"):
+        old, _, b = duel(ARMOR)
+        old.set_level(b, resource, 0)
+        with refused(new, SnapshotError, "would kill or revive the actor in row 1"):
+            new.restore(old.snapshot(), migrate=True)
