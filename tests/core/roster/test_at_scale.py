@@ -31,6 +31,16 @@ FILES = {
         "resources": {"health": {"max": 90, "per_actor_max": True} | DRIFT},
         "respawn": SOON,
     },
+    "delays_by_kind": {
+        "resources": {"health": HEALTH | DELAYED},
+        "respawn": SOON,
+        "kinds": {
+            f"{after}{ticks}": {
+                "resources": {"health": {"regen": {"delay_after": after, "delay_ticks": ticks}}}
+            }
+            for after, ticks in itertools.product(("hit", "use"), (0, 9))
+        },
+    },
     "one_layer": tomllib.loads(RULE_FILES["quake3"].read_text("utf-8")) | {"respawn": SOON},
     "every_key": tomllib.loads((GOLDEN / "every_key.toml").read_text("utf-8")),
     "largest": {
@@ -90,6 +100,8 @@ class Crowd(Pair):
             else:
                 self.call("unprotect", actor)
             self.call("begin_respawn", actor, random.below(4))
+            if random.below(3) == 0:
+                self.call("set_kind", actor, random.pick(self.reference.kinds))
 
     def columns(self, twin, length):
         random, reference = self.random, self.reference
@@ -147,10 +159,10 @@ def test_every_twin_in_every_mix_of_scalars_and_arrays(name):
             crowd.stir(20)
             crowd.mixed_batch(twin, crowd.random.pick(LENGTHS), shapes)
             crowd.check()
+            if twin == "despawn":
+                crowd.fill(crowd.free_rows())
             crowd.batch("revive", crowd.actors(30))
             crowd.call("tick")
-            if not crowd.reference.actors or twin == "despawn":
-                crowd.fill(crowd.free_rows())
     for shapes in itertools.product(EITHER, EITHER):
         crowd.free(list(crowd.reference.actors)[::2])
         count, random = crowd.free_rows(), crowd.random
@@ -219,3 +231,16 @@ def test_partly_empty_rosters_of_several_pages(name, capacity):
         crowd.free([in_row_order[row]])
         in_row_order[row] = crowd.call("spawn")
     crowd.ticks(1)
+
+
+@pytest.mark.parametrize(
+    "rows", [(0, 4095, 4096, 8191, 8192), (63, 64, 700, 4032, 4200, 8000), (4097,), (8199,)]
+)
+def test_lone_actors_in_an_empty_roster(rows):
+    crowd = Crowd("delay", 8200)
+    ids = crowd.fill(8200)
+    crowd.free([actor for row, actor in enumerate(ids) if row not in rows])
+    for amount in (30, 500):
+        crowd.batch("hit", WORLD, [ids[row] for row in rows], amount)
+        crowd.ticks(3)
+        crowd.roster.restore(crowd.roster.snapshot())

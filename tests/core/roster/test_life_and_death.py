@@ -212,6 +212,16 @@ def test_what_restarts_a_regen_delay(after, call, amount, delayed):
     assert history(roster, actor, 1, "armor") == [before + (not delayed)]
 
 
+@pytest.mark.parametrize("after", ["hit", "use"])
+def test_a_restart_takes_the_new_kinds_delay_even_when_that_is_zero(after):
+    regen = f'regen = {{ amount = 1, delay_ticks = 9, delay_after = "{after}" }}'
+    roster, actor, _ = duel(f"{regen}\n[kinds.quick]\nresources.health.regen.delay_ticks = 0")
+    for kind, level in (("default", 90), ("quick", 81)):
+        roster.set_kind(actor, kind)
+        roster.hit(WORLD, actor, 10) if after == "hit" else roster.drain(actor, "health", 10)
+        assert history(roster, actor, 1) == [level]
+
+
 def test_nothing_drifts_while_down_or_in_the_tick_of_return():
     roster, actor, _ = duel(f"spawn = 50\nregen.amount = 1\n{LIVES}decay.amount = 1\n{RESPAWN}")
     roster.set_level(actor, "lives", 9)
