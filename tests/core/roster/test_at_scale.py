@@ -100,7 +100,9 @@ class Crowd(Pair):
             else:
                 self.call("unprotect", actor)
             self.call("begin_respawn", actor, random.below(4))
-            if random.below(3) == 0:
+            if random.below(3) == 0:  # so that one kind's regen delay runs under another
+                self.call("hit", WORLD, actor, 1)
+                self.call("drain", actor, resource, 1)
                 self.call("set_kind", actor, random.pick(self.reference.kinds))
 
     def columns(self, twin, length):
