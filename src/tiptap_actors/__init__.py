@@ -15,7 +15,8 @@ from tiptap_actors.counters import (
 )
 from tiptap_actors.errors import RosterFullError, RulesError, SnapshotError
 from tiptap_actors.roster.batch import Batch
-from tiptap_actors.roster.results import Hit, Hits
+from tiptap_actors.roster.hit import Hit
+from tiptap_actors.roster.results import Hits
 from tiptap_actors.roster.roster import WORLD, Roster
 from tiptap_actors.rules.rules import Rules
 

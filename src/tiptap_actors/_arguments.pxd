@@ -3,6 +3,9 @@ cimport cython
 from tiptap_actors cimport _kernel
 from tiptap_actors._kernel cimport i64
 
+cdef object _ndarray, _index
+cdef tuple _NOT_INTEGERS
+
 cpdef integer(value, name)
 @cython.locals(number=i64)
 cdef i64 _narrow(value, name) except? -1

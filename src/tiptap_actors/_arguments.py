@@ -14,22 +14,29 @@ from tiptap_actors import _kernel
 from tiptap_actors._names import choices, composed
 from tiptap_actors.errors import shown
 
+_ndarray, _index = np.ndarray, operator.index
+_NOT_INTEGERS = bool, np.bool_, np.ndarray, type  # though they have an __index__
+
 
 def integer(value: Any, name: str) -> int:
     """The value as a Python int, of any size."""
     if type(value) is int:
         return value
-    if isinstance(value, (bool, np.bool_)) or not hasattr(type(value), "__index__"):
+    if isinstance(value, _ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, _NOT_INTEGERS) or not hasattr(value, "__index__"):
         raise TypeError(
             f"{name} is {shown(value)}; it must be an integer, not {type(value).__name__}"
         )
-    return operator.index(value)
+    return _index(value)
 
 
 def _narrow(value: Any, name: str) -> int:
     """The value as a C integer. One too large for that becomes -1, which no argument may be."""
+    if type(value) is not int:
+        value = integer(value, name)
     try:
-        number: int = value if type(value) is int else integer(value, name)
+        number: int = value
     except OverflowError:
         number = -1
     return number

@@ -35,14 +35,12 @@ cdef class Column:
     cdef bint all_ids(self, i64 capacity) noexcept
 
 
-cdef int dealt_in(i64 outcome) noexcept
-cdef int absorbed_in(i64 outcome) noexcept
-cdef int overkill_in(i64 outcome) noexcept
+cdef int amount_in(i64 outcome, int shift) noexcept
 cdef bint killed_in(i64 outcome) noexcept
 @cython.locals(i=i64)
-cdef void unpack_amounts(i64[::1] outcomes, int shift, int[::1] out) noexcept
+cdef int unpack_amounts(object[i64, mode="c"] outcomes, int shift, object[int, mode="c"] out)
 @cython.locals(i=i64)
-cdef void unpack_killed(i64[::1] outcomes, u8[::1] out) noexcept
+cdef int unpack_killed(object[i64, mode="c"] outcomes, object[u8, mode="c", cast=True] out)
 
 
 @cython.final
@@ -82,7 +80,8 @@ cdef class Rows:
     cdef inline i64 team(self, i64 actor) noexcept
     @cython.locals(row=i64)
     cdef bint set_team(self, i64 actor, i64 team) noexcept
-    cdef i64 kind_at(self, i64 row) noexcept
+    cdef inline i64 _team_at(self, i64 row) noexcept
+    cdef inline i64 kind_at(self, i64 row) noexcept
     @cython.locals(row=i64)
     cdef bint set_kind(self, i64 actor, i64 kind) noexcept
 
@@ -118,6 +117,7 @@ cdef class Rows:
     cdef inline int maximum(self, i64 actor, i64 resource) noexcept
     @cython.locals(column=i64, own=u16)
     cdef inline u16 _maximum_at(self, i64 row, i64 resource) noexcept
+    cdef inline int _level_at(self, i64 row, i64 resource) noexcept
     cdef bint has_own_maximums(self, i64 resource) noexcept
     @cython.locals(row=i64)
     cdef bint set_maximum(self, i64 actor, i64 resource, u16 maximum) noexcept
@@ -136,10 +136,10 @@ cdef class Rows:
 
     @cython.locals(plan=i64)
     cdef i64 hit(self, i64 source, i64 target, i64 amount, i64 damage_type, i64 team) noexcept
-    @cython.locals(row=i64, relation=i64, plan=i64, exposed=bint)
-    cdef inline i64 _aim(
-        self, i64 source, i64 target, i64 amount, i64 damage_type, i64 team
-    ) noexcept
+    @cython.locals(row=i64)
+    cdef inline bint _exposed(self, i64 target) noexcept
+    @cython.locals(row=i64, relation=i64, rules=i64)
+    cdef inline i64 _aim(self, i64 source, i64 target, i64 damage_type, i64 team) noexcept
     @cython.locals(
         life=u16, damage=i64, least=i64, flat=i64, layers_end=i64, delays_end=i64, absorbed=i64,
         cell=i64, wanted=i64, leak=i64, soaked=i64, lost=i64, dealt=i64, killed=i64,
@@ -167,38 +167,39 @@ cdef class Rows:
 
     @cython.locals(
         positions=cython.int[128], rows=cython.int[128], plans=cython.int[128], last_type=i64,
-        start=i64, count=i64, i=i64, target=i64, damage_type=i64, plan=i64, landing=i64,
+        start=i64, length=i64, exposed=i64, aimed=i64, i=i64, at=i64, target=i64, damage_type=i64,
+        plan=i64,
     )
-    cdef void hit_each(
+    cdef int hit_each(
         self, Column sources, Column targets, Column amounts, Column damage_types, Column teams,
-        i64[::1] out,
-    ) noexcept
+        object[i64, mode="c"] out,
+    )
     @cython.locals(i=i64)
-    cdef void spawn_each(self, Column teams, Column kinds, i64[::1] out) noexcept
+    cdef int spawn_each(self, Column teams, Column kinds, object[i64, mode="c"] out)
     @cython.locals(i=i64)
-    cdef void despawn_each(self, Column actors, u8[::1] out) noexcept
+    cdef int despawn_each(self, Column actors, object[u8, mode="c", cast=True] out)
     @cython.locals(i=i64)
-    cdef void revive_each(self, Column actors, u8[::1] out) noexcept
+    cdef int revive_each(self, Column actors, object[u8, mode="c", cast=True] out)
     @cython.locals(i=i64)
-    cdef void drain_each(self, Column actors, i64 resource, Column amounts, int[::1] out) noexcept
+    cdef int drain_each(self, Column actors, i64 resource, Column amounts, object[int, mode="c"] out)
     @cython.locals(i=i64)
-    cdef void spend_each(self, Column actors, i64 resource, Column amounts, u8[::1] out) noexcept
+    cdef int spend_each(self, Column actors, i64 resource, Column amounts, object[u8, mode="c", cast=True] out)
     @cython.locals(i=i64)
-    cdef void refill_each(
-        self, Column actors, i64 resource, Column amounts, Column ceilings, int[::1] out
-    ) noexcept
-    @cython.locals(i=i64)
-    cdef void level_each(self, Column actors, i64 resource, int[::1] out) noexcept
-    @cython.locals(i=i64)
-    cdef void maximum_each(self, Column actors, i64 resource, int[::1] out) noexcept
-    @cython.locals(i=i64)
-    cdef void is_alive_each(self, Column actors, u8[::1] out) noexcept
-    @cython.locals(i=i64)
-    cdef void team_each(self, Column actors, int[::1] out) noexcept
-    @cython.locals(i=i64, row=i64, faults=i64)
-    cdef bint find_each(self, Column actors, i64[::1] out) noexcept
+    cdef int refill_each(
+        self, Column actors, i64 resource, Column amounts, Column ceilings, object[int, mode="c"] out
+    )
+    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    cdef bint level_each(self, Column actors, i64 resource, object[int, mode="c"] out)
+    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    cdef bint maximum_each(self, Column actors, i64 resource, object[int, mode="c"] out)
+    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    cdef bint is_alive_each(self, Column actors, object[u8, mode="c", cast=True] out)
+    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    cdef bint team_each(self, Column actors, object[int, mode="c"] out)
+    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    cdef bint find_each(self, Column actors, object[i64, mode="c"] out)
     @cython.locals(row=i64)
-    cdef void id_of_each_row(self, i64[::1] out) noexcept
+    cdef int id_of_each_row(self, object[i64, mode="c"] out)
     @cython.locals(ids=list, row=i64)
     cdef list spawned_ids(self)
 

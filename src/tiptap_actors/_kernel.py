@@ -19,8 +19,9 @@ that vary from row to row are multiplied in, not branched on: a wrong guess cost
 """
 
 from array import array
+from typing import Any, TypeAlias
 
-Cells = memoryview
+Cells: TypeAlias = Any  # a flat, typed buffer: a memoryview, an array.array or a NumPy array
 
 
 # Arithmetic that saturates
@@ -85,7 +86,7 @@ def _own_or(own_maximum: int, kinds_maximum: int) -> int:
 
 def id_fault(number: int, capacity: int) -> int:
     """Negative unless the number is 0 or could be an id at this capacity."""
-    too_large = 0x7FFFFFFFFFFF - number
+    too_large = -(number >> 47)
     past_last_row = capacity - 1 - (number & 0xFFFFFF)
     no_generation = (number - 0x1000000) & -number
     return number | too_large | past_last_row | no_generation
@@ -97,37 +98,29 @@ class Column:
     __slots__ = ("length", "scalar", "values")
     length: int
     scalar: int
-    values: "Cells | array[int]"
+    values: Cells
 
     def at(self, position: int) -> int:
-        return self.scalar if self.length < 0 else self.values[position]
+        return self.scalar if self.length < 0 else int(self.values[position])
 
     def all_within(self, low: int, high: int) -> bool:
         faults = 0
         for position in range(self.length):
-            faults |= (self.values[position] - low) | (high - self.values[position])
+            faults |= (self.at(position) - low) | (high - self.at(position))
         return faults >= 0
 
     def all_ids(self, capacity: int) -> bool:
         faults = 0
         for position in range(self.length):
-            faults |= id_fault(self.values[position], capacity)
+            faults |= id_fault(self.at(position), capacity)
         return faults >= 0
 
 
-# The outcome of a hit is one integer with these four fields
+# The outcome of a hit is one integer: 16 bits each of dealt, absorbed and overkill, then killed
 
 
-def dealt_in(outcome: int) -> int:
-    return outcome & 0xFFFF
-
-
-def absorbed_in(outcome: int) -> int:
-    return (outcome >> 16) & 0xFFFF
-
-
-def overkill_in(outcome: int) -> int:
-    return (outcome >> 32) & 0xFFFF
+def amount_in(outcome: int, shift: int) -> int:
+    return (outcome >> shift) & 0xFFFF
 
 
 def killed_in(outcome: int) -> bool:
@@ -136,7 +129,7 @@ def killed_in(outcome: int) -> bool:
 
 def unpack_amounts(outcomes: "array[int]", shift: int, out: Cells) -> None:
     for i in range(len(out)):
-        out[i] = (outcomes[i] >> shift) & 0xFFFF
+        out[i] = amount_in(outcomes[i], shift)
 
 
 def unpack_killed(outcomes: "array[int]", out: Cells) -> None:
@@ -251,7 +244,10 @@ class Rows:
 
     def team(self, actor: int) -> int:
         row = self.find(actor)
-        return self.tags[row] & 0xFF if row >= 0 else 0
+        return self._team_at(row) if row >= 0 else 0
+
+    def _team_at(self, row: int) -> int:
+        return self.tags[row] & 0xFF
 
     def set_team(self, actor: int, team: int) -> bool:
         row = self.find(actor)
@@ -260,7 +256,7 @@ class Rows:
         return row >= 0
 
     def kind_at(self, row: int) -> int:
-        return self.kinds[row]
+        return self.kinds[row] if self.tables.kinds > 1 else 0  # one cache miss fewer
 
     def set_kind(self, actor: int, kind: int) -> bool:
         row = self.find(actor)
@@ -286,12 +282,12 @@ class Rows:
         """Only for the living. This is the one way to die: the countdown replaces protection."""
         dies = life == 0
         timer = self.cells[self.timers + row]
-        timer += dies * (self.tables.respawn_ticks[self.kinds[row]] - timer)
+        timer += dies * (self.tables.respawn_ticks[self.kind_at(row)] - timer)
         self.cells[self.timers + row] = timer
         self.cells[row] = life
 
     def _stand_up(self, row: int, returning: bool) -> None:
-        kind = self.kinds[row]
+        kind = self.kind_at(row)
         for resource in range(self.tables.resources):
             if not (returning and self.tables.keep[resource]):
                 level = self.tables.spawn[resource * self.tables.kinds + kind]
@@ -340,7 +336,10 @@ class Rows:
 
     def level(self, actor: int, resource: int) -> int:
         row = self.find(actor)
-        return self.cells[resource * self.capacity + row] if row >= 0 else 0
+        return self._level_at(row, resource) if row >= 0 else 0
+
+    def _level_at(self, row: int, resource: int) -> int:
+        return self.cells[resource * self.capacity + row]
 
     def maximum(self, actor: int, resource: int) -> int:
         row = self.find(actor)
@@ -349,7 +348,7 @@ class Rows:
     def _maximum_at(self, row: int, resource: int) -> int:
         column = self.tables.maximum_column[resource]
         own = self.cells[column * self.capacity + row] if column != 0 else 0
-        return _own_or(own, self.tables.maximum[resource * self.tables.kinds + self.kinds[row]])
+        return _own_or(own, self.tables.maximum[resource * self.tables.kinds + self.kind_at(row)])
 
     def has_own_maximums(self, resource: int) -> bool:
         return self.tables.maximum_column[resource] != 0
@@ -395,7 +394,7 @@ class Rows:
         level = self.cells[resource * self.capacity + row]
         loss = taken(level, amount)
         self._store(row, resource, level - loss)
-        delay = self.tables.use_delay[resource * self.tables.kinds + self.kinds[row]]
+        delay = self.tables.use_delay[resource * self.tables.kinds + self.kind_at(row)]
         if delay >= 0 and loss != 0:
             self.cells[self.tables.delay_column[resource] * self.capacity + row] = delay
         return loss
@@ -416,25 +415,33 @@ class Rows:
 
     def hit(self, source: int, target: int, amount: int, damage_type: int, team: int) -> int:
         """The outcome. A negative team means the source's own."""
-        plan = self._aim(source, target, amount, damage_type, team)
-        return self._land(target & 0xFFFFFF, plan, amount) if plan != 0 else 0
+        if not self._exposed(target):
+            return 0
+        plan = self._aim(source, target, damage_type, team)
+        return self._land(target & 0xFFFFFF, plan, amount)
 
-    def _aim(self, source: int, target: int, amount: int, damage_type: int, team: int) -> int:
-        """Where this hit's plan starts in `Tables.plans`, or 0 if nothing happens."""
+    def _exposed(self, target: int) -> bool:
+        """Whether whoever is in the target's row is alive and unprotected."""
+        row = target & 0xFFFFFF
+        if row >= self.capacity:
+            return False
+        return (self.cells[row] != 0) & (self.cells[self.timers + row] == 0)
+
+    def _aim(self, source: int, target: int, damage_type: int, team: int) -> int:
+        """Where this hit's plan starts in `Tables.plans`, or 0 if it is blocked."""
         row = self.find(target)
         if row < 0:
             return 0
         if team < 0:
             team = self.team(source)
         # Self comes before ally, or joining a team would make a player immune to their own rockets.
-        relation = 2 if source == target else friendly(team, self.tags[row] & 0xFF)
-        plan = self.tables.plan_start[
-            (damage_type * self.tables.kinds + self.kinds[row]) * 3 + relation
-        ]
-        exposed = (self.cells[row] != 0) & (self.cells[self.timers + row] == 0)
-        return plan * (exposed & (amount != 0))
+        relation = 2 if source == target else friendly(team, self._team_at(row))
+        rules = damage_type * self.tables.kinds + self.kind_at(row)
+        return self.tables.plan_start[rules * 3 + relation]
 
     def _land(self, row: int, plan: int, amount: int) -> int:
+        if plan == 0 or amount == 0:
+            return 0
         life = self.cells[row]
         if life == 0:  # killed earlier in the same batch; a life pays one kill
             return 0
@@ -560,24 +567,27 @@ class Rows:
         teams: Column,
         out: "array[int]",
     ) -> None:
-        """Aims a run of hits, then lands those that do anything. `out` starts as zeros.
+        """Takes a run of hits through each stage in turn, and drops those that stop there.
 
-        Aiming ahead is exact: all that a hit can change for a later one's aim is to kill its
-        target, and `_land` looks for that.
+        That is exact: all that a hit can change for a later one's first two stages is to kill its
+        target, and `_land` looks for that. `out` starts as zeros.
         """
         positions, rows, plans = [0] * 128, [0] * 128, [0] * 128
-        last_type = self.tables.damage_types - 1
-        for start in range(0, len(out), 128):
-            count = 0
-            for i in range(start, min(start + 128, len(out))):
-                target = targets.at(i)
-                damage_type = min(damage_types.at(i) & 0xFF, last_type)
-                plan = self._aim(sources.at(i), target, amounts.at(i), damage_type, teams.at(i))
-                positions[count], rows[count], plans[count] = i - start, target & 0xFFFFFF, plan
-                count += plan != 0
-            for landing in range(count):
-                i = start + positions[landing]
-                out[i] = self._land(rows[landing], plans[landing], amounts.at(i) & 0xFFFF)
+        length, last_type = len(out), self.tables.damage_types - 1
+        for start in range(0, length, 128):
+            exposed = aimed = 0
+            for i in range(start, min(start + 128, length)):
+                positions[exposed] = i - start
+                exposed += self._exposed(targets.at(i))
+            for at in range(exposed):
+                i = start + positions[at]
+                target, damage_type = targets.at(i), min(damage_types.at(i) & 0xFF, last_type)
+                plan = self._aim(sources.at(i), target, damage_type, teams.at(i))
+                positions[aimed], rows[aimed], plans[aimed] = i - start, target & 0xFFFFFF, plan
+                aimed += plan != 0
+            for at in range(aimed):
+                i = start + positions[at]
+                out[i] = self._land(rows[at], plans[at], amounts.at(i) & 0xFFFF)
 
     def spawn_each(self, teams: Column, kinds: Column, out: Cells) -> None:
         for i in range(len(out)):
@@ -605,30 +615,52 @@ class Rows:
         for i in range(len(out)):
             out[i] = self.refill(actors.at(i), resource, amounts.at(i) & 0xFFFF, ceilings.at(i))
 
-    def level_each(self, actors: Column, resource: int, out: Cells) -> None:
-        for i in range(len(out)):
-            out[i] = self.level(actors.at(i), resource)
+    # Those that read return whether every actor was found
 
-    def maximum_each(self, actors: Column, resource: int, out: Cells) -> None:
+    def level_each(self, actors: Column, resource: int, out: Cells) -> bool:
+        seen = 0
         for i in range(len(out)):
-            out[i] = self.maximum(actors.at(i), resource)
+            actor = actors.at(i)
+            row = self.find(actor)
+            out[i] = self._level_at(row, resource) if row >= 0 else 0
+            seen |= row | actor
+        return seen >> 47 == 0
 
-    def is_alive_each(self, actors: Column, out: Cells) -> None:
+    def maximum_each(self, actors: Column, resource: int, out: Cells) -> bool:
+        seen = 0
         for i in range(len(out)):
-            out[i] = self.is_alive(actors.at(i))
+            actor = actors.at(i)
+            row = self.find(actor)
+            out[i] = self._maximum_at(row, resource) if row >= 0 else 0
+            seen |= row | actor
+        return seen >> 47 == 0
 
-    def team_each(self, actors: Column, out: Cells) -> None:
+    def is_alive_each(self, actors: Column, out: Cells) -> bool:
+        seen = 0
         for i in range(len(out)):
-            out[i] = self.team(actors.at(i))
+            actor = actors.at(i)
+            row = self.find(actor)
+            out[i] = self._level_at(row, 0) != 0 if row >= 0 else False
+            seen |= row | actor
+        return seen >> 47 == 0
+
+    def team_each(self, actors: Column, out: Cells) -> bool:
+        seen = 0
+        for i in range(len(out)):
+            actor = actors.at(i)
+            row = self.find(actor)
+            out[i] = self._team_at(row) if row >= 0 else 0
+            seen |= row | actor
+        return seen >> 47 == 0
 
     def find_each(self, actors: Column, out: Cells) -> bool:
-        """Returns whether all were found."""
-        faults = 0
+        seen = 0
         for i in range(len(out)):
-            row = self.find(actors.at(i))
+            actor = actors.at(i)
+            row = self.find(actor)
             out[i] = row
-            faults |= row
-        return faults >= 0
+            seen |= row | actor
+        return seen >> 47 == 0
 
     def id_of_each_row(self, out: Cells) -> None:
         for row in range(self.capacity):

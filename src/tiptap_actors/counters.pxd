@@ -9,6 +9,13 @@ cdef _arguments.Range _SLOTS, _TICKS
 cdef class Resources:
     cdef u16 _levels[4]
 
+    @cython.final
+    @cython.locals(taken=u16)
+    cdef inline u16 _drain(self, i64 slot, u16 amount) noexcept
+    @cython.final
+    @cython.locals(added=u16)
+    cdef inline u16 _refill(self, i64 slot, u16 amount, u16 ceiling) noexcept
+
 
 cdef class Respawn:
     cdef u8 _remaining

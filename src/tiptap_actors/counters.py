@@ -43,24 +43,19 @@ class Resources:
     def drain(self, slot: SupportsIndex, amount: SupportsIndex) -> int:
         """Take up to `amount`. Returns what was taken, so a last hit scores only what was left."""
         at, wanted = _SLOTS.number(slot, "slot"), _arguments.AMOUNTS.number(amount, "amount")
-        taken = _kernel.taken(self._levels[at], wanted)
-        self._levels[at] -= taken
-        return taken
+        return self._drain(at, wanted)
 
     def refill(self, slot: SupportsIndex, amount: SupportsIndex, ceiling: SupportsIndex) -> int:
         """Add up to `amount`, as far as `ceiling`. Returns the gain: on 0, leave the pickup."""
         at, offered = _SLOTS.number(slot, "slot"), _arguments.AMOUNTS.number(amount, "amount")
-        limit = _arguments.AMOUNTS.number(ceiling, "ceiling")
-        added = _kernel.added(self._levels[at], offered, limit)
-        self._levels[at] += added
-        return added
+        return self._refill(at, offered, _arguments.AMOUNTS.number(ceiling, "ceiling"))
 
     def spend(self, slot: SupportsIndex, amount: SupportsIndex) -> bool:
         """Take all of `amount` and return True, or take nothing."""
         at, cost = _SLOTS.number(slot, "slot"), _arguments.AMOUNTS.number(amount, "amount")
         if not _kernel.affordable(self._levels[at], cost):
             return False
-        self._levels[at] -= cost
+        self._drain(at, cost)
         return True
 
     def empty(self, slot: SupportsIndex) -> bool:
@@ -75,12 +70,25 @@ class Resources:
         """Go back to a snapshot. Raises SnapshotError unless it has eight bytes."""
         self._levels = list(struct.unpack("<4H", exactly(8, data, "Resources")))
 
+    def _drain(self, slot: int, amount: int) -> int:
+        taken = _kernel.taken(self._levels[slot], amount)
+        self._levels[slot] -= taken
+        return taken
+
+    def _refill(self, slot: int, amount: int, ceiling: int) -> int:
+        added = _kernel.added(self._levels[slot], amount, ceiling)
+        self._levels[slot] += added
+        return added
+
     def __getitem__(self, slot: SupportsIndex) -> int:
         return self._levels[_SLOTS.number(slot, "slot")]
 
     def __setitem__(self, slot: SupportsIndex, level: SupportsIndex) -> None:
         at = _SLOTS.number(slot, "slot")
         self._levels[at] = _arguments.AMOUNTS.number(level, "level")
+
+    def __delitem__(self, slot: SupportsIndex) -> None:
+        raise TypeError("a slot cannot be deleted; set it to 0")
 
     def __len__(self) -> int:
         return MAX_RESOURCES
@@ -185,6 +193,5 @@ def damage(
     if _kernel.friendly(attackers, _arguments.TEAMS.number(target, "target")):
         return 0, False
     level = victim._levels[at]
-    dealt = _kernel.taken(level, wanted)
-    victim._levels[at] = level - dealt
+    dealt = victim._drain(at, wanted)
     return dealt, _kernel.emptied(level, dealt)

@@ -8,7 +8,6 @@ cdef _arguments.Range _COUNTS
 cdef object _empty, _BOOL, _INT32, _INT64
 
 
-@cython.final
 cdef class Batch:
     cdef object _roster
     cdef _kernel.Rows _rows

@@ -34,6 +34,9 @@ class Batch:
     _kinds: _arguments.Names
     _damage_types: _arguments.Names
 
+    def __init__(self) -> None:
+        raise TypeError("get a Batch as roster.batch")
+
     def spawn(
         self, count: SupportsIndex, team: Numbers = 0, kind: Names = "default"
     ) -> NDArray[np.int64]:
@@ -49,14 +52,14 @@ class Batch:
                 f"count is {length}, but {free} of {self._rows.capacity} rows are free"
             )
         ids = _empty(length, _INT64)
-        self._rows.spawn_each(teams, kinds, ids.data)
+        self._rows.spawn_each(teams, kinds, ids)
         return ids
 
     def despawn(self, actor: Numbers) -> NDArray[np.bool_]:
         """Free the actors' rows. True where the id was not already stale."""
         actors = self._actors(actor)
         freed = _output(actors.length, _BOOL)
-        self._rows.despawn_each(actors, freed.data)
+        self._rows.despawn_each(actors, freed)
         return freed
 
     def hit(
@@ -79,14 +82,14 @@ class Batch:
         length = columns.agreed(length, teams, "source_team")
         outcomes = columns.zeros(abs(length))
         self._rows.hit_each(sources, targets, amounts, damage_types, teams, outcomes)
-        return results.new_hits(outcomes)
+        return results.hits_of(outcomes)
 
     def drain(self, actor: Numbers, resource: Name, amount: Numbers) -> NDArray[np.int32]:
         """Take up to each amount. Returns what was taken."""
         actors, number = self._actors(actor), self._resources.number(resource, "resource")
         amounts = columns.checked(_arguments.AMOUNTS, amount, "amount")
         taken = _output(columns.agreed(actors.length, amounts, "amount"), _INT32)
-        self._rows.drain_each(actors, number, amounts, taken.data)
+        self._rows.drain_each(actors, number, amounts, taken)
         return taken
 
     def refill(
@@ -98,7 +101,7 @@ class Batch:
         ceilings = columns.checked(_arguments.AMOUNTS_OR_NONE, ceiling, "ceiling")
         length = columns.agreed(actors.length, amounts, "amount")
         added = _output(columns.agreed(length, ceilings, "ceiling"), _INT32)
-        self._rows.refill_each(actors, number, amounts, ceilings, added.data)
+        self._rows.refill_each(actors, number, amounts, ceilings, added)
         return added
 
     def spend(self, actor: Numbers, resource: Name, amount: Numbers) -> NDArray[np.bool_]:
@@ -106,49 +109,58 @@ class Batch:
         actors, number = self._actors(actor), self._resources.number(resource, "resource")
         amounts = columns.checked(_arguments.AMOUNTS, amount, "amount")
         paid = _output(columns.agreed(actors.length, amounts, "amount"), _BOOL)
-        self._rows.spend_each(actors, number, amounts, paid.data)
+        self._rows.spend_each(actors, number, amounts, paid)
         return paid
 
     def revive(self, actor: Numbers) -> NDArray[np.bool_]:
         """Bring back those that are down. True for each that was."""
         actors = self._actors(actor)
         revived = _output(actors.length, _BOOL)
-        self._rows.revive_each(actors, revived.data)
+        self._rows.revive_each(actors, revived)
         return revived
+
+    # Reading is harmless and an id that is found is valid, so these check only after a miss.
 
     def level(self, actor: Numbers, resource: Name) -> NDArray[np.int32]:
         """Each actor's level; 0 for a stale id."""
-        actors, number = self._actors(actor), self._resources.number(resource, "resource")
+        actors = columns.unchecked(self._ids, actor, "actor")
+        number = self._resources.number(resource, "resource")
         levels = _output(actors.length, _INT32)
-        self._rows.level_each(actors, number, levels.data)
+        if not self._rows.level_each(actors, number, levels):
+            columns.check(self._ids, actors, "actor")
         return levels
 
     def maximum(self, actor: Numbers, resource: Name) -> NDArray[np.int32]:
         """Each actor's maximum; 0 for a stale id."""
-        actors, number = self._actors(actor), self._resources.number(resource, "resource")
+        actors = columns.unchecked(self._ids, actor, "actor")
+        number = self._resources.number(resource, "resource")
         maximums = _output(actors.length, _INT32)
-        self._rows.maximum_each(actors, number, maximums.data)
+        if not self._rows.maximum_each(actors, number, maximums):
+            columns.check(self._ids, actors, "actor")
         return maximums
 
     def is_alive(self, actor: Numbers) -> NDArray[np.bool_]:
         """Which actors are spawned and have life."""
-        actors = self._actors(actor)
+        actors = columns.unchecked(self._ids, actor, "actor")
         alive = _output(actors.length, _BOOL)
-        self._rows.is_alive_each(actors, alive.data)
+        if not self._rows.is_alive_each(actors, alive):
+            columns.check(self._ids, actors, "actor")
         return alive
 
     def team(self, actor: Numbers) -> NDArray[np.int32]:
         """Each actor's team; TEAM_NONE for a stale id."""
-        actors = self._actors(actor)
+        actors = columns.unchecked(self._ids, actor, "actor")
         teams = _output(actors.length, _INT32)
-        self._rows.team_each(actors, teams.data)
+        if not self._rows.team_each(actors, teams):
+            columns.check(self._ids, actors, "actor")
         return teams
 
     def row(self, actor: Numbers) -> NDArray[np.int64]:
         """Each actor's row. Raises IndexError for a stale id."""
-        actors = self._actors(actor)
+        actors = columns.unchecked(self._ids, actor, "actor")
         rows = _output(actors.length, _INT64)
-        if not self._rows.find_each(actors, rows.data):
+        if not self._rows.find_each(actors, rows):
+            columns.check(self._ids, actors, "actor")
             position = int(rows.argmin())
             raise IndexError(
                 f"actor[{position}] is {actors.at(position)}, a stale id, which has no row"

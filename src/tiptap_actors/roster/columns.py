@@ -8,9 +8,7 @@ import numpy as np
 
 from tiptap_actors import _arguments, _kernel
 
-_ndarray = np.ndarray
-# How the buffer protocol spells int64 that is aligned and in this machine's byte order.
-_INT64_FORMAT = np.zeros(1, np.int64).data.format
+_ndarray, _INT64 = np.ndarray, np.dtype(np.int64)
 _ONE_ZERO = array("q", [0])
 
 
@@ -19,54 +17,30 @@ def zeros(length: int) -> "array[int]":
 
 
 def checked(allowed: _arguments.Range, value: Any, name: str) -> _kernel.Column:
+    column = unchecked(allowed, value, name)
+    check(allowed, column, name)
+    return column
+
+
+def unchecked(allowed: _arguments.Range, value: Any, name: str) -> _kernel.Column:
+    """A column whose numbers may still be out of range."""
     column = _kernel.Column.__new__(_kernel.Column)
-    if type(value) is not _ndarray:
-        if value is None or type(value) is int or isinstance(value, str):
-            return _fill(column, allowed, value, name)
-        if isinstance(value, (list, tuple, Sequence, np.ma.MaskedArray)):
-            return _convert_each(column, allowed, value, name)
-        if not hasattr(value, "__array__"):
-            return _fill(column, allowed, value, name)
-        value = np.asarray(value)
-    if value.ndim == 0:
-        return _fill(column, allowed, value.item(), name)
-    if value.ndim != 1:
-        raise ValueError(f"{name} has shape {value.shape}; it must be a scalar or 1-D")
-    if value.dtype.kind not in "iu":
-        return _convert_each(column, allowed, value, name)
-    view = memoryview(value)
-    if view.format != _INT64_FORMAT or not view.c_contiguous:
-        view = memoryview(value.astype(np.int64))
-    column.values = view
-    column.length = len(view)
-    # One at a time finds the bad element, and raises what a single call would.
-    return column if allowed.holds(column) else _convert_each(column, allowed, value.tolist(), name)
-
-
-def _fill(
-    column: _kernel.Column, allowed: _arguments.Range, value: object, name: str
-) -> _kernel.Column:
-    column.scalar = allowed.number(value, name)
-    column.length = -1
+    if type(value) is not _ndarray or value.dtype is not _INT64 or value.ndim != 1:
+        value = _converted(allowed, value, name)
+        if type(value) is int:
+            column.scalar, column.length = value, -1
+            return column
+    elif not value.flags.carray:  # strided or unaligned
+        value = value.copy()
+    column.values = value
+    column.length = len(column.values)
     return column
 
 
-def _convert_each(
-    column: _kernel.Column, allowed: _arguments.Range, values: Any, name: str
-) -> _kernel.Column:
-    items = tuple(values)  # an element's __index__ could resize a list
-    numbers = zeros(len(items))
-    position = 0
-    try:
-        for position in range(len(items)):
-            numbers[position] = allowed.number(items[position], name)
-    except (TypeError, ValueError, LookupError) as error:
-        if error.args and isinstance(error.args[0], str):
-            error.args = (f"{name}[{position}]{error.args[0].removeprefix(name)}",)
-        raise
-    column.values = numbers
-    column.length = len(items)
-    return column
+def check(allowed: _arguments.Range, column: _kernel.Column, name: str) -> None:
+    """Raises what a single call would for the first bad element."""
+    if not allowed.holds(column):
+        _each(allowed, [column.at(position) for position in range(column.length)], name)
 
 
 def agreed(length: int, column: _kernel.Column, name: str) -> int:
@@ -76,3 +50,45 @@ def agreed(length: int, column: _kernel.Column, name: str) -> int:
             f"{name} has length {column.length}; it must be {length}, like the arguments before it"
         )
     return max(length, column.length)
+
+
+def _converted(allowed: _arguments.Range, value: Any, name: str) -> Any:
+    """An int, or a contiguous array of int64."""
+    if value is None or type(value) is int or isinstance(value, (str, np.generic)):
+        return allowed.number(value, name)
+    if isinstance(value, (list, tuple)):
+        return _each(allowed, value, name)
+    if not (isinstance(value, (memoryview, array)) or hasattr(value, "__array__")):
+        if isinstance(value, Sequence):
+            return _each(allowed, value, name)
+        return allowed.number(value, name)
+    value = np.asanyarray(value)
+    if value.ndim == 0:
+        return allowed.number(value[()], name)
+    if value.ndim != 1:
+        raise ValueError(f"{name} has shape {value.shape}; it must be a scalar or 1-D")
+    if value.dtype.kind not in "iu" or (type(value) is not _ndarray and np.ma.is_masked(value)):
+        return _each(allowed, value, name)
+    numbers = np.array(value, _INT64)
+    if value.itemsize == 8 and value.dtype.kind == "u" and numbers.min(initial=0) < 0:
+        return _each(allowed, value.tolist(), name)  # so that the message has the true value
+    return numbers
+
+
+def _each(allowed: _arguments.Range, values: Any, name: str) -> "array[int]":
+    items = tuple(values)  # an element's __index__ could resize a list
+    converted = zeros(len(items))
+    numbers = converted
+    position = 0
+    try:
+        for position in range(len(items)):
+            numbers[position] = allowed.number(items[position], name)
+    except (TypeError, ValueError, LookupError) as error:
+        if (
+            error.args
+            and isinstance(error.args[0], str)
+            and error.args[0].startswith(f"{name} is ")
+        ):
+            error.args = (f"{name}[{position}]{error.args[0].removeprefix(name)}",)
+        raise
+    return converted

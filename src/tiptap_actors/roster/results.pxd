@@ -1,23 +1,29 @@
 cimport cython
 
 from tiptap_actors cimport _kernel
-from tiptap_actors._kernel cimport i64
+from tiptap_actors._kernel cimport i64, u64
+
+cdef object _empty, _BOOL, _INT32
+cdef list _recent
 
 
 @cython.final
-cdef class Hit:
-    cdef i64 _outcome
+@cython.no_gc
+cdef class _Made:
+    cdef object hit
+    cdef u64 outcome
 
 
-@cython.final
+@cython.locals(slot=size_t, made=_Made)
+cdef hit_of(u64 outcome)
+
+
+@cython.no_gc
 cdef class Hits:
-    cdef object _outcomes
-    cdef dict _fields
+    cdef object _outcomes, _dealt, _absorbed, _overkill, _killed
 
-    cdef _field(self, int shift)
+    cdef _amounts(self, int shift)
 
 
-@cython.locals(hit=Hit)
-cpdef Hit new_hit(i64 outcome)
 @cython.locals(hits=Hits)
-cpdef Hits new_hits(outcomes)
+cpdef Hits hits_of(outcomes)

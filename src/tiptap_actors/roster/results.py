@@ -7,55 +7,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _kernel
+from tiptap_actors.roster.hit import Hit
+
+_empty, _BOOL, _INT32 = np.empty, np.dtype(np.bool_), np.dtype(np.int32)
 
 
-class Hit:
-    """The outcome of one hit. True if the target lost anything."""
-
-    __slots__ = ("_outcome",)
-    _outcome: int
-
-    @property
-    def dealt(self) -> int:
-        """All that the target lost, from layers and life."""
-        return _kernel.dealt_in(self._outcome)
-
-    @property
-    def absorbed(self) -> int:
-        """The layers' part of `dealt`."""
-        return _kernel.absorbed_in(self._outcome)
-
-    @property
-    def overkill(self) -> int:
-        """Damage left over once life was empty. It is no part of `dealt`."""
-        return _kernel.overkill_in(self._outcome)
-
-    @property
-    def killed(self) -> bool:
-        """Whether this hit emptied life."""
-        return _kernel.killed_in(self._outcome)
-
-    def __bool__(self) -> bool:
-        return _kernel.dealt_in(self._outcome) != 0
-
-    def __eq__(self, other: object) -> bool:
-        return self.__reduce__() == other.__reduce__() if isinstance(other, Hit) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(self._outcome)
-
-    def __repr__(self) -> str:
-        amounts = f"dealt={self.dealt}, absorbed={self.absorbed}, overkill={self.overkill}"
-        return f"Hit({amounts}, killed={self.killed})"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return new_hit, (self._outcome,)
+class _Made:
+    __slots__ = ("hit", "outcome")
+    hit: Hit
+    outcome: int
 
 
-def new_hit(outcome: int) -> Hit:
-    hit = Hit.__new__(Hit)
-    hit._outcome = outcome
-    return hit
+# Games deal the same few amounts over and over, and finding a Hit is far quicker than making one.
+_recent: list[Any] = [None] * 1021
+
+
+def hit_of(outcome: int) -> Hit:
+    slot = outcome % 1021
+    made: _Made | None = _recent[slot]
+    if made is None or made.outcome != outcome:
+        made = _Made.__new__(_Made)
+        made.outcome = outcome
+        made.hit = Hit(
+            _kernel.amount_in(outcome, 0),
+            _kernel.amount_in(outcome, 16),
+            _kernel.amount_in(outcome, 32),
+            _kernel.killed_in(outcome),
+        )
+        _recent[slot] = made
+    return made.hit
 
 
 class Hits:
@@ -64,40 +44,50 @@ class Hits:
     An array is made when it is first read, so the fields that a game ignores cost nothing.
     """
 
-    __slots__ = ("_fields", "_outcomes")
-    _fields: dict[int, Any]
+    __slots__ = ("_absorbed", "_dealt", "_killed", "_outcomes", "_overkill")
     _outcomes: "array[int]"
+    _dealt: NDArray[np.int32] | None
+    _absorbed: NDArray[np.int32] | None
+    _overkill: NDArray[np.int32] | None
+    _killed: NDArray[np.bool_] | None
+
+    def __init__(self) -> None:
+        raise TypeError("Hits come from roster.batch.hit")
 
     @property
     def dealt(self) -> NDArray[np.int32]:
         """All that each target lost, from layers and life."""
-        return self._field(0)
+        if self._dealt is None:
+            self._dealt = self._amounts(0)
+        return self._dealt
 
     @property
     def absorbed(self) -> NDArray[np.int32]:
         """The layers' part of `dealt`."""
-        return self._field(16)
+        if self._absorbed is None:
+            self._absorbed = self._amounts(16)
+        return self._absorbed
 
     @property
     def overkill(self) -> NDArray[np.int32]:
         """Damage left over once life was empty."""
-        return self._field(32)
+        if self._overkill is None:
+            self._overkill = self._amounts(32)
+        return self._overkill
 
     @property
     def killed(self) -> NDArray[np.bool_]:
         """Which hits emptied life."""
-        return self._field(48)
+        if self._killed is None:
+            killed = _empty(len(self._outcomes), _BOOL)
+            _kernel.unpack_killed(self._outcomes, killed)
+            self._killed = killed
+        return self._killed
 
-    def _field(self, shift: int) -> NDArray[Any]:
-        field: NDArray[Any] | None = self._fields.get(shift)
-        if field is None:
-            field = np.empty(len(self._outcomes), np.bool_ if shift == 48 else np.int32)
-            if shift == 48:
-                _kernel.unpack_killed(self._outcomes, field.data)
-            else:
-                _kernel.unpack_amounts(self._outcomes, shift, field.data)
-            self._fields[shift] = field
-        return field
+    def _amounts(self, shift: int) -> NDArray[np.int32]:
+        amounts = _empty(len(self._outcomes), _INT32)
+        _kernel.unpack_amounts(self._outcomes, shift, amounts)
+        return amounts
 
     def __len__(self) -> int:
         return len(self._outcomes)
@@ -107,10 +97,11 @@ class Hits:
         return f"Hits({amounts}, killed={self.killed})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return new_hits, (self._outcomes,)
+        return hits_of, (self._outcomes,)
 
 
-def new_hits(outcomes: "array[int]") -> Hits:
+def hits_of(outcomes: "array[int]") -> Hits:
     hits = Hits.__new__(Hits)
-    hits._outcomes, hits._fields = outcomes, {}
+    hits._outcomes = outcomes
+    hits._dealt = hits._absorbed = hits._overkill = hits._killed = None
     return hits

@@ -13,6 +13,7 @@ from tiptap_actors.errors import RosterFullError
 from tiptap_actors.roster import batch as batches
 from tiptap_actors.roster import results, snapshots
 from tiptap_actors.roster.batch import Name
+from tiptap_actors.roster.hit import Hit
 from tiptap_actors.roster.layout import MAX_CAPACITY, Layout
 from tiptap_actors.rules.rules import Rules
 
@@ -116,7 +117,7 @@ class Roster:
         amount: SupportsIndex,
         damage_type: Name = "default",
         source_team: SupportsIndex | None = None,
-    ) -> results.Hit:
+    ) -> Hit:
         """Hit `target` under the rules of its kind.
 
         `source_team` stands in for the source's team: pass the one it had when it fired.
@@ -126,7 +127,7 @@ class Roster:
         damage = _arguments.AMOUNTS.number(amount, "amount")
         type_number = self._damage_types.number(damage_type, "damage_type")
         team = _arguments.TEAMS_OR_NONE.number(source_team, "source_team")
-        return results.new_hit(self._rows.hit(attacker, victim, damage, type_number, team))
+        return results.hit_of(self._rows.hit(attacker, victim, damage, type_number, team))
 
     def drain(self, actor: SupportsIndex, resource: Name, amount: SupportsIndex) -> int:
         """Take up to `amount`, past layers and protection. Returns what was taken."""
@@ -218,7 +219,7 @@ class Roster:
     def ids(self) -> NDArray[np.int64]:
         """The id in each row; 0 where the row is free."""
         ids = np.empty(self._rows.capacity, np.int64)
-        self._rows.id_of_each_row(ids.data)
+        self._rows.id_of_each_row(ids)
         return ids
 
     @property
