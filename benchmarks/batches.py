@@ -1,0 +1,193 @@
+"""Each batch twin against NumPy that gives the same answers, and `tick` against every peer."""
+
+import itertools
+
+import numpy as np
+
+from benchmarks.battle import VOLLEYS, Battle, levels
+from benchmarks.measuring import Row, check_equal, medians, statement, timed
+from benchmarks.peers import Mixed, Numba, NumPy, Objects
+
+PEER = "exact NumPy"
+ELEMENTS = 10_000
+
+
+class Twins(NumPy):
+    """The other twins. They take the same ids, and give 0 or False for a stale one."""
+
+    def __init__(self, teams):
+        super().__init__(teams)
+        self.ids = np.arange(len(teams)) | 1 << 24  # negative while the row is free
+        self.maximums = np.array([50], np.int32)  # by kind
+        self.kinds = np.zeros(len(teams), np.uint8)
+        self.next_row = 0
+
+    def find(self, actors):
+        rows = actors & 0xFFFFFF
+        return rows, self.ids[rows] == actors
+
+    def living_passes(self, actors):
+        rows, found = self.find(actors)
+        for group in self.passes(rows, np.flatnonzero(found & (self.health[rows] > 0))):
+            yield group, rows[group]
+
+    def drain(self, actors, _, amounts):
+        taken = np.zeros(len(actors), np.int32)
+        for group, rows in self.living_passes(actors):
+            shield = self.shield[rows]
+            taken[group] = loss = np.minimum(shield, amounts[group])
+            self.shield[rows] = shield - loss
+        return taken
+
+    def refill(self, actors, _, amounts):
+        added = np.zeros(len(actors), np.int32)
+        for group, rows in self.living_passes(actors):
+            shield = self.shield[rows]
+            added[group] = gain = np.minimum(50 - shield, amounts[group])
+            self.shield[rows] = shield + gain
+        return added
+
+    def spend(self, actors, _, amounts):
+        paid = np.zeros(len(actors), bool)
+        for group, rows in self.living_passes(actors):
+            shield, cost = self.shield[rows], amounts[group]
+            paid[group] = enough = shield >= cost
+            self.shield[rows] = shield - cost * enough
+        return paid
+
+    def first_of_each(self, rows, wanted):
+        group = next(self.passes(rows, np.flatnonzero(wanted)))
+        done = np.zeros(len(rows), bool)
+        done[group] = True
+        return rows[group], done
+
+    def revive(self, actors):
+        rows, found = self.find(actors)
+        rows, revived = self.first_of_each(rows, found & (self.health[rows] == 0))
+        self.health[rows], self.shield[rows], self.guard[rows] = 100, 50, 10
+        self.wait[rows] = self.delay[rows] = 0
+        return revived
+
+    def despawn(self, actors):
+        rows, freed = self.first_of_each(*self.find(actors))
+        self.ids[rows] *= -1
+        for column in self.table:
+            column[rows] = 0
+        return freed
+
+    def spawn(self, count, teams):
+        rows = np.flatnonzero(self.ids[self.next_row :] < 0)[:count] + self.next_row
+        self.ids[rows] = ids = (1 << 24) - self.ids[rows]
+        self.team[rows], self.health[rows], self.shield[rows], self.guard[rows] = teams, 100, 50, 10
+        return ids
+
+    def level(self, actors, _):
+        rows, found = self.find(actors)
+        return np.multiply(self.shield[rows], found, dtype=np.int32)
+
+    def maximum(self, actors, _):
+        rows, found = self.find(actors)
+        return self.maximums.take(self.kinds[rows]) * found
+
+    def is_alive(self, actors):
+        rows, found = self.find(actors)
+        return found & (self.health[rows] > 0)
+
+    def team_of(self, actors):
+        rows, found = self.find(actors)
+        return np.multiply(self.team[rows], found, dtype=np.int32)
+
+    def row(self, actors):
+        rows, found = self.find(actors)
+        if not found.all():
+            raise IndexError
+        return rows
+
+
+class _Bout:
+    """A roster and its NumPy rival in mid-battle, put back before each timed call."""
+
+    def __init__(self):
+        battle = Battle(10 * ELEMENTS)
+        self.roster, self.volleys = battle.warm_library()
+        self.peer, self.row_volleys = battle.warm_peer(Twins)
+        self.keep()
+
+    def keep(self):
+        self.saved = self.roster._block.copy(), self.peer.table.copy(), self.peer.ids.copy()
+
+    def reset_ours(self):
+        self.roster._block[:] = self.saved[0]  # restore() would also flush the cache
+
+    def reset_theirs(self):
+        self.peer.table[:], self.peer.ids[:] = self.saved[1:]
+
+    def compare(self, work, ours, theirs):
+        rivals = {"ours": timed(ours, self.reset_ours), PEER: timed(theirs, self.reset_theirs)}
+        times = medians(rivals, 101)
+        self.reset_ours()
+        self.reset_theirs()
+        check_equal(work, {"ours": np.array(ours()).tolist(), PEER: np.array(theirs()).tolist()})
+        check_equal(work, {"ours": levels(self.roster), PEER: self.peer.levels()})
+        return Row(f"{work}, {ELEMENTS:,} elements", times["ours"], PEER, times[PEER], 5)
+
+    def twin(self, name, *arguments, peers_name=None):
+        ours, theirs = getattr(self.roster.batch, name), getattr(self.peer, peers_name or name)
+        return self.compare(f"batch.{name}", lambda: ours(*arguments), lambda: theirs(*arguments))
+
+
+def _read_hits(batch, volley):
+    hits = batch.hit(*volley)
+    return hits.dealt, hits.killed
+
+
+def twin_rows():
+    bout = _Bout()
+    batch, volley, row_volley = bout.roster.batch, bout.volleys[5], bout.row_volleys[5]
+    yield bout.compare(
+        "batch.hit", lambda: _read_hits(batch, volley), lambda: bout.peer.hits(*row_volley)
+    )
+    _, actors, amounts = volley
+    for name in ("drain", "refill", "spend"):
+        yield bout.twin(name, actors, "shield", amounts)
+    for name in ("level", "maximum"):
+        yield bout.twin(name, actors, "shield")
+    yield bout.twin("team", actors, peers_name="team_of")
+    for name in ("is_alive", "row", "revive", "despawn"):
+        yield bout.twin(name, actors)
+    bout.keep()  # with the rows that despawn has just freed
+    free = bout.roster.capacity - len(bout.roster)
+    yield bout.twin("spawn", free, amounts[:free] % 5)
+
+    roster, volleys = Battle(160).warm_library()
+    names = {"roster": roster, "volleys": itertools.cycle(volleys), "saved": roster.snapshot()}
+    code = "hits = roster.batch.hit(*next(volleys)); hits.dealt; hits.killed"
+    rival = statement(code, names, "roster.restore(saved)", loops=3)
+    yield Row("batch.hit, 16 elements", medians({"ours": rival}, 501)["ours"], target=2e-6)
+
+
+def tick_rows():
+    for actors in (1_000, 10_000, 100_000, 1_000_000):
+        battle = Battle(actors)
+        roster, volleys = battle.warm_library()
+        styles = [Mixed, Numba] + [Objects] * (actors <= 10_000)
+        peers = {style: battle.warm_peer(style) for style in styles}
+        rivals = {"ours": _two_ticks(roster.batch.hit, roster.tick, volleys)}
+        for style, (peer, their_volleys) in peers.items():
+            name = NumPy.name if style is Mixed else style.name
+            rivals[name] = _two_ticks(peer.hits, peer.tick, their_volleys)
+        times = medians(rivals, 41)
+        ends = {style.name: peer.levels() for style, (peer, _) in peers.items()}
+        check_equal("levels after ticks", {"ours": levels(roster)} | ends)
+        ours = times.pop("ours")
+        best = min(times, key=times.get)
+        yield Row(
+            f"tick, {actors:,} actors", ours, best, times[best], 2 if actors > 1_000 else None
+        )
+
+
+def _two_ticks(hits, tick, volleys):
+    """Regen is due on every other tick, so a sample is the mean of two. The hits are not timed."""
+    turns = itertools.count()
+    rival = timed(tick, lambda: hits(*volleys[next(turns) % VOLLEYS]))
+    return lambda: (rival() + rival()) / 2

@@ -1,0 +1,93 @@
+"""The rollback frame: load the state of 7 ticks ago, run and save 8 ticks, take one checksum."""
+
+from benchmarks.battle import VOLLEYS, WARM_UP_TICKS, Battle, as_lists, levels
+from benchmarks.measuring import Row, check_equal, medians, timed
+from benchmarks.peers import Mixed, Numba, NumPy, Objects
+from tiptap_actors.rollback import State, Timeline
+
+LATE = 7
+LIBRARY = "tiptap-actors"
+
+
+class ByTimeline:
+    """Player 0's input is the tick. Player 1's comes late and alternates, so every guess is wrong."""
+
+    def __init__(self, battle, single_calls):
+        self.roster, self.volleys = battle.for_library()
+        if single_calls:
+            self.volleys = as_lists(self.volleys)
+        step = self.step_singly if single_calls else self.step
+        self.timeline = Timeline(State(actors=self.roster), step)
+        for tick in range(WARM_UP_TICKS):
+            self.timeline.add_input(0, tick, tick)
+            if tick < WARM_UP_TICKS - LATE:
+                self.timeline.add_input(1, tick, 0)
+            self.timeline.advance()
+
+    def step(self, inputs):
+        hits = self.roster.batch.hit(*self.volleys[(inputs[0] + inputs[1]) % VOLLEYS])
+        self.results = hits.dealt, hits.killed  # the two arrays that the peers make
+        self.roster.tick()
+
+    def step_singly(self, inputs):
+        roster = self.roster
+        self.results = list(map(roster.hit, *self.volleys[(inputs[0] + inputs[1]) % VOLLEYS]))
+        roster.tick()
+
+    def frame(self):
+        timeline = self.timeline
+        tick = timeline.tick
+        timeline.add_input(0, tick, tick)
+        timeline.add_input(1, tick - LATE, 1 + (tick & 1))
+        self.report = timeline.advance()
+        return timeline.checksum(timeline.confirmed_tick)
+
+
+class ByHand:
+    def __init__(self, battle, style):
+        self.peer, self.volleys = battle.for_peer(style)
+        for tick in range(WARM_UP_TICKS):
+            self.peer.hits(*self.volleys[tick % VOLLEYS])
+            self.peer.tick()
+            self.peer.save()
+
+    def frame(self):
+        peer, volleys = self.peer, self.volleys
+        now = peer.elapsed
+        late_input = 1 + (now & 1)
+        peer.load(now - LATE)
+        for tick in range(now - LATE, now + 1):
+            peer.hits(*volleys[(tick + late_input) % VOLLEYS])
+            peer.tick()
+            peer.save()
+        return peer.checksum()
+
+
+def frame_times(actors, styles, single_calls=False):
+    battle = Battle(actors)
+    ours = ByTimeline(battle, single_calls)
+    others = {style.name: ByHand(battle, style) for style in styles}
+    repeats = max(2, min(20_000 // actors, 100))
+    rivals = {LIBRARY: ours} | others
+    times = medians({name: timed(r.frame, repeats=repeats) for name, r in rivals.items()}, 21)
+    ends = {name: other.peer.levels() for name, other in others.items()}
+    check_equal(f"levels of {actors} actors", {LIBRARY: levels(ours.roster)} | ends)
+    check_equal("steps rolled back", {LIBRARY: ours.report.resimulated, "the peers": LATE})
+    return times
+
+
+def rows(curves=None):
+    """Also fills `curves` with each rival's seconds by actors."""
+    times = frame_times(8, [Objects], single_calls=True)
+    yield Row("8 actors, single calls", times[LIBRARY], Objects.name, times[Objects.name], 1.5)
+    for actors in (100, 1_000, 10_000, 100_000, 1_000_000):
+        styles = [NumPy, Numba, Mixed] + [Objects] * (actors <= 100_000)
+        times = frame_times(actors, styles)
+        for name, seconds in times.items():
+            if curves is not None:
+                curves.setdefault(name, {})[actors] = seconds
+        ours, work = times.pop(LIBRARY), f"{actors:,} actors"
+        best = min(times, key=times.get)
+        yield Row(work, ours, best, times[best], 2 if actors >= 1_000 else None)
+        if 10_000 <= actors <= 100_000:
+            yield Row(work, ours, Objects.name, times[Objects.name], 100)
