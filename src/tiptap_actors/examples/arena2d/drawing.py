@@ -1,0 +1,222 @@
+"""Draws a match. It only reads the world, so floats are safe here."""
+
+from collections import deque
+from functools import cache
+
+import pygame
+from pygame import Color, Rect, Surface, Vector2
+
+from tiptap_actors.rollback import Report
+
+from .actions import Event, Exploded, Hurt, Killed, PickedUp
+from .arena import HEIGHT, MAP, PADS, PICKUPS, PIXEL, RADIUS, TILE, WIDTH
+from .matches import Match
+from .scores import NAMES, side_name, standings, verdict
+from .settings import TICKS_PER_SECOND
+from .weapons import BLAST_RADIUS
+from .world import Fighter, World
+
+FIELD = Rect(0, 0, WIDTH // PIXEL, HEIGHT // PIXEL)
+SIZE = FIELD.width + 260, FIELD.height + 44
+LEFT, RIGHT = FIELD.right + 16, SIZE[0] - 16  # of the text in the side panel
+
+PANEL, FLOOR, GRID, WALL = "#10131a", "#1b202b", "#222836", "#3d475e"
+TEXT, FAINT, FIRE = "#eef1f7", "#8f99ad", "#ffb347"
+SIDES = "#4da3ff", "#ff5d5d", "#58d68d", "#f5cd47", "#c58bff", "#ff9248", "#4fe0d8", "#ff8fc7"
+ITEMS = {"health": "#6fdc7c", "shield": "#7fd8f5", "ammo": "#f2c85b"}
+KEYS = "WASD: move    Mouse or arrows: shoot    Right click or E: rocket    Esc: quit"
+
+EFFECT_TICKS = 24
+FEED_LINES = 8
+
+Place = Vector2 | tuple[float, float]
+
+
+class View:
+    def __init__(self, screen: Surface) -> None:
+        self.screen, self._floor = screen, _floor()
+        self._font = cache(lambda size: pygame.font.Font(None, size))
+        self.effects: list[tuple[int, Event]] = []
+        self.feed: deque[Killed] = deque(maxlen=FEED_LINES)
+
+    def note(self, report: Report) -> None:
+        """Effects show at once and may be taken back. The feed waits until a kill is certain."""
+        for entry in report.cancelled:
+            if entry in self.effects:
+                self.effects.remove(entry)
+        self.effects += report.new
+        self.feed += (event for _, event in report.confirmed if isinstance(event, Killed))
+
+    def draw(self, match: Match) -> None:
+        world = match.world
+        me = None if match.seat is None else world.fighters[match.seat]
+        self.screen.blit(self._floor, (0, 0))
+        self._pickups(world)
+        self._shots(world)
+        for fighter in world.living():
+            self._fighter(world, fighter, fighter is me)
+        self.effects = [entry for entry in self.effects if world.tick - entry[0] < EFFECT_TICKS]
+        for tick, event in self.effects:
+            self._effect(world, event, max(world.tick - tick, 0) / EFFECT_TICKS)
+        self._scoreboard(world, me)
+        self._kill_feed(world)
+        self._status(world, me)
+        if match.finished:
+            self._banner(verdict(world), (match.failure or "Press Esc to quit").partition(";")[0])
+        elif me and world.is_out(me):
+            self._banner("Out of lives", "Watch the rest, or press Esc to quit")
+        elif me and (ticks := world.roster.countdown(me.actor)):
+            self._banner(f"Back in {ticks / TICKS_PER_SECOND:.1f}", "You are down")
+
+    def draw_notice(self, notice: str) -> None:
+        self.screen.blit(self._floor, (0, 0))
+        self._banner("arena2d", notice)
+
+    def _pickups(self, world: World) -> None:
+        for pickup, (item, x, y) in zip(world.pickups, PICKUPS, strict=True):
+            if world.balance.refills[item]:
+                box, there = Rect(_at(x, y) - (10, 10), (20, 20)), pickup.back_at <= world.tick
+                pygame.draw.rect(self.screen, ITEMS[item] if there else GRID, box, border_radius=4)
+                self._text(item[0].upper(), (box.centerx, box.centery + 1), 20, FLOOR, "center")
+
+    def _shots(self, world: World) -> None:
+        for shot in world.shots:
+            if shot.ticks_left:
+                head, speed = _at(shot.x, shot.y), _at(shot.speed_x, shot.speed_y)
+                colour = _colour(world.fighters[shot.owner])
+                if shot.is_rocket:
+                    for age in range(4, 0, -1):
+                        self._disc(head - speed * age * 0.8, 6 - age, FIRE, 1 - age / 5)
+                    self._disc(head, 6, colour)
+                else:
+                    pygame.draw.line(self.screen, colour, head - speed, head, 3)
+                    self._disc(head, 2, TEXT)
+
+    def _fighter(self, world: World, fighter: Fighter, is_me: bool) -> None:
+        place, radius = _at(fighter.x, fighter.y), RADIUS // PIXEL
+        if world.roster.protection(fighter.actor):
+            self._disc(place, radius + 8, TEXT, 0.2)
+        aim = Vector2(fighter.aim_x, fighter.aim_y).normalize()
+        for along in range(radius, radius + 7):
+            self._disc(place + aim * along, 3, TEXT)
+        self._disc(place, radius + 2, TEXT if is_me else PANEL)
+        self._disc(place, radius, _colour(fighter))
+        self._bar(world, fighter, "health", Rect(place + Vector2(-16, -24), (32, 4)))
+        self._bar(world, fighter, "shield", Rect(place + Vector2(-16, -28), (32, 3)))
+        name = "You" if is_me else NAMES[fighter.row]
+        self._text(name, place + Vector2(0, 25), 18, TEXT if is_me else FAINT, "center")
+
+    def _effect(self, world: World, event: Event, age: float) -> None:
+        """`age` runs from 0 to 1."""
+
+        def at(row: int) -> Vector2:
+            return _at(world.fighters[row].x, world.fighters[row].y)
+
+        rising = Vector2(20, -12 - 26 * age)
+        match event:
+            case Exploded(x, y):
+                radius = int(BLAST_RADIUS // PIXEL * min(0.4 + 2 * age, 1))
+                self._disc(_at(x, y), radius, FIRE, 0.5 * (1 - age))
+                self._disc(_at(x, y), radius // 2, FIRE, 0.8 * (1 - age))
+            case Hurt(victim, dealt, absorbed):
+                colour = ITEMS["shield"] if absorbed == dealt else FIRE
+                self._text(f"-{dealt}", at(victim) + rising, 20, colour)
+            case PickedUp(fighter, item, added):
+                self._text(f"+{added}", at(fighter) + rising, 20, ITEMS[item])
+            case Killed(victim=victim):
+                for angle in range(0, 360, 40):
+                    spark = at(victim) + Vector2(8 + 36 * age, 0).rotate(angle)
+                    self._disc(spark, 4, _colour(world.fighters[victim]), 1 - age)
+
+    def _scoreboard(self, world: World, me: Fighter | None) -> None:
+        seconds = -((world.tick - world.settings.ticks) // TICKS_PER_SECOND)  # rounded up
+        self._text(f"{seconds // 60}:{seconds % 60:02}", (LEFT, 32), 44, TEXT)
+        if world.settings.teams:
+            for side, kills in world.kills_by_side().items():
+                x = LEFT + (side - 1) * (RIGHT - LEFT + 12) // world.settings.teams
+                size = 30 if world.settings.teams == 2 else 17
+                self._text(f"{side_name(world, side)} {kills}", (x, 72), size, SIDES[side - 1])
+        self._score_line(108, FAINT, 17, "", "kills", "deaths", "dealt", world.balance.lives)
+        for line, (name, _, *numbers) in enumerate(standings(world)):
+            fighter, y = world.fighters[NAMES.index(name)], 132 + 24 * line
+            if fighter is me:
+                pygame.draw.rect(self.screen, GRID, (LEFT - 6, y - 12, RIGHT - LEFT + 12, 22), 0, 4)
+            colour = FAINT if world.is_out(fighter) else _colour(fighter)
+            self._score_line(y, colour, 22, name, *numbers)
+
+    def _score_line(self, y: int, colour: str, size: int, name: str, *cells: object) -> None:
+        self._text(name, (LEFT, y), size, colour)
+        for x, cell in zip((RIGHT - 146, RIGHT - 92, RIGHT - 42, RIGHT), cells, strict=True):
+            self._text("" if cell is None else str(cell), (x, y), size, colour, "midright")
+
+    def _kill_feed(self, world: World) -> None:
+        self._text("latest kills", (LEFT, 348), 17, FAINT)
+        for line, kill in enumerate(reversed(self.feed)):
+            y = 372 + 24 * line
+            for row, x in (kill.killer, LEFT), (kill.victim, LEFT + 116):
+                self._text(NAMES[row], (x, y), 22, _colour(world.fighters[row]))
+            self._text(kill.weapon, (LEFT + 50, y), 20, FAINT)
+            self._text("out" if kill.out else "", (RIGHT, y), 20, TEXT, "midright")
+
+    def _status(self, world: World, me: Fighter | None) -> None:
+        x, y = 16, FIELD.bottom + 22
+        self._text(KEYS if me else "Replay    Esc: quit", (RIGHT, y), 19, FAINT, "midright")
+        for item, resource in world.balance.refills.items():
+            if me and resource:
+                level = world.roster.level(me.actor, resource)
+                self._text(f"{resource[:12]} {level}", (x, y - 7), 20, ITEMS[item])
+                self._bar(world, me, item, Rect(x, y + 4, 170, 8))
+                x += 190
+
+    def _bar(self, world: World, fighter: Fighter, item: str, box: Rect) -> None:
+        if resource := world.balance.refills[item]:
+            level = world.roster.level(fighter.actor, resource)
+            full = max(world.roster.maximum(fighter.actor, resource), level, 1)
+            self.screen.fill(WALL, box)
+            self.screen.fill(ITEMS[item], (*box.topleft, box.width * level // full, box.height))
+
+    def _banner(self, title: str, detail: str) -> None:
+        shade = Surface((FIELD.width, 92))
+        shade.set_alpha(170)
+        self.screen.blit(shade, (0, FIELD.centery - 46))
+        self._text(title, (FIELD.centerx, FIELD.centery - 12), 52, TEXT, "center")
+        self._text(detail, (FIELD.centerx, FIELD.centery + 26), 22, TEXT, "center")
+
+    def _disc(self, centre: Vector2, radius: int, colour: str, opacity: float = 1) -> None:
+        sprite = _smooth_disc(radius, colour)
+        sprite.set_alpha(int(255 * opacity))
+        self.screen.blit(sprite, centre - Vector2(radius))
+
+    def _text(self, text: str, at: Place, size: int, colour: str, anchor: str = "midleft") -> None:
+        image = self._font(size).render(text, True, colour)
+        self.screen.blit(image, image.get_rect(**{anchor: at}))
+
+
+def _at(x: int, y: int) -> Vector2:
+    return Vector2(x, y) / PIXEL
+
+
+def _colour(fighter: Fighter) -> str:
+    return SIDES[fighter.side - 1]
+
+
+@cache
+def _smooth_disc(radius: int, colour: str) -> Surface:
+    """Drawn large and scaled down, for a soft edge."""
+    large = Surface((8 * radius, 8 * radius), pygame.SRCALPHA)
+    large.fill((*Color(colour)[:3], 0))
+    pygame.draw.circle(large, colour, large.get_rect().center, 4 * radius)
+    return pygame.transform.smoothscale(large, (2 * radius, 2 * radius))
+
+
+def _floor() -> Surface:
+    floor, side = Surface(SIZE), TILE // PIXEL
+    floor.fill(PANEL)
+    floor.fill(GRID, FIELD)
+    for row, line in enumerate(MAP):
+        for column, letter in enumerate(line):
+            colour, inset = (WALL, 0) if letter == "#" else (FLOOR, 1)
+            floor.fill(colour, (column * side, row * side, side - inset, side - inset))
+    for pad in PADS:
+        pygame.draw.circle(floor, GRID, _at(*pad), 13, 3)
+    return floor
