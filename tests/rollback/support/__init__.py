@@ -1,0 +1,1 @@
+"""Games, a lossy link, and a second reading of the stored formats."""

@@ -1,0 +1,42 @@
+"""Reads and writes state snapshots and replays from docs/state-formats.md alone."""
+
+import json
+import struct
+
+from core.support.saved import envelope
+
+STATE, REPLAY, ROSTER = b"TTASTATE", b"TTAREPLY", b"TTAROSTR"
+
+
+def sealed(magic, header, body=b""):
+    text = json.dumps(header, separators=(",", ":"), ensure_ascii=False)
+    return envelope(text.encode(errors="surrogatepass"), body, magic)
+
+
+def opened(data):
+    (size,) = struct.unpack_from("<I", data, 12)
+    return json.loads(data[16 : 16 + size]), data[16 + size : -8]
+
+
+def one_field(dtype, shape, body=b"", part_type="array"):
+    return sealed(STATE, [{"name": "a", "type": part_type, "fields": [["", dtype, shape]]}], body)
+
+
+def split(data):
+    """A state snapshot's header, and the bytes of each field by part and name."""
+    (header, body), fields = opened(data), {}
+    for part in header:
+        for name, dtype, shape in part["fields"]:
+            size = int(dtype[2:].partition("[")[0]) * (4 if dtype[1] == "U" else 1)
+            for length in shape:
+                size *= length
+            fields[part["name"], name], body = body[:size], body[size:]
+    assert body == b""
+    return header, fields
+
+
+def with_field(data, part, name, content):
+    """The state snapshot with other bytes, of the same length, in one field."""
+    header, fields = split(data)
+    assert len(fields[part, name]) == len(content)
+    return sealed(STATE, header, b"".join((fields | {(part, name): content}).values()))
