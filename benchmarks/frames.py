@@ -10,7 +10,7 @@ LIBRARY = "tiptap-actors"
 
 
 class ByTimeline:
-    """Player 0's input is the tick. Player 1's comes late and alternates, so every guess is wrong."""
+    """Player 0's input is the tick. Player 1's is late and alternates: every guess is wrong."""
 
     def __init__(self, battle, single_calls):
         self.roster, self.volleys = battle.for_library()

@@ -17,24 +17,16 @@ def zeros(length: int) -> "array[int]":
 
 
 def checked(allowed: _arguments.Range, value: Any, name: str) -> _kernel.Column:
-    column = unchecked(allowed, value, name)
-    check(allowed, column, name)
+    numbers = _numbers(allowed, value, name)
+    column = _column(numbers)
+    if type(numbers) is _ndarray:
+        check(allowed, column, name)
     return column
 
 
 def unchecked(allowed: _arguments.Range, value: Any, name: str) -> _kernel.Column:
     """A column whose numbers may still be out of range."""
-    column = _kernel.Column.__new__(_kernel.Column)
-    if type(value) is not _ndarray or value.dtype is not _INT64 or value.ndim != 1:
-        value = _converted(allowed, value, name)
-        if type(value) is int:
-            column.scalar, column.length = value, -1
-            return column
-    elif not value.flags.carray:  # strided or unaligned
-        value = value.copy()
-    column.values = value
-    column.length = len(column.values)
-    return column
+    return _column(_numbers(allowed, value, name))
 
 
 def check(allowed: _arguments.Range, column: _kernel.Column, name: str) -> None:
@@ -52,8 +44,20 @@ def agreed(length: int, column: _kernel.Column, name: str) -> int:
     return max(length, column.length)
 
 
-def _converted(allowed: _arguments.Range, value: Any, name: str) -> Any:
-    """An int, or a contiguous array of int64."""
+def _column(numbers: Any) -> _kernel.Column:
+    column = _kernel.Column.__new__(_kernel.Column)
+    if type(numbers) is int:
+        column.scalar, column.length = numbers, -1
+    else:
+        column.values = numbers
+        column.length = len(column.values)
+    return column
+
+
+def _numbers(allowed: _arguments.Range, value: Any, name: str) -> Any:
+    """An int or an `array.array`, both checked, or an unchecked NumPy array of contiguous int64."""
+    if type(value) is _ndarray and value.dtype is _INT64 and value.ndim == 1:
+        return value if value.flags.carray else value.copy()  # strided or unaligned
     if value is None or type(value) is int or isinstance(value, (str, np.generic)):
         return allowed.number(value, name)
     if isinstance(value, (list, tuple)):

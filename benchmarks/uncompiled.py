@@ -1,0 +1,44 @@
+"""What an install with no C compiler costs: the same calls, on the plain source in this clone."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import tiptap_actors
+from benchmarks.battle import Battle
+from benchmarks.frames import ByTimeline
+from benchmarks.measuring import Row, medians, statement, timed
+
+ROOT = Path(__file__).parent.parent
+
+
+def times():
+    roster, volleys = Battle(10_000).warm_library()
+    saved, volley = roster.snapshot(), volleys[0]
+    counter = {"New": tiptap_actors.Resources}
+    rivals = {
+        "drain": statement("r.drain(0, 7)", counter, "r = New(60000)"),
+        "batch.hit, 1,000 elements": timed(
+            lambda: roster.batch.hit(*volley), lambda: roster.restore(saved)
+        ),
+        "tick, 10,000 actors": timed(roster.tick, repeats=2),
+        "frame, 8 actors, single calls": timed(ByTimeline(Battle(8), True).frame, repeats=50),
+        "frame, 1,000 actors": timed(ByTimeline(Battle(1_000), False).frame, repeats=2),
+    }
+    return medians(rivals, 15)
+
+
+def rows():
+    command = [sys.executable, "-m", __name__]
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "src")}
+    plain = json.loads(subprocess.check_output(command, cwd=ROOT, env=environment))
+    for work, seconds in times().items():
+        yield Row(work, seconds, "uncompiled", plain[work])
+
+
+if __name__ == "__main__":
+    if tiptap_actors.COMPILED:
+        raise SystemExit("src holds compiled extensions; delete them to time the plain source")
+    print(json.dumps(times()))
