@@ -1,7 +1,8 @@
-"""`diff`: the values on which two snapshots disagree."""
+"""`diff`: the values on which two snapshots, or two replays, disagree."""
 
 import argparse
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -17,67 +18,67 @@ from tiptap_actors.cli.output import (
     readable,
     table,
 )
-from tiptap_actors.rollback import Difference, comparing, diff
-from tiptap_actors.rollback.records import Record
-from tiptap_actors.roster.layout import Columns
+from tiptap_actors.rollback import Difference, Replay, diff
+from tiptap_actors.rollback.results import MAX_DIFFERENCES
 
-SUMMARY = "compare two snapshots; exit 0 if the same, 1 if different"
+SUMMARY = "compare two snapshots or replays; exit 0 if the same, 1 if not"
 
-MAX_DIFFERENCES = 2_000_000  # `rollback.diff` builds them all, at about 200 bytes each
 _BYTES_SHOWN = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("left", metavar="LEFT", help="a roster or state snapshot")
+    parser.add_argument("left", metavar="LEFT", help=stored.HELP)
     parser.add_argument("right", metavar="RIGHT", help="another of the same sort")
-    options.add_snapshot_arguments(parser)
+    options.add_limit_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> Answer:
-    paths = arguments.left, arguments.right
-    left, right = (stored.load(path, stored.SNAPSHOTS, arguments.max_mib) for path in paths)
+    left, right = stored.load(arguments.left), stored.load(arguments.right)
     if left.format != right.format:
-        raise CommandError(f"{paths[0]} is a {left.format}, but {paths[1]} is a {right.format}")
-    if _count_unequal(left.content, right.content) > MAX_DIFFERENCES:
-        message = f"{paths[0]} and {paths[1]} differ in over {MAX_DIFFERENCES} values"
-        raise CommandError(f"{message}, too many to list")
-    found = diff(left.data, right.data)
+        raise CommandError(
+            f"{arguments.left} is a {left.format}, but {arguments.right} is a {right.format}"
+        )
+    if isinstance(left.content, Replay) and isinstance(right.content, Replay):
+        found = list(_between_replays(left.content, right.content))
+    else:
+        found = diff(left.data, right.data)
     listed = found[: arguments.limit]
     data = {
-        "left": paths[0],
-        "right": paths[1],
+        "left": arguments.left,
+        "right": arguments.right,
         "count": len(found),
+        "count_is_exact": len(found) < MAX_DIFFERENCES,
         "differences": [msgspec.structs.asdict(each) for each in listed],
     }
-    return Answer(data, _lines(paths, listed, len(found)), NO if found else OK)
+    return Answer(data, _lines(data, listed), NO if found else OK)
 
 
-def _count_unequal(left: object, right: object) -> int:
-    """How many rows and array elements differ, found without making an object for each."""
-    match left, right:
-        case dict() as ours, dict() as theirs:
-            return sum(_count_unequal(ours[name], theirs.get(name)) for name in ours)
-        case Record("array", ours), Record("array", theirs):
-            return _count_unequal(ours, theirs)
-        case Columns() as one, Columns() as other:
-            rows = min(one.layout.capacity, other.layout.capacity)
-            ours, theirs = comparing._columns(one), comparing._columns(other)
-            shared = ours.keys() & theirs.keys()
-            return sum(int(np.sum(ours[key][:rows] != theirs[key][:rows])) for key in shared)
-        case np.ndarray() as a, np.ndarray() as b if (a.dtype, a.shape) == (b.dtype, b.shape):
-            return int(np.count_nonzero(comparing._bits_differ(a, b)))
-    return 0
+def _between_replays(left: Replay, right: Replay) -> Iterator[Difference]:
+    for field in ("players", "ticks"):
+        if getattr(left, field) != getattr(right, field):
+            yield Difference("replay", field, None, getattr(left, field), getattr(right, field))
+    ticks, players = min(left.ticks, right.ticks), min(left.players, right.players)
+    # Only the first: a game that has diverged seldom agrees again, and the rest would bury it.
+    ours, theirs = (side._checksums[: ticks + 1] for side in (left, right))
+    for tick in np.flatnonzero(ours != theirs)[:1].tolist():
+        yield Difference("replay", "checksum", tick, f"{ours[tick]:016x}", f"{theirs[tick]:016x}")
+    yield from diff(left.first_state, right.first_state)
+    a, b = (side._inputs[:ticks, :players] for side in (left, right))
+    for at in np.flatnonzero(a != b)[:MAX_DIFFERENCES].tolist():
+        yield Difference("replay", "input", divmod(at, players), a.item(at), b.item(at))
 
 
-def _lines(paths: tuple[str, str], listed: list[Difference], count: int) -> Iterator[str]:
-    if not count:
-        yield f"{paths[0]} and {paths[1]} are the same"
+def _lines(data: dict[str, Any], listed: list[Difference]) -> Iterator[str]:
+    if not data["count"]:
+        yield "{left} and {right} are the same".format_map(data)
         return
-    yield f"{counted(count, 'difference')} between {paths[0]} (left) and {paths[1]} (right)"
+    at_least = "" if data["count_is_exact"] else "At least "
+    how_many = counted(data["count"], "difference")
+    yield f"{at_least}{how_many} between {data['left']} (left) and {data['right']} (right)"
     if listed:
         yield ""
         yield from table(("place", "left", "right"), map(_row, listed))
-    yield from left_out(count, len(listed), "difference")
+    yield from left_out(data["count"], len(listed), "difference")
 
 
 def _row(difference: Difference) -> tuple[str, ...]:

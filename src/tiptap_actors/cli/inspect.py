@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from tiptap_actors.cli import contents, options, stored
-from tiptap_actors.cli.output import Answer, counted, left_out, readable, table
+from tiptap_actors.cli.output import Answer, counted, left_out, readable, room, table
 from tiptap_actors.rollback import Replay
 from tiptap_actors.roster.layout import Columns
 
@@ -18,12 +18,12 @@ _VALUES_WIDTH = 79
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a roster or state snapshot, or a replay")
-    options.add_snapshot_arguments(parser)
+    parser.add_argument("file", metavar="FILE", help=stored.HELP)
+    options.add_limit_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> Answer:
-    file = stored.load(arguments.file, stored.SNAPSHOTS_AND_REPLAYS, arguments.max_mib)
+    file = stored.load(arguments.file)
     data = {"file": arguments.file, "format": file.format, "bytes": len(file.data)}
     if isinstance(file.content, Columns):
         data |= contents.of_roster(file.content, arguments.limit)
@@ -85,8 +85,9 @@ def _field(name: str, field: dict[str, Any]) -> Iterator[str]:
     words = list(map(readable, field["values"]))
     if hidden := field["size"] - len(words):
         words.append(f"... and {hidden} more")
+    width = min(_VALUES_WIDTH, room())
     for word in words:
-        if cell_len(f"{line} {word}") > _VALUES_WIDTH:
+        if cell_len(f"{line} {word}") > width:
             yield line
             line = "   "
         line += f" {word}"

@@ -59,18 +59,11 @@ def add_rules_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kind", action="append", help="only this kind; may be repeated")
 
 
-def add_snapshot_arguments(parser: argparse.ArgumentParser) -> None:
+def add_limit_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--limit",
         type=whole_number(0, 10**9, "all"),
         default=20,
         metavar="N",
         help='how many entries of a long list to show, or "all" (default: 20)',
-    )
-    parser.add_argument(
-        "--max-mib",
-        type=whole_number(1, 4096),
-        default=256,
-        metavar="N",
-        help="refuse a larger file without reading it (default: 256)",
     )

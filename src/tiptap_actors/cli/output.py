@@ -1,7 +1,7 @@
 """What a command answers with, and how that becomes text or JSON.
 
-Tables are laid out here as plain text. Rich's own would drop columns that do not fit, and take
-minutes over the 65,536 rows that a rule file can ask for.
+Tables are laid out here as plain text. Rich's own would cut off values that do not fit, and are
+too slow for a large roster.
 """
 
 import json
@@ -58,6 +58,11 @@ def left_out(total: int, shown: int, noun: str) -> Iterator[str]:
         yield f"... and {counted(total - shown, f'more {noun}')} (--limit all shows them)"
 
 
+def room() -> float:
+    """The terminal's width. A pipe has no edge."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else math.inf
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], keys: int = 1) -> Iterator[str]:
     """Aligned lines that never cut a value short.
 
@@ -65,10 +70,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], keys: int = 1
     A pipe gets one line for each row, however long.
     """
     columns = [_column(title, cells) for title, *cells in zip(header, *rows, strict=True)]
-    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else math.inf
     blocks = [columns[: keys + 1]]
     for column in columns[keys + 1 :]:
-        if cell_len(_GAP.join(each[0] for each in [*blocks[-1], column])) > room:
+        if cell_len(_GAP.join(each[0] for each in [*blocks[-1], column])) > room():
             blocks.append(columns[:keys])
         blocks[-1].append(column)
     for block in blocks:

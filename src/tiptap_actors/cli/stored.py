@@ -1,6 +1,5 @@
 """Opens a snapshot or replay and checks all of it, naming the file if anything is wrong."""
 
-import os
 from typing import NamedTuple, TypeAlias
 
 from tiptap_actors import SnapshotError, _container, _files
@@ -8,8 +7,7 @@ from tiptap_actors.rollback import Replay, records
 from tiptap_actors.roster import snapshots
 from tiptap_actors.roster.layout import Columns
 
-SNAPSHOTS = _container.ROSTER, _container.STATE
-SNAPSHOTS_AND_REPLAYS = *SNAPSHOTS, _container.REPLAY
+HELP = "a roster snapshot, a state snapshot or a replay"
 
 Parts: TypeAlias = dict[str, Columns | records.Record]
 
@@ -20,11 +18,9 @@ class Stored(NamedTuple):
     content: Columns | Parts | Replay
 
 
-def load(path: str, magics: tuple[bytes, ...], max_mib: int) -> Stored:
+def load(path: str) -> Stored:
     try:
-        if (size := os.stat(path).st_size) > max_mib << 20:
-            raise SnapshotError(f"the file has {size} bytes, more than --max-mib {max_mib} allows")
-        data = _files.read(path, *magics)
+        data = _files.read(path, *_container.DESCRIPTIONS)
         return Stored(_container.DESCRIPTIONS[data[:8]], data, _content(data))
     except SnapshotError as error:
         raise SnapshotError(f"{path}: {error}") from None

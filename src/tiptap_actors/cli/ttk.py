@@ -8,7 +8,7 @@ from typing import Any
 
 from tiptap_actors import Rules
 from tiptap_actors.cli import firing_range, options
-from tiptap_actors.cli.firing_range import Case, Outcome, Weapon
+from tiptap_actors.cli.firing_range import Case, Outcome, Trial
 from tiptap_actors.cli.output import Answer, CommandError, counted, table
 
 SUMMARY = "show hits and time to kill, by kind and damage type"
@@ -49,8 +49,8 @@ def run(arguments: argparse.Namespace) -> Answer:
     damage_types = options.chosen(arguments.damage_type, rules.damage_types, "--damage-type")
     start = _starting_levels(arguments.start, rules)
     cases = [Case(kind, damage_type) for kind in kinds for damage_type in damage_types]
-    weapon = Weapon(arguments.amount, arguments.tick_rate / arguments.fire_rate)
-    outcomes = firing_range.outcomes(rules, cases, weapon, start, float(arguments.timeout))
+    trial = Trial(rules, arguments.amount, arguments.tick_rate / arguments.fire_rate, start)
+    outcomes = firing_range.outcomes(trial, cases, float(arguments.timeout))
     data = {
         "amount": arguments.amount,
         "fire_rate": float(arguments.fire_rate),

@@ -1,0 +1,164 @@
+"""`inspect` and `diff`."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from core.support.saved import Saved
+
+from tiptap_actors import Resources
+from tiptap_actors.rollback import State
+
+FILES = ("roster", "state", "replay")
+
+
+def save(path, **parts):
+    Path(path).write_bytes(State(**parts).snapshot())
+
+
+def differences(cli, *files):
+    return [tuple(each.values()) for each in cli.json("diff", *files, status=1)["differences"]]
+
+
+def test_inspect_reads_a_roster_as_the_roster_does(cli, saved):
+    roster = saved.roster
+    roster.despawn(roster.spawn())
+    roster.kill(roster.spawn(team=9))
+    roster.set_maximum(saved.tank, "shield", 90)
+    Path("roster").write_bytes(roster.snapshot())
+    found = cli.json("inspect", "roster")
+    assert int(found["checksum"], 16) == roster.checksum()
+    assert int(found["fingerprint"], 16) == roster.rules.fingerprint
+    assert [found[key] for key in ("elapsed", "capacity", "spawned", "alive")] == [3, 4, 3, 2]
+    for actor, shown in zip(roster, found["actors"], strict=True):
+        assert (shown["id"], shown["alive"]) == (actor, roster.is_alive(actor))
+        assert shown["levels"] == {n: roster.level(actor, n) for n in roster.rules.resources}
+        for key in ("row", "team", "kind", "protection", "countdown"):
+            assert shown[key] == getattr(roster, key)(actor)
+    assert [" ".join(line.split()) for line in cli("inspect", "roster").out.splitlines()[-3:]] == [
+        "0 16777216 1 scout alive 60 3 30 150 89 -",
+        "1 16777217 2 tank protected 57 300 3 70 100 - 90",
+        "3 16777219 9 default back in 300 0 3 70 100 - -",
+    ]
+
+
+def test_inspect_reads_each_part_of_a_state(cli, saved):
+    parts = cli.json("inspect", "state")["parts"]
+    assert [part["type"] for part in parts.values()] == ["roster", "array", "random"]
+    assert parts["actors"]["actors"] == cli.json("inspect", "roster")["actors"]
+    assert "Part position (array)\n  int32[2, 2]: 0 0 6 0\n" in cli("inspect", "state").out
+
+
+def test_inspect_reads_a_replay(cli, saved):
+    found = cli.json("inspect", "replay")
+    assert (found["format"], found["players"], found["ticks"]) == ("replay", 2, 3)
+    assert [step["inputs"] for step in found["steps"]] == [[10, 1], [0, 2], [30, 3]]
+    checksums = [step["checksum"] for step in found["steps"]] + [found["final_checksum"]]
+    assert [int(each, 16) for each in checksums] == [saved.timeline.checksum(t) for t in range(4)]
+    assert found["first_state"]["parts"]["actors"]["elapsed"] == 0
+    assert "3 ticks, 2 players" in cli("inspect", "replay").out
+
+
+def test_a_limit_says_what_it_left_out(cli, saved):
+    assert "... and 1 more actor " in cli("inspect", "roster", "--limit", 1).out
+    assert "... and 3 more ticks " in cli("inspect", "replay", "--limit", 0).out
+    assert "... and 604 more" in cli("inspect", "state").out
+    assert "more" not in cli("inspect", "state", "--limit", "all").out
+
+
+def test_json_carries_awkward_values_exactly(cli):
+    save(
+        "state",
+        big=np.array([2**53, 2**64 - 1], np.uint64),
+        blob=np.array([b"\xff"]),
+        odd=np.array([np.nan, -np.inf, 0.5]),
+        wave=np.array([1j]),
+    )
+    parts = cli.json("inspect", "state")["parts"]
+    assert [part["fields"][""]["values"] for part in parts.values()] == [
+        [2**53, "0xffffffffffffffff"],
+        ["ff"],
+        ["nan", "-inf", 0.5],
+        ["1j"],
+    ]
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_a_file_is_the_same_as_itself(cli, saved, file):
+    assert cli("diff", file, file) == (0, f"{file} and {file} are the same\n", "")
+
+
+def test_diff_names_the_field_and_row(cli, saved):
+    saved.roster.drain(saved.tank, "health", 1)
+    saved.position[0, 1] = -4
+    Path("roster2").write_bytes(saved.roster.snapshot())
+    Path("state2").write_bytes(saved.state.snapshot())
+    assert differences(cli, "roster", "roster2") == [("roster", "health", 1, 300, 299)]
+    assert differences(cli, "state", "state2") == [
+        ("actors", "health", 1, 300, 299),
+        ("position", "", [0, 1], 0, -4),
+    ]
+
+
+def test_diff_shows_where_long_bytes_part_ways_and_what_is_absent(cli):
+    class Blob(bytes):
+        snapshot, restore = bytes.__bytes__, None
+
+    save("a", blob=Blob(bytes(100) + b"\x01"), extra=Resources(1))
+    save("b", blob=Blob(bytes(100) + b"\x02\x03"))
+    assert [line.split() for line in cli("diff", "a", "b").out.splitlines()[-2:]] == [
+        ["blob[100:108]", "01", "02", "03"],
+        ["extra", "'custom'", "absent"],
+    ]
+
+
+def test_diff_of_replays_finds_the_tick_and_the_input(cli, saved, new_game):
+    other = new_game()
+    other.record("other", [(10, 1), (0, 2**63), (30, 3), (0, 0)])
+    checksums = [f"{game.timeline.checksum(2):016x}" for game in (saved, other)]
+    assert differences(cli, "replay", "other") == [
+        ("replay", "ticks", None, 3, 4),
+        ("replay", "checksum", 2, *checksums),
+        ("replay", "input", [1, 1], 2, hex(2**63)),
+    ]
+
+
+def test_diff_of_replays_compares_players_and_first_states(cli, saved, new_game):
+    other = new_game()
+    other.position[0, 0] = 5
+    other.record("other", [(10,), (0,), (30,)])
+    assert [each[:3] for each in differences(cli, "replay", "other")] == [
+        ("replay", "players", None),
+        ("replay", "checksum", 0),
+        ("position", "", [0, 0]),
+    ]
+
+
+def test_a_count_that_stopped_early_says_so(cli):
+    save("a", cells=np.zeros(100_001, np.uint8))
+    save("b", cells=np.ones(100_001, np.uint8))
+    assert cli("diff", "a", "b").out.startswith("At least 100000 differences")
+
+
+def test_diff_refuses_files_of_different_sorts(cli, saved):
+    assert "state is a state snapshot, but replay is a replay" in cli.refusal(
+        "diff", "state", "replay"
+    )
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_a_damaged_file_is_refused_by_name(cli, saved, file):
+    data = Path(file).read_bytes()
+    places = (0, 7, 8, 12, 20, len(data) // 2, len(data) - 1)
+    flipped = [data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :] for at in places]
+    for damaged in [*flipped, *(data[:at] for at in places), data + b"\n"]:
+        Path("bad").write_bytes(damaged)
+        assert ": bad: " in cli.refusal("inspect", "bad")
+        assert ": bad: " in cli.refusal("diff", file, "bad")
+
+
+def test_an_impossible_row_is_refused_despite_a_good_checksum(cli, saved):
+    snapshot = Saved.parse(saved.roster.snapshot())
+    snapshot.kinds[1] = 200
+    Path("bad").write_bytes(snapshot.to_bytes())
+    assert "bad: row 1 of the snapshot has an unknown kind" in cli.refusal("inspect", "bad")
