@@ -19,6 +19,9 @@ _DEEP_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}")
 _HINTS = (
     (r"[^\S \t]|[\u200b\ufeff]", "retype the spaces: one is a no-break or invisible character"),
     ("[\u201c\u201d\u2018\u2019]", 'use straight quotes: "'),
+    (r"^(```|~~~)", "delete this line: it is a Markdown fence, copied with the rules"),
+    (r"(^|\s)(//|;)", "start a comment with #"),
+    (r"^[\w.-]+\s*:", "join a key and its value with =, as in max = 100"),
     (r"=\s*(\d+,|\.)\d", "write a decimal with a point, as in 0.66, and no separator in 1000"),
     (r"=\s*[\d.]+\s*[/%]", 'put a ratio in quotes, as in "2/3" or "66%"'),
     (
