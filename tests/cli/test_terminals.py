@@ -1,5 +1,6 @@
 """What reaches a terminal or a pipe."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -86,6 +87,11 @@ def test_a_closed_pipe_ends_the_command_quietly():
     with open(writer, "wb") as pipe:
         result = process("check", EVERY_KEY, stdout=pipe)
     assert (result.returncode, result.stderr) == (141, b"")
+
+
+def test_a_closed_stdout_still_gives_the_exit_status(cli):
+    with contextlib.redirect_stdout(None):
+        assert cli("check", EVERY_KEY) == (0, "", "")
 
 
 def test_an_interrupt_ends_the_command_quietly(cli, monkeypatch):

@@ -1,6 +1,7 @@
 """The `tiptap-actors` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -18,6 +19,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIG
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    if sys.stdout is None:  # closed by the shell, or run under pythonw
+        sys.stdout = io.StringIO()
     try:
         try:
             return _run(_parser().parse_args(argv))

@@ -1,8 +1,10 @@
 """Finds time to kill by shooting at a real Roster, so that no game rule is written twice.
 
-Hit n, counting from 0, lands after `floor(n * ticks_per_hit)` ticks. A target is shot until it
-dies or is caught in a loop: in the same state at two moments from which the same hits, regen and
-decay follow. Only a loop, or a blocked hit, counts as "never".
+Hit n, counting from 0, lands after `floor(n * ticks_per_hit)` ticks. "Never" has two proofs:
+
+- A hit deals nothing. No layer softened it and still it cost no life, so no later one can.
+- The levels repeat after two hits from which the same hits, regen and decay follow. The regen
+  delays repeat too, since each of those hits restarted them.
 """
 
 import math
@@ -57,42 +59,34 @@ def outcomes(trial: Trial, cases: Sequence[Case], timeout_seconds: float) -> lis
 
 def _shoot(trial: Trial, case: Case, kind: dict[str, Any]) -> Iterator[Outcome | None]:
     """Yields None after each tick and hit, until it has the outcome."""
-    damage = kind["damage"][case.damage_type]
-    if damage["enemy"] == "blocked":
-        yield Outcome("never")
-        return
     roster, target = _target(trial, case.kind)
     # Other resources, such as stamina, may go on changing without affecting any hit.
-    watched = [kind["life"], *(layer["resource"] for layer in damage["absorb"])]
+    layers = kind["damage"][case.damage_type]["absorb"]
+    watched = [kind["life"], *(layer["resource"] for layer in layers)]
     drifts = [kind["resources"][name][key] for name in watched for key in ("regen", "decay")]
-    drifts = [drift for drift in drifts if drift]
-    longest_delay = max((drift.get("delay_ticks", 0) for drift in drifts), default=0)
+    intervals = [drift["every_ticks"] for drift in drifts if drift]
     ticks, hits_in_those = trial.ticks_per_hit.as_integer_ratio()
     # After this many hits, the weapon, regen and decay are in step as they were before.
-    period = math.lcm(ticks, *(drift["every_ticks"] for drift in drifts)) // ticks * hits_in_those
-    period = period if drifts else 1
+    period = math.lcm(ticks, *intervals) // ticks * hits_in_those
 
-    last_hurt, saved = -longest_delay, None
+    saved = None
     for hits in count(1):
         now = (hits - 1) * ticks // hits_in_those
-        for _ in range(now - roster.elapsed if drifts else 0):
+        while intervals and roster.elapsed < now:
             roster.tick()
             yield None
         hit = roster.hit(WORLD, target, trial.amount, case.damage_type)
-        if hit.killed:
-            yield Outcome("kill", hits, now)
+        if hit.killed or not hit.dealt:
+            yield Outcome("kill", hits, now) if hit.killed else Outcome("never")
             return
-        last_hurt = now if hit else last_hurt
         if hits % period == 0:
-            # The time since the last wound stands for every regen delay, as each began then.
             levels = [roster.level(target, name) for name in watched]
-            state = levels, min(now - last_hurt, longest_delay)
-            if state == saved:
+            if levels == saved:
                 yield Outcome("never")
                 return
             # Brent's method: saving at periods 1, 2, 4, 8... finds a loop of any length.
             if (hits // period).bit_count() == 1:
-                saved = state
+                saved = levels
         yield None
 
 
