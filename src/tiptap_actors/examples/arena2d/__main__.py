@@ -1,6 +1,7 @@
 """Turns the command line into a match, plays it and reports."""
 
 import os
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -124,4 +125,5 @@ def _open_window(speed: float, cleanup: ExitStack) -> "Window":
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` acts as Ctrl-C
     sys.exit(main())

@@ -2,6 +2,7 @@
 
 from collections import deque
 from functools import cache
+from math import ceil
 
 import pygame
 from pygame import Color, Rect, Surface, Vector2
@@ -34,7 +35,8 @@ Place = Vector2 | tuple[float, float]
 
 class View:
     def __init__(self, screen: Surface) -> None:
-        self.screen, self._floor = screen, _floor()
+        self.screen = screen
+        self._floor, self._walls = _layers()
         self._font = cache(lambda size: pygame.font.Font(None, size))
         self.effects: list[tuple[int, Event]] = []
         self.feed: deque[Killed] = deque(maxlen=FEED_LINES)
@@ -52,12 +54,13 @@ class View:
         me = None if match.seat is None else world.fighters[match.seat]
         self.screen.blit(self._floor, (0, 0))
         self._pickups(world)
-        self._shots(world)
-        for fighter in world.living():
-            self._fighter(world, fighter, fighter is me)
         self.effects = [entry for entry in self.effects if world.tick - entry[0] < EFFECT_TICKS]
         for tick, event in self.effects:
             self._effect(world, event, max(world.tick - tick, 0) / EFFECT_TICKS)
+        self.screen.blit(self._walls, (0, 0))  # over the blasts, which they stop
+        self._shots(world)
+        for fighter in world.living():
+            self._fighter(world, fighter, fighter is me)
         self._scoreboard(world, me)
         self._kill_feed(world)
         self._status(world, me)
@@ -70,6 +73,7 @@ class View:
 
     def draw_notice(self, notice: str) -> None:
         self.screen.blit(self._floor, (0, 0))
+        self.screen.blit(self._walls, (0, 0))
         self._banner("arena2d", notice)
 
     def _pickups(self, world: World) -> None:
@@ -103,40 +107,39 @@ class View:
         self._disc(place, radius, _colour(fighter))
         self._bar(world, fighter, "health", Rect(place + Vector2(-16, -24), (32, 4)))
         self._bar(world, fighter, "shield", Rect(place + Vector2(-16, -28), (32, 3)))
-        name = "You" if is_me else NAMES[fighter.row]
+        hurts = [e for _, e in self.effects if isinstance(e, Hurt) and e.victim == fighter.row]
+        if hurts:
+            colour = ITEMS["shield"] if hurts[-1].absorbed == hurts[-1].dealt else FIRE
+            self._text(f"-{sum(e.dealt for e in hurts)}", place + Vector2(20, -23), 22, colour)
+        name = NAMES[fighter.row] + (" (you)" if is_me else "")
         self._text(name, place + Vector2(0, 25), 18, TEXT if is_me else FAINT, "center")
 
     def _effect(self, world: World, event: Event, age: float) -> None:
         """`age` runs from 0 to 1."""
-
-        def at(row: int) -> Vector2:
-            return _at(world.fighters[row].x, world.fighters[row].y)
-
-        rising = Vector2(20, -12 - 26 * age)
         match event:
             case Exploded(x, y):
                 radius = int(BLAST_RADIUS // PIXEL * min(0.4 + 2 * age, 1))
-                self._disc(_at(x, y), radius, FIRE, 0.5 * (1 - age))
-                self._disc(_at(x, y), radius // 2, FIRE, 0.8 * (1 - age))
-            case Hurt(victim, dealt, absorbed):
-                colour = ITEMS["shield"] if absorbed == dealt else FIRE
-                self._text(f"-{dealt}", at(victim) + rising, 20, colour)
-            case PickedUp(fighter, item, added):
-                self._text(f"+{added}", at(fighter) + rising, 20, ITEMS[item])
-            case Killed(victim=victim):
+                for quarters, colour in (4, "#ff5a1f"), (3, FIRE), (1, "#fff3c4"):
+                    self._disc(_at(x, y), radius * quarters // 4, colour, (1 - age) / quarters**0.5)
+            case PickedUp(row, item, added):
+                fighter = world.fighters[row]
+                place = _at(fighter.x, fighter.y) - Vector2(20, 26 * age)
+                self._text(f"+{added}", place, 22, ITEMS[item], "midright")
+            case Killed(_, row):
+                fighter = world.fighters[row]
                 for angle in range(0, 360, 40):
-                    spark = at(victim) + Vector2(8 + 36 * age, 0).rotate(angle)
-                    self._disc(spark, 4, _colour(world.fighters[victim]), 1 - age)
+                    spark = _at(fighter.x, fighter.y) + Vector2(8 + 36 * age, 0).rotate(angle)
+                    self._disc(spark, 4, _colour(fighter), 1 - age)
 
     def _scoreboard(self, world: World, me: Fighter | None) -> None:
-        seconds = -((world.tick - world.settings.ticks) // TICKS_PER_SECOND)  # rounded up
+        seconds = ceil((world.settings.ticks - world.tick) / TICKS_PER_SECOND)
         self._text(f"{seconds // 60}:{seconds % 60:02}", (LEFT, 32), 44, TEXT)
         if world.settings.teams:
             for side, kills in world.kills_by_side().items():
                 x = LEFT + (side - 1) * (RIGHT - LEFT + 12) // world.settings.teams
-                size = 30 if world.settings.teams == 2 else 17
+                size = 30 if world.settings.teams == 2 else 18
                 self._text(f"{side_name(world, side)} {kills}", (x, 72), size, SIDES[side - 1])
-        self._score_line(108, FAINT, 17, "", "kills", "deaths", "dealt", world.balance.lives)
+        self._score_line(108, FAINT, 18, "", "kills", "deaths", "dealt", world.balance.lives)
         for line, (name, _, *numbers) in enumerate(standings(world)):
             fighter, y = world.fighters[NAMES.index(name)], 132 + 24 * line
             if fighter is me:
@@ -150,7 +153,7 @@ class View:
             self._text("" if cell is None else str(cell), (x, y), size, colour, "midright")
 
     def _kill_feed(self, world: World) -> None:
-        self._text("latest kills", (LEFT, 348), 17, FAINT)
+        self._text("latest kills", (LEFT, 348), 18, FAINT)
         for line, kill in enumerate(reversed(self.feed)):
             y = 372 + 24 * line
             for row, x in (kill.killer, LEFT), (kill.victim, LEFT + 116):
@@ -172,15 +175,17 @@ class View:
         if resource := world.balance.refills[item]:
             level = world.roster.level(fighter.actor, resource)
             full = max(world.roster.maximum(fighter.actor, resource), level, 1)
-            self.screen.fill(WALL, box)
-            self.screen.fill(ITEMS[item], (*box.topleft, box.width * level // full, box.height))
+            width = ceil(box.width * level / full)  # the last point still shows
+            self.screen.fill("black", box.inflate(2, 2))
+            self.screen.fill(ITEMS[item], (*box.topleft, width, box.height))
 
     def _banner(self, title: str, detail: str) -> None:
-        shade = Surface((FIELD.width, 92))
-        shade.set_alpha(170)
-        self.screen.blit(shade, (0, FIELD.centery - 46))
-        self._text(title, (FIELD.centerx, FIELD.centery - 12), 52, TEXT, "center")
-        self._text(detail, (FIELD.centerx, FIELD.centery + 26), 22, TEXT, "center")
+        """At the top, where it hides little of the fight."""
+        box = Rect(0, 0, max(self._font(22).size(detail)[0] + 40, 260), 70)
+        box.midtop = FIELD.centerx, 8
+        pygame.draw.rect(self.screen, PANEL, box, border_radius=8)
+        self._text(title, (box.centerx, box.y + 26), 44, TEXT, "center")
+        self._text(detail, (box.centerx, box.y + 54), 22, FAINT, "center")
 
     def _disc(self, centre: Vector2, radius: int, colour: str, opacity: float = 1) -> None:
         sprite = _smooth_disc(radius, colour)
@@ -209,14 +214,17 @@ def _smooth_disc(radius: int, colour: str) -> Surface:
     return pygame.transform.smoothscale(large, (2 * radius, 2 * radius))
 
 
-def _floor() -> Surface:
-    floor, side = Surface(SIZE), TILE // PIXEL
-    floor.fill(PANEL)
-    floor.fill(GRID, FIELD)
+def _layers() -> tuple[Surface, Surface]:
+    """The floor, and the walls on a clear sheet."""
+    floor, walls, side = Surface(SIZE), Surface(SIZE, pygame.SRCALPHA), TILE // PIXEL
+    walls.fill(PANEL)
+    walls.fill((0, 0, 0, 0), FIELD)
+    floor.fill(GRID)
     for row, line in enumerate(MAP):
         for column, letter in enumerate(line):
-            colour, inset = (WALL, 0) if letter == "#" else (FLOOR, 1)
-            floor.fill(colour, (column * side, row * side, side - inset, side - inset))
+            floor.fill(FLOOR, (column * side, row * side, side - 1, side - 1))
+            if letter == "#":
+                walls.fill(WALL, (column * side, row * side, side, side))
     for pad in PADS:
         pygame.draw.circle(floor, GRID, _at(*pad), 13, 3)
-    return floor
+    return floor, walls

@@ -88,7 +88,7 @@ class NetworkMatch(Match):
         self.seat = seat = 0 if connection.hosting else 1
         self.peers = (Peer(world, seat),)
         self.world, self.timeline = world, self.peers[0].timeline
-        self._connection, self._timeout_seconds = connection, timeout
+        self._connection, self.timeout_seconds = connection, timeout
         self._lag = Lag(latency_ms, loss, 2 * world.settings.seed + seat)
         self._progress_at = time.monotonic()
 
@@ -103,11 +103,11 @@ class NetworkMatch(Match):
         # Only progress counts as a sign of life, so useless packets cannot hold us here.
         if peer.checksums_agreed > agreed:
             self._progress_at = time.monotonic()
-        timed_out = time.monotonic() - self._progress_at > self._timeout_seconds
+        timed_out = time.monotonic() - self._progress_at > self.timeout_seconds
         if (peer.done and peer.other_is_done) or peer.other_has_left or timed_out:
             self._leave()
             if not self.desynced and peer.final_tick is None:
-                silent = f"has not answered for {self._timeout_seconds:g} s"
+                silent = f"has not answered for {self.timeout_seconds:g} s"
                 what = "left" if peer.other_has_left else silent
                 self.failure = f"disconnected at tick {peer.timeline.confirmed_tick}: "
                 self.failure += f"the other player {what}"

@@ -1,0 +1,157 @@
+"""Drawing and input, on SDL's dummy driver."""
+
+import json
+
+import pygame
+import pytest
+from arena.support import RULES, new_world, play
+
+from tiptap_actors import Rules
+from tiptap_actors.examples import RULE_FILES
+from tiptap_actors.examples.arena2d import drawing
+from tiptap_actors.examples.arena2d.__main__ import main
+from tiptap_actors.examples.arena2d.actions import Controls, Exploded, Killed
+from tiptap_actors.examples.arena2d.arena import PIXEL
+from tiptap_actors.examples.arena2d.matches import SoloMatch
+from tiptap_actors.examples.arena2d.window import Window
+from tiptap_actors.rollback import Report
+
+ODD_RULES = Rules.loads('life = "ammo"\n[resources.ammo]\nmax = 65535\n[resources.lives]\nmax = 0')
+
+
+@pytest.fixture(autouse=True)
+def dummy_driver(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    yield
+    pygame.quit()
+
+
+@pytest.fixture
+def view():
+    pygame.font.init()
+    return drawing.View(pygame.Surface(drawing.SIZE))
+
+
+def words(view, match):
+    """Draw, and return each text that was drawn."""
+    texts, draw_text = [], view._text
+    view._text = lambda text, *rest: (texts.append(text), draw_text(text, *rest))
+    view.draw(match)
+    del view._text
+    return texts
+
+
+def report(new=(), cancelled=(), confirmed=()):
+    return Report(True, 0, list(new), list(cancelled), list(confirmed))
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [RULES, ODD_RULES, *map(Rules.load, RULE_FILES.values())],
+    ids=["own", "odd", *RULE_FILES],
+)
+def test_drawing_a_fight_shows_the_fighters_and_changes_nothing(rules, view):
+    match = SoloMatch(world := new_world(rules, players=8, teams=0, seats=1))
+    view.draw(match)
+    for fighter in world.fighters:
+        pixel = view.screen.get_at((fighter.x // PIXEL, fighter.y // PIXEL))
+        assert list(pixel) == pytest.approx(list(pygame.Color(drawing.SIDES[fighter.row])), abs=8)
+    for _ in range(5):
+        for _ in range(40):
+            view.note(match.frame(Controls(1, 1, rocket=True)))
+        view.draw(match)
+        assert world.state.checksum() == match.timeline.checksum(world.tick)
+
+
+def test_the_health_bar_is_as_long_as_the_health(view):
+    match = SoloMatch(world := new_world(seats=1))
+    me, green = world.fighters[0], pygame.Color(drawing.ITEMS["health"])
+    for health, width in (100, 32), (50, 16), (1, 1), (200, 32):
+        world.roster.set_level(me.actor, "health", health)
+        view.draw(match)
+        line = [view.screen.get_at((me.x // PIXEL + x, me.y // PIXEL - 22)) for x in range(-20, 20)]
+        assert line.count(green) == width
+
+
+def test_banners_count_down_and_give_the_result(view):
+    match = SoloMatch(world := new_world(players=2, seats=1))
+    world.roster.kill(world.fighters[0].actor)
+    for _ in range(30):
+        match.frame(Controls())
+    assert "Back in 2.5" in words(view, match)
+    world.roster.despawn(world.fighters[0].actor)
+    assert "Out of lives" in words(view, match)
+    match.frame(Controls())
+    assert "Red wins" in words(view, match)
+
+
+def test_a_kill_reaches_the_feed_only_when_confirmed(view):
+    match, kill = SoloMatch(new_world(seats=1)), [(0, Killed(1, 2, "rocket", False))]
+    view.note(report(new=kill))
+    assert "rocket" not in words(view, match)
+    view.note(report(confirmed=kill))
+    assert words(view, match).count("rocket") == 1
+
+
+def test_a_cancelled_explosion_leaves_the_screen(view):
+    match, blast = SoloMatch(new_world(seats=1)), [(0, Exploded(480 * PIXEL, 288 * PIXEL))]
+
+    def centre_after(happened):
+        view.note(happened)
+        view.draw(match)
+        return view.screen.get_at((480, 288))
+
+    quiet = centre_after(report())
+    assert centre_after(report(new=blast)) != quiet
+    assert centre_after(report(cancelled=blast)) == quiet
+
+
+def key(name, kind=pygame.KEYDOWN):
+    scancode = getattr(pygame, f"KSCAN_{name}")
+    return pygame.event.Event(kind, scancode=scancode, key=pygame.K_ESCAPE * (name == "ESCAPE"))
+
+
+def test_keys_and_mouse_become_controls(monkeypatch):
+    match = SoloMatch(new_world(seats=1))
+    me = match.world.fighters[0]
+    below_me = me.x // PIXEL, me.y // PIXEL + 10
+    script = [
+        ([key("D"), key("W")], Controls(1, -1)),
+        ([key("W", pygame.KEYUP), key("LEFT")], Controls(1, 0, -1, 0, bullet=True)),
+        ([key("LEFT", pygame.KEYUP), key("E"), key("E", pygame.KEYUP)], Controls(1, rocket=True)),
+        ([key("D", pygame.KEYUP)], Controls()),
+        (
+            [pygame.event.Event(pygame.MOUSEBUTTONDOWN, button=1, pos=below_me)],
+            Controls(0, 0, 0, 10 * PIXEL, bullet=True),
+        ),
+        ([key("ESCAPE")], Controls(0, 0, 0, 10 * PIXEL, bullet=True)),
+    ]
+    seen, batches = [], (events for events, _ in script)
+    monkeypatch.setattr(pygame.event, "get", lambda: next(batches))
+    monkeypatch.setattr("tiptap_actors.examples.arena2d.window.Pacer.wait", lambda _: 1)
+    monkeypatch.setattr(match, "frame", lambda controls: seen.append(controls) or report())
+    Window().play(match)
+    assert seen == [controls for _, controls in script]
+
+
+def test_a_match_in_the_window_is_recorded_and_shown_again(capsys, monkeypatch):
+    draw = drawing.View.draw
+
+    def close_at_the_result(view, match):
+        draw(view, match)
+        if match.finished:
+            pygame.event.post(pygame.event.Event(pygame.QUIT))
+
+    monkeypatch.setattr(drawing.View, "draw", close_at_the_result)
+    results = []
+    for flags in "--ticks 40 --teams 4 --record match", "--replay match":
+        assert main([*flags.split(), "--json", "--speed", "20"]) == 0
+        results.append(json.loads(capsys.readouterr().out))
+    assert results[0] == results[1] == play(capsys, "--replay", "match")[1]
+    assert results[0]["ticks"] == 40
+
+
+def test_no_display_is_one_line(capsys, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "missing")
+    assert main([]) == 2
+    assert capsys.readouterr().err.startswith("arena2d: cannot open a window: ")
