@@ -125,6 +125,7 @@ def test_every_bit_survives(dtype, bits):
     [
         (np.zeros(1, object), TypeError, "same on every machine"),
         (np.zeros(1, [("a", [("b", object)])]), TypeError, "same on every machine"),
+        (np.zeros(1, "M8"), TypeError, "same on every machine"),
         (np.ma.zeros(1), TypeError, "masked"),
         (np.broadcast_to(0, 3), ValueError, "read-only"),
         (np.zeros(1, [("a.b", "u1"), ("a", [("b", "u1")])]), ValueError, "same dotted name"),

@@ -1,6 +1,5 @@
 """How rosters, arrays and a game's own objects are saved, hashed and written down."""
 
-import re
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -156,7 +155,7 @@ def _portable(dtype: "np.dtype[Any]") -> "np.dtype[Any]":
         return np.dtype([(name, _portable(dtype[name])) for name in dtype.names])
     if dtype.subdtype:
         return np.dtype((_portable(dtype.base), dtype.shape))
-    if dtype.kind == "T" or not re.match(PORTABLE_DTYPE, dtype.newbyteorder("<").str):
+    if dtype.kind == "T" or not PORTABLE_DTYPE.match(dtype.newbyteorder("<").str):
         raise TypeError(f"an array of {dtype} has no bytes that are the same on every machine")
     return dtype.newbyteorder("<")
 

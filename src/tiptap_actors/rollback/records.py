@@ -1,6 +1,7 @@
 """The state snapshot format: named parts, each a few named arrays that describe themselves."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 import msgspec
@@ -15,11 +16,13 @@ PartType: TypeAlias = Literal["roster", "array", "random", "generator", "custom"
 Fields: TypeAlias = dict[str, NDArray[Any]]
 
 # NumPy's types that have the same bytes on every machine, spelt as `dtype.str` spells them.
-PORTABLE_DTYPE = (
+# A time needs its unit: NumPy cannot print a date that has none.
+PORTABLE_DTYPE = re.compile(
     r"^(\|[biu]1|<[iuf][248]|<c8|<c16|(\|[SV]|<U)[1-9][0-9]{0,7}"
-    r"|<[mM]8(\[([1-9][0-9]{0,5})?([YMWDhm]|[munpfa]?s)\])?)\Z"
+    r"|<[mM]8\[([1-9][0-9]{0,5})?([YMWDhm]|[munpfa]?s)\])\Z"
 )
 MAX_DIMENSIONS = 32
+MAX_FIELDS = 1 << 16  # a field takes 20 bytes to declare and 500 to open
 _Length: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=1 << 40)]
 
 
@@ -30,13 +33,13 @@ class Record(NamedTuple):
     fields: Fields
 
 
-class _Field(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
+class _Field(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
     name: str
-    dtype: Annotated[str, msgspec.Meta(pattern=PORTABLE_DTYPE)]
+    dtype: str
     shape: Annotated[tuple[_Length, ...], msgspec.Meta(max_length=MAX_DIMENSIONS)]
 
 
-class _Part(msgspec.Struct, forbid_unknown_fields=True):
+class _Part(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     name: str
     type: PartType
     fields: list[_Field]
@@ -55,6 +58,7 @@ def write(records: dict[str, Record]) -> bytes:
         _Part(name, part_type, [_Field(key, f.dtype.str, f.shape) for key, f in fields.items()])
         for name, (part_type, fields) in records.items()
     ]
+    _check_count(header)
     body = [np.ascontiguousarray(f) for _, fields in records.values() for f in fields.values()]
     return _container.seal(_container.STATE, header, *body)
 
@@ -62,6 +66,7 @@ def write(records: dict[str, Record]) -> bytes:
 def read(data: _container.Bytes) -> dict[str, Record]:
     """The parts, as read-only views of the data. Each part's own kind checks what they mean."""
     parts, body = _container.unseal(_container.STATE, data, list[_Part])
+    _check_count(parts)
     records: dict[str, Record] = {}
     offset = 0
     for part in parts:
@@ -81,7 +86,15 @@ def read(data: _container.Bytes) -> dict[str, Record]:
     return records
 
 
+def _check_count(parts: list[_Part]) -> None:
+    count = sum(len(part.fields) or 1 for part in parts)
+    if count > MAX_FIELDS:
+        raise SnapshotError(f"the snapshot has {count} fields; the limit is {MAX_FIELDS}")
+
+
 def _view(body: memoryview, offset: int, field: _Field, part: str) -> NDArray[Any]:
+    if not PORTABLE_DTYPE.match(field.dtype):
+        raise SnapshotError(f"part {part!r} has an array of the unknown type {shown(field.dtype)}")
     dtype = np.dtype(field.dtype)
     # An empty array takes no bytes, but NumPy still multiplies its other lengths.
     too_many = math.prod(length or 1 for length in field.shape) * dtype.itemsize >> 60
