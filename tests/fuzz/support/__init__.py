@@ -1,0 +1,1 @@
+"""Seeded mutations, and what must hold of whatever a reader accepts."""

@@ -1,0 +1,70 @@
+"""Plays on with a roster that came from mutated data, checking what must always hold."""
+
+from core.support.saved import SPAWNED, Saved
+
+from tiptap_actors import WORLD, Roster
+
+AMOUNTS = (0, 1, 7, 60, 65535)
+
+
+def check(roster):
+    """The calls agree with the stored rows, and the rows are ones that `restore` accepts."""
+    data = roster.snapshot()
+    saved, rules = Saved.parse(data), roster.rules
+    ids = [
+        (tag >> 8 & 0x7FFFFF) << 24 | row if tag & SPAWNED else 0
+        for row, tag in enumerate(saved.tags)
+    ]
+    assert roster.ids().tolist() == ids
+    assert list(roster) == [actor for actor in ids if actor]
+    assert len(roster) == sum(map(bool, ids))
+    columns = [*saved.levels.values(), *saved.delays.values(), *saved.maximums.values()]
+    for row, actor in enumerate(ids):
+        if not actor:
+            assert not any(column[row] for column in (*columns, saved.timers, saved.kinds))
+            continue
+        alive, timer = saved.levels[rules.resources[0]][row] > 0, saved.timers[row]
+        assert actor in roster and roster.is_alive(actor) == alive
+        assert (roster.protection(actor), roster.countdown(actor))[not alive] == timer
+        assert (roster.protection(actor), roster.countdown(actor))[alive] == 0
+        assert roster.kind(actor) == rules.kinds[saved.kinds[row]]
+    if roster.elapsed <= 2**62:  # play can pass the last tick that a snapshot may hold
+        twin = Roster(rules, roster.capacity)
+        twin.restore(data)
+        assert (twin.checksum(), len(twin)) == (roster.checksum(), len(roster))
+
+
+def play_on(lcg, roster):
+    check(roster)
+    rules = roster.rules
+    for _ in range(4):
+        if len(roster) < roster.capacity:
+            before = set(roster)
+            newcomer = roster.spawn(lcg.below(3), lcg.pick(rules.kinds))
+            assert newcomer not in before and set(roster) == before | {newcomer}
+            assert roster.is_alive(newcomer)
+        actors = list(roster)
+        for target in lcg.picks(actors, 3):
+            _hit(lcg, roster, lcg.pick([WORLD, *actors]), target)
+        resource = lcg.pick(rules.resources)
+        levels = roster.batch.level(actors, resource)
+        added = roster.batch.refill(actors, resource, lcg.pick(AMOUNTS))
+        taken = roster.batch.drain(actors, resource, lcg.pick(AMOUNTS[:-1]))
+        assert (levels + added - taken == roster.batch.level(actors, resource)).all()
+        due = [actor for actor in actors if roster.countdown(actor) == 1]
+        assert roster.tick() == due
+        assert all(map(roster.is_alive, due))
+        actor = lcg.pick(actors)
+        lcg.pick([roster.despawn, roster.kill, roster.revive, roster.unprotect])(actor)
+    check(roster)
+
+
+def _hit(lcg, roster, source, target):
+    def total():
+        return sum(roster.level(target, name) for name in roster.rules.resources)
+
+    before, alive = total(), roster.is_alive(target)
+    hit = roster.hit(source, target, lcg.pick(AMOUNTS), lcg.pick(roster.rules.damage_types))
+    assert 0 <= hit.absorbed <= hit.dealt == before - total()
+    assert hit.killed == (alive and not roster.is_alive(target))
+    assert alive or not hit.dealt
