@@ -16,7 +16,7 @@ from tiptap_actors.rollback import Replay, State, Timeline
 
 DEMO = "--seed 1 --ticks 3600 --latency-ms 80 --loss 0.05"
 # If a change to the game moves these, raise arena2d.VERSION too.
-GOLDEN = {"checksum": "bd45311ce6590feb", "kills": 27, "rollbacks": 627, "desyncs": 0}
+GOLDEN = {"checksum": "1fe1dd6dbd054b15", "kills": 28, "rollbacks": 565, "desyncs": 0}
 
 
 def refusal(capsys, *flags):

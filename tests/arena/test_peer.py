@@ -13,7 +13,7 @@ from tiptap_actors.examples.arena2d import packets
 from tiptap_actors.examples.arena2d.actions import Controls
 from tiptap_actors.examples.arena2d.matches import SimulatedMatch
 from tiptap_actors.examples.arena2d.packets import MAX_RUN, Hello, Update, Welcome
-from tiptap_actors.examples.arena2d.peer import WINDOW_TICKS, Peer
+from tiptap_actors.examples.arena2d.peer import INPUT_DELAY_TICKS, WINDOW_TICKS, Peer
 from tiptap_actors.examples.arena2d.settings import Settings
 from tiptap_actors.examples.arena2d.simulation import step
 from tiptap_actors.rollback import diff
@@ -104,6 +104,20 @@ def test_a_desync_leaves_two_snapshots_that_name_the_field():
     ]
 
 
+def test_a_desync_that_is_learnt_of_late_still_has_its_snapshot():
+    host, guest = pair()
+    first_state = host.world.state.snapshot()
+    for _ in range(100):
+        host.frame(Controls())
+        guest.frame(Controls())
+        guest.receive(host.packet())
+        update = packets.decode(guest.packet())
+        host.receive(packets.encode(replace(update, checksums=())))
+    host.receive(packets.encode(replace(update, checksums=(0,))))
+    host.frame(Controls())
+    assert host.timeline.snapshot(host.desync_tick) == first_state
+
+
 @pytest.mark.parametrize(
     "lie",
     [
@@ -168,11 +182,13 @@ def test_fuzz_a_damaged_link_ends_at_worst_in_a_desync_with_its_evidence():
                     data = rng.choice([mutated(rng, data), forged(rng, packets.decode(data))])
                 receiver.receive(data)
         for peer in peers:
-            assert isinstance(packets.decode(peer.packet()), Update), seed
+            said, timeline = packets.decode(peer.packet()), peer.timeline
+            assert said.first_input <= timeline.tick + INPUT_DELAY_TICKS + 1, seed
+            assert said.first_checksum <= timeline.confirmed_tick + 1, seed
             world = new_world(players=2)
-            peer.timeline.replay().verify(world.state, partial(step, world))
+            timeline.replay().verify(world.state, partial(step, world))
             if peer.desync_tick is not None:
-                world.state.restore(peer.timeline.snapshot(peer.desync_tick))
+                world.state.restore(timeline.snapshot(peer.desync_tick))
                 desyncs += 1
     assert desyncs
 

@@ -84,7 +84,7 @@ def test_friendly_fire_hurts_where_the_rules_allow_it_but_never_scores():
 
 
 def test_a_blast_fades_with_distance_and_spares_allies_but_not_its_owner():
-    world = scene(10, 11.5, 11, 12.5)
+    world = scene(10, 11.5, 10.75, 12.5)
     hurts = {e.victim: e.dealt for e in run(world, ROCKET_EAST, then=9) if isinstance(e, Hurt)}
     assert hurts == {0: 31, 1: 90, 3: 51}  # 35, 13 and 45 pixels away; half for the owner
     assert world.fighters[0].dealt == 90 + 51
@@ -105,6 +105,13 @@ def test_a_fighter_slides_along_a_wall():
     put(fighter, 12, 1.5)
     run(world, Controls(1, -1), ticks=40)
     assert TILE + RADIUS <= fighter.y < 1.5 * TILE and fighter.x > 14 * TILE
+
+
+def test_fighters_on_one_spot_drift_apart():
+    world = scene(12, 12)
+    run(world, ticks=20)
+    one, other = world.fighters
+    assert other.x - one.x >= 2 * RADIUS and one.x + other.x == 24 * TILE
 
 
 def test_no_direction_is_faster():

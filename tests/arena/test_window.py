@@ -81,6 +81,8 @@ def test_banners_count_down_and_give_the_result(view):
     assert "Back in 2.5" in words(view, match)
     world.roster.despawn(world.fighters[0].actor)
     assert "Out of lives" in words(view, match)
+    match.silent_seconds = 3
+    assert "Waiting" in words(view, match)
     match.frame(Controls())
     assert "Red wins" in words(view, match)
 

@@ -66,6 +66,10 @@ class View:
         self._status(world, me)
         if match.finished:
             self._banner(verdict(world), (match.failure or "Press Esc to quit").partition(";")[0])
+        elif match.silent_seconds > 1:
+            self._banner(
+                "Waiting", f"No word from the other player for {match.silent_seconds:.0f} s"
+            )
         elif me and world.is_out(me):
             self._banner("Out of lives", "Watch the rest, or press Esc to quit")
         elif me and (ticks := world.roster.countdown(me.actor)):
@@ -177,6 +181,7 @@ class View:
             full = max(world.roster.maximum(fighter.actor, resource), level, 1)
             width = ceil(box.width * level / full)  # the last point still shows
             self.screen.fill("black", box.inflate(2, 2))
+            self.screen.fill(WALL, box)
             self.screen.fill(ITEMS[item], (*box.topleft, width, box.height))
 
     def _banner(self, title: str, detail: str) -> None:

@@ -29,6 +29,7 @@ class Match(ABC):
     peers: tuple[Peer, ...] = ()
     finished = False
     desynced = False
+    silent_seconds = 0.0  # since the other process last made progress
     failure: str | None = None  # why it finished early
 
     @abstractmethod
@@ -103,7 +104,8 @@ class NetworkMatch(Match):
         # Only progress counts as a sign of life, so useless packets cannot hold us here.
         if peer.checksums_agreed > agreed:
             self._progress_at = time.monotonic()
-        timed_out = time.monotonic() - self._progress_at > self.timeout_seconds
+        self.silent_seconds = time.monotonic() - self._progress_at
+        timed_out = self.silent_seconds > self.timeout_seconds
         if (peer.done and peer.other_is_done) or peer.other_has_left or timed_out:
             self._leave()
             if not self.desynced and peer.final_tick is None:

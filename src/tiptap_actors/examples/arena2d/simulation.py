@@ -1,6 +1,7 @@
 """One tick of the game. It reads only the world and the inputs, so it can be run again."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from . import bots, weapons
 from .actions import Controls, Ended, Event, PickedUp
@@ -8,6 +9,7 @@ from .arena import PICKUPS, PIXEL, RADIUS, fits, resized, scaled
 from .world import DRAW, UNDECIDED, Fighter, World
 
 RUN_SPEED = 3 * PIXEL
+SHOVE = 5 * PIXEL // 4  # seven at once still cannot throw a fighter over a wall
 PICKUP_REACH = RADIUS + 10 * PIXEL
 PICKUP_RETURN_TICKS = 600
 
@@ -21,6 +23,7 @@ def step(world: World, inputs: tuple[int, ...]) -> list[Event]:
     for fighter in living:
         if fighter.row >= len(inputs) and bots.is_due(world, fighter):
             fighter.plan = bots.think(world, fighter).pack()
+    _jostle(living)
     # Everyone acts before any shot lands, so a low row number wins no duels.
     for fighter in living:
         seated = fighter.row < len(inputs)
@@ -35,6 +38,16 @@ def step(world: World, inputs: tuple[int, ...]) -> list[Event]:
         world.place(world.fighters[world.roster.row(actor)])
     world.result.winner = _winner(world)
     return [*events, Ended()] if world.over else events
+
+
+def _jostle(fighters: list[Fighter]) -> None:
+    """Push apart those who overlap, or a team would merge into one dot."""
+    places = [(fighter, fighter.x, fighter.y) for fighter in fighters]
+    for (one, x, y), (other, to_x, to_y) in combinations(places, 2):
+        if abs(to_x - x) < 2 * RADIUS and abs(to_y - y) < 2 * RADIUS:
+            dx, dy = resized(to_x - x or 1, to_y - y, SHOVE)
+            one.speed_x, one.speed_y = one.speed_x - dx, one.speed_y - dy
+            other.speed_x, other.speed_y = other.speed_x + dx, other.speed_y + dy
 
 
 def _move(fighter: Fighter, controls: Controls) -> None:
