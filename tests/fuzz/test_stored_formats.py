@@ -120,5 +120,5 @@ def test_fuzz_replays(tmp_path):
         play_on(lcg, game)
         return outcome
 
-    checks = ("too short for", "part 'actors'", "desync in play", "desync at the start")
+    checks = ("too short for", "in the game", "desync in play", "desync at the start")
     cases.assert_reached(cases.run(150, case), *ENVELOPE_CHECKS, *checks)

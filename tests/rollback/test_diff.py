@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from rollback.support.formats import one_field
 from rollback.support.games import RULES, RULES_TEXT, Box, Skirmish
 
 from tiptap_actors import Roster, Rules, SnapshotError
@@ -163,6 +164,13 @@ def test_past_the_limit_each_field_gives_only_its_first_difference():
     differences = diff(left, right)
     assert [each.place for each in differences[99_999:]] == ["a[99999]", "b[0]"]
     assert str(DesyncError(0, differences)).endswith("and at least 99991 more")
+
+
+def test_a_damaged_roster_is_refused_even_with_no_counterpart():
+    damaged, other = one_field("|u1", [2], b"no", "roster"), State().snapshot()
+    for pair in ((damaged, other), (other, damaged)):
+        with pytest.raises(SnapshotError, match="too few for a roster"):
+            diff(*pair)
 
 
 def test_damaged_or_unlike_snapshots_are_refused():

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 from core.support.games import refused
+from rollback.support.formats import REPLAY, one_field, sealed
 from rollback.support.games import Recorder, Skirmish, feed, recorded, script, straight
 
 from tiptap_actors import SnapshotError, _files
@@ -92,6 +93,14 @@ def test_every_truncation_and_every_damaged_byte_is_refused(path):
             path.write_bytes(damaged)
             with pytest.raises(SnapshotError, match="match.replay: "):
                 Replay.load(path)
+
+
+def test_a_damaged_roster_in_the_first_state_is_refused_on_loading(path):
+    header = {"players": 1, "ticks": 0, "input_bytes": 1}
+    first_state = one_field("|u1", [2], b"no", "roster")
+    path.write_bytes(sealed(REPLAY, header, bytes(8) + first_state))
+    with pytest.raises(SnapshotError, match="too few for a roster"):
+        Replay.load(path)
 
 
 def test_other_files_are_told_apart(path):

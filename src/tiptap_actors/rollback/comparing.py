@@ -26,13 +26,13 @@ def diff(snapshot_a: _container.Bytes, snapshot_b: _container.Bytes) -> list[Dif
         _between_rosters("roster", snapshots.read(first), snapshots.read(snapshot_b), found)
         return found
     left, right = records.read(first), records.read(snapshot_b)
+    left_rosters, right_rosters = records.rosters(left), records.rosters(right)
     for name in sorted(left | right):
         types = [side[name].type if name in side else None for side in (left, right)]
         if types[0] != types[1]:
             found.append(Difference(name, "", None, *types))
         elif types[0] == "roster":
-            a, b = (snapshots.read(side[name].fields[""].tobytes()) for side in (left, right))
-            _between_rosters(name, a, b, found)
+            _between_rosters(name, left_rosters[name], right_rosters[name], found)
         else:
             _between_records(name, left[name], right[name], found)
     return found

@@ -65,7 +65,7 @@ class Replay:
         shape = header.ticks, header.players
         replay._inputs = np.ndarray(shape, f"u{header.input_bytes}", body, inputs_at)
         replay._first_state = bytes(body[state_at:])
-        records.read(replay._first_state)
+        records.rosters(records.read(replay._first_state))
         return replay
 
     def save(self, path: str | os.PathLike[str]) -> None:
