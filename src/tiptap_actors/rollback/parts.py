@@ -118,8 +118,8 @@ class ArrayPart(Part):
         return np.asarray(self.array, self.dtype, order="C")
 
     def slots(self, count: int) -> list[Any]:
-        room = np.zeros((count, *self.array.shape), self.dtype)
-        return [room[slot, ...] for slot in range(count)]
+        room = np.zeros((count, self.array.size), self.dtype)
+        return [slot.reshape(self.array.shape) for slot in room]
 
     def save(self, slot: Any) -> Any:
         slot[...] = self.array
