@@ -20,7 +20,14 @@ test: .venv/with-test
 	PYTHONPATH="$(CURDIR)/src" $(BIN)/pytest -q
 
 bench: .venv/with-bench
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks --plot build/speed.png
+
+# Each fuzzer runs a hundred times as many cases, on a kernel that checks its bounds.
+fuzz:
+	rm -rf build
+	$(PYTHON) -m venv .venv-checked
+	TIPTAP_ACTORS_BUILD=checked .venv-checked/bin/pip install --quiet ".[test]"
+	TIPTAP_ACTORS_FUZZ=100 .venv-checked/bin/pytest -q -k fuzz
 
 clean:
 	rm -rf .venv .venv-checked build dist

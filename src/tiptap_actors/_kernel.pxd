@@ -5,6 +5,7 @@ ctypedef unsigned short u16
 ctypedef unsigned int u32
 ctypedef unsigned long long u64
 ctypedef long long i64
+ctypedef i64[::1] Numbers
 
 cdef u16 taken(u16 level, u16 amount) noexcept
 cdef u16 added(u16 level, u16 amount, u16 ceiling) noexcept
@@ -24,6 +25,7 @@ cdef i64 id_fault(i64 number, i64 capacity) noexcept
 
 
 @cython.final
+@cython.freelist(8)
 cdef class Column:
     cdef i64 length, scalar
     cdef const i64[::1] values
@@ -38,9 +40,9 @@ cdef class Column:
 cdef int amount_in(i64 outcome, int shift) noexcept
 cdef bint killed_in(i64 outcome) noexcept
 @cython.locals(i=i64)
-cdef int unpack_amounts(object[i64, mode="c"] outcomes, int shift, object[int, mode="c"] out)
+cdef int unpack_amounts(i64[::1] outcomes, int shift, object[int, mode="c"] out)
 @cython.locals(i=i64)
-cdef int unpack_killed(object[i64, mode="c"] outcomes, object[u8, mode="c", cast=True] out)
+cdef int unpack_killed(i64[::1] outcomes, object[u8, mode="c", cast=True] out)
 
 
 @cython.final
@@ -91,8 +93,7 @@ cdef class Rows:
     cdef inline i64 _down_row(self, i64 actor) noexcept
     @cython.locals(row=i64)
     cdef inline bint is_alive(self, i64 actor) noexcept
-    @cython.locals(dies=int, timer=int)
-    cdef inline void _set_life(self, i64 row, u16 life) noexcept
+    cdef inline void _fall(self, i64 row) noexcept
     @cython.locals(kind=i64, resource=i64, level=int, delay=i64)
     cdef inline void _stand_up(self, i64 row, bint returning) noexcept
     cdef bint kill(self, i64 actor) noexcept
@@ -134,10 +135,10 @@ cdef class Rows:
     @cython.locals(row=i64, cell=i64, gain=u16)
     cdef inline int refill(self, i64 actor, i64 resource, u16 amount, i64 ceiling) noexcept
 
-    @cython.locals(plan=i64)
+    @cython.locals(plan=i64, outcome=i64)
     cdef i64 hit(self, i64 source, i64 target, i64 amount, i64 damage_type, i64 team) noexcept
     @cython.locals(row=i64)
-    cdef inline bint _exposed(self, i64 target) noexcept
+    cdef inline bint _unguarded(self, i64 target) noexcept
     @cython.locals(row=i64, relation=i64, rules=i64)
     cdef inline i64 _aim(self, i64 source, i64 target, i64 damage_type, i64 team) noexcept
     @cython.locals(
@@ -166,13 +167,12 @@ cdef class Rows:
     cdef int _bring_back(self, i64 start, i64 stop, list returned) except -1
 
     @cython.locals(
-        positions=cython.int[128], rows=cython.int[128], plans=cython.int[128], last_type=i64,
-        start=i64, length=i64, exposed=i64, aimed=i64, i=i64, at=i64, target=i64, damage_type=i64,
-        plan=i64,
+        listed=i64, end=i64, stop=i64, last_type=i64, i=i64, at=i64, target=i64, damage_type=i64,
+        plan=i64, row=i64, outcome=i64,
     )
     cdef int hit_each(
         self, Column sources, Column targets, Column amounts, Column damage_types, Column teams,
-        object[i64, mode="c"] out,
+        i64[::1] out,
     )
     @cython.locals(i=i64)
     cdef int spawn_each(self, Column teams, Column kinds, object[i64, mode="c"] out)
@@ -204,6 +204,8 @@ cdef class Rows:
     cdef list spawned_ids(self)
 
 
+@cython.locals(shift=int, starts=cython.longlong[257], unsorted=Numbers, at=i64, region=i64)
+cdef int _sort_by_region(i64[::1] hits, i64 start, i64 stop, i64 capacity) except -1
 @cython.locals(cell=i64)
 cdef void _count_down(u16[::1] cells, i64 start, i64 stop) noexcept
 @cython.locals(any_back=u8, row=i64, timer=u16, back=u8)

@@ -19,9 +19,15 @@ that vary from row to row are multiplied in, not branched on: a wrong guess cost
 """
 
 from array import array
-from typing import Any, TypeAlias
+from typing import Any, Protocol
 
-Cells: TypeAlias = Any  # a flat, typed buffer: a memoryview, an array.array or a NumPy array
+
+class Cells(Protocol):
+    """A flat, typed buffer: a memoryview, an array.array or a NumPy array."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> int: ...
+    def __setitem__(self, index: int, value: Any, /) -> None: ...
 
 
 # Arithmetic that saturates
@@ -124,15 +130,15 @@ def amount_in(outcome: int, shift: int) -> int:
 
 
 def killed_in(outcome: int) -> bool:
-    return outcome >> 48 != 0
+    return amount_in(outcome, 48) != 0
 
 
-def unpack_amounts(outcomes: "array[int]", shift: int, out: Cells) -> None:
+def unpack_amounts(outcomes: Cells, shift: int, out: Cells) -> None:
     for i in range(len(out)):
         out[i] = amount_in(outcomes[i], shift)
 
 
-def unpack_killed(outcomes: "array[int]", out: Cells) -> None:
+def unpack_killed(outcomes: Cells, out: Cells) -> None:
     for i in range(len(out)):
         out[i] = killed_in(outcomes[i])
 
@@ -166,7 +172,7 @@ class Tables:
 class Rows:
     """A roster's state, as views of one block of memory, and everything that changes it."""
 
-    def __init__(self, tables: Tables, views: dict[str, Cells]) -> None:
+    def __init__(self, tables: Tables, views: dict[str, memoryview]) -> None:
         self.tables = tables
         self.clock = views["clock"]  # ticks elapsed, then the row after the last one issued
         self.tags = views["tags"]
@@ -278,13 +284,9 @@ class Rows:
         row = self.find(actor)
         return self.cells[row] != 0 if row >= 0 else False
 
-    def _set_life(self, row: int, life: int) -> None:
-        """Only for the living. This is the one way to die: the countdown replaces protection."""
-        dies = life == 0
-        timer = self.cells[self.timers + row]
-        timer += dies * (self.tables.respawn_ticks[self.kind_at(row)] - timer)
-        self.cells[self.timers + row] = timer
-        self.cells[row] = life
+    def _fall(self, row: int) -> None:
+        """Follows whatever empties life: the countdown replaces protection."""
+        self.cells[self.timers + row] = self.tables.respawn_ticks[self.kind_at(row)]
 
     def _stand_up(self, row: int, returning: bool) -> None:
         kind = self.kind_at(row)
@@ -371,10 +373,9 @@ class Rows:
         return True
 
     def _store(self, row: int, resource: int, level: int) -> None:
-        if resource == 0:
-            self._set_life(row, level)
-        else:
-            self.cells[resource * self.capacity + row] = level
+        self.cells[resource * self.capacity + row] = level
+        if resource == 0 and level == 0:
+            self._fall(row)
 
     def drain(self, actor: int, resource: int, amount: int) -> int:
         row = self.find(actor)
@@ -415,17 +416,20 @@ class Rows:
 
     def hit(self, source: int, target: int, amount: int, damage_type: int, team: int) -> int:
         """The outcome. A negative team means the source's own."""
-        if not self._exposed(target):
+        if not self._unguarded(target):
             return 0
         plan = self._aim(source, target, damage_type, team)
-        return self._land(target & 0xFFFFFF, plan, amount)
+        if plan == 0:
+            return 0
+        outcome = self._land(target & 0xFFFFFF, plan, amount)
+        if killed_in(outcome):
+            self._fall(target & 0xFFFFFF)
+        return outcome
 
-    def _exposed(self, target: int) -> bool:
-        """Whether whoever is in the target's row is alive and unprotected."""
+    def _unguarded(self, target: int) -> bool:
+        """Whether the target's row has no timer running: neither protection nor a countdown."""
         row = target & 0xFFFFFF
-        if row >= self.capacity:
-            return False
-        return (self.cells[row] != 0) & (self.cells[self.timers + row] == 0)
+        return row < self.capacity and self.cells[self.timers + row] == 0
 
     def _aim(self, source: int, target: int, damage_type: int, team: int) -> int:
         """Where this hit's plan starts in `Tables.plans`, or 0 if it is blocked."""
@@ -440,10 +444,8 @@ class Rows:
         return self.tables.plan_start[rules * 3 + relation]
 
     def _land(self, row: int, plan: int, amount: int) -> int:
-        if plan == 0 or amount == 0:
-            return 0
         life = self.cells[row]
-        if life == 0:  # killed earlier in the same batch; a life pays one kill
+        if life == 0 or amount == 0:  # a life pays one kill
             return 0
         damage = _scaled(amount, self.tables.plans[plan], self.tables.plans[plan + 1])
         least, flat = self.tables.plans[plan + 2], self.tables.plans[plan + 3]
@@ -462,7 +464,7 @@ class Rows:
             plan += 4
         damage -= min(damage, flat)
         lost = taken(life, damage)
-        self._set_life(row, life - lost)
+        self.cells[row] = life - lost
         dealt = absorbed + lost
         while plan < delays_end and dealt != 0:
             self.cells[self.tables.plans[plan] * self.capacity + row] = self.tables.plans[plan + 1]
@@ -503,10 +505,14 @@ class Rows:
         rule = resource * self.tables.kinds
         gain = _due(self.tables.regen[rule], self.tables.regen_every[rule], self.clock[0])
         loss = _due(self.tables.decay[rule], self.tables.decay_every[rule], self.clock[0])
-        if gain != 0 or loss != 0:
-            maximum = self.tables.maximum[rule]
+        maximum = self.tables.maximum[rule]
+        # Both are seldom due at once, and a loop for one alone does half the arithmetic.
+        if gain != 0:
             for row in range(start, stop):
-                self._drift(row, resource, maximum, gain, loss)
+                self._drift(row, resource, maximum, gain, 0)
+        if loss != 0:
+            for row in range(start, stop):
+                self._drift(row, resource, maximum, 0, loss)
 
     def _drift_by_kind(self, resource: int, start: int, stop: int) -> None:
         gains, losses = [0] * 256, [0] * 256
@@ -565,29 +571,40 @@ class Rows:
         amounts: Column,
         damage_types: Column,
         teams: Column,
-        out: "array[int]",
+        out: Cells,
     ) -> None:
-        """Takes a run of hits through each stage in turn, and drops those that stop there.
+        """Takes all the hits through each stage of `hit` in turn, and drops those that stop there.
 
-        That is exact: all that a hit can change for a later one's first two stages is to kill its
-        target, and `_land` looks for that. `out` starts as zeros.
+        So each stage has few columns to keep in cache. It is exact: all that one hit can change
+        for a later one is its target's levels, which `_land` alone reads.
+
+        `out` is zeros, twice the batch's length. The first half gets the outcomes. The second
+        lists the hits still under way, at first by position, then as `position << 24 | row`.
         """
-        positions, rows, plans = [0] * 128, [0] * 128, [0] * 128
-        length, last_type = len(out), self.tables.damage_types - 1
-        for start in range(0, length, 128):
-            exposed = aimed = 0
-            for i in range(start, min(start + 128, length)):
-                positions[exposed] = i - start
-                exposed += self._exposed(targets.at(i))
-            for at in range(exposed):
-                i = start + positions[at]
-                target, damage_type = targets.at(i), min(damage_types.at(i) & 0xFF, last_type)
-                plan = self._aim(sources.at(i), target, damage_type, teams.at(i))
-                positions[aimed], rows[aimed], plans[aimed] = i - start, target & 0xFFFFFF, plan
-                aimed += plan != 0
-            for at in range(aimed):
-                i = start + positions[at]
-                out[i] = self._land(rows[at], plans[at], amounts.at(i) & 0xFFFF)
+        listed = len(out) >> 1
+        end = listed
+        for i in range(listed):
+            out[end] = i
+            end += self._unguarded(targets.at(i))
+        last_type = self.tables.damage_types - 1
+        stop, end = end, listed
+        for at in range(listed, stop):
+            i = out[at]
+            target, damage_type = targets.at(i), min(damage_types.at(i) & 0xFF, last_type)
+            plan = self._aim(sources.at(i), target, damage_type, teams.at(i))
+            out[i] = (plan << 16 | amounts.at(i) & 0xFFFF) * (plan != 0)
+            out[end] = i << 24 | target & 0xFFFFFF
+            end += plan != 0
+        if self.capacity > 0x20000 and end - listed > 0x1000:
+            _sort_by_region(out, listed, end, self.capacity)
+        stop, end = end, listed
+        for at in range(listed, stop):
+            i, row = out[at] >> 24, out[at] & 0xFFFFFF
+            outcome = self._land(row, out[i] >> 16, out[i] & 0xFFFF)
+            out[i], out[end] = outcome, row
+            end += killed_in(outcome)
+        for at in range(listed, end):
+            self._fall(out[at])
 
     def spawn_each(self, teams: Column, kinds: Column, out: Cells) -> None:
         for i in range(len(out)):
@@ -679,6 +696,28 @@ class Rows:
                     ids.append(self.id_at(row))
                 row += 1
         return ids
+
+
+def _sort_by_region(hits: Cells, start: int, stop: int, capacity: int) -> None:
+    """Orders hits by which 256th of the rows they are in, and otherwise keeps their order.
+
+    Hits on a roster too large for the cache then share what they fetch from memory.
+    """
+    shift = 0
+    while capacity >> shift > 255:
+        shift += 1
+    starts = [0] * 257
+    starts[0] = start
+    unsorted = array("q", [0]) * (stop - start)
+    for at in range(start, stop):
+        unsorted[at - start] = hits[at]
+        starts[((hits[at] & 0xFFFFFF) >> shift) + 1] += 1
+    for region in range(256):
+        starts[region + 1] += starts[region]
+    for at in range(stop - start):
+        region = (unsorted[at] & 0xFFFFFF) >> shift
+        hits[starts[region]] = unsorted[at]
+        starts[region] += 1
 
 
 def _count_down(cells: Cells, start: int, stop: int) -> None:

@@ -80,9 +80,9 @@ class Batch:
         length = columns.agreed(length, amounts, "amount")
         length = columns.agreed(length, damage_types, "damage_type")
         length = columns.agreed(length, teams, "source_team")
-        outcomes = columns.zeros(abs(length))
-        self._rows.hit_each(sources, targets, amounts, damage_types, teams, outcomes)
-        return results.hits_of(outcomes)
+        hits = results.hits_of(columns.zeros(2 * abs(length)))
+        self._rows.hit_each(sources, targets, amounts, damage_types, teams, hits._outcomes)
+        return hits
 
     def drain(self, actor: Numbers, resource: Name, amount: Numbers) -> NDArray[np.int32]:
         """Take up to each amount. Returns what was taken."""

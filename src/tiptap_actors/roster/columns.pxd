@@ -1,9 +1,7 @@
 cimport cython
 
 from tiptap_actors cimport _arguments, _kernel
-from tiptap_actors._kernel cimport i64
-
-ctypedef i64[::1] Numbers
+from tiptap_actors._kernel cimport Numbers, i64
 
 cdef object _ndarray, _INT64, _ONE_ZERO
 

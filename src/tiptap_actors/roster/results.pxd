@@ -20,7 +20,9 @@ cdef hit_of(u64 outcome)
 
 @cython.no_gc
 cdef class Hits:
-    cdef object _outcomes, _dealt, _absorbed, _overkill, _killed
+    cdef i64[::1] _outcomes
+    cdef i64 _length
+    cdef object _dealt, _absorbed, _overkill, _killed
 
     cdef _amounts(self, int shift)
 

@@ -44,8 +44,9 @@ class Hits:
     An array is made when it is first read, so the fields that a game ignores cost nothing.
     """
 
-    __slots__ = ("_absorbed", "_dealt", "_killed", "_outcomes", "_overkill")
-    _outcomes: "array[int]"
+    __slots__ = ("_absorbed", "_dealt", "_killed", "_length", "_outcomes", "_overkill")
+    _outcomes: "array[int]"  # as `Rows.hit_each` leaves them
+    _length: int
     _dealt: NDArray[np.int32] | None
     _absorbed: NDArray[np.int32] | None
     _overkill: NDArray[np.int32] | None
@@ -79,29 +80,29 @@ class Hits:
     def killed(self) -> NDArray[np.bool_]:
         """Which hits emptied life."""
         if self._killed is None:
-            killed = _empty(len(self._outcomes), _BOOL)
+            killed = _empty(self._length, _BOOL)
             _kernel.unpack_killed(self._outcomes, killed)
             self._killed = killed
         return self._killed
 
     def _amounts(self, shift: int) -> NDArray[np.int32]:
-        amounts = _empty(len(self._outcomes), _INT32)
+        amounts = _empty(self._length, _INT32)
         _kernel.unpack_amounts(self._outcomes, shift, amounts)
         return amounts
 
     def __len__(self) -> int:
-        return len(self._outcomes)
+        return self._length
 
     def __repr__(self) -> str:
         amounts = f"dealt={self.dealt}, absorbed={self.absorbed}, overkill={self.overkill}"
         return f"Hits({amounts}, killed={self.killed})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return hits_of, (self._outcomes,)
+        return hits_of, (array("q", self._outcomes),)
 
 
 def hits_of(outcomes: "array[int]") -> Hits:
     hits = Hits.__new__(Hits)
-    hits._outcomes = outcomes
+    hits._outcomes, hits._length = outcomes, len(outcomes) // 2
     hits._dealt = hits._absorbed = hits._overkill = hits._killed = None
     return hits
