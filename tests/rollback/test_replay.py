@@ -10,7 +10,7 @@ from rollback.support.formats import REPLAY, one_field, sealed
 from rollback.support.games import Recorder, Skirmish, feed, recorded, script, straight
 
 from tiptap_actors import SnapshotError, _files
-from tiptap_actors.rollback import DesyncError, Replay, Timeline
+from tiptap_actors.rollback import DesyncError, Replay, State, Timeline
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pipes")
 
@@ -156,3 +156,12 @@ def test_the_size_limit_holds_for_a_pipe_and_for_saving(path, monkeypatch):
     with pytest.raises(SnapshotError, match="the limit is 100"):
         Replay.load(path)
     writer.join()
+
+
+def test_a_replay_gives_copies_of_its_inputs_and_checksums():
+    timeline = Timeline(State(), lambda inputs: None)
+    feed(timeline, [(1, 2**64 - 1), (3, 0)])
+    replay = timeline.replay()
+    replay.inputs()[:] = replay.checksums()[:] = 0
+    assert replay.inputs().tolist() == [[1, 2**64 - 1], [3, 0]]
+    assert replay.checksums().tolist() == [timeline.checksum(tick) for tick in range(3)]

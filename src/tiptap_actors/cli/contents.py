@@ -65,14 +65,14 @@ def _field(array: NDArray[Any], limit: int | None) -> dict[str, Any]:
 
 
 def of_replay(replay: Replay, limit: int | None) -> dict[str, Any]:
-    checksums = replay._checksums
+    checksums = replay.checksums()
     return {
         "players": replay.players,
         "ticks": replay.ticks,
         "final_checksum": f"{checksums[-1]:016x}",
         "steps": [
             {"tick": tick, "checksum": f"{checksums[tick]:016x}", "inputs": inputs}
-            for tick, inputs in enumerate(replay._inputs[:limit].tolist())
+            for tick, inputs in enumerate(replay.inputs()[:limit].tolist())
         ],
         "first_state": of_state(stored.parts(replay.first_state), limit),
     }

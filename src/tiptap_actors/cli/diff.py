@@ -59,11 +59,11 @@ def _between_replays(left: Replay, right: Replay) -> Iterator[Difference]:
             yield Difference("replay", field, None, getattr(left, field), getattr(right, field))
     ticks, players = min(left.ticks, right.ticks), min(left.players, right.players)
     # Only the first: a game that has diverged seldom agrees again, and the rest would bury it.
-    ours, theirs = (side._checksums[: ticks + 1] for side in (left, right))
+    ours, theirs = (side.checksums()[: ticks + 1] for side in (left, right))
     for tick in np.flatnonzero(ours != theirs)[:1].tolist():
         yield Difference("replay", "checksum", tick, f"{ours[tick]:016x}", f"{theirs[tick]:016x}")
     yield from diff(left.first_state, right.first_state)
-    a, b = (side._inputs[:ticks, :players] for side in (left, right))
+    a, b = (side.inputs()[:ticks, :players] for side in (left, right))
     for at in np.flatnonzero(a != b)[:MAX_DIFFERENCES].tolist():
         yield Difference("replay", "input", divmod(at, players), a.item(at), b.item(at))
 

@@ -93,6 +93,14 @@ class Replay:
         """The snapshot of state 0."""
         return self._first_state
 
+    def inputs(self) -> NDArray[np.uint64]:
+        """A copy of the inputs, by tick and then player."""
+        return self._inputs.astype(np.uint64)
+
+    def checksums(self) -> NDArray[np.uint64]:
+        """A copy of the checksums of states 0 to `ticks`."""
+        return self._checksums.copy()
+
     def play(self, state: State, step: Step) -> Iterator[tuple[int, tuple[Any, ...]]]:
         """Restore the first state, then run a step and yield `(tick, events)` at each iteration.
 
