@@ -24,7 +24,6 @@ bench: .venv/with-bench
 
 # Each fuzzer runs a hundred times as many cases, on a kernel that checks its bounds.
 fuzz:
-	rm -rf build
 	$(PYTHON) -m venv .venv-checked
 	TIPTAP_ACTORS_BUILD=checked .venv-checked/bin/pip install --quiet ".[test]"
 	TIPTAP_ACTORS_FUZZ=100 .venv-checked/bin/pytest -q -k fuzz

@@ -39,7 +39,8 @@ def extensions():
             directives = DIRECTIVES | UNCHECKED | {"cdivision": True}
         found += cythonize(
             Extension(name, [declarations.with_suffix(".py").as_posix()]),
-            build_dir="build/cython-checked" if BUILD == "checked" else "build/cython",
+            build_dir="build/cython",
+            force=True,  # Cython misses a changed .pxd behind `from package cimport module`
             include_path=["src"],
             compiler_directives=directives,
         )
