@@ -107,33 +107,33 @@ class Twins(NumPy):
 class _Bout:
     """A roster and its NumPy rival in mid-battle, put back before each timed call."""
 
-    def __init__(self):
-        battle = Battle(10 * ELEMENTS)
-        self.roster, self.volleys = battle.warm_library()
-        self.peer, self.row_volleys = battle.warm_peer(Twins)
+    def __init__(self, actors):
+        battle = Battle(actors)
+        self.roster, self.peer = battle.warm_library()[0], battle.warm_peer(Twins)[0]
         self.keep()
 
     def keep(self):
         self.saved = self.roster._block.copy(), self.peer.table.copy(), self.peer.ids.copy()
 
     def reset_ours(self):
-        self.roster._block[:] = self.saved[0]  # restore() would also flush the cache
+        self.roster._load(self.saved[0])  # restore() would also flush the cache
 
     def reset_theirs(self):
         self.peer.table[:], self.peer.ids[:] = self.saved[1:]
 
-    def compare(self, work, ours, theirs):
+    def compare(self, name, ours, theirs):
         rivals = {"ours": timed(ours, self.reset_ours), PEER: timed(theirs, self.reset_theirs)}
         times = medians(rivals, 101)
         self.reset_ours()
         self.reset_theirs()
-        check_equal(work, {"ours": np.array(ours()).tolist(), PEER: np.array(theirs()).tolist()})
-        check_equal(work, {"ours": levels(self.roster), PEER: self.peer.levels()})
-        return Row(f"{work}, {ELEMENTS:,} elements", times["ours"], PEER, times[PEER], 5)
+        check_equal(name, {"ours": np.array(ours()).tolist(), PEER: np.array(theirs()).tolist()})
+        check_equal(name, {"ours": levels(self.roster), PEER: self.peer.levels()})
+        work = f"batch.{name}, {self.roster.capacity:,} actors"
+        return Row(work, times["ours"], PEER, times[PEER], 5)
 
     def twin(self, name, *arguments, peers_name=None):
         ours, theirs = getattr(self.roster.batch, name), getattr(self.peer, peers_name or name)
-        return self.compare(f"batch.{name}", lambda: ours(*arguments), lambda: theirs(*arguments))
+        return self.compare(name, lambda: ours(*arguments), lambda: theirs(*arguments))
 
 
 def _read_hits(batch, volley):
@@ -141,13 +141,12 @@ def _read_hits(batch, volley):
     return hits.dealt, hits.killed
 
 
-def twin_rows():
-    bout = _Bout()
-    batch, volley, row_volley = bout.roster.batch, bout.volleys[5], bout.row_volleys[5]
-    yield bout.compare(
-        "batch.hit", lambda: _read_hits(batch, volley), lambda: bout.peer.hits(*row_volley)
-    )
-    _, actors, amounts = volley
+def _twins(capacity):
+    bout = _Bout(capacity)
+    batch, ids = bout.roster.batch, bout.roster.ids()
+    sources, targets, amounts = by_row = Battle(capacity, ELEMENTS).volleys[-1]
+    by_id = ids[sources], (actors := ids[targets]), amounts
+    yield bout.compare("hit", lambda: _read_hits(batch, by_id), lambda: bout.peer.hits(*by_row))
     for name in ("drain", "refill", "spend"):
         yield bout.twin(name, actors, "shield", amounts)
     for name in ("level", "maximum"):
@@ -155,15 +154,32 @@ def twin_rows():
     yield bout.twin("team", actors, peers_name="team_of")
     for name in ("is_alive", "row", "revive", "despawn"):
         yield bout.twin(name, actors)
-    bout.keep()  # with the rows that despawn has just freed
-    free = bout.roster.capacity - len(bout.roster)
-    yield bout.twin("spawn", free, amounts[:free] % 5)
+    leaving = np.random.default_rng(capacity).choice(ids, ELEMENTS, replace=False)
+    bout.reset_ours()
+    bout.reset_theirs()
+    for side in (batch, bout.peer):
+        side.despawn(leaving)
+    bout.keep()
+    yield bout.twin("spawn", ELEMENTS, amounts % 5)
 
+
+def twin_rows():
+    """Batches of 10,000 random actors, out of as many and out of ten times as many."""
+    for pair in zip(_twins(ELEMENTS), _twins(10 * ELEMENTS), strict=True):
+        yield from pair
     roster, volleys = Battle(160).warm_library()
     names = {"roster": roster, "volleys": itertools.cycle(volleys), "saved": roster.snapshot()}
-    code = "hits = roster.batch.hit(*next(volleys)); hits.dealt; hits.killed"
-    rival = statement(code, names, "roster.restore(saved)", loops=3)
-    yield Row("batch.hit, 16 elements", medians({"ours": rival}, 501)["ours"], target=2e-6)
+    call = "hits = roster.batch.hit(*next(volleys))"
+    rivals = {
+        "batch.hit, 16 elements": call,
+        "the same, then two of its arrays read": f"{call}; hits.dealt; hits.killed",
+    }
+    times = medians(
+        {work: statement(code, names, "roster.restore(saved)", 3) for work, code in rivals.items()},
+        501,
+    )
+    for (work, seconds), target in zip(times.items(), (2e-6, None), strict=True):
+        yield Row(work, seconds, target=target)
 
 
 def tick_rows():

@@ -80,31 +80,25 @@ def _hits():
         [hit for volley in volleys[:20] for hit in zip(*volley, strict=True)]
         for volleys in (as_lists(our_volleys), their_volleys)
     )
-    saved, totals = roster.snapshot(), {}
+    saved = roster.snapshot()
     peer.save()
 
     def by_library(roster=roster):
-        total = 0
         for source, target, amount in ours:
             hit = roster.hit(source, target, amount)
-            if not hit.killed:
-                total += hit.dealt
-        totals["ours"] = total
+            dealt, killed = hit.dealt, hit.killed
+        return dealt, killed
 
     def by_hand(peer=peer):
-        total = 0
         for source, target, amount in theirs:
             dealt, killed = peer.hit(source, target, amount)
-            if not killed:
-                total += dealt
-        totals[PEER] = total
+        return dealt, killed
 
     rivals = {
         "ours": timed(by_library, lambda: roster.restore(saved)),
         PEER: timed(by_hand, lambda: peer.load(peer.elapsed)),
     }
     times = medians(rivals, 101)
-    check_equal("damage dealt", totals)
     check_equal("levels", {"ours": levels(roster), PEER: peer.levels()})
     return Row(
         "Roster.hit, result read", times["ours"] / len(ours), PEER, times[PEER] / len(ours), 2

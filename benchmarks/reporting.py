@@ -29,7 +29,7 @@ def _table(headings, lines):
 def _comparison(row):
     verdict = {True: ", met", False: ", **missed**", None: ""}[row.met()]
     if row.theirs is None:
-        return "", "", "", f"under {amount(row.target, row.unit)}{verdict}"
+        return "", "", "", f"under {amount(row.target, row.unit)}{verdict}" if row.target else ""
     ratio = f"{_rounded(row.theirs / row.ours, 3)}x"
     return row.peer, amount(row.theirs), ratio, f"{row.target}x{verdict}" if row.target else ""
 

@@ -18,7 +18,7 @@ def _saving(actors):
     battle = Battle(actors)
     roster, _ = battle.warm_library()
     soldiers = battle.warm_peer(Objects)[0].soldiers
-    repeats = max(1, 20_000 // actors)
+    repeats = max(1, 100_000 // actors)
     rivals = {
         "snapshot + restore": timed(lambda: roster.restore(roster.snapshot()), repeats=repeats),
         "copy": timed(lambda: copy.copy(roster), repeats=repeats),

@@ -4,11 +4,12 @@ from tiptap_actors cimport _kernel
 from tiptap_actors._kernel cimport i64
 
 cdef object _ndarray, _index
+cdef cython.py_int _TOO_LARGE
 cdef tuple _NOT_INTEGERS
 
 cpdef integer(value, name)
-@cython.locals(number=i64)
-cdef i64 _narrow(value, name) except? -1
+cdef i64 _narrow(value, name) except -2
+cdef i64 _narrow_other(value, name) except -2
 
 
 cdef class Range:
@@ -35,9 +36,10 @@ cdef class Ids(Range):
 cdef class Names(Range):
     cdef tuple names
     cdef dict numbers
+    cdef object first, second, third
 
-    @cython.locals(number=Py_ssize_t)
     cdef i64 number(self, value, name) except -2
+    cdef i64 _looked_up(self, value, name) except -2
 
 
 cdef Range AMOUNTS, TEAMS, MAXIMUMS, AMOUNTS_OR_NONE, TEAMS_OR_NONE

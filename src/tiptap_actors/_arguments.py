@@ -15,6 +15,7 @@ from tiptap_actors._names import choices, composed
 from tiptap_actors.errors import shown
 
 _ndarray, _index = np.ndarray, operator.index
+_TOO_LARGE = 1 << 62
 _NOT_INTEGERS = bool, np.bool_, np.ndarray, type  # though they have an __index__
 
 
@@ -33,13 +34,15 @@ def integer(value: Any, name: str) -> int:
 
 def _narrow(value: Any, name: str) -> int:
     """The value as a C integer. One too large for that becomes -1, which no argument may be."""
-    if type(value) is not int:
-        value = integer(value, name)
-    try:
-        number: int = value
-    except OverflowError:
-        number = -1
-    return number
+    if type(value) is int and value < _TOO_LARGE and value >= 0:
+        return value
+    return _narrow_other(value, name)
+
+
+def _narrow_other(value: Any, name: str) -> int:
+    # Apart, so that the common case above is short enough to inline and counts no references.
+    number = integer(value, name)
+    return number if 0 <= number < _TOO_LARGE else -1
 
 
 class Range:
@@ -98,12 +101,19 @@ class Names(Range):
         Range.__init__(self, 0, len(names) - 1, IndexError, ", or a name")
         self.names = tuple([sys.intern(name) for name in names])
         self.numbers = {name: number for number, name in enumerate(self.names)}
+        self.first, self.second, self.third = (self.names * 3)[:3]
 
     def number(self, value: object, name: str) -> int:
-        # A literal in the caller's code is this very string, and a short scan beats hashing.
-        for number in range(min(self.high + 1, 4)):
-            if self.names[number] is value:
-                return number
+        # A literal in the caller's code is this very string, and comparing beats hashing.
+        if value is self.first:
+            return 0
+        if value is self.second:
+            return 1
+        if value is self.third:
+            return 2
+        return self._looked_up(value, name)
+
+    def _looked_up(self, value: object, name: str) -> int:
         if not isinstance(value, str):
             return Range.number(self, value, name)
         found = self.numbers.get(value)

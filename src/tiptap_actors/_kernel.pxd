@@ -27,7 +27,8 @@ cdef i64 id_fault(i64 number, i64 capacity) noexcept
 @cython.final
 @cython.freelist(8)
 cdef class Column:
-    cdef i64 length, scalar
+    cdef Py_ssize_t length
+    cdef i64 scalar
     cdef const i64[::1] values
 
     cdef inline i64 at(self, i64 position) noexcept
@@ -41,13 +42,13 @@ cdef int amount_in(i64 outcome, int shift) noexcept
 cdef bint killed_in(i64 outcome) noexcept
 @cython.locals(i=i64)
 cdef int unpack_amounts(i64[::1] outcomes, int shift, object[int, mode="c"] out)
-@cython.locals(i=i64)
-cdef int unpack_killed(i64[::1] outcomes, object[u8, mode="c", cast=True] out)
+@cython.locals(at=i64)
+cdef int unpack_killed(i64[::1] outcomes, i64 kills, object[u8, mode="c", cast=True] out)
 
 
 @cython.final
 cdef class Tables:
-    cdef i64 resources, kinds, damage_types, delays, columns
+    cdef Py_ssize_t resources, kinds, damage_types, delays, columns
     cdef int[::1] keep, delay_column, maximum_column, drifts_by_kind
     cdef int[::1] respawn_ticks, protection_ticks
     cdef int[::1] maximum, spawn, use_delay, regen, regen_every, decay, decay_every
@@ -58,7 +59,8 @@ cdef class Tables:
 @cython.final
 cdef class Rows:
     cdef Tables tables
-    cdef i64 capacity, timers
+    cdef Py_ssize_t capacity, timers
+    cdef i64 edits
     cdef i64[::1] clock, flag_words
     cdef u32[::1] tags
     cdef u16[::1] cells
@@ -72,10 +74,14 @@ cdef class Rows:
     cdef inline i64 find(self, i64 actor) noexcept
     @cython.locals(tag=i64)
     cdef inline i64 id_at(self, i64 row) noexcept
-    @cython.locals(row=i64, generation=i64)
-    cdef inline i64 spawn(self, i64 team, i64 kind) noexcept
+    @cython.locals(row=i64)
+    cdef i64 spawn(self, i64 team, i64 kind) noexcept
+    @cython.locals(generation=i64)
+    cdef inline i64 _occupy(self, i64 row, i64 team, i64 kind) noexcept
     @cython.locals(row=i64, column=i64)
     cdef inline bint despawn(self, i64 actor) noexcept
+    @cython.locals(row=i64)
+    cdef inline i64 _next_free_row(self) noexcept
     cdef inline i64 _free_row_from(self, i64 row) noexcept
     cdef inline void _count(self, i64 row, int change) noexcept
     @cython.locals(row=i64)
@@ -125,7 +131,6 @@ cdef class Rows:
     cdef inline bint _changeable(self, i64 row, i64 resource) noexcept
     @cython.locals(row=i64)
     cdef bint set_level(self, i64 actor, i64 resource, u16 level) noexcept
-    cdef inline void _store(self, i64 row, i64 resource, u16 level) noexcept
     @cython.locals(row=i64)
     cdef inline int drain(self, i64 actor, i64 resource, u16 amount) noexcept
     @cython.locals(row=i64, paid=bint)
@@ -151,15 +156,17 @@ cdef class Rows:
     cdef list tick(self)
     @cython.locals(delay=i64, column=i64, resource=i64)
     cdef int _tick_rows(self, i64 start, i64 stop, list returned) except -1
-    @cython.locals(rule=i64, gain=u16, loss=u16, maximum=u16, row=i64)
+    @cython.locals(rule=i64, gain=u16, loss=u16, maximum=u16, own=i64, row=i64)
     cdef void _drift_alike(self, i64 resource, i64 start, i64 stop) noexcept
     @cython.locals(
         gains=cython.ushort[256], losses=cython.ushort[256], anything_due=int, first_rule=i64,
-        kind=i64, rule=i64, row=i64, maximum=u16,
+        kind=i64, rule=i64, row=i64, maximum=u16, own=i64,
     )
     cdef void _drift_by_kind(self, i64 resource, i64 start, i64 stop) noexcept
-    @cython.locals(delays=i64, maximums=i64, delay=u16, own=u16, alive=u16, cell=i64)
-    cdef inline void _drift(self, i64 row, i64 resource, u16 maximum, u16 gain, u16 loss) noexcept
+    @cython.locals(delays=i64, delay=u16, own=u16, alive=u16, cell=i64)
+    cdef inline void _drift(
+        self, i64 row, i64 resource, i64 maximums, u16 maximum, u16 gain, u16 loss
+    ) noexcept
     @cython.locals(
         words=cython.ushort[32], rows=cython.ushort[256], base=i64, word_count=i64, row_count=i64,
         word=i64, i=i64, flag=i64, row=i64,
@@ -168,13 +175,15 @@ cdef class Rows:
 
     @cython.locals(
         listed=i64, end=i64, stop=i64, last_type=i64, i=i64, at=i64, target=i64, damage_type=i64,
-        plan=i64, row=i64, outcome=i64,
+        plan=i64, hit=i64, outcome=i64,
     )
-    cdef int hit_each(
+    cdef Py_ssize_t hit_each(
         self, Column sources, Column targets, Column amounts, Column damage_types, Column teams,
         i64[::1] out,
+    ) except -1
+    @cython.locals(
+        free=cython.int[64], length=i64, i=i64, first=i64, count=i64, row=i64, at=i64, kind=i64
     )
-    @cython.locals(i=i64)
     cdef int spawn_each(self, Column teams, Column kinds, object[i64, mode="c"] out)
     @cython.locals(i=i64)
     cdef int despawn_each(self, Column actors, object[u8, mode="c", cast=True] out)

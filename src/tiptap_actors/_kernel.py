@@ -130,7 +130,7 @@ def amount_in(outcome: int, shift: int) -> int:
 
 
 def killed_in(outcome: int) -> bool:
-    return amount_in(outcome, 48) != 0
+    return outcome >> 48 != 0
 
 
 def unpack_amounts(outcomes: Cells, shift: int, out: Cells) -> None:
@@ -138,9 +138,10 @@ def unpack_amounts(outcomes: Cells, shift: int, out: Cells) -> None:
         out[i] = amount_in(outcomes[i], shift)
 
 
-def unpack_killed(outcomes: Cells, out: Cells) -> None:
-    for i in range(len(out)):
-        out[i] = killed_in(outcomes[i])
+def unpack_killed(outcomes: Cells, kills: int, out: Cells) -> None:
+    """`out` starts as zeros."""
+    for at in range(len(out), len(out) + kills):
+        out[outcomes[at] >> 24] = True
 
 
 class Tables:
@@ -181,6 +182,7 @@ class Rows:
         self.group_counts = views["group_counts"]
         self.page_counts = views["page_counts"]
         self.total = views["total"]
+        self.edits = 0  # rises whenever anything but the tick and the cells may have changed
         self.capacity = len(self.tags)
         self.timers = self.tables.resources * self.capacity  # where the timer column starts
         self.flag_words = memoryview(bytearray(min(self.capacity + 7, 4096) // 8 * 8)).cast("q")
@@ -207,11 +209,12 @@ class Rows:
 
     def spawn(self, team: int, kind: int) -> int:
         """The new actor's id, or 0 if no row is free."""
-        row = self._free_row_from(self.clock[1])
+        row = self._next_free_row()
         if row < 0:
-            row = self._free_row_from(0)
-            if row < 0:
-                return 0
+            return 0
+        return self._occupy(row, team, kind)
+
+    def _occupy(self, row: int, team: int, kind: int) -> int:
         generation = (self.tags[row] >> 8) % 0x7FFFFF + 1  # wraps to 1: 0 would make a bare row
         self.tags[row] = (0x800000 | generation) << 8 | team
         self.kinds[row] = kind
@@ -231,6 +234,10 @@ class Rows:
         self._count(row, -1)
         return True
 
+    def _next_free_row(self) -> int:
+        row = self._free_row_from(self.clock[1])
+        return row if row >= 0 else self._free_row_from(0)
+
     def _free_row_from(self, row: int) -> int:
         while row < self.capacity:
             if self.page_counts[row >> 12] == 4096:
@@ -244,6 +251,7 @@ class Rows:
         return -1
 
     def _count(self, row: int, change: int) -> None:
+        self.edits += 1
         self.total[0] += change
         self.page_counts[row >> 12] += change
         self.group_counts[row >> 6] += change
@@ -259,6 +267,7 @@ class Rows:
         row = self.find(actor)
         if row >= 0:
             self.tags[row] = self.tags[row] >> 8 << 8 | team
+            self.edits += 1
         return row >= 0
 
     def kind_at(self, row: int) -> int:
@@ -268,6 +277,7 @@ class Rows:
         row = self.find(actor)
         if row >= 0:
             self.kinds[row] = kind
+            self.edits += 1
         return row >= 0
 
     # Life and death
@@ -369,32 +379,29 @@ class Rows:
         row = self.find(actor)
         if row < 0 or not self._changeable(row, resource):
             return False
-        self._store(row, resource, level)
-        return True
-
-    def _store(self, row: int, resource: int, level: int) -> None:
         self.cells[resource * self.capacity + row] = level
         if resource == 0 and level == 0:
             self._fall(row)
+        return True
 
     def drain(self, actor: int, resource: int, amount: int) -> int:
         row = self.find(actor)
-        if row < 0 or not self._changeable(row, resource):
-            return 0
-        return self._use(row, resource, amount)
+        return self._use(row, resource, amount * self._changeable(row, resource)) if row >= 0 else 0
 
     def spend(self, actor: int, resource: int, amount: int) -> bool:
         row = self.find(actor)
-        if row < 0 or not self._changeable(row, resource):
+        if row < 0:
             return False
-        paid = affordable(self.cells[resource * self.capacity + row], amount)
+        paid = affordable(self._level_at(row, resource), amount) & self._changeable(row, resource)
         self._use(row, resource, amount * paid)
         return paid
 
     def _use(self, row: int, resource: int, amount: int) -> int:
-        level = self.cells[resource * self.capacity + row]
+        level = self._level_at(row, resource)
         loss = taken(level, amount)
-        self._store(row, resource, level - loss)
+        self.cells[resource * self.capacity + row] = level - loss
+        if resource == 0 and emptied(level, loss):
+            self._fall(row)
         delay = self.tables.use_delay[resource * self.tables.kinds + self.kind_at(row)]
         if delay >= 0 and loss != 0:
             self.cells[self.tables.delay_column[resource] * self.capacity + row] = delay
@@ -428,8 +435,8 @@ class Rows:
 
     def _unguarded(self, target: int) -> bool:
         """Whether the target's row has no timer running: neither protection nor a countdown."""
-        row = target & 0xFFFFFF
-        return row < self.capacity and self.cells[self.timers + row] == 0
+        row = min(target & 0xFFFFFF, self.capacity - 1)
+        return self.cells[self.timers + row] == 0
 
     def _aim(self, source: int, target: int, damage_type: int, team: int) -> int:
         """Where this hit's plan starts in `Tables.plans`, or 0 if it is blocked."""
@@ -506,13 +513,17 @@ class Rows:
         gain = _due(self.tables.regen[rule], self.tables.regen_every[rule], self.clock[0])
         loss = _due(self.tables.decay[rule], self.tables.decay_every[rule], self.clock[0])
         maximum = self.tables.maximum[rule]
-        # Both are seldom due at once, and a loop for one alone does half the arithmetic.
-        if gain != 0:
+        # Each literal 0 lets the compiler drop part of the arithmetic from its loop.
+        own = self.tables.maximum_column[resource]
+        if gain != 0 and own == 0:
             for row in range(start, stop):
-                self._drift(row, resource, maximum, gain, 0)
+                self._drift(row, resource, 0, maximum, gain, 0)
+        elif gain != 0:
+            for row in range(start, stop):
+                self._drift(row, resource, own, maximum, gain, 0)
         if loss != 0:
             for row in range(start, stop):
-                self._drift(row, resource, maximum, 0, loss)
+                self._drift(row, resource, own, maximum, 0, loss)
 
     def _drift_by_kind(self, resource: int, start: int, stop: int) -> None:
         gains, losses = [0] * 256, [0] * 256
@@ -528,14 +539,17 @@ class Rows:
             )
             anything_due |= gains[kind] | losses[kind]
         if anything_due:
+            own = self.tables.maximum_column[resource]
             for row in range(start, stop):
                 kind = self.kinds[row]
                 maximum = self.tables.maximum[first_rule + kind]
-                self._drift(row, resource, maximum, gains[kind], losses[kind])
+                self._drift(row, resource, own, maximum, gains[kind], losses[kind])
 
-    def _drift(self, row: int, resource: int, maximum: int, gain: int, loss: int) -> None:
+    def _drift(
+        self, row: int, resource: int, maximums: int, maximum: int, gain: int, loss: int
+    ) -> None:
         # A column that the rules lack is number 0; reading it and discarding that needs no branch.
-        delays, maximums = self.tables.delay_column[resource], self.tables.maximum_column[resource]
+        delays = self.tables.delay_column[resource]
         delay = self.cells[delays * self.capacity + row] * (delays != 0)
         own = self.cells[maximums * self.capacity + row] * (maximums != 0)
         alive = self.cells[row] != 0
@@ -572,7 +586,7 @@ class Rows:
         damage_types: Column,
         teams: Column,
         out: Cells,
-    ) -> None:
+    ) -> int:
         """Takes all the hits through each stage of `hit` in turn, and drops those that stop there.
 
         So each stage has few columns to keep in cache. It is exact: all that one hit can change
@@ -580,6 +594,7 @@ class Rows:
 
         `out` is zeros, twice the batch's length. The first half gets the outcomes. The second
         lists the hits still under way, at first by position, then as `position << 24 | row`.
+        The kills are left there, and their count is returned.
         """
         listed = len(out) >> 1
         end = listed
@@ -595,20 +610,32 @@ class Rows:
             out[i] = (plan << 16 | amounts.at(i) & 0xFFFF) * (plan != 0)
             out[end] = i << 24 | target & 0xFFFFFF
             end += plan != 0
-        if self.capacity > 0x20000 and end - listed > 0x1000:
+        if self.capacity > 0x20000 and end - listed > 0x1000:  # else they stay in cache
             _sort_by_region(out, listed, end, self.capacity)
         stop, end = end, listed
         for at in range(listed, stop):
-            i, row = out[at] >> 24, out[at] & 0xFFFFFF
-            outcome = self._land(row, out[i] >> 16, out[i] & 0xFFFF)
-            out[i], out[end] = outcome, row
+            hit = out[at]
+            i = hit >> 24
+            outcome = self._land(hit & 0xFFFFFF, out[i] >> 16, out[i] & 0xFFFF)
+            out[i], out[end] = outcome, hit
             end += killed_in(outcome)
         for at in range(listed, end):
-            self._fall(out[at])
+            self._fall(out[at] & 0xFFFFFF)
+        return end - listed
 
     def spawn_each(self, teams: Column, kinds: Column, out: Cells) -> None:
-        for i in range(len(out)):
-            out[i] = self.spawn(teams.at(i) & 0xFF, min(kinds.at(i) & 0xFF, self.tables.kinds - 1))
+        """Lists the free rows up to the end of a group, fills them, and goes on to the next."""
+        free = [0] * 64
+        i, length = 0, len(out)
+        while i < length and self.count() < self.capacity:
+            first, count = self._next_free_row(), 0
+            for row in range(first, min((first | 63) + 1, self.capacity)):
+                free[count] = row
+                count += self.tags[row] >> 31 == 0
+            for at in range(min(count, length - i)):
+                kind = min(kinds.at(i) & 0xFF, self.tables.kinds - 1)
+                out[i] = self._occupy(free[at], teams.at(i) & 0xFF, kind)
+                i += 1
 
     def despawn_each(self, actors: Column, out: Cells) -> None:
         for i in range(len(out)):

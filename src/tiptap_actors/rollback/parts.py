@@ -42,12 +42,12 @@ class Part(ABC):
     def parse(self, fields: Fields, migrate: bool) -> Any:
         """The value of fields from outside, or SnapshotError. Changes nothing."""
 
-    def slots(self, count: int) -> list[Any]:
+    def rooms(self, count: int) -> list[Any]:
         """Room for `count` values."""
         return [None] * count
 
-    def save(self, slot: Any) -> Any:
-        """The value now, safe from later changes. It may be written into `slot`."""
+    def save(self, room: Any) -> Any:
+        """The value now, safe from later changes. It may be written into `room`."""
         return self.current()
 
     def digest(self, value: Any, seed: int) -> int:
@@ -76,15 +76,16 @@ class RosterPart(Part):
     def current(self) -> Any:
         return self.roster._block
 
-    def slots(self, count: int) -> list[Any]:
-        return list(np.zeros((count, len(self.roster._block)), np.uint8))
+    def rooms(self, count: int) -> list[Any]:
+        size = len(self.roster._block)
+        return list(np.zeros((count, size + -size % 8), np.uint8)[:, :size])  # each one aligned
 
-    def save(self, slot: Any) -> Any:
-        slot[...] = self.roster._block
-        return slot
+    def save(self, room: Any) -> Any:
+        room[...] = self.roster._block
+        return room
 
     def load(self, value: Any) -> None:
-        self.roster._block[...] = value
+        self.roster._load(value)
 
     def digest(self, value: Any, seed: int) -> int:
         return xxh3_64_intdigest(value[: self.body_size], seed ^ self.fingerprint)
@@ -117,13 +118,13 @@ class ArrayPart(Part):
     def current(self) -> Any:
         return np.asarray(self.array, self.dtype, order="C")
 
-    def slots(self, count: int) -> list[Any]:
-        room = np.zeros((count, self.array.size), self.dtype)
-        return [slot.reshape(self.array.shape) for slot in room]
+    def rooms(self, count: int) -> list[Any]:
+        memory = np.zeros((count, self.array.size), self.dtype)
+        return [room.reshape(self.array.shape) for room in memory]
 
-    def save(self, slot: Any) -> Any:
-        slot[...] = self.array
-        return slot
+    def save(self, room: Any) -> Any:
+        room[...] = self.array
+        return room
 
     def load(self, value: Any) -> None:
         self.array[...] = value

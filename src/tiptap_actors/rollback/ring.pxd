@@ -1,15 +1,41 @@
 cimport cython
 
+from tiptap_actors cimport _kernel
+from tiptap_actors._kernel cimport i64, u16
+from tiptap_actors.roster cimport roster as rosters
+
+
+cdef class _Slot:
+    cdef object part, value
+
+    cdef save(self)
+    cdef load(self)
+
+
+cdef class _RosterSlot(_Slot):
+    cdef rosters.Roster roster
+    cdef i64 edits
+    cdef i64[::1] clock
+    cdef u16[::1] cells
+
+    @cython.locals(rows=_kernel.Rows)
+    cdef save(self)
+    @cython.locals(rows=_kernel.Rows)
+    cdef load(self)
+
 
 @cython.final
 cdef class Ring:
     cdef object state
-    cdef long long size
-    cdef list parts, frames
+    cdef i64 size
+    cdef list frames
 
-    @cython.locals(frame=list, at=Py_ssize_t)
-    cpdef save(self, long long tick)
-    @cython.locals(frame=list, at=Py_ssize_t)
-    cpdef load(self, long long tick)
-    cpdef checksum(self, long long tick)
-    cpdef snapshot(self, long long tick)
+    @cython.locals(slot=_Slot)
+    cpdef save(self, i64 tick)
+    @cython.locals(slot=_Slot)
+    cpdef load(self, i64 tick)
+    cpdef checksum(self, i64 tick)
+    cpdef snapshot(self, i64 tick)
+    cdef list _frame(self, i64 tick)
+    @cython.locals(slot=_Slot)
+    cdef list _values(self, i64 tick)

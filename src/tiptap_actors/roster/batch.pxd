@@ -8,6 +8,7 @@ cdef _arguments.Range _COUNTS
 cdef object _empty, _BOOL, _INT32, _INT64
 
 
+@cython.freelist(4)
 cdef class Batch:
     cdef object _roster
     cdef _kernel.Rows _rows

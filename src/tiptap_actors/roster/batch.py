@@ -80,8 +80,9 @@ class Batch:
         length = columns.agreed(length, amounts, "amount")
         length = columns.agreed(length, damage_types, "damage_type")
         length = columns.agreed(length, teams, "source_team")
-        hits = results.hits_of(columns.zeros(2 * abs(length)))
-        self._rows.hit_each(sources, targets, amounts, damage_types, teams, hits._outcomes)
+        hits = results.hits_of(columns.zeros(2 * abs(length)), 0)
+        out = hits._outcomes
+        hits._kills = self._rows.hit_each(sources, targets, amounts, damage_types, teams, out)
         return hits
 
     def drain(self, actor: Numbers, resource: Name, amount: Numbers) -> NDArray[np.int32]:

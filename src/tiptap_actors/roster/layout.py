@@ -92,7 +92,7 @@ class Columns:
         rows, timer = layout.capacity, len(layout.resources)
         first_maximum = timer + 1 + len(layout.delays)
         count = first_maximum + len(layout.maximums)
-        self.layout = layout
+        self.layout, self.body = layout, body
         self.clock: NDArray[np.int64] = np.ndarray(2, np.int64, body)
         self.tags: NDArray[np.uint32] = np.ndarray(rows, np.uint32, body, 16)
         self.cells: NDArray[np.uint16] = np.ndarray((count, rows), np.uint16, body, 16 + 4 * rows)

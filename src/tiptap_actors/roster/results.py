@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tiptap_actors import _kernel
 from tiptap_actors.roster.hit import Hit
 
-_empty, _BOOL, _INT32 = np.empty, np.dtype(np.bool_), np.dtype(np.int32)
+_empty, _zeros, _BOOL, _INT32 = np.empty, np.zeros, np.dtype(np.bool_), np.dtype(np.int32)
 
 
 class _Made:
@@ -20,9 +20,12 @@ class _Made:
 
 # Games deal the same few amounts over and over, and finding a Hit is far quicker than making one.
 _recent: list[Any] = [None] * 1021
+_NOTHING = Hit(0, 0, 0, False)
 
 
 def hit_of(outcome: int) -> Hit:
+    if outcome == 0:
+        return _NOTHING
     slot = outcome % 1021
     made: _Made | None = _recent[slot]
     if made is None or made.outcome != outcome:
@@ -44,9 +47,10 @@ class Hits:
     An array is made when it is first read, so the fields that a game ignores cost nothing.
     """
 
-    __slots__ = ("_absorbed", "_dealt", "_killed", "_length", "_outcomes", "_overkill")
+    __slots__ = ("_absorbed", "_dealt", "_killed", "_kills", "_length", "_outcomes", "_overkill")
     _outcomes: "array[int]"  # as `Rows.hit_each` leaves them
     _length: int
+    _kills: int
     _dealt: NDArray[np.int32] | None
     _absorbed: NDArray[np.int32] | None
     _overkill: NDArray[np.int32] | None
@@ -80,8 +84,8 @@ class Hits:
     def killed(self) -> NDArray[np.bool_]:
         """Which hits emptied life."""
         if self._killed is None:
-            killed = _empty(self._length, _BOOL)
-            _kernel.unpack_killed(self._outcomes, killed)
+            killed = _zeros(self._length, _BOOL)
+            _kernel.unpack_killed(self._outcomes, self._kills, killed)
             self._killed = killed
         return self._killed
 
@@ -98,11 +102,11 @@ class Hits:
         return f"Hits({amounts}, killed={self.killed})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return hits_of, (array("q", self._outcomes),)
+        return hits_of, (array("q", self._outcomes), self._kills)
 
 
-def hits_of(outcomes: "array[int]") -> Hits:
+def hits_of(outcomes: "array[int]", kills: int) -> Hits:
     hits = Hits.__new__(Hits)
-    hits._outcomes, hits._length = outcomes, len(outcomes) // 2
+    hits._outcomes, hits._length, hits._kills = outcomes, len(outcomes) // 2, kills
     hits._dealt = hits._absorbed = hits._overkill = hits._killed = None
     return hits

@@ -14,7 +14,7 @@ from tiptap_actors.roster import batch as batches
 from tiptap_actors.roster import results, snapshots
 from tiptap_actors.roster.batch import Name
 from tiptap_actors.roster.hit import Hit
-from tiptap_actors.roster.layout import MAX_CAPACITY, Layout
+from tiptap_actors.roster.layout import MAX_CAPACITY, Block, Layout
 from tiptap_actors.rules.rules import Rules
 
 WORLD = 0
@@ -270,7 +270,11 @@ class Roster:
 
         With `migrate`, the snapshot may come from other rules or a smaller capacity.
         """
-        self._block[...] = snapshots.to_block(data, self._rules, self._layout, migrate)
+        self._load(snapshots.to_block(data, self._rules, self._layout, migrate))
+
+    def _load(self, block: Block) -> None:
+        self._block[...] = block
+        self._rows.edits += 1
 
     def checksum(self) -> int:
         """64 bits over the state that `snapshot` holds."""
@@ -290,7 +294,7 @@ class Roster:
     def _clone(self) -> Self:
         twin = type(self).__new__(type(self))
         Roster.__init__(twin, self._rules, self._rows.capacity)
-        twin._block[...] = self._block
+        twin._load(self._block)
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -3,6 +3,8 @@
 The kernel indexes its tables with what a row holds, so no row reaches it unchecked.
 """
 
+import functools
+
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
@@ -28,12 +30,7 @@ def checksum(rules: Rules, layout: Layout, block: Block) -> int:
 def read(data: _container.Bytes) -> Columns:
     """A snapshot's columns, with every check made that needs no rules."""
     layout, body = _container.unseal(_container.ROSTER, data, Layout)
-    for names in (layout.resources, layout.kinds):
-        if not names or len(set(names)) < len(names) or not all(map(is_name, names)):
-            raise SnapshotError("the snapshot's header has missing, repeated or invalid names")
-    for names in (layout.delays, layout.maximums):
-        if names != tuple(name for name in layout.resources if name in names):
-            raise SnapshotError("the snapshot's header has columns that match no resource")
+    _check_names(layout)
     if len(body) != layout.body_size:
         raise SnapshotError(f"the snapshot has {len(body)} bytes of rows, not {layout.body_size}")
     saved = Columns(layout, body)
@@ -65,22 +62,31 @@ def to_block(data: _container.Bytes, rules: Rules, layout: Layout, migrate: bool
             "capacity can only grow, and only with migrate=True"
         )
     if same_rules:
-        if saved.layout != Layout.of(rules, was):
+        if saved.layout != layout and saved.layout != Layout.of(rules, was):
             raise SnapshotError("the snapshot's names are not those of the rules it claims")
         for delays, longest in zip(saved.delays, rules._longest_delays, strict=True):
             _refuse(delays > longest, "has a regen delay longer than the rules allow")
     block = layout.new_block()
-    columns = Columns(layout, block)
     if saved.layout == layout:
-        columns.clock[:], columns.tags[:] = saved.clock, saved.tags
-        columns.cells[:], columns.kinds[:] = saved.cells, saved.kinds
+        block[: len(saved.body)] = saved.body
+        layout.recount(block, saved.spawned())
     else:
+        columns = Columns(layout, block)
         migrate_into(columns, saved, rules)
-    layout.recount(block, columns.spawned())
+        layout.recount(block, columns.spawned())
     return block
 
 
+@functools.lru_cache(maxsize=8)  # a game restores the same header over and over
+def _check_names(layout: Layout) -> None:
+    for names in (layout.resources, layout.kinds):
+        if not names or len(set(names)) < len(names) or not all(map(is_name, names)):
+            raise SnapshotError("the snapshot's header has missing, repeated or invalid names")
+    for names in (layout.delays, layout.maximums):
+        if names != tuple(name for name in layout.resources if name in names):
+            raise SnapshotError("the snapshot's header has columns that match no resource")
+
+
 def _refuse(faulty: NDArray[np.bool_], problem: str) -> None:
-    row = faulty.argmax()
-    if faulty[row]:
-        raise SnapshotError(f"row {row} of the snapshot {problem}")
+    if np.count_nonzero(faulty):
+        raise SnapshotError(f"row {faulty.argmax()} of the snapshot {problem}")

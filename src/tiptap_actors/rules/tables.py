@@ -1,10 +1,11 @@
 """Flattens the model into the arrays that the kernel indexes."""
 
+import functools
 from array import array
 from collections.abc import Sequence
 
 from tiptap_actors import _kernel
-from tiptap_actors.rules.model import Damage, Decay, Model, Ratio, Regen, Relation, Rounding
+from tiptap_actors.rules.model import Damage, Decay, Layer, Model, Ratio, Regen, Relation, Rounding
 
 
 def fixed_point(ratio: Ratio, rounding: Rounding) -> tuple[int, int]:
@@ -83,6 +84,14 @@ def _plans(model: Model, delay_column: list[int]) -> "tuple[array[int], array[in
     """
     starts, plans = array("i"), array("q", [0])
 
+    @functools.cache
+    def layers(absorb: tuple[Layer, ...]) -> "array[int]":
+        numbers = array("q")
+        for layer in absorb:
+            column = model.resource_names.index(layer.resource)
+            numbers.extend((column, *fixed_point(layer.share, layer.round), layer.leak))
+        return numbers
+
     def add(damage: Damage, relation: Relation | None, delays: tuple[int, ...]) -> int:
         if relation is None:
             return 0
@@ -90,9 +99,7 @@ def _plans(model: Model, delay_column: list[int]) -> "tuple[array[int], array[in
         layers_end = start + 6 + 4 * len(damage.absorb)
         plans.extend(fixed_point(relation.scale, relation.round))
         plans.extend((relation.min, damage.flat, layers_end, layers_end + len(delays)))
-        for layer in damage.absorb:
-            column = model.resource_names.index(layer.resource)
-            plans.extend((column, *fixed_point(layer.share, layer.round), layer.leak))
+        plans.extend(layers(damage.absorb))
         plans.extend(delays)
         return start
 

@@ -3,6 +3,7 @@
 Set TIPTAP_ACTORS_SEEDS to try that many random rule files.
 """
 
+import copy
 import itertools
 import os
 import tomllib
@@ -11,10 +12,10 @@ import numpy as np
 import pytest
 from core.support.games import GOLDEN
 from core.support.lcg import Lcg
-from core.support.pair import Pair
+from core.support.pair import HIT_FIELDS, Pair, same
 from core.support.random_rules import AMOUNTS, random_rules
 
-from tiptap_actors import COMPILED, WORLD
+from tiptap_actors import COMPILED, WORLD, Roster, Rules
 from tiptap_actors.examples import RULE_FILES
 
 SEEDS = int(os.environ.get("TIPTAP_ACTORS_SEEDS", 8 if COMPILED else 3))
@@ -246,3 +247,22 @@ def test_lone_actors_in_an_empty_roster(rows):
         crowd.batch("hit", WORLD, [ids[row] for row in rows], amount)
         crowd.ticks(3)
         crowd.roster.restore(crowd.roster.snapshot())
+
+
+@pytest.mark.parametrize("capacity", [2**17 + 1, 2**24] if COMPILED else [2**17 + 1])
+def test_a_long_batch_on_a_huge_roster_keeps_each_targets_hits_in_order(capacity):
+    """Such a batch lands its hits region by region."""
+    roster = Roster(Rules.from_dict(FILES["one_layer"]), capacity)
+    ids = roster.batch.spawn(capacity)
+    random = Lcg(capacity)
+    rows = [0, capacity - 1, *range(1, capacity, capacity // 600)]
+    targets = ids[random.picks(rows, 6000)]
+    amounts = random.picks(range(1, 40), 6000)
+    roster.batch.refill(targets, "armor", 5)
+    singly = copy.copy(roster)
+    hits = roster.batch.hit(WORLD, targets, amounts)
+    expected = [singly.hit(WORLD, *hit) for hit in zip(targets, amounts, strict=True)]
+    for field in HIT_FIELDS:
+        same(getattr(hits, field).tolist(), [getattr(hit, field) for hit in expected], field)
+    assert 300 < hits.killed.sum() < len(rows)
+    assert roster.checksum() == singly.checksum()
