@@ -67,9 +67,10 @@ def frame_times(actors, styles, single_calls=False):
     battle = Battle(actors)
     ours = ByTimeline(battle, single_calls)
     others = {style.name: ByHand(battle, style) for style in styles}
-    repeats = max(2, min(20_000 // actors, 100))
+    repeats = max(2, min(100_000 // actors, 200))
     rivals = {LIBRARY: ours} | others
-    times = medians({name: timed(r.frame, repeats=repeats) for name, r in rivals.items()}, 21)
+    # An untimed frame first, so that nobody pays for what the rival before did to the caches.
+    times = medians({name: timed(r.frame, r.frame, repeats) for name, r in rivals.items()}, 21)
     ends = {name: other.peer.levels() for name, other in others.items()}
     check_equal(f"levels of {actors} actors", {LIBRARY: levels(ours.roster)} | ends)
     check_equal("steps rolled back", {LIBRARY: ours.report.resimulated, "the peers": LATE})

@@ -20,6 +20,7 @@ cdef u16 _due(u16 amount, u64 every_ticks, u64 elapsed) noexcept
 cdef u16 _drifted(u16 level, u16 maximum, u16 gain, u16 loss) noexcept
 cdef u16 _own_or(u16 own_maximum, u16 kinds_maximum) noexcept
 
+cdef bint _holds(i64 tag, i64 actor) noexcept
 @cython.locals(too_large=i64, past_last_row=i64, no_generation=i64)
 cdef i64 id_fault(i64 number, i64 capacity) noexcept
 
@@ -72,6 +73,7 @@ cdef class Rows:
 
     @cython.locals(row=i64)
     cdef inline i64 find(self, i64 actor) noexcept
+    cdef inline i64 _row_in(self, i64 actor) noexcept
     @cython.locals(tag=i64)
     cdef inline i64 id_at(self, i64 row) noexcept
     @cython.locals(row=i64)
@@ -140,12 +142,12 @@ cdef class Rows:
     @cython.locals(row=i64, cell=i64, gain=u16)
     cdef inline int refill(self, i64 actor, i64 resource, u16 amount, i64 ceiling) noexcept
 
-    @cython.locals(plan=i64, outcome=i64)
+    @cython.locals(row=i64, plan=i64, outcome=i64)
     cdef i64 hit(self, i64 source, i64 target, i64 amount, i64 damage_type, i64 team) noexcept
-    @cython.locals(row=i64)
-    cdef inline bint _unguarded(self, i64 target) noexcept
-    @cython.locals(row=i64, relation=i64, rules=i64)
-    cdef inline i64 _aim(self, i64 source, i64 target, i64 damage_type, i64 team) noexcept
+    cdef inline bint _unguarded(self, i64 row) noexcept
+    cdef inline i64 _side(self, i64 source, i64 team) noexcept
+    @cython.locals(relation=i64, rules=i64)
+    cdef inline i64 _aim(self, i64 source, i64 target, i64 tag, i64 damage_type, i64 team) noexcept
     @cython.locals(
         life=u16, damage=i64, least=i64, flat=i64, layers_end=i64, delays_end=i64, absorbed=i64,
         cell=i64, wanted=i64, leak=i64, soaked=i64, lost=i64, dealt=i64, killed=i64,
@@ -174,8 +176,8 @@ cdef class Rows:
     cdef int _bring_back(self, i64 start, i64 stop, list returned) except -1
 
     @cython.locals(
-        listed=i64, end=i64, stop=i64, last_type=i64, i=i64, at=i64, target=i64, damage_type=i64,
-        plan=i64, hit=i64, outcome=i64,
+        first=i64, end=i64, stop=i64, i=i64, at=i64, row=i64, hit=i64, team=i64, tag=i64,
+        damage_type=i64, plan=i64, outcome=i64,
     )
     cdef Py_ssize_t hit_each(
         self, Column sources, Column targets, Column amounts, Column damage_types, Column teams,

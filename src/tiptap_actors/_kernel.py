@@ -87,7 +87,12 @@ def _own_or(own_maximum: int, kinds_maximum: int) -> int:
     return own_maximum if own_maximum != 0 else kinds_maximum
 
 
-# Arguments of batches
+# Ids, and the arguments of batches
+
+
+def _holds(tag: int, actor: int) -> bool:
+    """Whether a row with this tag is the actor's, and not free or a later tenant's."""
+    return tag >> 8 == (actor >> 24) | 0x800000
 
 
 def id_fault(number: int, capacity: int) -> int:
@@ -199,9 +204,11 @@ class Rows:
     def find(self, actor: int) -> int:
         """The actor's row, or -1 if the id is stale."""
         row = actor & 0xFFFFFF
-        if row < self.capacity and self.tags[row] >> 8 == (actor >> 24) | 0x800000:
-            return row
-        return -1
+        return row if row < self.capacity and _holds(self.tags[row], actor) else -1
+
+    def _row_in(self, actor: int) -> int:
+        """The row that an id names, stale or not."""
+        return min(actor & 0xFFFFFF, self.capacity - 1)
 
     def id_at(self, row: int) -> int:
         tag = self.tags[row]
@@ -423,31 +430,31 @@ class Rows:
 
     def hit(self, source: int, target: int, amount: int, damage_type: int, team: int) -> int:
         """The outcome. A negative team means the source's own."""
-        if not self._unguarded(target):
+        row = self._row_in(target)
+        if not self._unguarded(row):
             return 0
-        plan = self._aim(source, target, damage_type, team)
+        plan = self._aim(source, target, self.tags[row], damage_type, self._side(source, team))
         if plan == 0:
             return 0
-        outcome = self._land(target & 0xFFFFFF, plan, amount)
+        outcome = self._land(row, plan, amount)
         if killed_in(outcome):
-            self._fall(target & 0xFFFFFF)
+            self._fall(row)
         return outcome
 
-    def _unguarded(self, target: int) -> bool:
-        """Whether the target's row has no timer running: neither protection nor a countdown."""
-        row = min(target & 0xFFFFFF, self.capacity - 1)
+    def _unguarded(self, row: int) -> bool:
+        """Whether no timer is running: neither protection nor a countdown."""
         return self.cells[self.timers + row] == 0
 
-    def _aim(self, source: int, target: int, damage_type: int, team: int) -> int:
-        """Where this hit's plan starts in `Tables.plans`, or 0 if it is blocked."""
-        row = self.find(target)
-        if row < 0:
+    def _side(self, source: int, team: int) -> int:
+        return team & 0xFF if team >= 0 else self.team(source)
+
+    def _aim(self, source: int, target: int, tag: int, damage_type: int, team: int) -> int:
+        """Where the hit's plan starts in `Tables.plans`, or 0 if blocked. `tag` is the target's."""
+        if not _holds(tag, target):
             return 0
-        if team < 0:
-            team = self.team(source)
         # Self comes before ally, or joining a team would make a player immune to their own rockets.
-        relation = 2 if source == target else friendly(team, self._team_at(row))
-        rules = damage_type * self.tables.kinds + self.kind_at(row)
+        relation = 2 if source == target else friendly(team, tag & 0xFF)
+        rules = damage_type * self.tables.kinds + self.kind_at(self._row_in(target))
         return self.tables.plan_start[rules * 3 + relation]
 
     def _land(self, row: int, plan: int, amount: int) -> int:
@@ -589,39 +596,49 @@ class Rows:
     ) -> int:
         """Takes all the hits through each stage of `hit` in turn, and drops those that stop there.
 
-        So each stage has few columns to keep in cache. It is exact: all that one hit can change
-        for a later one is its target's levels, which `_land` alone reads.
+        Short loops keep few columns in cache and many fetches under way. It is exact: all that one
+        hit can change for a later one is its target's levels, which `_land` alone reads.
 
-        `out` is zeros, twice the batch's length. The first half gets the outcomes. The second
-        lists the hits still under way, at first by position, then as `position << 24 | row`.
-        The kills are left there, and their count is returned.
+        `out` is zeros, twice the batch's length. The second half lists the hits under way, as
+        `position << 24 | row`. The first half carries each from stage to stage, and ends as the
+        outcomes. The list ends as the kills, and their count is returned.
         """
-        listed = len(out) >> 1
-        end = listed
-        for i in range(listed):
-            out[end] = i
-            end += self._unguarded(targets.at(i))
-        last_type = self.tables.damage_types - 1
-        stop, end = end, listed
-        for at in range(listed, stop):
-            i = out[at]
-            target, damage_type = targets.at(i), min(damage_types.at(i) & 0xFF, last_type)
-            plan = self._aim(sources.at(i), target, damage_type, teams.at(i))
-            out[i] = (plan << 16 | amounts.at(i) & 0xFFFF) * (plan != 0)
-            out[end] = i << 24 | target & 0xFFFFFF
+        first = end = len(out) >> 1
+        for i in range(first):
+            row = self._row_in(targets.at(i))
+            out[end] = i << 24 | row
+            end += self._unguarded(row)
+
+        for at in range(first, end):
+            i = out[at] >> 24
+            team = self._side(sources.at(i), teams.at(i))
+            tag = self.tags[out[at] & 0xFFFFFF]
+            out[i] = tag << 8 | team
+
+        stop, end = end, first
+        for at in range(first, stop):
+            hit = out[at]
+            i = hit >> 24
+            damage_type = min(damage_types.at(i) & 0xFF, self.tables.damage_types - 1)
+            tag, team = out[i] >> 8, out[i] & 0xFF
+            plan = self._aim(sources.at(i), targets.at(i), tag, damage_type, team)
+            out[i], out[end] = (plan << 16 | amounts.at(i) & 0xFFFF) * (plan != 0), hit
             end += plan != 0
-        if self.capacity > 0x20000 and end - listed > 0x1000:  # else they stay in cache
-            _sort_by_region(out, listed, end, self.capacity)
-        stop, end = end, listed
-        for at in range(listed, stop):
+
+        if self.capacity > 0x20000 and end - first > 0x1000:  # or else they stay in cache
+            _sort_by_region(out, first, end, self.capacity)
+
+        stop, end = end, first
+        for at in range(first, stop):
             hit = out[at]
             i = hit >> 24
             outcome = self._land(hit & 0xFFFFFF, out[i] >> 16, out[i] & 0xFFFF)
             out[i], out[end] = outcome, hit
             end += killed_in(outcome)
-        for at in range(listed, end):
+
+        for at in range(first, end):
             self._fall(out[at] & 0xFFFFFF)
-        return end - listed
+        return end - first
 
     def spawn_each(self, teams: Column, kinds: Column, out: Cells) -> None:
         """Lists the free rows up to the end of a group, fills them, and goes on to the next."""

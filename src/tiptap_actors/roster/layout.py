@@ -16,6 +16,7 @@ from tiptap_actors.rules.rules import Rules
 
 MAX_CAPACITY = 1 << 24
 SPAWNED = 1 << 31  # in a row's tag, above the generation and the team
+_SPAWNED_TAG = np.array(SPAWNED, np.uint32)  # NumPy is slow to convert a Python int
 GROUP_ROWS, PAGE_ROWS = 64, 4096
 
 Block: TypeAlias = NDArray[np.uint8]
@@ -104,7 +105,7 @@ class Columns:
         )
 
     def spawned(self) -> NDArray[np.bool_]:
-        return self.tags >= SPAWNED
+        return self.tags >= _SPAWNED_TAG
 
     def generations(self) -> NDArray[np.integer[Any]]:
         return (self.tags >> 8) & 0x7FFFFF

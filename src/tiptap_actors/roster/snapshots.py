@@ -41,8 +41,8 @@ def read(data: _container.Bytes) -> Columns:
         )
     _refuse(saved.kinds >= len(layout.kinds), "has an unknown kind")
     _refuse(saved.tags >> 8 == SPAWNED >> 8, "is spawned but has no generation")
-    contents = np.bitwise_or.reduce(saved.cells) | saved.kinds | saved.tags.astype(np.uint8)
-    _refuse((contents != 0) & (saved.tags < SPAWNED), "is free but not blank")
+    filled = np.logical_or(np.bitwise_or.reduce(saved.cells), saved.kinds | saved.teams())
+    _refuse(filled > saved.spawned(), "is free but not blank")
     return saved
 
 
