@@ -81,7 +81,7 @@ def rows(curves=None):
     """Also fills `curves` with each rival's seconds by actors."""
     times = frame_times(8, [Objects], single_calls=True)
     yield Row("8 actors, single calls", times[LIBRARY], Objects.name, times[Objects.name], 1.5)
-    for actors in (100, 1_000, 10_000, 100_000, 1_000_000):
+    for actors in (100, 1_000, 10_000, 100_000, 300_000, 1_000_000):
         styles = [NumPy, Numba, Mixed] + [Objects] * (actors <= 100_000)
         times = frame_times(actors, styles)
         for name, seconds in times.items():
@@ -89,6 +89,6 @@ def rows(curves=None):
                 curves.setdefault(name, {})[actors] = seconds
         ours, work = times.pop(LIBRARY), f"{actors:,} actors"
         best = min(times, key=times.get)
-        yield Row(work, ours, best, times[best], 2 if actors >= 1_000 else None)
+        yield Row(work, ours, best, times[best], None if actors in (100, 300_000) else 2)
         if 10_000 <= actors <= 100_000:
             yield Row(work, ours, Objects.name, times[Objects.name], 100)
