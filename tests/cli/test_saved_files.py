@@ -108,7 +108,7 @@ def test_diff_shows_where_long_bytes_part_ways_and_what_is_absent(cli):
     save("b", blob=Blob(bytes(100) + b"\x02\x03"))
     assert [line.split() for line in cli("diff", "a", "b").out.splitlines()[-2:]] == [
         ["blob[100:108]", "01", "02", "03"],
-        ["extra", "'custom'", "absent"],
+        ["extra", "'array'", "absent"],
     ]
 
 

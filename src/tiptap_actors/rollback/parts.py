@@ -1,7 +1,7 @@
 """How rosters, arrays and a game's own objects are saved, hashed and written down."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -167,6 +167,35 @@ def _leaves(array: NDArray[Any], path: tuple[str, ...]) -> list[tuple[str, NDArr
     return [leaf for name in array.dtype.names for leaf in _leaves(array[name], (*path, name))]
 
 
+class CountersPart(Part):
+    """A `Resources` or `Respawn`, written down as an array so that `diff` names the slot."""
+
+    type = "array"
+
+    def __init__(self, counters: Any, dtype: str, shape: tuple[int, ...]) -> None:
+        self.counters, self.dtype, self.shape = counters, dtype, shape
+
+    def current(self) -> Any:
+        return self.counters.snapshot()
+
+    def load(self, value: Any) -> None:
+        self.counters.restore(value)
+
+    def digest(self, value: Any, seed: int) -> int:
+        return xxh3_64_intdigest(value, seed)
+
+    def fields(self, value: Any) -> Fields:
+        return {"": np.ndarray(self.shape, self.dtype, value)}
+
+    def parse(self, fields: Fields, migrate: bool) -> Any:
+        check_alike(fields, self.fields(self.current()))
+        return fields[""].tobytes()
+
+
+class _ToMigrate(NamedTuple):
+    data: Any
+
+
 class CustomPart(Part):
     """An object with `snapshot()` and `restore(data)`. A value is that data."""
 
@@ -187,7 +216,10 @@ class CustomPart(Part):
             raise TypeError(f"{method} gave {shown(data)}; {allowed}") from None
 
     def load(self, value: Any) -> None:
-        self.owner.restore(dict(value) if isinstance(value, dict) else value)
+        if isinstance(value, _ToMigrate):
+            self.owner.restore(value.data, migrate=True)
+        else:
+            self.owner.restore(dict(value) if isinstance(value, dict) else value)
 
     def fields(self, value: Any) -> Fields:
         # A dictionary's fields have a second dimension, so that {"": data} is not plain bytes.
@@ -200,4 +232,4 @@ class CustomPart(Part):
         if list(fields) == [""] and fields[""].ndim == 1:
             value = value[""]
         check_alike(fields, self.fields(value))
-        return value
+        return _ToMigrate(value) if migrate and isinstance(self.owner, Roster) else value

@@ -10,10 +10,11 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors._container import Bytes
 from tiptap_actors._names import NAME_RULE, is_name
-from tiptap_actors.errors import SnapshotError, shown
+from tiptap_actors.counters import MAX_RESOURCES, Resources, Respawn
+from tiptap_actors.errors import SnapshotError, printable, shown
 from tiptap_actors.rollback import records
 from tiptap_actors.rollback.generators import GeneratorPart, RandomPart
-from tiptap_actors.rollback.parts import ArrayPart, CustomPart, Part, RosterPart
+from tiptap_actors.rollback.parts import ArrayPart, CountersPart, CustomPart, Part, RosterPart
 from tiptap_actors.roster.roster import Roster
 
 
@@ -28,14 +29,21 @@ Live: TypeAlias = "_Saveable | NDArray[Any] | random.Random | np.random.Generato
 class State:
     """A game's parts by name: `State(actors=roster, position=array, rng=random.Random(7))`.
 
-    A part is a Roster, a NumPy array, a `random.Random`, a NumPy Generator, or any object with
-    `snapshot()` and `restore(data)`. Parts are restored in place, so the game must change them in
-    place and never replace them.
+    A part is a Roster, a NumPy array, a `random.Random`, a NumPy Generator, another State, or any
+    object with `snapshot()` and `restore(data)`. Parts are restored in place, so the game must
+    change them in place and never replace them.
     """
 
     def __init__(self, /, **parts: Live) -> None:
-        self._names = sorted(parts)
-        self._parts = [_part(name, parts[name]) for name in self._names]
+        by_name: dict[str, Part] = {}
+        for given, live in parts.items():
+            for name, part in _parts_of(given, live):
+                if not is_name(name):
+                    raise ValueError(f"a part is named {shown(name)}; {NAME_RULE}")
+                if by_name.setdefault(name, part) is not part:
+                    raise ValueError(f"two parts are named {name!r}")
+        self._names = sorted(by_name)
+        self._parts = [by_name[name] for name in self._names]
         self._seed = xxh3_64_intdigest("\n".join(self._names).encode())
 
     def snapshot(self) -> bytes:
@@ -90,12 +98,27 @@ def checked_state(state: object) -> State:
     return state
 
 
+def _saves_as(live: Any, own: Any) -> bool:
+    """Whether it is of one of the library's types, and has not changed how that saves and loads."""
+    kind = type(live)
+    return isinstance(live, own) and kind.snapshot is own.snapshot and kind.restore is own.restore
+
+
+def _parts_of(name: str, live: Any) -> list[tuple[str, Part]]:
+    """An inner State's parts become the outer one's, so that `diff` and migration reach them."""
+    if _saves_as(live, State):
+        return [(f"{name}.{n}", part) for n, part in zip(live._names, live._parts, strict=True)]
+    return [(name, _part(name, live))]
+
+
 def _part(name: str, live: Any) -> Part:
-    if not is_name(name):
-        raise ValueError(f"a part is named {shown(name)}; {NAME_RULE}")
     try:
-        if isinstance(live, Roster) and type(live).snapshot is Roster.snapshot:
+        if _saves_as(live, Roster):
             return RosterPart(live)
+        if _saves_as(live, Resources):
+            return CountersPart(live, "<u2", (MAX_RESOURCES,))
+        if _saves_as(live, Respawn):
+            return CountersPart(live, "u1", ())
         if hasattr(live, "snapshot") and hasattr(live, "restore"):
             return CustomPart(live)
         if isinstance(live, np.ndarray):
@@ -130,5 +153,6 @@ def _load_or_undo(loads: list[tuple[str, Part, Any]]) -> None:
             for touched, old in before[: done + 1]:
                 touched.load(old)
             if isinstance(error, Exception):
-                raise SnapshotError(f"part {name!r} refused its data: {shown(error)}") from error
+                reason = printable(f"{type(error).__name__}: {error}"[:400])
+                raise SnapshotError(f"part {name!r} refused its data: {reason}") from error
             raise
