@@ -12,9 +12,8 @@ COMPARISONS = {
     "calls": calls.rows,
     "batches": lambda: itertools.chain(batches.twin_rows(), batches.tick_rows()),
     "saving": saving.rows,
-    "uncompiled": uncompiled.rows,
 }
-SECTIONS = ["frames", *COMPARISONS, "cliffs"]
+SECTIONS = ["frames", *COMPARISONS, "cliffs", "uncompiled"]
 
 
 def main():
@@ -38,6 +37,8 @@ def main():
                 reporting.plot(curves, options.plot)
         elif section == "cliffs":
             reporting.print_growth(cliffs.rows())
+        elif section == "uncompiled":
+            reporting.print_slowdowns(uncompiled.rows())
         else:
             reporting.print_comparisons(COMPARISONS[section]())
 

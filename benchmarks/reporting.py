@@ -41,6 +41,13 @@ def print_comparisons(rows):
     )
 
 
+def print_slowdowns(rows):
+    _table(
+        ["Work", "Uncompiled", "Slower by"],
+        ([work, amount(seconds), f"{_rounded(ratio, 2)}x"] for work, seconds, ratio in rows),
+    )
+
+
 def print_growth(rows):
     _table(
         ["Work", "Time per", "Small N", "Time", "Large N", "Time"],

@@ -115,6 +115,8 @@ class Names(Range):
 
     def _looked_up(self, value: object, name: str) -> int:
         if not isinstance(value, str):
+            if not hasattr(value, "__index__"):
+                raise TypeError(f"{name} is {shown(value)}; it must be an integer or a name")
             return Range.number(self, value, name)
         found = self.numbers.get(value)
         if found is None:

@@ -29,7 +29,9 @@ _WOUNDS = tuple((dealt, False) for dealt in range(256))  # making a pair costs m
 
 
 class Resources:
-    """Four levels of 0 to 65535, which mean whatever the game says: `Resources(100, 30)`."""
+    """Resources(*levels)\n--\n
+    Four levels of 0 to 65535, which mean whatever the game says: `Resources(100, 30)`.
+    """
 
     __slots__ = ("_levels",)
 
@@ -112,7 +114,9 @@ class Resources:
 
 
 class Respawn:
-    """A countdown of up to 255 ticks. With none remaining, the actor is alive."""
+    """Respawn(remaining=0)\n--\n
+    A countdown of up to 255 ticks. With none remaining, the actor is alive.
+    """
 
     __slots__ = ("_remaining",)
 

@@ -9,7 +9,7 @@ import pytest
 from core.support.games import ARMOR, duel, refused, rules_with, unchanged
 
 import tiptap_actors
-from tiptap_actors import Resources, Respawn, Roster, damage, friendly
+from tiptap_actors import Resources, Respawn, Roster, Rules, damage, friendly
 
 ID = 1 << 24  # the first actor's
 RULES = f"per_actor_max = true\n{ARMOR}[damage.fire]\n[kinds.tank]"
@@ -201,3 +201,11 @@ def test_bad_data_errors_are_value_errors():
 def test_compiled_says_which_build_is_in_use():
     is_python = re.match("<function ", repr(Resources.drain)) is not None
     assert tiptap_actors.COMPILED is not is_python
+
+
+def test_a_message_says_what_else_the_argument_could_be():
+    roster = Roster(Rules.loads("resources.health.max = 1"), 1)
+    with refused(roster, TypeError, "kind is None; it must be an integer or a name"):
+        roster.spawn(kind=None)
+    with refused(roster, TypeError, "a sequence or an array, not set"):
+        roster.batch.despawn({0})

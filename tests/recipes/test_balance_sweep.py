@@ -33,7 +33,7 @@ def cluster():
 def test_one_process(expected, capsys):
     assert recipe.sweep(VARIANTS, MATCHES) == expected
     assert expected[0]["tank"] < expected[1]["tank"]
-    assert capsys.readouterr() == ("", "")
+    assert not "".join(capsys.readouterr()).strip()  # some versions of rich print a blank line
 
 
 def test_a_process_pool(expected):

@@ -5,7 +5,7 @@ from rollback.support.games import Recorder
 
 
 def emitting(*by_input):
-    return Recorder(lambda inputs: by_input[inputs[0]], players=1).timeline
+    return Recorder(lambda inputs: list(by_input[inputs[0]]), players=1).timeline
 
 
 def lists(report):

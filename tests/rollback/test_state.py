@@ -20,7 +20,7 @@ from rollback.support.games import (
 )
 
 from tiptap_actors import Resources, Respawn, Roster, Rules, SnapshotError
-from tiptap_actors.rollback import State, Timeline
+from tiptap_actors.rollback import State, Timeline, diff, sync_test
 
 
 def played(ticks):
@@ -85,7 +85,7 @@ def test_a_custom_part_gets_back_what_it_gave(data):
     assert (type(box.data), box.data) == (type(data), data)
 
 
-def test_counters_a_nested_state_and_a_roster_with_its_own_snapshot_are_custom_parts():
+def test_counters_a_nested_state_and_a_roster_with_its_own_snapshot_are_parts():
     class Tagged(Roster):
         tag = b"a"
 
@@ -105,12 +105,56 @@ def test_counters_a_nested_state_and_a_roster_with_its_own_snapshot_are_custom_p
     assert (levels[0], timer.remaining, tagged.tag) == (100, 3, b"a")
 
 
+def test_diff_names_the_field_inside_counters_and_nested_states():
+    levels, timer, roster = Resources(100, 30), Respawn(3), Roster(RULES, 1)
+    actor, state = roster.spawn(), State(hero=levels, party=State(timer=timer, actors=roster))
+    before = state.snapshot()
+    levels.drain(1, 5), timer.tick(), roster.set_team(actor, 2)
+    assert list(map(str, diff(before, state.snapshot()))) == [
+        "hero[1] is 30 here and 25 there",
+        "party.actors.team[0] is 0 here and 2 there",
+        "party.timer is 3 here and 2 there",
+    ]
+    with refused(state, SnapshotError, "part 'hero': the array is"):
+        state.restore(State(hero=np.zeros(3), party=State(timer=timer, actors=roster)).snapshot())
+
+
+class Counting(Roster):
+    restores = 0
+
+    def restore(self, data, migrate=False):
+        super().restore(data, migrate)
+        self.restores += 1
+
+
+@pytest.mark.parametrize("kind", [Roster, Counting])
+def test_migration_reaches_a_roster_in_a_nested_state(kind):
+    old, new = kind(RULES, 1), kind(RULES, 5)
+    actor = old.spawn()
+    State(a=State(b=new)).restore(State(a=State(b=old)).snapshot(), migrate=True)
+    assert list(new) == [actor]
+
+
+def test_a_rollback_calls_a_subclasss_own_restore():
+    roster = Counting(RULES, 1)
+    sync_test(State(actors=roster), lambda inputs: roster.tick(), [(0,)] * 3)
+    assert (roster.restores, roster.elapsed) == (3, 3)
+
+
+def test_a_bare_event_or_input_is_refused():
+    with pytest.raises(TypeError, match="step gave 'boom'; it must give a list"):
+        sync_test(State(), lambda inputs: "boom", [(0,)])
+    with pytest.raises(TypeError, match=r"inputs\[0\] is 7; it must be a tuple"):
+        sync_test(State(), lambda inputs: None, [7])
+
+
 @pytest.mark.parametrize(
     ("parts", "error", "message"),
     [
         ({"score": 5}, TypeError, "part 'score' is of type int"),
         ({"old": np.random.RandomState(1)}, TypeError, "part 'old' is of type RandomState"),
         ({"dice": random.SystemRandom()}, TypeError, "part 'dice': a SystemRandom"),
+        ({"a.b": Box(), "a": State(b=Box())}, ValueError, "two parts are named 'a.b'"),
         ({"": Box()}, ValueError, "1 to 64 characters"),
         ({"n" * 65: Box()}, ValueError, "1 to 64 characters"),
         ({"a\nb": Box()}, ValueError, "control characters"),

@@ -6,6 +6,8 @@ An event is its tick, its value and its occurrence within the tick.
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeAlias
 
+from tiptap_actors.errors import shown
+
 Step: TypeAlias = Callable[[tuple[int, ...]], Iterable[Hashable] | None]
 Events: TypeAlias = tuple[Hashable, ...]
 
@@ -14,6 +16,8 @@ def run(step: Step, inputs: tuple[int, ...]) -> Events:
     emitted = step(inputs)
     if emitted is None:
         return ()
+    if isinstance(emitted, (str, bytes)):  # each letter would pass for an event
+        raise TypeError(f"step gave {shown(emitted)}; it must give a list of events, even for one")
     events = tuple(emitted)
     try:
         hash(events)  # now, not at the first rollback, which may come only on a real network

@@ -22,7 +22,7 @@ def sync_test(
     """After each step of `inputs`, roll back `depth` ticks, run them again and compare.
 
     Raises DesyncError at the first state that differs, or the first step whose events do. "Here"
-    is the first run and "there" the second.
+    is the first run and "there" the second. The state is left at the end of the inputs.
     """
     depth = integer(depth, "depth")
     if not 1 <= depth <= MAX_DEPTH:
@@ -36,6 +36,10 @@ def sync_test(
             raise DesyncError(tick, diff(ring.snapshot(tick), state.snapshot()))
 
     for steps_run, given in enumerate(inputs, 1):
+        if not isinstance(given, Iterable):
+            raise TypeError(
+                f"inputs[{steps_run - 1}] is {shown(given)}; it must be a tuple, one input a player"
+            )
         values = tuple([checked(value, f"an input of tick {steps_run - 1}") for value in given])
         recent.append((values, run(step, values)))
         ring.save(steps_run)

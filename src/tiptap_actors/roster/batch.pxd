@@ -4,7 +4,6 @@ from tiptap_actors cimport _arguments, _kernel
 from tiptap_actors._kernel cimport i64
 from tiptap_actors.roster cimport columns, results
 
-cdef _arguments.Range _COUNTS
 cdef object _empty, _BOOL, _INT32, _INT64
 
 

@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _arguments, _kernel
-from tiptap_actors.errors import RosterFullError
+from tiptap_actors.errors import RosterFullError, shown
 from tiptap_actors.roster import columns, results
 
 Name: TypeAlias = str | SupportsIndex
 Numbers: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
 Names: TypeAlias = Name | Sequence[Name] | NDArray[Any]
 
-_COUNTS = _arguments.Range(0, 1 << 62)
 _empty, _BOOL, _INT32, _INT64 = np.empty, np.dtype(np.bool_), np.dtype(np.int32), np.dtype(np.int64)
 
 
@@ -41,16 +40,18 @@ class Batch:
         self, count: SupportsIndex, team: Numbers = 0, kind: Names = "default"
     ) -> NDArray[np.int64]:
         """The ids of `count` new actors. Raises RosterFullError unless all of them fit."""
-        length = _COUNTS.number(count, "count")
+        length = _arguments.integer(count, "count")
+        if length < 0:
+            raise ValueError(f"count is {shown(length)}; it must be 0 or more")
         teams = columns.checked(_arguments.TEAMS, team, "team")
         kinds = columns.checked(self._kinds, kind, "kind")
-        columns.agreed(length, teams, "team")
-        columns.agreed(length, kinds, "kind")
         free = self._rows.capacity - self._rows.count()
         if length > free:
             raise RosterFullError(
-                f"count is {length}, but {free} of {self._rows.capacity} rows are free"
+                f"count is {shown(length)}, but {free} of {self._rows.capacity} rows are free"
             )
+        columns.agreed(length, teams, "team")
+        columns.agreed(length, kinds, "kind")
         ids = _empty(length, _INT64)
         self._rows.spawn_each(teams, kinds, ids)
         return ids

@@ -1,12 +1,13 @@
 """Turns a batch's arguments into checked columns of one length."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from tiptap_actors import _arguments, _kernel
+from tiptap_actors.errors import shown
 
 _ndarray, _INT64 = np.ndarray, np.dtype(np.int64)
 _ONE_ZERO = array("q", [0])
@@ -65,6 +66,9 @@ def _numbers(allowed: _arguments.Range, value: Any, name: str) -> Any:
     if not (isinstance(value, (memoryview, array)) or hasattr(value, "__array__")):
         if isinstance(value, Sequence):
             return _each(allowed, value, name)
+        if isinstance(value, Iterable):
+            kinds = f"an integer, a sequence or an array, not {type(value).__name__}"
+            raise TypeError(f"{name} is {shown(value)}; it must be {kinds}")
         return allowed.number(value, name)
     value = np.asanyarray(value)
     if value.ndim == 0:

@@ -24,7 +24,8 @@ _CAPACITIES = _arguments.Range(1, MAX_CAPACITY)
 
 
 class Roster:
-    """A fixed number of rows, each free or holding one actor.
+    """Roster(rules, capacity)\n--\n
+    A fixed number of rows, each free or holding one actor.
 
     An actor is known by the id that `spawn` gives. After `despawn` the id is stale: calls on it
     change nothing and give 0 or False. A resource, kind or damage type is a name or its number.

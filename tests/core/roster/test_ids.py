@@ -1,5 +1,6 @@
 """Ids, rows and the order in which they are issued."""
 
+import numpy as np
 import pytest
 from core.support.games import duel, refused, rules_with, unchanged
 from core.support.saved import Saved, tag
@@ -98,6 +99,14 @@ def test_a_number_that_cannot_be_an_id_is_an_error(number):
     for call in (roster.is_alive, roster.__contains__, roster.batch.is_alive):
         with refused(roster, IndexError, f"actor is {number}, which cannot be an id"):
             call(number)
+
+
+@pytest.mark.parametrize("twin", ["level", "maximum", "is_alive", "team", "row"])
+def test_a_living_id_with_stray_high_bits_is_an_error_in_an_array(twin):
+    roster, actor, _ = duel(capacity=4)
+    arguments = [np.array([actor, actor + 2**47])] + [0] * (twin in ("level", "maximum"))
+    with refused(roster, IndexError, "which cannot be an id"):
+        getattr(roster.batch, twin)(*arguments)
 
 
 def test_a_new_tenant_inherits_nothing():

@@ -80,7 +80,8 @@ def _local_match(options: Namespace, rules: Rules) -> Match:
             return ReplayedMatch(World.from_first_state(rules, replay.first_state), replay)
         except ValueError as error:
             advice = "it needs the game and the --rules that recorded it"
-            raise Mistake(f"cannot play {options.replay}; {advice}: {error}") from None
+            reason = str(error).partition(";")[0]  # what follows is advice for a programmer
+            raise Mistake(f"cannot play {options.replay}; {advice}: {reason}") from None
     world = World(rules, options.settings)
     if options.settings.seats == 1:
         return SoloMatch(world)
