@@ -90,7 +90,6 @@ cdef class Rows:
     cdef inline i64 team(self, i64 actor) noexcept
     @cython.locals(row=i64)
     cdef bint set_team(self, i64 actor, i64 team) noexcept
-    cdef inline i64 _team_at(self, i64 row) noexcept
     cdef inline i64 kind_at(self, i64 row) noexcept
     @cython.locals(row=i64)
     cdef bint set_kind(self, i64 actor, i64 kind) noexcept
@@ -199,15 +198,16 @@ cdef class Rows:
     cdef int refill_each(
         self, Column actors, i64 resource, Column amounts, Column ceilings, object[int, mode="c"] out
     )
-    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    cdef inline i64 _doubt(self, i64 actor) noexcept
+    @cython.locals(i=i64, actor=i64, doubts=i64)
     cdef bint level_each(self, Column actors, i64 resource, object[int, mode="c"] out)
-    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    @cython.locals(i=i64, actor=i64, doubts=i64)
     cdef bint maximum_each(self, Column actors, i64 resource, object[int, mode="c"] out)
-    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    @cython.locals(i=i64, actor=i64, doubts=i64)
     cdef bint is_alive_each(self, Column actors, object[u8, mode="c", cast=True] out)
-    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    @cython.locals(i=i64, actor=i64, doubts=i64)
     cdef bint team_each(self, Column actors, object[int, mode="c"] out)
-    @cython.locals(i=i64, actor=i64, row=i64, seen=i64)
+    @cython.locals(i=i64, actor=i64, doubts=i64)
     cdef bint find_each(self, Column actors, object[i64, mode="c"] out)
     @cython.locals(row=i64)
     cdef int id_of_each_row(self, object[i64, mode="c"] out)

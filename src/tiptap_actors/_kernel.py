@@ -265,10 +265,7 @@ class Rows:
 
     def team(self, actor: int) -> int:
         row = self.find(actor)
-        return self._team_at(row) if row >= 0 else 0
-
-    def _team_at(self, row: int) -> int:
-        return self.tags[row] & 0xFF
+        return self.tags[row] & 0xFF if row >= 0 else 0
 
     def set_team(self, actor: int, team: int) -> bool:
         row = self.find(actor)
@@ -678,50 +675,49 @@ class Rows:
 
     # Those that read return whether every actor was found
 
+    def _doubt(self, actor: int) -> int:
+        """Nonzero from bit 47 up, unless the number is the id of a spawned actor."""
+        return self.find(actor) | actor
+
     def level_each(self, actors: Column, resource: int, out: Cells) -> bool:
-        seen = 0
+        doubts = 0
         for i in range(len(out)):
             actor = actors.at(i)
-            row = self.find(actor)
-            out[i] = self._level_at(row, resource) if row >= 0 else 0
-            seen |= row | actor
-        return seen >> 47 == 0
+            doubts |= self._doubt(actor)
+            out[i] = self.level(actor, resource)
+        return doubts >> 47 == 0
 
     def maximum_each(self, actors: Column, resource: int, out: Cells) -> bool:
-        seen = 0
+        doubts = 0
         for i in range(len(out)):
             actor = actors.at(i)
-            row = self.find(actor)
-            out[i] = self._maximum_at(row, resource) if row >= 0 else 0
-            seen |= row | actor
-        return seen >> 47 == 0
+            doubts |= self._doubt(actor)
+            out[i] = self.maximum(actor, resource)
+        return doubts >> 47 == 0
 
     def is_alive_each(self, actors: Column, out: Cells) -> bool:
-        seen = 0
+        doubts = 0
         for i in range(len(out)):
             actor = actors.at(i)
-            row = self.find(actor)
-            out[i] = self._level_at(row, 0) != 0 if row >= 0 else False
-            seen |= row | actor
-        return seen >> 47 == 0
+            doubts |= self._doubt(actor)
+            out[i] = self.is_alive(actor)
+        return doubts >> 47 == 0
 
     def team_each(self, actors: Column, out: Cells) -> bool:
-        seen = 0
+        doubts = 0
         for i in range(len(out)):
             actor = actors.at(i)
-            row = self.find(actor)
-            out[i] = self._team_at(row) if row >= 0 else 0
-            seen |= row | actor
-        return seen >> 47 == 0
+            doubts |= self._doubt(actor)
+            out[i] = self.team(actor)
+        return doubts >> 47 == 0
 
     def find_each(self, actors: Column, out: Cells) -> bool:
-        seen = 0
+        doubts = 0
         for i in range(len(out)):
             actor = actors.at(i)
-            row = self.find(actor)
-            out[i] = row
-            seen |= row | actor
-        return seen >> 47 == 0
+            doubts |= self._doubt(actor)
+            out[i] = self.find(actor)
+        return doubts >> 47 == 0
 
     def id_of_each_row(self, out: Cells) -> None:
         for row in range(self.capacity):
