@@ -11,6 +11,7 @@ import pytest
 from core.support.games import GOLDEN, HEALTH
 
 import tiptap_actors
+from tiptap_actors import COMPILED
 from tiptap_actors.cli import ttk
 from tiptap_actors.rollback import State
 
@@ -107,3 +108,11 @@ def test_each_command_has_help(cli, capsys, command):
     with pytest.raises(SystemExit, match="0"):
         cli(command, "--help")
     assert capsys.readouterr().out.startswith(f"usage: tiptap-actors {command} ")
+
+
+def test_version_names_the_build(cli, capsys):
+    with pytest.raises(SystemExit) as stopped:
+        cli("--version")
+    out, build = capsys.readouterr().out, "compiled" if COMPILED else "uncompiled"
+    assert stopped.value.code == 0
+    assert out.startswith("tiptap-actors ") and out.endswith(f" ({build})\n")

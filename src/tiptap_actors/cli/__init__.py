@@ -5,7 +5,6 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import metadata
 from typing import NoReturn
 
 from tiptap_actors import COMPILED, RulesError, SnapshotError
@@ -71,7 +70,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(_PROGRAM, description="Work with rule files, snapshots and replays.")
-    parser.add_argument("--version", action="version", version=_version())
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():
         command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
@@ -80,9 +79,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _version() -> str:
-    try:
-        number = metadata.version(_PROGRAM)
-    except metadata.PackageNotFoundError:
-        number = "from source"
-    return f"{_PROGRAM} {number} ({'compiled' if COMPILED else 'uncompiled'})"
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib import metadata  # slow to import, and no command needs it
+
+        try:
+            number = metadata.version(_PROGRAM)
+        except metadata.PackageNotFoundError:
+            number = "from source"
+        print(f"{_PROGRAM} {number} ({'compiled' if COMPILED else 'uncompiled'})")
+        parser.exit()
