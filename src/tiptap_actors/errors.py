@@ -33,4 +33,6 @@ def shown(value: object) -> str:
 
 def printable(text: str) -> str:
     """The text with control characters escaped, so that it cannot steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

@@ -4,24 +4,22 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-import xxhash
 from numpy.typing import NDArray
 
 from tiptap_actors.cli import stored
 from tiptap_actors.rollback import Replay
 from tiptap_actors.rollback.records import Record
+from tiptap_actors.roster import snapshots
 from tiptap_actors.roster.layout import Columns
 
 
 def of_roster(roster: Columns, limit: int | None) -> dict[str, Any]:
     layout, rows = roster.layout, np.flatnonzero(roster.spawned())
-    checksum = xxhash.xxh3_64(seed=int(layout.rules, 16))
-    for column in (roster.clock, roster.tags, roster.cells, roster.kinds):
-        checksum.update(column.data)
+    checksum = snapshots.checksum(int(layout.rules, 16), layout, roster.body)
     generations, teams = roster.generations(), roster.teams()
     return {
         "fingerprint": layout.rules,
-        "checksum": checksum.hexdigest(),
+        "checksum": f"{checksum:016x}",
         "elapsed": int(roster.clock[0]),
         "capacity": layout.capacity,
         "spawned": len(rows),

@@ -19,7 +19,7 @@ from tiptap_actors.cli.output import (
     table,
 )
 from tiptap_actors.rollback import Difference, Replay, diff
-from tiptap_actors.rollback.results import MAX_DIFFERENCES
+from tiptap_actors.rollback.results import MAX_DIFFERENCES, first_unequal
 
 SUMMARY = "compare two snapshots or replays; exit 0 if the same, 1 if not"
 
@@ -85,17 +85,11 @@ def _row(difference: Difference) -> tuple[str, ...]:
     place, left, right = difference.place, difference.left, difference.right
     blobs = [side if isinstance(side, bytes) else b"" for side in (left, right)]
     if max(map(len, blobs)) > _BYTES_SHOWN:
-        start = _first_unequal(*blobs)
+        start = first_unequal(*blobs)
         window = slice(start, start + _BYTES_SHOWN)
         place += f"[{start}:{window.stop}]"
         left, right = (side[window] if isinstance(side, bytes) else side for side in (left, right))
     return place, _cell(left), _cell(right)
-
-
-def _first_unequal(left: bytes, right: bytes) -> int:
-    shared = min(len(left), len(right))
-    unequal = np.frombuffer(left, np.uint8, shared) != np.frombuffer(right, np.uint8, shared)
-    return int(unequal.argmax()) if unequal.any() else shared
 
 
 def _cell(value: object) -> str:

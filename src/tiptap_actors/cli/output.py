@@ -40,8 +40,7 @@ class CommandError(Exception):
 def displayable(text: str) -> str:
     """The text with an escape for whatever would steer the terminal or is not in its encoding."""
     encoding = sys.stdout.encoding or "utf-8"
-    text = text if text.isprintable() else printable(text)
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def counted(count: int, noun: str) -> str:

@@ -31,14 +31,10 @@ def _content(data: bytes) -> Columns | Parts | Replay:
         return snapshots.read(data)
     if data.startswith(_container.STATE):
         return parts(data)
-    replay = Replay._parse(data)
-    parts(replay.first_state)
-    return replay
+    return Replay._parse(data)
 
 
 def parts(state: bytes) -> Parts:
     """A state snapshot's parts, with each roster opened."""
-    return {
-        name: snapshots.read(part.fields[""].tobytes()) if part.type == "roster" else part
-        for name, part in records.read(state).items()
-    }
+    saved = records.read(state)
+    return {**saved, **records.rosters(saved)}

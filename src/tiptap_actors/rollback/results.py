@@ -4,12 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from tiptap_actors.errors import printable, shown
 
 MAX_DIFFERENCES = 100_000
 _LINES_SHOWN = 10
 _BYTES_SHOWN = 16
+
+
+def first_unequal(left: bytes, right: bytes) -> int:
+    shared = min(len(left), len(right))
+    unequal = np.frombuffer(left, np.uint8, shared) != np.frombuffer(right, np.uint8, shared)
+    return int(unequal.argmax()) if unequal.any() else shared
 
 
 class Report(msgspec.Struct):
@@ -47,8 +54,7 @@ class Difference(msgspec.Struct, frozen=True, gc=False):
     def __str__(self) -> str:
         place, left, right = self.place, self.left, self.right
         if type(left) is type(right) is bytes and max(len(left), len(right)) > _BYTES_SHOWN:
-            pairs = enumerate(zip(left, right, strict=False))
-            start = next((at for at, (a, b) in pairs if a != b), min(len(left), len(right)))
+            start = first_unequal(left, right)
             window = slice(start, start + _BYTES_SHOWN)
             place, left, right = f"{place}[{start}:{window.stop}]", left[window], right[window]
         here, there = ("absent" if side is None else shown(side) for side in (left, right))

@@ -1,9 +1,8 @@
 cimport cython
 
 from tiptap_actors cimport _arguments
+from tiptap_actors._kernel cimport i64
 from tiptap_actors.rollback cimport events, inputs, ring
-
-ctypedef long long i64
 
 cdef i64 _MOST_AHEAD
 cdef _arguments.Range _PLAYER_COUNTS, _WINDOWS, _KEEPS

@@ -89,7 +89,7 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Columns:
     """A body, or the block that begins with one, as NumPy arrays that share its memory."""
 
-    def __init__(self, layout: Layout, body: Block | memoryview) -> None:
+    def __init__(self, layout: Layout, body: memoryview) -> None:
         rows, timer = layout.capacity, len(layout.resources)
         first_maximum = timer + 1 + len(layout.delays)
         count = first_maximum + len(layout.maximums)

@@ -279,7 +279,7 @@ class Roster:
 
     def checksum(self) -> int:
         """64 bits over the state that `snapshot` holds."""
-        return snapshots.checksum(self._rules, self._layout, self._block)
+        return snapshots.checksum(self._rules.fingerprint, self._layout, self._block.data)
 
     def __copy__(self) -> Self:
         twin = self._clone()

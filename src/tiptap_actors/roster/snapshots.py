@@ -23,8 +23,8 @@ def write(layout: Layout, block: Block) -> bytes:
     return _container.seal(_container.ROSTER, layout, block.data[: layout.body_size])
 
 
-def checksum(rules: Rules, layout: Layout, block: Block) -> int:
-    return xxhash.xxh3_64_intdigest(block.data[: layout.body_size], rules.fingerprint)
+def checksum(fingerprint: int, layout: Layout, body: memoryview) -> int:
+    return xxhash.xxh3_64_intdigest(body[: layout.body_size], fingerprint)
 
 
 def read(data: _container.Bytes) -> Columns:
@@ -71,7 +71,7 @@ def to_block(data: _container.Bytes, rules: Rules, layout: Layout, migrate: bool
         block[: len(saved.body)] = saved.body
         layout.recount(block, saved.spawned())
     else:
-        columns = Columns(layout, block)
+        columns = Columns(layout, block.data)
         migrate_into(columns, saved, rules)
         layout.recount(block, columns.spawned())
     return block
