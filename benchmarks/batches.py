@@ -20,7 +20,6 @@ class Twins(NumPy):
         self.ids = np.arange(len(teams)) | 1 << 24  # negative while the row is free
         self.maximums = np.array([50], np.int32)  # by kind
         self.kinds = np.zeros(len(teams), np.uint8)
-        self.next_row = 0
 
     def find(self, actors):
         rows = actors & 0xFFFFFF
@@ -76,7 +75,7 @@ class Twins(NumPy):
         return freed
 
     def spawn(self, count, teams):
-        rows = np.flatnonzero(self.ids[self.next_row :] < 0)[:count] + self.next_row
+        rows = np.flatnonzero(self.ids < 0)[:count]
         self.ids[rows] = ids = (1 << 24) - self.ids[rows]
         self.team[rows], self.health[rows], self.shield[rows], self.guard[rows] = teams, 100, 50, 10
         return ids

@@ -77,7 +77,7 @@ def frame_times(actors, styles, single_calls=False):
     return times
 
 
-def rows(curves=None):
+def rows(curves):
     """Also fills `curves` with each rival's seconds by actors."""
     times = frame_times(8, [Objects], single_calls=True)
     yield Row("8 actors, single calls", times[LIBRARY], Objects.name, times[Objects.name], 1.5)
@@ -85,8 +85,7 @@ def rows(curves=None):
         styles = [NumPy, Numba, Mixed] + [Objects] * (actors <= 100_000)
         times = frame_times(actors, styles)
         for name, seconds in times.items():
-            if curves is not None:
-                curves.setdefault(name, {})[actors] = seconds
+            curves.setdefault(name, {})[actors] = seconds
         ours, work = times.pop(LIBRARY), f"{actors:,} actors"
         best = min(times, key=times.get)
         yield Row(work, ours, best, times[best], None if actors in (100, 300_000) else 2)
