@@ -1,4 +1,4 @@
-"""Twins that write, 10,000 random actors at a time, against NumPy that gives the same answers."""
+"""Batches that write, 10,000 random actors at a time, against NumPy with the same answers."""
 
 import copy
 import itertools
@@ -14,8 +14,8 @@ PEER = "exact NumPy"
 ELEMENTS = 10_000
 
 
-class Twins(NumPy):
-    """The other twins. They take the same ids, and give 0 or False for a stale one."""
+class BatchForms(NumPy):
+    """The other batch forms. They take the same ids, and give 0 or False for a stale one."""
 
     def __init__(self, teams):
         super().__init__(teams)
@@ -86,7 +86,7 @@ class _Bout:
 
     def __init__(self, actors):
         battle = Battle(actors)
-        self.roster, self.peer = battle.warm_library()[0], battle.warm_peer(Twins)[0]
+        self.roster, self.peer = battle.warm_library()[0], battle.warm_peer(BatchForms)[0]
         self.keep()
 
     def keep(self):
@@ -108,40 +108,44 @@ class _Bout:
         work = f"batch.{name}, {self.roster.capacity:,} actors"
         return Row(work, times["ours"], PEER, times[PEER], 5)
 
-    def twin(self, name, *arguments):
+    def batch_form(self, name, *arguments):
         call = operator.methodcaller(name, *arguments)
         return self.compare(name, lambda: call(self.copy.batch), lambda: call(self.peer))
 
 
-def _read_hits(batch, volley):
-    hits = batch.hit(*volley)
+def _read_hits(batch, hit_batch):
+    hits = batch.hit(*hit_batch)
     return hits.dealt, hits.killed
 
 
-def _twins(capacity):
+def _batch_forms(capacity):
     bout = _Bout(capacity)
     ids = bout.roster.ids()
-    sources, targets, amounts = by_row = Battle(capacity, ELEMENTS).volleys[-1]
+    sources, targets, amounts = by_row = Battle(capacity, ELEMENTS).hit_batches[-1]
     by_id = ids[sources], (actors := ids[targets]), amounts
     yield bout.compare(
         "hit", lambda: _read_hits(bout.copy.batch, by_id), lambda: bout.peer.hits(*by_row)
     )
     for name in ("drain", "refill", "spend"):
-        yield bout.twin(name, actors, "shield", amounts)
+        yield bout.batch_form(name, actors, "shield", amounts)
     for name in ("revive", "despawn"):
-        yield bout.twin(name, actors)
+        yield bout.batch_form(name, actors)
     leaving = np.random.default_rng(capacity).permutation(ids)[:ELEMENTS]
     bout.reset_theirs()
     for side in (bout.roster.batch, bout.peer):
         side.despawn(leaving)
     bout.keep()
-    yield bout.twin("spawn", len(leaving), amounts[: len(leaving)] % 5)
+    yield bout.batch_form("spawn", len(leaving), amounts[: len(leaving)] % 5)
 
 
 def _small_batch():
-    roster, volleys = Battle(160).warm_library()
-    names = {"roster": roster, "volleys": itertools.cycle(volleys), "saved": roster.snapshot()}
-    code = "hits = roster.batch.hit(*next(volleys)); hits.dealt; hits.killed"
+    roster, hit_batches = Battle(160).warm_library()
+    names = {
+        "roster": roster,
+        "hit_batches": itertools.cycle(hit_batches),
+        "saved": roster.snapshot(),
+    }
+    code = "hits = roster.batch.hit(*next(hit_batches)); hits.dealt; hits.killed"
     times = medians({"ours": statement(code, names, "roster.restore(saved)", 3)}, 501)
     return Row("batch.hit of 16, with two results read", times["ours"], target=0.8e-6)
 
@@ -149,4 +153,4 @@ def _small_batch():
 def rows(sizes=(10_000, 100_000)):
     yield _small_batch()
     for capacity in sizes:
-        yield from _twins(capacity)
+        yield from _batch_forms(capacity)

@@ -99,8 +99,8 @@ def _hits(most_damage):
             roster.set_level(actor, "shield", soldier.shield)
     timed_battle = Battle(1_000, 100, most_damage)
     ours, theirs = (
-        [hit for volley in volleys[:20] for hit in zip(*volley, strict=True)]
-        for volleys in map(as_lists, (timed_battle.for_library()[1], timed_battle.volleys))
+        [hit for hit_batch in hit_batches[:20] for hit in zip(*hit_batch, strict=True)]
+        for hit_batches in map(as_lists, (timed_battle.for_library()[1], timed_battle.hit_batches))
     )
     saved = roster.snapshot()
     peer.save()

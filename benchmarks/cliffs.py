@@ -59,31 +59,31 @@ def _elaborate_battle(actors):
     rng = np.random.default_rng(2)
     roster = Roster(Rules.loads(elaborate_rules(64)), actors)
     ids = roster.batch.spawn(actors, rng.integers(0, 5, actors), rng.integers(0, 65, actors))
-    volleys = itertools.cycle(
+    hit_batches = itertools.cycle(
         (ids[sources], ids[targets], amounts, rng.integers(0, 17, len(amounts)))
-        for sources, targets, amounts in Battle(actors).volleys
+        for sources, targets, amounts in Battle(actors).hit_batches
     )
     for _ in range(64):
-        roster.batch.hit(*next(volleys))
+        roster.batch.hit(*next(hit_batches))
         roster.tick()
-    return roster, lambda: roster.batch.hit(*next(volleys))
+    return roster, lambda: roster.batch.hit(*next(hit_batches))
 
 
 def elaborate_hits(actors):
-    roster, volley = _elaborate_battle(actors)
-    return timed(volley, roster.tick), actors // 10
+    roster, hit_batch = _elaborate_battle(actors)
+    return timed(hit_batch, roster.tick), actors // 10
 
 
 def elaborate_ticks(actors):
-    roster, volley = _elaborate_battle(actors)
-    return timed(roster.tick, volley, repeats=12), actors
+    roster, hit_batch = _elaborate_battle(actors)
+    return timed(roster.tick, hit_batch, repeats=12), actors
 
 
 def hits_given_as(convert):
     def workload(hits):
-        roster, volleys = Battle(10_000, hits).warm_library()
-        volley, saved = convert(*volleys[0]), roster.snapshot()
-        return timed(lambda: roster.batch.hit(*volley), lambda: roster.restore(saved)), hits
+        roster, hit_batches = Battle(10_000, hits).warm_library()
+        hit_batch, saved = convert(*hit_batches[0]), roster.snapshot()
+        return timed(lambda: roster.batch.hit(*hit_batch), lambda: roster.restore(saved)), hits
 
     return workload
 

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from benchmarks.battle import VOLLEYS, WARM_UP_TICKS, Battle, as_lists, levels
+from benchmarks.battle import HIT_BATCHES, WARM_UP_TICKS, Battle, as_lists, levels
 from benchmarks.effect_loops import Numba
 from benchmarks.effect_peers import RULES, NumPy, Objects
 from benchmarks.measuring import LIBRARY, Row, against_fastest, check_equal, medians, timed
@@ -25,21 +25,21 @@ def random_casts(actors):
     rng, count = np.random.default_rng(actors + 1), max(actors // 100, 1)
     return [
         (*rng.integers(0, actors, (2, count)), rng.integers(0, len(RULES.effects), count))
-        for _ in range(VOLLEYS + 6)  # another prime
+        for _ in range(HIT_BATCHES + 6)  # another prime
     ]
 
 
 class ByLibrary:
     def __init__(self, battle, casts):
-        self.roster, volleys = battle.for_library(RULES)
+        self.roster, hit_batches = battle.for_library(RULES)
         ids = self.roster.ids()
-        self.volleys = itertools.cycle(volleys)
+        self.hit_batches = itertools.cycle(hit_batches)
         self.casts = itertools.cycle([(ids[s], ids[t], effects) for s, t, effects in casts])
 
     def step(self):
         batch = self.roster.batch
         batch.apply(*next(self.casts))
-        hits = batch.hit(*next(self.volleys))
+        hits = batch.hit(*next(self.hit_batches))
         tick = batch.tick()
         return hits.dealt, hits.killed, tick.returned, tick.pulses.killed
 
@@ -52,12 +52,14 @@ class ByHand:
     def __init__(self, battle, casts, style):
         form = as_lists if style is Objects else list
         self.peer = style(battle.teams)
-        self.volleys, self.casts = (itertools.cycle(form(each)) for each in (battle.volleys, casts))
+        self.hit_batches, self.casts = (
+            itertools.cycle(form(each)) for each in (battle.hit_batches, casts)
+        )
 
     def step(self):
         peer = self.peer
         peer.applies(*next(self.casts))
-        return peer.hits(*next(self.volleys)), peer.tick()
+        return peer.hits(*next(self.hit_batches)), peer.tick()
 
     def state(self):
         return self.peer.levels(), self.peer.remaining()

@@ -1,6 +1,6 @@
 """The rollback frame: load the state of 7 ticks ago, run and save 8 ticks, take one checksum."""
 
-from benchmarks.battle import VOLLEYS, WARM_UP_TICKS, Battle, as_lists, levels
+from benchmarks.battle import HIT_BATCHES, WARM_UP_TICKS, Battle, as_lists, levels
 from benchmarks.measuring import LIBRARY, Row, against_fastest, check_equal, medians, timed
 from benchmarks.peers import Mixed, Numba, NumPy, Objects, Vectorised
 from benchmarks.reporting import actors_in_a_frame, plot_frames
@@ -15,9 +15,9 @@ class ByTimeline:
     """Player 0's input is the tick. Player 1's is late and alternates: every guess is wrong."""
 
     def __init__(self, battle, single_calls):
-        self.roster, self.volleys = battle.for_library()
+        self.roster, self.hit_batches = battle.for_library()
         if single_calls:
-            self.volleys = as_lists(self.volleys)
+            self.hit_batches = as_lists(self.hit_batches)
         step = self.step_singly if single_calls else self.step
         self.timeline = Timeline(State(actors=self.roster), step)
         for tick in range(WARM_UP_TICKS):
@@ -28,12 +28,14 @@ class ByTimeline:
 
     def step(self, inputs):
         batch = self.roster.batch
-        hits = batch.hit(*self.volleys[(inputs[0] + inputs[1]) % VOLLEYS])
+        hits = batch.hit(*self.hit_batches[(inputs[0] + inputs[1]) % HIT_BATCHES])
         self.results = hits.dealt, hits.killed, batch.tick().returned  # what the peers make
 
     def step_singly(self, inputs):
         roster = self.roster
-        self.results = list(map(roster.hit, *self.volleys[(inputs[0] + inputs[1]) % VOLLEYS]))
+        self.results = list(
+            map(roster.hit, *self.hit_batches[(inputs[0] + inputs[1]) % HIT_BATCHES])
+        )
         roster.tick()
 
     def frame(self):
@@ -47,19 +49,19 @@ class ByTimeline:
 
 class ByHand:
     def __init__(self, battle, style):
-        self.peer, self.volleys = battle.for_peer(style)
+        self.peer, self.hit_batches = battle.for_peer(style)
         for tick in range(WARM_UP_TICKS):
-            self.peer.hits(*self.volleys[tick % VOLLEYS])
+            self.peer.hits(*self.hit_batches[tick % HIT_BATCHES])
             self.peer.tick()
             self.peer.save()
 
     def frame(self):
-        peer, volleys = self.peer, self.volleys
+        peer, hit_batches = self.peer, self.hit_batches
         now = peer.elapsed
         late_input = 1 + (now & 1)
         peer.load(now - LATE)
         for tick in range(now - LATE, now + 1):
-            peer.hits(*volleys[(tick + late_input) % VOLLEYS])
+            peer.hits(*hit_batches[(tick + late_input) % HIT_BATCHES])
             peer.tick()
             peer.save()
         return peer.checksum()

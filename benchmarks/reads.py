@@ -1,4 +1,4 @@
-"""Twins that read, against NumPy columns indexed by bare rows, which nothing checks."""
+"""Batch forms that read, against NumPy columns indexed by bare rows, which nothing checks."""
 
 import numpy as np
 
@@ -30,13 +30,13 @@ def _compared(work, ours, peer, theirs, target):
 
 
 def _gathered(roster, name, rows):
-    twin, arguments, actors = getattr(roster.batch, name), READERS[name], roster.ids()[rows]
-    column = twin(EVERY_ROW, *arguments)
+    batch_form, arguments, actors = getattr(roster.batch, name), READERS[name], roster.ids()[rows]
+    column = batch_form(EVERY_ROW, *arguments)
     if column.dtype == np.int32:
         column = column.astype(np.uint16)  # as the rivals in the battle keep it
     work = f"batch.{name}, {len(rows):,} of {len(roster):,} actors"
     return _compared(
-        work, lambda: twin(actors, *arguments), "column[rows]", lambda: column[rows], 1
+        work, lambda: batch_form(actors, *arguments), "column[rows]", lambda: column[rows], 1
     )
 
 

@@ -50,7 +50,7 @@ CALLS = [
 def _in_mid_battle(rng):
     battle, roster = Battle(ACTORS), Roster(RULES, ACTORS + 8)
     ids = roster.batch.spawn(ACTORS, battle.teams)
-    for sources, targets, amounts in battle.volleys:
+    for sources, targets, amounts in battle.hit_batches:
         roster.batch.hit(ids[sources], ids[targets], amounts)
         roster.batch.apply(*rng.choice(ids, (2, 8)), rng.integers(0, len(EFFECTS), 8))
         roster.tick()

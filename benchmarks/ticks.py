@@ -2,29 +2,29 @@
 
 import itertools
 
-from benchmarks.battle import VOLLEYS, Battle, levels
+from benchmarks.battle import HIT_BATCHES, Battle, levels
 from benchmarks.measuring import LIBRARY, against_fastest, check_equal, medians, timed
 from benchmarks.peers import Mixed, Numba, NumPy, Objects, Vectorised
 
 
-def two_ticks(hits, tick, volleys):
+def two_ticks(hits, tick, hit_batches):
     """Regen is due on every other tick, so a sample is the mean of two. The hits are not timed."""
     turns = itertools.count()
-    rival = timed(tick, lambda: hits(*volleys[next(turns) % VOLLEYS]))
+    rival = timed(tick, lambda: hits(*hit_batches[next(turns) % HIT_BATCHES]))
     return lambda: (rival() + rival()) / 2
 
 
 def rows(sizes=(1_000, 10_000, 100_000, 1_000_000)):
     for actors in sizes:
         battle = Battle(actors)
-        roster, volleys = battle.warm_library()
+        roster, hit_batches = battle.warm_library()
         styles = {NumPy.name: Mixed, Numba.name: Numba, Vectorised.name: Vectorised}
         if actors <= 10_000:
             styles[Objects.name] = Objects
         peers = {name: battle.warm_peer(style) for name, style in styles.items()}
-        rivals = {LIBRARY: two_ticks(roster.batch.hit, roster.tick, volleys)}
-        for name, (peer, their_volleys) in peers.items():
-            rivals[name] = two_ticks(peer.hits, peer.tick, their_volleys)
+        rivals = {LIBRARY: two_ticks(roster.batch.hit, roster.tick, hit_batches)}
+        for name, (peer, their_batches) in peers.items():
+            rivals[name] = two_ticks(peer.hits, peer.tick, their_batches)
         times = medians(rivals, 41)
         ends = {name: peer.levels() for name, (peer, _) in peers.items()}
         check_equal("levels after ticks", {LIBRARY: levels(roster)} | ends)

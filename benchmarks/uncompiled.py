@@ -15,13 +15,13 @@ ROOT = Path(__file__).parent.parent
 
 
 def times():
-    roster, volleys = Battle(10_000).warm_library()
-    saved, volley = roster.snapshot(), volleys[0]
+    roster, hit_batches = Battle(10_000).warm_library()
+    saved, hit_batch = roster.snapshot(), hit_batches[0]
     counter = {"New": tiptap_actors.Resources}
     rivals = {
         "drain": statement("r.drain(0, 7)", counter, "r = New(60000)"),
         "batch.hit, 1,000 elements": timed(
-            lambda: roster.batch.hit(*volley), lambda: roster.restore(saved)
+            lambda: roster.batch.hit(*hit_batch), lambda: roster.restore(saved)
         ),
         "tick, 10,000 actors": timed(roster.tick, repeats=2),
         "frame, 8 actors, single calls": timed(ByTimeline(Battle(8), True).frame, repeats=50),

@@ -33,7 +33,7 @@ cdef class Ids(Range):
     cdef bint holds(self, _kernel.Argument argument) except -1
 
 
-cdef class Names(Range):
+cdef class Choice(Range):
     cdef tuple names
     cdef dict numbers
     cdef object first, second, third
@@ -42,7 +42,7 @@ cdef class Names(Range):
     cdef i64 _looked_up(self, value, name) except -2
 
 
-cdef class NamesOrNone(Names):
+cdef class ChoiceOrNone(Choice):
     cdef i64 number(self, value, name) except -2
 
 

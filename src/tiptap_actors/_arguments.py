@@ -12,7 +12,7 @@ import numpy as np
 
 from tiptap_actors import _arrays, _kernel
 from tiptap_actors._names import choices, composed
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 
 _ndarray, _index = np.ndarray, operator.index
 _NUMPY, _INT64, _int64 = (np.generic, np.ndarray), np.dtype(np.int64), np.int64
@@ -30,7 +30,7 @@ def integer(value: Any, name: str) -> int:
         value = value[()]
     if isinstance(value, _NOT_INTEGERS) or not hasattr(value, "__index__"):
         raise TypeError(
-            f"{name} is {shown(value)}; it must be an integer, not {type(value).__name__}"
+            f"{name} is {short_repr(value)}; it must be an integer, not {type(value).__name__}"
         )
     return _index(value)
 
@@ -57,7 +57,7 @@ class Range:
 
     def refusal(self, value: object, name: str) -> Exception:
         limit = f"it must be {self.low} to {self.high}{self.advice}"
-        return self.error(f"{name} is {shown(value)}; {limit}")
+        return self.error(f"{name} is {short_repr(value)}; {limit}")
 
     def check_type(self, dtype: "np.dtype[Any]", name: str) -> None:
         """Raises if NumPy integers of this type will not do, whatever their values."""
@@ -91,16 +91,16 @@ class Ids(Range):
 
     def refusal(self, value: object, name: str) -> Exception:
         return IndexError(
-            f"{name} is {shown(value)}, which cannot be an id in a roster of {self.high + 1} rows; "
-            "pass what spawn() returned, not a row"
+            f"{name} is {short_repr(value)}, which cannot be an id in a roster of "
+            f"{self.high + 1} rows; pass what spawn() returned, not a row"
         )
 
     def holds(self, argument: _kernel.Argument) -> bool:
         return _kernel.all_ids(argument, self.high + 1)
 
 
-class Names(Range):
-    """Names, or their positions."""
+class Choice(Range):
+    """One of some names, given as the name or as its position."""
 
     def __init__(self, names: tuple[str, ...]) -> None:
         Range.__init__(self, 0, len(names) - 1, IndexError, ", or a name")
@@ -121,22 +121,22 @@ class Names(Range):
     def _looked_up(self, value: object, name: str) -> int:
         if not self.names:
             error = KeyError if isinstance(value, str) else IndexError
-            raise error(f"{name} is {shown(value)}, but the rules have none")
+            raise error(f"{name} is {short_repr(value)}, but the rules have none")
         if not isinstance(value, str):
             if not hasattr(value, "__index__"):
-                raise TypeError(f"{name} is {shown(value)}; it must be an integer or a name")
+                raise TypeError(f"{name} is {short_repr(value)}; it must be an integer or a name")
             return Range.number(self, value, name)
         found = self.numbers.get(value)
         if found is None:
             found = self.numbers.get(composed(value))
         if found is None:
-            raise KeyError(f"{name} is {shown(value)}; {choices(value, self.names)}")
+            raise KeyError(f"{name} is {short_repr(value)}; {choices(value, self.names)}")
         return found
 
 
-class NamesOrNone(Names):
+class ChoiceOrNone(Choice):
     def number(self, value: object, name: str) -> int:
-        return _kernel.NONE if value is None else Names.number(self, value, name)
+        return _kernel.NONE if value is None else Choice.number(self, value, name)
 
 
 AMOUNTS = Range(0, 65535)

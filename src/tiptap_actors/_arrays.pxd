@@ -1,5 +1,5 @@
 # One-line wrappers of NumPy's and CPython's C interfaces. Not compiled by itself: each is inlined
-# where it is used. `_arrays.py` has their twins, for the uncompiled build.
+# where it is used. `_arrays.py` has their uncompiled versions.
 # A module that calls one of NumPy's must first call `import_numpy`, or it crashes.
 
 cimport numpy as cnp
@@ -76,7 +76,7 @@ cdef extern from "Python.h":
     bint PyBool_Check(PyObject*)
 
 ctypedef PyObject* Borrowed
-cdef struct Entry:
+cdef struct DictCursor:
     Py_ssize_t place
     Borrowed key, value
 
@@ -86,8 +86,8 @@ cdef inline bint is_simple(Borrowed value) noexcept: return PyFloat_CheckExact(v
 cdef inline Borrowed in_list(list items, Py_ssize_t at) noexcept: return PyList_GET_ITEM(items, at)
 cdef inline Borrowed in_tuple(tuple items, Py_ssize_t at) noexcept: return PyTuple_GET_ITEM(items, at)
 cdef inline void store(list items, Py_ssize_t at, Borrowed value) noexcept: Py_SETREF(PyList_GET_ITEM(items, at), Py_NewRef(value))
-cdef inline Entry before_entries(dict entries) noexcept: return Entry(0, NULL, NULL)
-cdef inline Entry next_entry(dict entries, Entry entry) noexcept: return entry if PyDict_Next(entries, &entry.place, &entry.key, &entry.value) else Entry(entry.place, <Borrowed>None, <Borrowed>None)
+cdef inline DictCursor before_entries(dict entries) noexcept: return DictCursor(0, NULL, NULL)
+cdef inline DictCursor next_entry(dict entries, DictCursor entry) noexcept: return entry if PyDict_Next(entries, &entry.place, &entry.key, &entry.value) else DictCursor(entry.place, <Borrowed>None, <Borrowed>None)
 cdef inline dict instance_dict(instance): return <dict>PyObject_GenericGetDict(instance, NULL)
 cdef inline Borrowed* _cell_of(Borrowed slot, instance) noexcept: return <Borrowed*>(<char*><Borrowed>instance + (<_Slot*>slot).d_member.offset)
 cdef inline Borrowed in_slot(Borrowed slot, instance, unset) noexcept: return _cell_of(slot, instance)[0] if _cell_of(slot, instance)[0] else <Borrowed>unset

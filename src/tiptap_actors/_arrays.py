@@ -1,4 +1,4 @@
-"""The plain Python twins of the wrappers in `_arrays.pxd`, which the compiled build inlines."""
+"""The uncompiled versions of the wrappers in `_arrays.pxd`, which the compiled build inlines."""
 
 import operator
 from collections import namedtuple
@@ -116,7 +116,7 @@ def is_simple(value: Any) -> bool:
     return type(value) in _SIMPLE
 
 
-class Entry:
+class DictCursor:
     """A place in a dictionary. Past its end, the key and the value are None."""
 
     __slots__ = ("key", "rest", "value")
@@ -125,13 +125,13 @@ class Entry:
     rest: Iterator[tuple[Any, Any]]
 
 
-def before_entries(entries: dict[Any, Any]) -> Entry:
-    entry = Entry()
+def before_entries(entries: dict[Any, Any]) -> DictCursor:
+    entry = DictCursor()
     entry.rest = iter(dict.items(entries))
     return entry
 
 
-def next_entry(entries: dict[Any, Any], entry: Entry) -> Entry:
+def next_entry(entries: dict[Any, Any], entry: DictCursor) -> DictCursor:
     entry.key, entry.value = next(entry.rest, (None, None))
     return entry
 

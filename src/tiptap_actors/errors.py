@@ -26,7 +26,7 @@ _brief.maxstring = _brief.maxother = 80
 _brief.maxlevel = 2
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     """`repr(value)`, kept short whatever the value is."""
     return _brief.repr(value)
 

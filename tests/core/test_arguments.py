@@ -31,7 +31,7 @@ COUNTER_LIMITS = LIMITS | {
     **dict.fromkeys(("a", "b", "source", "target", "ticks"), (1, 0, 255, ValueError)),
     "slot": (0, 0, 3, IndexError),
 }
-TWINS = {
+BATCH_FORMS = {
     "hit": "source target amount damage_type source_team",
     "refill": "actor resource amount ceiling",
     **dict.fromkeys(("drain", "spend"), "actor resource amount"),
@@ -49,7 +49,7 @@ TWINS = {
     **dict.fromkeys(("begin_respawn", "protect"), "actor ticks"),
     **dict.fromkeys(("kill", "unprotect", "countdown", "protection", "kind"), "actor"),
 }
-SINGLES = TWINS | {"effects": "actor"}
+SINGLES = BATCH_FORMS | {"effects": "actor"}
 COUNTERS = {
     "refill": "slot amount ceiling",
     **dict.fromkeys(("drain", "spend"), "slot amount"),
@@ -60,7 +60,7 @@ COUNTERS = {
 }
 CASES = [
     (layer, call, name)
-    for layer, calls in (("counters", COUNTERS), ("roster", SINGLES), ("batch", TWINS))
+    for layer, calls in (("counters", COUNTERS), ("roster", SINGLES), ("batch", BATCH_FORMS))
     for call, names in calls.items()
     for name in names.split()
 ]
@@ -113,10 +113,10 @@ def test_anything_with_index_is_an_integer(layer, call, name):
 @pytest.mark.parametrize("form", [np.int32, np.uint32, lambda n: np.array(n, np.int32)])
 def test_only_ids_need_64_bits(layer, call, name, form):
     subject, function, (good, *_) = prepare(layer, call, name)
-    twin, on_twin, _ = prepare(layer, call, name)
+    copied, on_copy, _ = prepare(layer, call, name)
     if good != ID:
-        assert repr(function(form(good))) == repr(on_twin(good))
-        assert subject.snapshot() == twin.snapshot()
+        assert repr(function(form(good))) == repr(on_copy(good))
+        assert subject.snapshot() == copied.snapshot()
         return
     values = [form(good)]
     if layer == "batch":

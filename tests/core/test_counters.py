@@ -180,10 +180,10 @@ def test_counters_compare_by_value_and_show_it():
 )
 def test_copies_are_equal_and_independent(clone):
     resources, timer = Resources(1, 2, 3, 4), Respawn(9)
-    twins = clone(resources), clone(timer)
+    copies = clone(resources), clone(timer)
     resources.drain(3, 1)
     timer.tick()
-    assert twins == (Resources(1, 2, 3, 4), Respawn(9))
+    assert copies == (Resources(1, 2, 3, 4), Respawn(9))
 
 
 @pytest.mark.parametrize(

@@ -39,9 +39,9 @@ class Meddler:
 
 def assert_sound(roster):
     """A restore checks every row and counts them afresh."""
-    twin = Roster(roster.rules, roster.capacity)
-    twin.restore(roster.snapshot())
-    assert (len(twin), list(twin)) == (len(roster), list(roster))
+    copied = Roster(roster.rules, roster.capacity)
+    copied.restore(roster.snapshot())
+    assert (len(copied), list(copied)) == (len(roster), list(roster))
 
 
 @pytest.mark.parametrize(
@@ -227,12 +227,12 @@ def test_subclasses_keep_their_type_and_attributes(clone):
     squad, wallet, fuse = Squad("red"), Wallet(5), Fuse(3)
     actor = squad.spawn()
     wallet.owner = fuse.owner = squad.itself = squad
-    twin, new_wallet, new_fuse = clone((squad, wallet, fuse))
+    copied, new_wallet, new_fuse = clone((squad, wallet, fuse))
     assert repr([new_wallet, new_fuse]) == "[Wallet(5, 0, 0, 0), Fuse(3)]"
-    assert new_wallet.owner is new_fuse.owner is twin.itself is twin
+    assert new_wallet.owner is new_fuse.owner is copied.itself is copied
     with unchanged(squad):
-        assert twin.kill(actor) is True
-    assert (squad.names, twin.names) == (["red"], ["red", "fell"])
+        assert copied.kill(actor) is True
+    assert (squad.names, copied.names) == (["red"], ["red", "fell"])
     assert copy.copy(squad).names is squad.names
 
 

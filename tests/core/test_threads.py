@@ -28,7 +28,7 @@ allied = []
 burn = {{ ticks = 9, pulse = {{ every_ticks = 1, hit = 1 }}, hostile = false }}
 calm.ticks = 9
 """)
-TWINS = {
+BATCH_FORMS = {
     "hit": "source target amount damage_type source_team",
     "apply": "source target effect ticks amount source_team",
     "relation": "source target source_team",
@@ -50,7 +50,8 @@ ENTRIES = "_each", "rows_of"  # how the names of the kernel's loops end
 JUNK = 2**62 - 1, -(2**62) + 70_000, 2**24 + 0xFFFFF0, 70_000
 CORES = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
 every_array = pytest.mark.parametrize(
-    ("call", "name"), [(call, name) for call, names in TWINS.items() for name in names.split()]
+    ("call", "name"),
+    [(call, name) for call, names in BATCH_FORMS.items() for name in names.split()],
 )
 
 
@@ -64,7 +65,7 @@ def prepare(call):
     good = {"source": source, "target": target, "actor": target, "actors": target, "effect": 0}
     if call == "refill":
         good["amount"] = 65535  # so that only the ceiling holds it back
-    arrays = {name: np.array([good.get(name, 1)]) for name in TWINS[call].split()}
+    arrays = {name: np.array([good.get(name, 1)]) for name in BATCH_FORMS[call].split()}
     others = {"count": 1} if call == "spawn" else {"resource": 0} if call in TAKE_A_RESOURCE else {}
     if call == "put":
         others["saved"] = roster.take(source)
@@ -82,13 +83,13 @@ def attempt(batch, name):
 
 def assert_possible(roster):
     for _ in range(2):
-        twin = Roster(RULES, 4)
-        twin.restore(roster.snapshot())  # checks every row, and counts them afresh
-        assert list(twin) == list(roster)
+        copied = Roster(RULES, 4)
+        copied.restore(roster.snapshot())  # checks every row, and counts them afresh
+        assert list(copied) == list(roster)
         roster.tick()
 
 
-@pytest.mark.skipif(COMPILED, reason="only Python can be stopped at the kernel's door")
+@pytest.mark.skipif(COMPILED, reason="only Python can be stopped as it enters the kernel")
 @every_array
 def test_an_array_that_changes_just_after_it_was_checked(call, name):
     for junk in JUNK:

@@ -119,17 +119,17 @@ def test_the_mask_allows_just_the_attacks_that_do_damage():
 def test_a_clone_has_the_same_future_given_the_same_dice():
     env = started(num_envs=1, max_steps=9)
     played(env, 4)
-    twin = env.clone(0, seed=7)
+    copied = env.clone(0, seed=7)
     env.np_random = np.random.default_rng(7)
-    assert played(twin) == played(env)
+    assert played(copied) == played(env)
 
 
 def test_a_clone_copies_the_chosen_match_and_leaves_the_original_alone():
     env, untouched = started(), started()
     assert played(env, 3) == played(untouched, 3)
-    twins = env.clone(2, copies=2)
-    assert twins.observe()[0].tolist() == [env.observe()[0][2].tolist()] * 2
-    played(twins)
+    copies = env.clone(2, copies=2)
+    assert copies.observe()[0].tolist() == [env.observe()[0][2].tolist()] * 2
+    played(copies)
     assert played(env) == played(untouched)
 
 

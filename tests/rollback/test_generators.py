@@ -75,9 +75,9 @@ def test_a_copied_state_reads_the_copied_generator():
     rng = make("Random")
     state = State(rng=rng)
     before = state.checksum()
-    twin_rng, twin = copy.deepcopy((rng, state))
-    draw(twin_rng)
-    assert state.checksum() == before != twin.checksum()
+    copied_rng, copied = copy.deepcopy((rng, state))
+    draw(copied_rng)
+    assert state.checksum() == before != copied.checksum()
 
 
 def test_a_subclasss_own_setstate_is_called():

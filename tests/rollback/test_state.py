@@ -267,10 +267,10 @@ def test_a_copy_of_a_game_is_linked_within_and_free_of_the_original(clone, from_
         game.timeline.add_input(0, tick, row[0])
         game.timeline.advance()
     before = game.state.snapshot()
-    twin = clone((game.timeline, game))[1] if from_timeline else clone(game)
+    copied = clone((game.timeline, game))[1] if from_timeline else clone(game)
     alone = Skirmish()
     checksums, events = straight(alone, inputs)
-    for each in (twin, game):
+    for each in (copied, game):
         assert game.state.snapshot() == before
         for tick, row in enumerate(inputs):
             each.timeline.add_input(1, tick, row[1])

@@ -160,9 +160,9 @@ def test_a_copy_keeps_a_subclasss_attributes_and_steps_its_own_game(clone):
     x = np.zeros(1)
     timeline = Labelled(State(x=x), functools.partial(move, x))
     timeline.label, timeline.x = "ours", x
-    twin = clone(timeline)
-    twin.advance()
-    assert (type(twin), twin.label, twin.tick, twin.x[0]) == (Labelled, "ours", 1, 1)
+    copied = clone(timeline)
+    copied.advance()
+    assert (type(copied), copied.label, copied.tick, copied.x[0]) == (Labelled, "ours", 1, 1)
     assert (timeline.tick, x[0]) == (0, 0)
 
 

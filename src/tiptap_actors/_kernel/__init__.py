@@ -32,5 +32,5 @@ from tiptap_actors._kernel.drift import *
 from tiptap_actors._kernel.ticks import *
 from tiptap_actors._kernel.copies import *
 from tiptap_actors._kernel.batches import *
-from tiptap_actors._kernel.volleys import *
+from tiptap_actors._kernel.batch_hits import *
 from tiptap_actors._kernel.reading import *

@@ -11,7 +11,7 @@ from tiptap_actors.cli import contents, options, stored
 from tiptap_actors.cli.actors import of_roster
 from tiptap_actors.cli.long_lists import LongList
 from tiptap_actors.cli.output import Answer, counted, left_out, readable, room, table
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.recording import Recording
 from tiptap_actors.roster.columns import Columns
 
@@ -100,7 +100,7 @@ def _objects(part: dict[str, Any]) -> Iterator[str]:
     yield "Objects"
     for each in part["objects"]:
         named = [*each["attributes"].items(), *each["items"]]
-        words = (f"{name}={shown(value)}" for name, value in named)
+        words = (f"{name}={short_repr(value)}" for name, value in named)
         hidden = each["size"] - len(each["items"])
         yield from _wrapped(f"  {each['path']} ({each['class']}):", _with_count(words, hidden))
     yield from left_out(part["object_count"], len(part["objects"]), "object")

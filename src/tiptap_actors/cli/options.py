@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from tiptap_actors._names import choices, composed
 from tiptap_actors.cli.output import CommandError
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 
 MAX_LEVEL = 65535
 
@@ -24,7 +24,7 @@ def whole_number(low: int, high: int, word: str | None = None) -> Callable[[str]
         if re.fullmatch(r"[0-9]{1,18}", text) and low <= int(text) <= high:
             return int(text)
         allowed = f"a whole number from {low} to {high}" + (f", or {word}" if word else "")
-        raise argparse.ArgumentTypeError(f"{shown(text)} is not {allowed}")
+        raise argparse.ArgumentTypeError(f"{short_repr(text)} is not {allowed}")
 
     return read
 
@@ -32,20 +32,22 @@ def whole_number(low: int, high: int, word: str | None = None) -> Callable[[str]
 def positive(text: str) -> Fraction:
     if _RATE.fullmatch(text) and Fraction(text) > 0:
         return Fraction(text)
-    raise argparse.ArgumentTypeError(f"{shown(text)} is not a number above 0, like 8, 2.5 or 20/3")
+    raise argparse.ArgumentTypeError(
+        f"{short_repr(text)} is not a number above 0, like 8, 2.5 or 20/3"
+    )
 
 
 def starting_level(text: str) -> tuple[str, int | None]:
     """A resource's name and its level, which is None for the kind's maximum."""
     name, _, level = text.rpartition("=")
     if not name:
-        raise argparse.ArgumentTypeError(f"{shown(text)} is not like armor=50 or armor=max")
+        raise argparse.ArgumentTypeError(f"{short_repr(text)} is not like armor=50 or armor=max")
     return name, whole_number(0, MAX_LEVEL, "max")(level)
 
 
 def known_name(name: str, known: Sequence[str], what: str) -> str:
     if composed(name) not in known:
-        raise CommandError(f"{what} is {shown(name)}; {choices(name, known)}")
+        raise CommandError(f"{what} is {short_repr(name)}; {choices(name, known)}")
     return composed(name)
 
 

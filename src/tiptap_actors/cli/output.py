@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from rich.cells import cell_len
 
 from tiptap_actors.cli.long_lists import VALUES_AT_ONCE, LongList, batches
-from tiptap_actors.errors import printable, shown
+from tiptap_actors.errors import printable, short_repr
 
 OK, NO, TROUBLE = 0, 1, 2
 _GAP = "  "
@@ -55,7 +55,7 @@ def readable(value: object) -> str:
     try:
         return repr(value) if isinstance(value, str) else str(value)
     except ValueError:  # Python refuses to print a very long integer
-        return shown(value)
+        return short_repr(value)
 
 
 def left_out(total: int, listed: int, noun: str) -> Iterator[str]:

@@ -109,14 +109,14 @@ class Matches(VectorEnv[Array, Array, Array]):
 
         It has its own dice, so that a search cannot foresee what blue will really do.
         """
-        twin = type(self)(copies, self.max_steps)
-        twin.np_random = np.random.default_rng(seed)
+        copied = type(self)(copies, self.max_steps)
+        copied.np_random = np.random.default_rng(seed)
         saved = self.roster.take(self.ids[match])
-        for actors in twin.ids:
-            twin.roster.put(actors, saved)
-        twin.kinds[:], twin.steps[:] = self.kinds[match], self.steps[match]
-        twin.ended[:] = self.ended[match]
-        return twin
+        for actors in copied.ids:
+            copied.roster.put(actors, saved)
+        copied.kinds[:], copied.steps[:] = self.kinds[match], self.steps[match]
+        copied.ended[:] = self.ended[match]
+        return copied
 
     def _restart(self, matches: Array) -> None:
         ids = self.ids[matches]

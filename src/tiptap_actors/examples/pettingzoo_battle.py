@@ -101,11 +101,11 @@ class Battle(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no types
 
     def clone(self) -> Self:
         """An exact, independent copy of the battle, dice included. The spaces are shared."""
-        twin = copy.copy(self)
-        twin.roster, twin.rng = copy.copy(self.roster), copy.deepcopy(self.rng)
-        twin.agents = list(self.agents)
-        twin.render_mode = None  # or a search would print every future that it tries
-        return twin
+        copied = copy.copy(self)
+        copied.roster, copied.rng = copy.copy(self.roster), copy.deepcopy(self.rng)
+        copied.agents = list(self.agents)
+        copied.render_mode = None  # or a search would print every future that it tries
+        return copied
 
     def _fire(self, actions: dict[str, int]) -> NDArray[np.int64]:
         """Resolves everyone's shot in one batch, and gives each row's reward."""

@@ -2,7 +2,7 @@
 
 - A player runs one tick, on predictions, unless it is in front.
 - A spectator runs only final ticks, so it never rolls back. It lets a few gather to ride out
-  jitter, and hurries when there are more.
+  jitter, and catches up when there are more.
 - A guest that is behind runs final ticks for most of a frame's time.
 """
 
@@ -43,7 +43,7 @@ class Follower:
             self.lead.measure(self._timeline.tick, self._channel.progress)
         self._predict(seat, delay, value, report, not self._pacer.should_wait(self.lead.ticks))
 
-    def leap(self, seat: int, delay: int, value: int, report: FrameReport) -> None:
+    def predict_to_host(self, seat: int, delay: int, value: int, report: FrameReport) -> None:
         """Predict up to where the host is by now, or everyone would wait for this guest."""
         channel = self._channel
         present = channel.progress.tick + round(channel.round_trip / 2 * self._tick_rate)
@@ -52,9 +52,9 @@ class Follower:
 
     def watch(self, report: FrameReport) -> None:
         behind = self._timeline.final_tick - self._timeline.tick
-        self.hurry(report, 1 + max(behind - 1, 0) // _BUFFER_TICKS)
+        self.catch_up(report, 1 + max(behind - 1, 0) // _BUFFER_TICKS)
 
-    def hurry(self, report: FrameReport, most_ticks: int = _READ_AHEAD_TICKS) -> None:
+    def catch_up(self, report: FrameReport, most_ticks: int = _READ_AHEAD_TICKS) -> None:
         match, timeline = self._match, self._timeline
         deadline = self._clock() + _SLICE_FRAMES / self._tick_rate
         ticks = min(min(timeline.final_tick, *match.counts) - timeline.tick, most_ticks)

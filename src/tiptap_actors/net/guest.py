@@ -1,6 +1,6 @@
 """A point of the star: a player or a spectator. It talks only to the host.
 
-- "waiting": it knocks, builds the game from the host's setup, and waits for the other seats.
+- "waiting": it connects, builds the game from the host's setup, and waits for the other seats.
 - "catching up": it came after the start, and runs the past, whose events are confirmed but never
   new. A spectator then goes on watching; a player first asks for its seat.
 - "playing": it keeps pace with the host.
@@ -14,7 +14,7 @@ from collections.abc import Callable, Hashable
 from tiptap_actors.net import desyncs, limits, messages
 from tiptap_actors.net.channel import Channel, Progress
 from tiptap_actors.net.follower import Follower
-from tiptap_actors.net.handshake import Credentials, Knock
+from tiptap_actors.net.handshake import Credentials, GuestHandshake
 from tiptap_actors.net.links import Link
 from tiptap_actors.net.match import Match, Start
 from tiptap_actors.net.messages import End, Evidence, Message, ProtocolError, Welcome
@@ -56,8 +56,8 @@ class Guest(Peer):
         self._own_seat: int | None = None  # once its inputs are this guest's to give
         self._end: End | None = None
         self._evidence: Evidence | None = None
-        knock = Knock(Credentials(version, password), bool(spectate), ticket)
-        self._uplink = Uplink(self._traffic, host, knock)
+        handshake = GuestHandshake(Credentials(version, password), bool(spectate), ticket)
+        self._uplink = Uplink(self._traffic, host, handshake)
 
     def close(self) -> None:
         """Leave the match, which goes on without this guest. The link stays open."""
@@ -70,7 +70,7 @@ class Guest(Peer):
         try:
             if channel:
                 self._listen(channel)
-            elif refusal := self._uplink.knock.refusal:
+            elif refusal := self._uplink.handshake.refusal:
                 self._finish(refusal, Notice("refused", reason=refusal))
         except ProtocolError:
             self._finish("protocol", self._of_host("left", "protocol"))
@@ -145,7 +145,7 @@ class Guest(Peer):
         self._admitted, self._stale_news, self.player = True, admitted.stale_news, admitted.seat
         self._notices += [Notice("joined", seat) for seat in admitted.present]
         if self.player is not None:
-            self.ticket = self._uplink.knock.ticket(admitted.ticket_honoured)
+            self.ticket = self._uplink.handshake.ticket(admitted.ticket_honoured)
         if admitted.late:
             self.status = "catching up"
         else:
@@ -172,13 +172,13 @@ class Guest(Peer):
             if self.player == seat:  # it is a spectator, or has been given its seat
                 self._begin(timeline.tick)
                 if seat is not None:
-                    follower.leap(seat, self.input_delay, value, report)
+                    follower.predict_to_host(seat, self.input_delay, value, report)
             elif not self._asked_for_seat:
                 self._asked_for_seat = True
                 self._uplink.tell(messages.CaughtUp())
 
     def _hurry(self, report: FrameReport) -> None:
-        self._follower.hurry(report)
+        self._follower.catch_up(report)
         if self.status == "catching up":
             report.new.clear()
 

@@ -24,7 +24,7 @@ import unicodedata
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.net.reports import REFUSALS, Refusal
 
 PROTOCOL = 1
@@ -65,7 +65,7 @@ class Visitor(NamedTuple):
     ticket: bytes  # empty unless it holds one for a seat in this match
 
 
-class Door:
+class HostHandshake:
     """The host's side."""
 
     def __init__(self, credentials: Credentials, has_room: Callable[[Visitor], bool]) -> None:
@@ -115,7 +115,7 @@ class Door:
         return _token(self._secret, nonce + f"{hash(sender)} {sender!a}".encode())
 
 
-class Knock:
+class GuestHandshake:
     """The guest's side. It sends `request` each frame, until the channel or a refusal answers."""
 
     def __init__(self, credentials: Credentials, spectates: bool, ticket: str | None) -> None:
@@ -160,7 +160,7 @@ def _parsed(ticket: str) -> bytes:
             return parsed
     except ValueError:
         pass
-    raise ValueError(f"ticket is {shown(ticket)}; it must be an earlier guest's `ticket`")
+    raise ValueError(f"ticket is {short_repr(ticket)}; it must be an earlier guest's `ticket`")
 
 
 def _encoded(text: str) -> bytes:

@@ -15,7 +15,7 @@ from typing import SupportsIndex
 
 from tiptap_actors.net import limits
 from tiptap_actors.net.channel import Channel
-from tiptap_actors.net.handshake import MAGIC, Credentials, Door, Visitor
+from tiptap_actors.net.handshake import MAGIC, Credentials, HostHandshake, Visitor
 from tiptap_actors.net.links import Link
 from tiptap_actors.net.match import Match, Start
 from tiptap_actors.net.members import Members
@@ -72,7 +72,7 @@ class Host(Peer):
         self.seats = ["taken" if seat == self.player else "empty" for seat in range(seats)]
         self._table = Table(self._match, bool(plays), self._notices)
         self._members = Members(self._match, self._table, welcome, self._timeout)
-        self._door = Door(credentials, self._table.has_room)
+        self._handshake = HostHandshake(credentials, self._table.has_room)
         self._pacer = Pacer()
 
     @property
@@ -113,11 +113,11 @@ class Host(Peer):
                 if member := self._members.by_address.get(sender):
                     self._traffic.deliver(packet, member.channel, now)
             elif self.status != "ended" and verdicts < _MAX_VERDICTS_A_FRAME:
-                verdicts += self._answer_door(packet, sender, now)
+                verdicts += self._answer_handshake(packet, sender, now)
 
-    def _answer_door(self, packet: bytes, sender: Hashable, now: float) -> bool:
+    def _answer_handshake(self, packet: bytes, sender: Hashable, now: float) -> bool:
         send = partial(self._traffic.send, sender)
-        reply, verdict = self._door.answer(packet, sender, now, self._table.tickets)
+        reply, verdict = self._handshake.answer(packet, sender, now, self._table.tickets)
         if reply:
             send(reply)
         if isinstance(verdict, Visitor):

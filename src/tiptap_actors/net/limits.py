@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from tiptap_actors._arguments import integer
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 
 MAX_PLAYERS = 16
 MAX_SPECTATORS = 64
@@ -23,10 +23,10 @@ MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES + 64
 def number(value: Any, name: str, low: float, high: float = math.inf) -> float:
     """A time, rate or share, checked. NaN is in no range."""
     if isinstance(value, bool) or not hasattr(value, "__float__"):
-        raise TypeError(f"{name} is {shown(value)}; it must be a number")
+        raise TypeError(f"{name} is {short_repr(value)}; it must be a number")
     if not low <= value <= high:
         limit = f"at least {low}" if high == math.inf else f"{low} to {high}"
-        raise ValueError(f"{name} is {shown(value)}; it must be {limit}")
+        raise ValueError(f"{name} is {short_repr(value)}; it must be {limit}")
     return float(value)
 
 

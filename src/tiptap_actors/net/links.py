@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Protocol, Self
 
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.net.limits import MAX_PACKET_BYTES, MAX_PACKETS_A_FRAME
 
 
@@ -50,7 +50,9 @@ class Udp:
         sender = self._socket or self._open(family)
         if family != self._family:
             if family == socket.AF_INET6:
-                raise OSError(f"{shown(to[0])} is an IPv6 address, and this link has only IPv4")
+                raise OSError(
+                    f"{short_repr(to[0])} is an IPv6 address, and this link has only IPv4"
+                )
             place = f"::ffff:{place[0]}", place[1]
         try:
             sender.sendto(data, place)
@@ -100,8 +102,8 @@ def _resolve(address: Any) -> tuple[socket.AddressFamily, Any]:
             try:
                 found = socket.getaddrinfo(name or "0.0.0.0", port, type=socket.SOCK_DGRAM)
             except (socket.gaierror, UnicodeError) as error:
-                raise OSError(f"cannot find the address of {shown(name)}: {error}") from None
+                raise OSError(f"cannot find the address of {short_repr(name)}: {error}") from None
             # IPv4 first, as for "localhost": hosts on "0.0.0.0" and on "::" both hear it.
             family, *_, place = min(found, key=lambda each: each[0] != socket.AF_INET)
             return family, place
-    raise ValueError(f"the address is {shown(address)}; it must be like ('127.0.0.1', 7777)")
+    raise ValueError(f"the address is {short_repr(address)}; it must be like ('127.0.0.1', 7777)")

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, SupportsIndex, TypeAlias
 
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.net.channel import Progress
 from tiptap_actors.net.reports import FrameReport
 from tiptap_actors.rollback import Replay, State, Step, Timeline
@@ -48,7 +48,7 @@ class Match:
         built = start(setup)
         if not isinstance(built, tuple) or len(built) not in (2, 3):
             wanted = "(state, step) or (state, step, game)"
-            raise TypeError(f"start returned {shown(built)}; it must return {wanted}")
+            raise TypeError(f"start returned {short_repr(built)}; it must return {wanted}")
         self.game = built[2] if len(built) == 3 else None
         # Enough for a desync's first tick to be there still when both sides know of it.
         self.kept_ticks = 2 * window + 40

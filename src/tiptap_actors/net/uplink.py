@@ -1,21 +1,23 @@
-"""A guest's connection to the host: it knocks until a channel answers, then carries messages."""
+"""A guest's connection to the host repeats the handshake until it has a channel for messages."""
 
 from collections.abc import Hashable
 from functools import partial
 
 from tiptap_actors.net import limits, messages
 from tiptap_actors.net.channel import Channel, Progress
-from tiptap_actors.net.handshake import MAGIC, Knock
+from tiptap_actors.net.handshake import MAGIC, GuestHandshake
 from tiptap_actors.net.peer import Traffic
 
 
 class Uplink:
-    def __init__(self, traffic: Traffic, host: Hashable, knock: Knock) -> None:
-        self.knock = knock
+    def __init__(self, traffic: Traffic, host: Hashable, handshake: GuestHandshake) -> None:
+        self.handshake = handshake
         self._traffic, self._send = traffic, partial(traffic.send, host)
         self._channel: Channel | None = None
-        self._knocking_since: float | None = None
-        self._send(knock.request)  # so that a bad address raises now, and no frame looks a name up
+        self._connecting_since: float | None = None
+        self._send(
+            handshake.request
+        )  # so that a bad address raises now, and no frame looks a name up
 
     @property
     def channel(self) -> Channel | None:
@@ -29,12 +31,12 @@ class Uplink:
                 if self._channel:
                     self._traffic.deliver(packet, self._channel, now)
             elif not self.channel:
-                self.knock.hear(packet)
-                if self.knock.key and not self._channel:
-                    self._channel = Channel(self._send, self.knock.key, False, now)
-        if self._knocking_since is None:
-            self._knocking_since = now
-        return now - (self.channel.heard_at if self.channel else self._knocking_since)
+                self.handshake.hear(packet)
+                if self.handshake.key and not self._channel:
+                    self._channel = Channel(self._send, self.handshake.key, False, now)
+        if self._connecting_since is None:
+            self._connecting_since = now
+        return now - (self.channel.heard_at if self.channel else self._connecting_since)
 
     def tell(self, message: messages.Message) -> None:
         if self._channel:
@@ -44,11 +46,11 @@ class Uplink:
         if self.channel:
             self.channel.flush(progress, now, limits.BACKLOG_PACKETS_A_FRAME, False)
         else:
-            self._send(self.knock.request)
+            self._send(self.handshake.request)
 
     def hang_up(self, progress: Progress, now: float) -> None:
         """Also if the host has not answered yet, as it may have let this guest in."""
-        if self._channel and not self.knock.refusal:
+        if self._channel and not self.handshake.refusal:
             self.tell(messages.Leave())
             for _ in range(limits.FAREWELL_PACKETS):
                 self._channel.flush(progress, now, limits.BACKLOG_PACKETS_A_FRAME, True)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.parts import PartList
 
 Step: TypeAlias = Callable[[tuple[int, ...]], Iterable[Hashable] | None]
@@ -23,7 +23,9 @@ def run(step: Step, inputs: tuple[int, ...]) -> Events:
     if emitted is None:
         return ()
     if type(emitted) is not list and _is_one_event(emitted):
-        raise TypeError(f"step gave {shown(emitted)}; it must give a list of events, even for one")
+        raise TypeError(
+            f"step gave {short_repr(emitted)}; it must give a list of events, even for one"
+        )
     events = tuple(emitted)
     try:
         hash(events)  # now, not at the first rollback, which may come only on a real network

@@ -7,7 +7,7 @@ from array import array
 from typing import SupportsIndex
 
 from tiptap_actors import _arguments
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 
 _NEVER = 1 << 62
 
@@ -15,7 +15,7 @@ _NEVER = 1 << 62
 def checked(value: SupportsIndex, name: str) -> int:
     number = _arguments.integer(value, name)
     if number < 0 or number >> 64:
-        raise ValueError(f"{name} is {shown(number)}; it must be 0 to 2**64 - 1")
+        raise ValueError(f"{name} is {short_repr(number)}; it must be 0 to 2**64 - 1")
     return number
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from tiptap_actors.errors import SnapshotError, shown
+from tiptap_actors.errors import SnapshotError, short_repr
 from tiptap_actors.rollback import records
 from tiptap_actors.rollback.records import Fields, PartType, described
 
@@ -74,7 +74,7 @@ def check_alike(saved: Fields, live: Fields) -> None:
     for name in saved | live:
         was, now = (described(f[name]) if name in f else "absent" for f in (saved, live))
         if was != now:
-            field = f"field {shown(name)}" if name else "the array"
+            field = f"field {short_repr(name)}" if name else "the array"
             raise SnapshotError(f"{field} is {was} in the snapshot and {now} in the game")
 
 

@@ -26,7 +26,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from tiptap_actors.errors import printable, shown
+from tiptap_actors.errors import printable, short_repr
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.parts import PartList
 
@@ -132,7 +132,7 @@ class Reach:
                     yield from _attributes_named(owner, [n for n in vars(owner) if n[:2] != "__"])
         else:
             if isinstance(holder, dict):
-                yield from ((f"[{shown(key)}]", value) for key, value in holder.items())
+                yield from ((f"[{short_repr(key)}]", value) for key, value in holder.items())
             elif isinstance(holder, (list, tuple, deque)):
                 yield from ((f"[{at}]", value) for at, value in enumerate(holder))
             if _is_the_games(holder):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tiptap_actors import _container
 from tiptap_actors._names import is_name
-from tiptap_actors.errors import SnapshotError, shown
+from tiptap_actors.errors import SnapshotError, short_repr
 
 PartType: TypeAlias = Literal["roster", "array", "random", "generator", "custom", "objects"]
 Fields: TypeAlias = dict[str, NDArray[Any]]
@@ -77,11 +77,15 @@ def read(data: _container.Bytes) -> dict[str, Record]:
     offset = 0
     for part in parts:
         if part.name in records or not is_name(part.name):
-            raise SnapshotError(f"the snapshot has a repeated or invalid part, {shown(part.name)}")
+            raise SnapshotError(
+                f"the snapshot has a repeated or invalid part, {short_repr(part.name)}"
+            )
         fields: Fields = {}
         for field in part.fields:
             if field.name in fields:
-                raise SnapshotError(f"part {part.name!r} has the field {shown(field.name)} twice")
+                raise SnapshotError(
+                    f"part {part.name!r} has the field {short_repr(field.name)} twice"
+                )
             fields[field.name] = _view(body, offset, field, part.name)
             offset += fields[field.name].nbytes
         if part.type == "roster" and list(fields) != [""]:
@@ -102,7 +106,9 @@ def _check_count(parts: list[_Part]) -> None:
 
 def _view(body: memoryview, offset: int, field: _Field, part: str) -> NDArray[Any]:
     if not PORTABLE_DTYPE.match(field.dtype):
-        raise SnapshotError(f"part {part!r} has an array of the unknown type {shown(field.dtype)}")
+        raise SnapshotError(
+            f"part {part!r} has an array of the unknown type {short_repr(field.dtype)}"
+        )
     dtype = np.dtype(field.dtype)
     # An empty array takes no bytes, but NumPy still multiplies its other lengths.
     too_many = math.prod(length or 1 for length in field.shape) * dtype.itemsize >> 60

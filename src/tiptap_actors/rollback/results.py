@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from tiptap_actors.errors import printable, shown
+from tiptap_actors.errors import printable, short_repr
 
 MAX_DIFFERENCES = 100_000
 _LINES_SHOWN = 10
@@ -92,7 +92,7 @@ class Difference(msgspec.Struct, frozen=True, gc=False):
             start = first_unequal(left, right)
             window = slice(start, start + _BYTES_SHOWN)
             place, left, right = f"{place}[{start}:{window.stop}]", left[window], right[window]
-        here, there = ("absent" if side is None else shown(side) for side in (left, right))
+        here, there = ("absent" if side is None else short_repr(side) for side in (left, right))
         return f"{place} is {here} here and {there} there"
 
 

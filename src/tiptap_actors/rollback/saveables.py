@@ -6,7 +6,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _container
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.parts import Migration, Part, check_alike
 from tiptap_actors.rollback.records import Fields, as_field
 from tiptap_actors.roster.roster import Roster
@@ -57,7 +57,7 @@ class CustomPart(Part):
         except TypeError:
             method = f"{type(self.owner).__name__}.snapshot()"
             allowed = "it must give bytes or a dict of str to bytes"
-            raise TypeError(f"{method} gave {shown(data)}; {allowed}") from None
+            raise TypeError(f"{method} gave {short_repr(data)}; {allowed}") from None
 
     def load(self, value: Any) -> None:
         if isinstance(value, _ToMigrate):

@@ -6,7 +6,7 @@ from typing import Any
 
 from tiptap_actors._container import Bytes
 from tiptap_actors._names import NAME_RULE, is_name
-from tiptap_actors.errors import SnapshotError, printable, shown
+from tiptap_actors.errors import SnapshotError, printable, short_repr
 from tiptap_actors.rollback import choosing, records
 from tiptap_actors.rollback.objects.options import Objects
 from tiptap_actors.rollback.objects.part import ObjectsPart
@@ -33,7 +33,7 @@ class State:
         for given, each in parts.items():
             for name, live, part, root in _parts_of(given, each):
                 if not is_name(name):
-                    raise ValueError(f"a part is named {shown(name)}; {NAME_RULE}")
+                    raise ValueError(f"a part is named {short_repr(name)}; {NAME_RULE}")
                 if name in self._plain or name in self._roots:
                     raise ValueError(f"two parts are named {name!r}")
                 if part is not None:
@@ -69,7 +69,7 @@ class State:
         if self._roots and self._roots.keys() <= self._plain.keys():
             saved.setdefault(OBJECTS, records.Record("objects", {}))  # they may have had none
         if saved.keys() - parts or (parts.keys() - saved and not migrate):
-            both = f"{shown(sorted(saved))} and the game {shown(list(parts))}"
+            both = f"{short_repr(sorted(saved))} and the game {short_repr(list(parts))}"
             raise SnapshotError(f"the snapshot has the parts {both}")
         loads = [
             (name, parts[name], _parsed(name, parts[name], saved[name], migration))

@@ -11,7 +11,7 @@ from operator import length_hint
 from typing import SupportsIndex
 
 from tiptap_actors._arguments import integer
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback import events, reach
 from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.inputs import checked
@@ -42,7 +42,7 @@ def sync_test(
     """
     depth = integer(depth, "depth")
     if not 1 <= depth <= MAX_DEPTH:
-        raise ValueError(f"depth is {shown(depth)}; it must be 1 to {MAX_DEPTH}")
+        raise ValueError(f"depth is {short_repr(depth)}; it must be 1 to {MAX_DEPTH}")
     fitting = min(STRETCH_TICKS, STRETCH_BYTES // len(checked_state(state).snapshot()))
     length = max(depth, min(fitting, length_hint(inputs) or fitting))
     stretch, rows = _Stretch(state, step, length), _checked_rows(inputs)
@@ -55,7 +55,7 @@ def _checked_rows(inputs: Iterable[Iterable[SupportsIndex]]) -> Iterator[tuple[i
     for tick, row in enumerate(inputs):
         if not isinstance(row, Iterable):
             raise TypeError(
-                f"inputs[{tick}] is {shown(row)}; it must be a tuple, one input a player"
+                f"inputs[{tick}] is {short_repr(row)}; it must be a tuple, one input a player"
             )
         yield tuple([checked(value, f"an input of tick {tick}") for value in row])
 

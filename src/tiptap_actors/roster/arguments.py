@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _arguments, _arrays, _kernel
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 
 _arrays.import_numpy()
 
@@ -22,7 +22,7 @@ class EveryRow(enum.Enum):
 
 
 EVERY_ROW: Final = EveryRow.EVERY_ROW
-"""Stands for `roster.ids()` in any twin, with no ids to check or look up."""
+"""Stands for `roster.ids()` in any batch form, with no ids to check or look up."""
 
 _every_row = EVERY_ROW
 _ndarray, _INT64 = np.ndarray, np.dtype(np.int64)
@@ -151,7 +151,7 @@ def _numbers(allowed: _arguments.Range, value: Any, name: str) -> Any:
             return _of_sequence(allowed, value, name)
         if isinstance(value, Iterable):
             kinds = f"an integer, a sequence or an array, not {type(value).__name__}"
-            raise TypeError(f"{name} is {shown(value)}; it must be {kinds}")
+            raise TypeError(f"{name} is {short_repr(value)}; it must be {kinds}")
         return allowed.number(value, name)
     value = np.asanyarray(value)
     if value.ndim == 0:

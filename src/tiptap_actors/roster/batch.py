@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _arguments, _arrays, _kernel
-from tiptap_actors.errors import RosterFullError, shown
+from tiptap_actors.errors import RosterFullError, short_repr
 from tiptap_actors.roster import arguments, reading, results, ticking, vocabulary
 
 _arrays.import_numpy()
@@ -25,10 +25,10 @@ _RELATIONS = np.array(vocabulary.RELATIONS)
 
 
 class Batch:
-    """Twins of a roster's calls, reached as `roster.batch`.
+    """Batch forms of a roster's calls, reached as `roster.batch`.
 
     Every argument but `resource` is a scalar, a sequence or an array, and ids may be EVERY_ROW.
-    Arrays have one length, or from two dimensions up they broadcast. A twin gives, in that shape,
+    Arrays have one length, or from two dimensions up they broadcast. A call gives, in that shape,
     what the single calls would give in C order, repeated actors included. One bad element raises,
     naming its position, and nothing is applied.
     """
@@ -50,14 +50,14 @@ class Batch:
         """The ids of `count` new actors. Raises RosterFullError unless all of them fit."""
         length = _arguments.integer(count, "count")
         if length < 0:
-            raise ValueError(f"count is {shown(length)}; it must be 0 or more")
+            raise ValueError(f"count is {short_repr(length)}; it must be 0 or more")
         call = arguments.new_call(self._rows)
         teams = call.add(_arguments.TEAMS, team, "team")
         kinds = call.add(self._names.kinds, kind, "kind")
         free = self._rows.capacity - self._rows.count[0]
         if length > free:
             raise RosterFullError(
-                f"count is {shown(length)}, but {free} of {self._rows.capacity} rows are free"
+                f"count is {short_repr(length)}, but {free} of {self._rows.capacity} rows are free"
             )
         if call.shaped is None:
             call.shaped = _arrays.new_int64(length)
@@ -142,7 +142,7 @@ class Batch:
         sources = call.add_unchecked(self._ids, source, "source")
         targets = call.add_unchecked(self._ids, target, "target")
         amounts = call.add_unchecked(_arguments.HITS, amount, "amount")
-        _kernel.vouch_for_hits(self._rows, sources, targets, amounts)
+        _kernel.quick_check(self._rows, sources, targets, amounts)
         arguments.check(self._ids, sources)
         arguments.check(self._ids, targets)
         arguments.check(_arguments.HITS, amounts)

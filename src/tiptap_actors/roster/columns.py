@@ -50,7 +50,7 @@ class Column(NamedTuple):
     check_against: "Callable[[Columns, Model], Faults] | None" = None
     """What else can be wrong with it under these rules."""
     migrate: "Callable[[Columns, Columns, Model], None] | None" = None
-    """Mends the new columns, given the old, once all have been copied by name."""
+    """Adjusts the new columns, given the old, once all have been copied by name."""
     show: "Callable[[Columns], dict[str, NDArray[Any]]] | None" = None
     """The fields that a reader should see in its place."""
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tiptap_actors import _kernel
 from tiptap_actors._kernel import bits
 from tiptap_actors._names import choices, composed, nearest
-from tiptap_actors.errors import SnapshotError, shown
+from tiptap_actors.errors import SnapshotError, short_repr
 from tiptap_actors.roster import schema
 from tiptap_actors.roster.columns import Columns
 from tiptap_actors.roster.layout import OF_EFFECTS, OF_RESOURCES, Layout, of_each_kind
@@ -25,7 +25,7 @@ def checked_renames(renamed: Renamed) -> dict[str, str] | None:
     if not isinstance(renamed, Mapping) or not all(
         isinstance(name, str) for pair in renamed.items() for name in pair
     ):
-        raise TypeError(f"renamed is {shown(renamed)}; it must map old names to new ones")
+        raise TypeError(f"renamed is {short_repr(renamed)}; it must map old names to new ones")
     return {composed(old): composed(new) for old, new in renamed.items()}
 
 
@@ -61,13 +61,13 @@ def _new_names(
             )
         for before, after in pairs.items():
             if before in gone:
-                raise SnapshotError(f"renamed has {shown(after)}; {choices(after, fresh)}")
+                raise SnapshotError(f"renamed has {short_repr(after)}; {choices(after, fresh)}")
             if after in fresh and nearest(before, gone):
-                raise SnapshotError(f"renamed has {shown(before)}; {choices(before, gone)}")
+                raise SnapshotError(f"renamed has {short_repr(before)}; {choices(before, gone)}")
     for name in old:
-        twins = [other for other in old if names[other] == names[name]]
-        if len(twins) > 1 and sort != "kind":  # kinds can merge
-            raise SnapshotError(f"renamed gives the {sort}s {shown(twins)} the same name")
+        namesakes = [other for other in old if names[other] == names[name]]
+        if len(namesakes) > 1 and sort != "kind":  # kinds can merge
+            raise SnapshotError(f"renamed gives the {sort}s {short_repr(namesakes)} the same name")
     return names
 
 

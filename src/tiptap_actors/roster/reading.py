@@ -1,4 +1,4 @@
-"""What the twins that read have in common: `EVERY_ROW`, `out=`, and stale ids."""
+"""What the batch forms that read have in common: `EVERY_ROW`, `out=`, and stale ids."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _arguments, _arrays, _kernel
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.roster import arguments
 
 _arrays.import_numpy()
@@ -70,7 +70,7 @@ def output(shaped: NDArray[Any], dtype: "np.dtype[Any]", out: Any) -> NDArray[An
     if out is None:
         return _arrays.new_like(shaped, dtype)
     if not isinstance(out, np.ndarray):
-        raise TypeError(f"out is {shown(out)}; it must be a NumPy array")
+        raise TypeError(f"out is {short_repr(out)}; it must be a NumPy array")
     plain = np.asarray(out)  # the memory as it is, whatever a subclass says of it
     if plain.dtype is not dtype and plain.dtype != np.float32 and plain.dtype != dtype:
         raise TypeError(f"out is of type {plain.dtype}; it must be {dtype} or float32")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tiptap_actors import _arguments, _arrays, _kernel, _subclasses
 from tiptap_actors._container import Bytes
-from tiptap_actors.errors import RosterFullError, shown
+from tiptap_actors.errors import RosterFullError, short_repr
 from tiptap_actors.roster import arguments, cloning, results, storage, ticking, vocabulary
 from tiptap_actors.roster import batch as batches
 from tiptap_actors.roster.batch import Actors, Name
@@ -230,7 +230,7 @@ class Roster:
         """Make or end an alliance of two teams. Returns whether that changed anything."""
         first, second = _within(_ALLIES, a, "a"), _within(_ALLIES, b, "b")
         if not isinstance(allied, (bool, np.bool_)):
-            raise TypeError(f"allied is {shown(allied)}; it must be True or False")
+            raise TypeError(f"allied is {short_repr(allied)}; it must be True or False")
         if first == second:
             raise ValueError(f"a and b are both {first}; a team is always its own ally")
         if not self._rows.totals.has_alliances:
@@ -323,7 +323,7 @@ class Roster:
 
     @property
     def batch(self) -> batches.Batch:
-        """Twins of the single calls that take and give arrays."""
+        """Batch forms of the single calls that take and give arrays."""
         # Made afresh, as a stored one would form a cycle and keep a dropped roster's memory alive.
         return batches.new_batch(self, self._rows, self._ids, self._vocabulary)
 
@@ -370,21 +370,21 @@ class Roster:
         return self._row_storage.digest(self._row_storage.live, 0)
 
     def __copy__(self) -> Self:
-        twin = self._clone()
-        _subclasses.set_attributes(twin, _subclasses.added_attributes(self, Roster))
-        return twin
+        copied = self._clone()
+        _subclasses.set_attributes(copied, _subclasses.added_attributes(self, Roster))
+        return copied
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        twin = memo[id(self)] = self._clone()
+        copied = memo[id(self)] = self._clone()
         added = _subclasses.added_attributes(self, Roster)
-        _subclasses.set_attributes(twin, copy.deepcopy(added, memo))
-        return twin
+        _subclasses.set_attributes(copied, copy.deepcopy(added, memo))
+        return copied
 
     def _clone(self) -> Self:
-        twin = type(self).__new__(type(self))
-        Roster.__init__(twin, self._rules, self._rows.capacity)
-        storage_of(twin).load(self._row_storage.live)
-        return twin
+        copied = type(self).__new__(type(self))
+        Roster.__init__(copied, self._rules, self._rows.capacity)
+        storage_of(copied).load(self._row_storage.live)
+        return copied
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _subclasses.reduced(

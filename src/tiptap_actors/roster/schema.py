@@ -8,7 +8,7 @@ import functools
 from operator import attrgetter
 
 from tiptap_actors._kernel import bits
-from tiptap_actors.roster import checks, fields, mends
+from tiptap_actors.roster import checks, column_migrations, fields
 from tiptap_actors.roster.columns import Column, Placement
 from tiptap_actors.roster.layout import Layout
 
@@ -38,11 +38,11 @@ SAVED = (
         "B",
         changes_often=False,
         check=checks.kinds,
-        migrate=mends.kinds,
+        migrate=column_migrations.kinds,
         show=fields.kinds,
     ),
     # Life comes first
-    Column("levels", "H", attrgetter("resources"), "{}", migrate=mends.levels),
+    Column("levels", "H", attrgetter("resources"), "{}", migrate=column_migrations.levels),
     # Protection for the living, and the countdown for those down
     Column("timers", "H", show=fields.timers),
     Column(
@@ -62,7 +62,7 @@ SAVED = (
         "{}_carry",
         version=2,
         check_against=checks.carries,
-        migrate=mends.carries,
+        migrate=column_migrations.carries,
     ),
     Column(
         "effect_ticks",
@@ -71,7 +71,7 @@ SAVED = (
         "{}.remaining",
         version=2,
         check_against=checks.effects,
-        migrate=mends.effects,
+        migrate=column_migrations.effects,
     ),
     Column(
         "stacks",
@@ -82,7 +82,7 @@ SAVED = (
         most=checks.most_stacks,
         noun="more stacks",
         check=checks.stacks,
-        migrate=mends.stacks,
+        migrate=column_migrations.stacks,
     ),
     # Ticks until the next pulse
     Column(
@@ -94,7 +94,7 @@ SAVED = (
         most=checks.longest_wait,
         noun="a pulse further off",
         check=checks.pulses,
-        migrate=mends.pulses,
+        migrate=column_migrations.pulses,
     ),
     Column("pulse_amounts", "H", _pulsing, "{}.amount", version=2),
     Column("pulse_sources", "q", _pulsing, "{}.source", version=2),
@@ -118,7 +118,7 @@ SAVED = (
         version=2,
         changes_often=False,
         check=checks.alliances,
-        migrate=mends.alliances,
+        migrate=column_migrations.alliances,
         show=fields.alliances,
     ),
 )

@@ -7,7 +7,7 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _arrays, _kernel
 from tiptap_actors._container import Bytes
-from tiptap_actors.roster import mends, schema, snapshots
+from tiptap_actors.roster import column_migrations, schema, snapshots
 from tiptap_actors.roster.columns import Block, Columns, Placement
 from tiptap_actors.roster.migration import Renamed
 from tiptap_actors.roster.tables import rulebook_of
@@ -54,7 +54,9 @@ class Storage:
         self.live = Copy(np.zeros(self.placement.block_size, np.uint8))
         """The roster's own state, which changes with it."""
         if self.book.model.allied:
-            mends.start_alliances(Columns(self.placement, self.live.block.data), self.book.model)
+            column_migrations.start_alliances(
+                Columns(self.placement, self.live.block.data), self.book.model
+            )
         self.rows = _kernel.Rows(self.book.tables, self.live.block, self.placement.spans)
 
     def new_copies(self, count: int) -> list[Copy]:

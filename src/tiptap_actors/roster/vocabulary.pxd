@@ -5,7 +5,7 @@ from tiptap_actors cimport _arguments
 
 @cython.final
 cdef class Vocabulary:
-    cdef _arguments.Names resources, kinds, kinds_or_none, damage_types, effects
+    cdef _arguments.Choice resources, kinds, kinds_or_none, damage_types, effects
     cdef object kind_names, effect_names
     cdef tuple has_own_maximums
 

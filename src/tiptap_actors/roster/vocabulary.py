@@ -10,11 +10,11 @@ RELATIONS = "enemy", "ally", "self"  # as the kernel numbers them
 
 class Vocabulary:
     def __init__(self, model: Model) -> None:
-        self.resources = _arguments.Names(model.resource_names)
-        self.kinds = _arguments.Names(model.kind_names)
-        self.kinds_or_none = _arguments.NamesOrNone(model.kind_names)
-        self.damage_types = _arguments.Names(model.damage_type_names)
-        self.effects = _arguments.Names(model.effect_names)
+        self.resources = _arguments.Choice(model.resource_names)
+        self.kinds = _arguments.Choice(model.kind_names)
+        self.kinds_or_none = _arguments.ChoiceOrNone(model.kind_names)
+        self.damage_types = _arguments.Choice(model.damage_type_names)
+        self.effects = _arguments.Choice(model.effect_names)
         self.kind_names = np.array(model.kind_names, np.str_)
         self.effect_names = np.array(model.effect_names, np.str_)
         self.has_own_maximums = tuple([rule.per_actor_max for rule in model.kinds[0].resources])

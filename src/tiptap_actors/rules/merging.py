@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from tiptap_actors._names import choices, nearest
-from tiptap_actors.errors import RulesError, shown
+from tiptap_actors.errors import RulesError, short_repr
 from tiptap_actors.rules import effects
 from tiptap_actors.rules.model import (
     MAX_ATTACKERS,
@@ -115,7 +115,7 @@ def _check_overrides(file: Table, kind: Table, path: Path, names: _Names) -> Non
             if name not in known:
                 place = dotted((*path, section, name))
                 allowed = choices(name, known) if known else f"add it under [{section}]"
-                raise RulesError(f"{place}: a kind cannot add {shown(name)}; {allowed}")
+                raise RulesError(f"{place}: a kind cannot add {short_repr(name)}; {allowed}")
     for name, resource in kind.get("resources", {}).items():
         for key in ("keep", "per_actor_max"):
             if key in resource and resource[key] != file["resources"][name].get(key, False):

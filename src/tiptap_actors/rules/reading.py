@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli  # not tomllib, whose version of TOML depends on the Python
 
-from tiptap_actors.errors import RulesError, shown
+from tiptap_actors.errors import RulesError, short_repr
 
 MAX_CHARACTERS = 512 * 1024
 MAX_KEY_PARTS = 16
@@ -64,4 +64,4 @@ def _explain(error: tomli.TOMLDecodeError, text: str) -> str:
     place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
     line = text.split("\n")[int(place[1]) - 1 if place else -1][:500].strip(" \t\r")
     hints = [hint for pattern, hint in _HINTS if re.search(pattern, line.partition("#")[0])]
-    return (f": {shown(line)}" if line else "") + (f"; {hints[0]}" if hints else "")
+    return (f": {short_repr(line)}" if line else "") + (f"; {hints[0]}" if hints else "")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from tiptap_actors._names import choices, composed
-from tiptap_actors.errors import RulesError, printable, shown
+from tiptap_actors.errors import RulesError, printable, short_repr
 from tiptap_actors.rules import merging, reading, schema, writing
 from tiptap_actors.rules.fingerprint import fingerprint
 from tiptap_actors.rules.game import GameTable
@@ -94,7 +94,7 @@ class Rules:
         is immune to it.
         """
         if not isinstance(kind, str) or composed(kind) not in self.kinds:
-            raise KeyError(f"kind is {shown(kind)}; {choices(kind, self.kinds)}")
+            raise KeyError(f"kind is {short_repr(kind)}; {choices(kind, self.kinds)}")
         return writing.tables(self._model, self.kinds.index(composed(kind)))
 
     def __eq__(self, other: object) -> bool:

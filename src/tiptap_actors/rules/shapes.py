@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tiptap_actors._names import NAME_RULE, choices, is_name
-from tiptap_actors.errors import RulesError, shown
+from tiptap_actors.errors import RulesError, short_repr
 from tiptap_actors.rules.values import Check, Path, dotted, name, refusal
 
 # TOML puts a key that is typed at the end of a file into the last table.
@@ -17,7 +17,7 @@ def table(alternative: str = "", /, **checks: Check) -> Check:
             raise refusal(path, value, f"it must be a table{alternative}")
         for key, item in value.items():
             if key not in checks:
-                place = (*path, key if isinstance(key, str) else shown(key))
+                place = (*path, key if isinstance(key, str) else short_repr(key))
                 if key in _TOP_KEYS:
                     raise refusal(place, item, "the key belongs at the top, above the first table")
                 raise refusal(place, item, f"the key is unknown: {choices(key, checks)}")
@@ -37,9 +37,11 @@ def named(each: Check, most: int, free: str | None = None) -> Check:
         checked = {}
         for key, item in value.items():
             if not is_name(key):
-                raise RulesError(f"{dotted(path)} has the name {shown(key)}; {NAME_RULE}")
+                raise RulesError(f"{dotted(path)} has the name {short_repr(key)}; {NAME_RULE}")
             if (spelling := name(key, path)) in checked:
-                raise RulesError(f"{dotted(path)} has {shown(key)} twice, in two Unicode spellings")
+                raise RulesError(
+                    f"{dotted(path)} has {short_repr(key)} twice, in two Unicode spellings"
+                )
             checked[spelling] = each(item, (*path, key))
         return checked
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tiptap_actors._names import NAME_RULE, choices, composed, is_name
-from tiptap_actors.errors import RulesError, shown
+from tiptap_actors.errors import RulesError, short_repr
 from tiptap_actors.rules.model import Ratio
 
 Path: TypeAlias = tuple[str | int, ...]
@@ -28,7 +28,7 @@ def dotted(path: Path) -> str:
         if isinstance(key, int):
             text += f"[{key}]"
         else:
-            text += "." + (key if re.fullmatch(r"[\w-]{1,80}", key) else shown(key))
+            text += "." + (key if re.fullmatch(r"[\w-]{1,80}", key) else short_repr(key))
     return text.removeprefix(".") or "the top level"
 
 
@@ -36,7 +36,7 @@ def refusal(path: Path, value: object, allowed: str) -> RulesError:
     if isinstance(value, bool):
         quoted = str(value).lower()
     else:
-        quoted = str(value)[:80] if isinstance(value, Decimal) else shown(value)
+        quoted = str(value)[:80] if isinstance(value, Decimal) else short_repr(value)
     return RulesError(f"{dotted(path)} is {quoted}; {allowed}")
 
 
@@ -49,7 +49,7 @@ def require(
 
 def require_known(given: str, known: Collection[str], path: Path, verb: str = "is") -> None:
     if given not in known:
-        raise RulesError(f"{dotted(path)} {verb} {shown(given)}; {choices(given, known)}")
+        raise RulesError(f"{dotted(path)} {verb} {short_repr(given)}; {choices(given, known)}")
 
 
 def exact(value: Any) -> Fraction | None:
@@ -91,7 +91,7 @@ def typed_ratio(text: str, value: str, path: Path) -> Fraction | None:
         return Fraction(Decimal(typed[1])) / divisor if divisor else None
     if _RATIO.fullmatch(text.replace(",", ".")):
         pointed = value.replace(",", ".")
-        raise refusal(path, value, f"write a decimal with a point, as in {shown(pointed)}")
+        raise refusal(path, value, f"write a decimal with a point, as in {short_repr(pointed)}")
     return None
 
 

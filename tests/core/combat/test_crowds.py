@@ -28,7 +28,7 @@ def crowd(file, capacity, random):
 
 
 @pytest.mark.parametrize("seed", range(6 * SCALE))
-def test_every_twin_on_random_rules(seed):
+def test_every_batch_form_on_random_rules(seed):
     random = Lcg(seed)
     pair, ids = crowd(random_combat_rules(random.pick), random.pick((63, 64, 65, 130)), random)
     arguments = Arguments(random, pair.roster.rules, ids)

@@ -10,7 +10,7 @@ from tiptap_actors.rollback import State, Timeline
 FIXED = "[teams]\n[kinds.tank]\n[effects.x]\nticks = 5\nkeep = true\n"
 VARYING = f"per_actor_max = true\n{FIXED}max.health = 9"
 A, B, DOWN = (1 << 24 | row for row in range(3))
-TWINNED = [
+WITH_BATCH_FORMS = [
     ("despawn", A),
     ("set_team", A, 9),
     ("set_kind", A, "tank"),
@@ -46,8 +46,8 @@ each_file = pytest.mark.parametrize("text", [FIXED, VARYING], ids=["fixed", "var
 
 
 @each_file
-@pytest.mark.parametrize("call", TWINNED, ids=lambda call: call[0])
-def test_a_call_and_its_twin(text, call):
+@pytest.mark.parametrize("call", WITH_BATCH_FORMS, ids=lambda call: call[0])
+def test_a_call_and_its_batch_form(text, call):
     name, *arguments = call
     assert_undone(text, lambda roster: getattr(roster, name)(*arguments))
     assert_undone(text, lambda roster: getattr(roster.batch, name)(*arguments))

@@ -106,20 +106,20 @@ class Crowd(Pair):
                 self.call("drain", actor, resource, 1)
                 self.call("set_kind", actor, random.pick(self.reference.kinds))
 
-    def columns(self, twin, length):
+    def columns(self, form, length):
         random, reference = self.random, self.reference
         actors, amounts = self.actors(length), [self.amount() for _ in range(length)]
         resource = random.pick(reference.resources)
-        if twin == "hit":
+        if form == "hit":
             others = self.actors(length)
             sources = [random.pick((a, b, b, b)) for a, b in zip(actors, others, strict=True)]
             types = random.picks(range(len(reference.damage_types)), length)
             return [sources, actors, amounts, types, random.picks(TEAMS, length)]
-        if twin == "refill":
+        if form == "refill":
             return [actors, resource, amounts, random.picks((0, 50, 200, 65535), length)]
-        if twin in ("drain", "spend"):
+        if form in ("drain", "spend"):
             return [actors, resource, amounts]
-        return [actors, resource] if twin in ("level", "maximum") else [actors]
+        return [actors, resource] if form in ("level", "maximum") else [actors]
 
     def shaped(self, column, shape, holds_ids=False):
         if shape == "none":
@@ -134,9 +134,9 @@ class Crowd(Pair):
         narrow = np.array(column, np.uint64 if holds_ids else np.min_scalar_type(max(column)))
         return (column, narrow, np.repeat(column, 2)[::2])[form - 3]
 
-    def mixed_batch(self, twin, length, shapes):
-        holds_ids = twin != "spawn", twin == "hit", False, False, False
-        self.batch(twin, *map(self.shaped, self.columns(twin, length), shapes, holds_ids))
+    def mixed_batch(self, form, length, shapes):
+        holds_ids = form != "spawn", form == "hit", False, False, False
+        self.batch(form, *map(self.shaped, self.columns(form, length), shapes, holds_ids))
 
     def ticks(self, count):
         for _ in range(count):
@@ -155,15 +155,15 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_every_twin_in_every_mix_of_scalars_and_arrays(name):
+def test_every_batch_form_in_every_mix_of_scalars_and_arrays(name):
     crowd = Crowd(name, 20 if name == "largest" else 90)
     crowd.free(crowd.fill(crowd.free_rows())[::5])
-    for twin, options in SHAPES.items():
+    for form, options in SHAPES.items():
         for shapes in itertools.product(*options):
             crowd.stir(20)
-            crowd.mixed_batch(twin, crowd.random.pick(LENGTHS), shapes)
+            crowd.mixed_batch(form, crowd.random.pick(LENGTHS), shapes)
             crowd.check()
-            if twin == "despawn":
+            if form == "despawn":
                 crowd.fill(crowd.free_rows())
             crowd.batch("revive", crowd.actors(30))
             crowd.call("tick")
@@ -180,11 +180,11 @@ def test_every_twin_in_every_mix_of_scalars_and_arrays(name):
 def test_batches_of_thousands_with_repeated_actors(name):
     crowd = Crowd(name, 700)
     crowd.free(crowd.fill(650)[::9])
-    for twin, length in [("hit", 4100), ("hit", 1024), *itertools.product(SHAPES, [1100])]:
+    for form, length in [("hit", 4100), ("hit", 1024), *itertools.product(SHAPES, [1100])]:
         crowd.stir(200)
         optional = crowd.random.pick(("none", "array")) if length != 4100 else "none"
-        shapes = [optional if each is OPTIONAL else each[0] for each in SHAPES[twin]]
-        crowd.mixed_batch(twin, length, shapes)
+        shapes = [optional if each is OPTIONAL else each[0] for each in SHAPES[form]]
+        crowd.mixed_batch(form, length, shapes)
         crowd.check()
         crowd.batch("revive", crowd.actors(300))
 

@@ -101,12 +101,12 @@ def test_a_number_that_cannot_be_an_id_is_an_error(number):
             call(number)
 
 
-@pytest.mark.parametrize("twin", ["level", "maximum", "is_alive", "team", "row"])
-def test_a_living_id_with_stray_high_bits_is_an_error_in_an_array(twin):
+@pytest.mark.parametrize("form", ["level", "maximum", "is_alive", "team", "row"])
+def test_a_living_id_with_stray_high_bits_is_an_error_in_an_array(form):
     roster, actor, _ = duel(capacity=4)
-    arguments = [np.array([actor, actor + 2**47])] + [0] * (twin in ("level", "maximum"))
+    arguments = [np.array([actor, actor + 2**47])] + [0] * (form in ("level", "maximum"))
     with refused(roster, IndexError, "which cannot be an id"):
-        getattr(roster.batch, twin)(*arguments)
+        getattr(roster.batch, form)(*arguments)
 
 
 def test_a_new_tenant_inherits_nothing():

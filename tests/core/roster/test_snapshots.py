@@ -85,29 +85,29 @@ def test_a_restored_roster_does_not_share_the_callers_buffer(roster):
     + [lambda r, p=p: pickle.loads(pickle.dumps(r, p)) for p in (0, pickle.HIGHEST_PROTOCOL)],
 )
 def test_a_copy_is_exact_and_independent(roster, clone):
-    twin = clone(roster)
-    assert (twin.snapshot(), twin.rules, len(twin)) == (roster.snapshot(), roster.rules, 2)
+    copied = clone(roster)
+    assert (copied.snapshot(), copied.rules, len(copied)) == (roster.snapshot(), roster.rules, 2)
     with unchanged(roster):
-        new = twin.spawn()
-        twin.tick()
-    with unchanged(twin):
+        new = copied.spawn()
+        copied.tick()
+    with unchanged(copied):
         assert roster.spawn() == new
         roster.tick()
-    assert twin.checksum() == roster.checksum()
+    assert copied.checksum() == roster.checksum()
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))])
 def test_a_stored_batch_follows_its_roster_into_a_deep_copy(roster, clone):
-    batch, twin = clone((roster.batch, roster))
+    batch, copied = clone((roster.batch, roster))
     with unchanged(roster):
         batch.spawn(1)
-    assert len(twin) == 3
+    assert len(copied) == 3
 
 
 def test_a_stored_method_stays_with_the_original_on_the_compiled_build(roster):
-    twin, tick = copy.deepcopy((roster, roster.tick))
+    copied, tick = copy.deepcopy((roster, roster.tick))
     tick()
-    assert (roster.elapsed, twin.elapsed) == ((2, 1) if COMPILED else (1, 2))
+    assert (roster.elapsed, copied.elapsed) == ((2, 1) if COMPILED else (1, 2))
 
 
 def test_any_damaged_byte_and_any_other_length_is_refused(roster):

@@ -105,30 +105,30 @@ def test_a_roster_is_valid_after_a_put():
 
 def test_references_within_the_group_follow_it():
     roster, victim, poisoner = poisoned_by_an_outsider()
-    twins = roster.batch.spawn(2).tolist()
-    roster.put(twins, roster.take([victim, poisoner]))
-    assert roster.attackers(twins[0]) == [twins[1]]
-    assert [pulse.source for pulse in pulses(roster, twins[0])] == [twins[1]]
+    copies = roster.batch.spawn(2).tolist()
+    roster.put(copies, roster.take([victim, poisoner]))
+    assert roster.attackers(copies[0]) == [copies[1]]
+    assert [pulse.source for pulse in pulses(roster, copies[0])] == [copies[1]]
 
 
 def test_an_outsider_stays_itself_in_the_same_roster():
     roster, victim, outsider = poisoned_by_an_outsider()
-    twin = roster.spawn()
-    roster.put([twin], roster.take([victim]))
-    assert roster.attackers(twin) == [outsider]
-    assert [pulse.source for pulse in pulses(roster, twin)] == [outsider]
+    copied = roster.spawn()
+    roster.put([copied], roster.take([victim]))
+    assert roster.attackers(copied) == [outsider]
+    assert [pulse.source for pulse in pulses(roster, copied)] == [outsider]
 
 
 def test_in_another_roster_an_outsider_becomes_the_world_and_keeps_its_team():
     roster, victim, outsider = poisoned_by_an_outsider()
     other = Roster(RULES, 4)
-    twin, stranger = other.spawn(), other.spawn()
+    copied, stranger = other.spawn(), other.spawn()
     assert stranger == outsider
-    other.put([twin], roster.take([victim]))
-    assert other.attackers(twin) == []
-    assert [pulse.source for pulse in pulses(other, twin)] == [WORLD]
-    other.set_team(twin, 2)
-    assert (pulses(other, twin), other.effects(twin)) == ([], ("poison",))
+    other.put([copied], roster.take([victim]))
+    assert other.attackers(copied) == []
+    assert [pulse.source for pulse in pulses(other, copied)] == [WORLD]
+    other.set_team(copied, 2)
+    assert (pulses(other, copied), other.effects(copied)) == ([], ("poison",))
 
 
 def test_dropping_an_outside_attacker_keeps_the_order_of_the_rest():
@@ -137,9 +137,9 @@ def test_dropping_an_outside_attacker_keeps_the_order_of_the_rest():
     run(roster, 2)
     roster.batch.hit([first, outsider, last], victim, 1)
     other = Roster(RULES, 3)
-    twins = other.batch.spawn(3).tolist()
-    other.put(twins, roster.take([last, first, victim]))
-    assert other.attackers(twins[2]) == twins[:2]
+    copies = other.batch.spawn(3).tolist()
+    other.put(copies, roster.take([last, first, victim]))
+    assert other.attackers(copies[2]) == copies[:2]
     other.restore(other.snapshot())
 
 

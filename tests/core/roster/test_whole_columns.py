@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from core.support.games import refused
-from core.support.melee import READERS, RULES, TWINS, arguments, listed, melee
+from core.support.melee import BATCH_FORMS, READERS, RULES, arguments, listed, melee
 
 from tiptap_actors import EVERY_ROW, Roster, Rules
 
@@ -16,11 +16,11 @@ NUMERIC = sorted(set(READERS) - {"kind", "relation"})
 
 
 @pytest.mark.parametrize("shape", [None, (12,)], ids=["scalars", "arrays"])
-@pytest.mark.parametrize("name", TWINS)
+@pytest.mark.parametrize("name", BATCH_FORMS)
 def test_every_row_stands_for_the_ids(name, shape):
-    start = FULL if "PRESENT" in TWINS[name] else ROSTER
+    start = FULL if "PRESENT" in BATCH_FORMS[name] else ROSTER
     given = arguments(name, start, IDS, [shape])
-    places = [at for at, role in enumerate(TWINS[name]) if role in ("ACTOR", "PRESENT")]
+    places = [at for at, role in enumerate(BATCH_FORMS[name]) if role in ("ACTOR", "PRESENT")]
     for chosen in {*((at,) for at in places), tuple(places)}:
         outcomes = []
         for everyone in (EVERY_ROW, start.ids()):
@@ -57,7 +57,7 @@ def test_every_row_is_flat_and_as_long_as_the_capacity(shape):
         roster.batch.drain(EVERY_ROW, "health", np.ones(shape, int))
 
 
-def test_every_row_is_only_for_actors_in_twins():
+def test_every_row_is_only_for_actors_in_batch_forms():
     roster = copy.copy(ROSTER)
     with refused(roster, TypeError, "^amount is EVERY_ROW"):
         roster.batch.drain(IDS[0], "health", EVERY_ROW)
@@ -66,8 +66,8 @@ def test_every_row_is_only_for_actors_in_twins():
 
 
 def test_every_row_survives_copying_and_pickling():
-    for twin in (copy.deepcopy(EVERY_ROW), pickle.loads(pickle.dumps(EVERY_ROW))):
-        assert ROSTER.batch.team(twin).tolist() == ROSTER.batch.team(EVERY_ROW).tolist()
+    for copied in (copy.deepcopy(EVERY_ROW), pickle.loads(pickle.dumps(EVERY_ROW))):
+        assert ROSTER.batch.team(copied).tolist() == ROSTER.batch.team(EVERY_ROW).tolist()
 
 
 def test_a_whole_column_is_a_copy():
@@ -84,20 +84,20 @@ def test_out_is_filled_and_returned(name, shape):
     given = arguments(name, roster, IDS, [None if shape is EVERY_ROW else shape])
     if shape is EVERY_ROW:
         given[0] = EVERY_ROW
-    twin = getattr(roster.batch, name)
-    expected = twin(*given)
+    form = getattr(roster.batch, name)
+    expected = form(*given)
     for dtype in (expected.dtype, np.float32):
         out = np.full(expected.shape, 77, dtype)
-        assert twin(*given, out=out) is out
+        assert form(*given, out=out) is out
         assert out.tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("name", ["kind", "relation"])
 def test_out_takes_names_too(name):
-    twin, given = getattr(ROSTER.batch, name), arguments(name, ROSTER, IDS, [(2, 3)])
-    expected = twin(*given)
+    form, given = getattr(ROSTER.batch, name), arguments(name, ROSTER, IDS, [(2, 3)])
+    expected = form(*given)
     out = np.empty_like(expected)
-    assert twin(*given, out=out) is out
+    assert form(*given, out=out) is out
     assert out.tolist() == expected.tolist()
 
 

@@ -198,8 +198,8 @@ def test_resolved_rules_load_again(path):
 
 def test_rules_are_values():
     rules = Rules.load(EVERY_KEY)
-    twins = {copy.copy(rules), copy.deepcopy(rules), pickle.loads(pickle.dumps(rules))}
-    assert twins == {rules}
+    copies = {copy.copy(rules), copy.deepcopy(rules), pickle.loads(pickle.dumps(rules))}
+    assert copies == {rules}
     assert rules_with() == rules_with("spawn = 100") != HEALTH
     assert repr(rules_with()) == (
         "<Rules resources=('health',) kinds=('default',) damage_types=('default',)>"

@@ -1,4 +1,4 @@
-"""A small roster with every kind of state in it, and a call of each twin, for tests of arrays."""
+"""A small roster with every kind of state in it, and a call of each batch form."""
 
 import numpy as np
 from core.support.pair import HIT_FIELDS
@@ -31,7 +31,7 @@ vigor = { ticks = 8, max = { health = 50 }, fill = true }
 """
 RULES = Rules.loads(RULE_TEXT)
 
-# Each twin's arguments in order. A name in capitals stands for random values; see `arguments`.
+# Each call's arguments in order. A name in capitals stands for random values; see `arguments`.
 READERS = {
     "level": ("ACTOR", "shield"),
     "maximum": ("ACTOR", "health"),
@@ -64,7 +64,7 @@ WRITERS = {
     "apply": ("ACTOR", "ACTOR", "EFFECT", "AMOUNT", "AMOUNT", "TEAM"),
     "remove": ("ACTOR", "EFFECT"),
 }
-TWINS = READERS | WRITERS
+BATCH_FORMS = READERS | WRITERS
 
 
 def brawl(roster, actors, ticks, seed=0):
@@ -115,7 +115,7 @@ def melee(free_rows=True):
 
 
 def arguments(name, roster, ids, shapes):
-    """Random arguments for a twin. Its arrays take `shapes` in turn, and None gives a scalar."""
+    """Random arguments for a batch. Its arrays take `shapes` in turn, and None gives a scalar."""
     rng, given, arrays = np.random.default_rng(1), [], 0
     choices = {
         "ACTOR": ids,
@@ -126,7 +126,7 @@ def arguments(name, roster, ids, shapes):
         "TYPE": RULES.damage_types,
         "EFFECT": RULES.effects,
     }
-    for role in TWINS[name]:
+    for role in BATCH_FORMS[name]:
         if role in choices:
             given.append(rng.choice(choices[role], shapes[arrays % len(shapes)]))
             arrays += 1
@@ -136,7 +136,7 @@ def arguments(name, roster, ids, shapes):
 
 
 def listed(result):
-    """A twin's result as nested lists, and a list of those for `Hits`."""
+    """A batch form's result as nested lists, and a list of those for `Hits`."""
     if isinstance(result, np.ndarray):
         return result.tolist()
     return [getattr(result, field).tolist() for field in HIT_FIELDS]

@@ -66,9 +66,9 @@ class Pair:
         return self.reference.capacity - len(self.reference.actors)
 
     def copy(self):
-        twin = copy.copy(self)
-        twin.roster, twin.reference = copy.copy(self.roster), self.reference.copy()
-        return twin
+        copied = copy.copy(self)
+        copied.roster, copied.reference = copy.copy(self.roster), self.reference.copy()
+        return copied
 
     def take(self, actors):
         return self.roster.take(actors), self.reference.take(actors)

@@ -31,9 +31,9 @@ def check(roster):
         assert roster.kind(actor) == rules.kinds[saved.kinds[row]]
         _check_combat(roster, actor, saved.combat)
     if roster.elapsed <= 2**62:  # play can pass the last tick that a snapshot may hold
-        twin = Roster(rules, roster.capacity)
-        twin.restore(data)
-        assert (twin.checksum(), len(twin)) == (roster.checksum(), len(roster))
+        copied = Roster(rules, roster.capacity)
+        copied.restore(data)
+        assert (copied.checksum(), len(copied)) == (roster.checksum(), len(roster))
 
 
 def _check_combat(roster, actor, columns):

@@ -72,7 +72,7 @@ def test_a_value_that_is_shared_at_every_level_takes_no_time():
     assert diff(data, state.snapshot()) == []
 
 
-def twins(lcg, odd=0):
+def copies(lcg, odd=0):
     """Members that only their links tell apart, made in a random order."""
     things = sorted((Thing() for _ in range(40)), key=lambda _: lcg.below(1000))
     homes, members, loners = things[:3], things[3:18], things[18:]
@@ -82,9 +82,9 @@ def twins(lcg, odd=0):
 
 
 def test_the_order_of_a_set_of_objects_does_not_count():
-    states = [State(game=twins(Lcg(seed))) for seed in range(8)]
+    states = [State(game=copies(Lcg(seed))) for seed in range(8)]
     assert len({(state.checksum(), state.snapshot()) for state in states}) == 1
-    assert State(game=twins(Lcg(0), odd=2)).checksum() != states[0].checksum()
+    assert State(game=copies(Lcg(0), odd=2)).checksum() != states[0].checksum()
 
 
 def crowd(count=150):

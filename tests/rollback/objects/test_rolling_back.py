@@ -299,12 +299,12 @@ def test_a_copy_of_a_game_rolls_back_by_itself(copied):
     game.timeline.add_input(0, 0, 1)
     for _ in range(4):
         game.timeline.advance()
-    twin, x = copied(game), game.x
-    for each in (twin, game):
+    copied, x = copied(game), game.x
+    for each in (copied, game):
         assert game.x == x
         each.timeline.add_input(0, 1, 7)
         assert each.timeline.settle().resimulated == 3
-    assert twin.x == game.x != x and twin.timeline.snapshot(2) == game.timeline.snapshot(2)
+    assert copied.x == game.x != x and copied.timeline.snapshot(2) == game.timeline.snapshot(2)
 
 
 def test_what_the_game_has_dropped_is_freed():

@@ -17,7 +17,7 @@ from types import (
 )
 from typing import Any
 
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.forms import Form, blank
 from tiptap_actors.rollback.objects.known import Inner, Known, is_the_games, module_of, name_of
 from tiptap_actors.rollback.objects.nodes import Opaque
@@ -37,7 +37,7 @@ class Named(Form):
     def make(self, cls: type, items: list[Any], known: Known) -> Any:
         name, module = items
         if isinstance(found := known.find(module, name), Inner):
-            raise ValueError(f"{shown(name)} is a closure")
+            raise ValueError(f"{short_repr(name)} is a closure")
         return found
 
 
@@ -64,7 +64,7 @@ class Closure(Named):
     def make(self, cls: type, items: list[Any], known: Known) -> Any:
         name, module, defaults, keyword_defaults, cells = items
         if not isinstance(found := known.find(module, name), Inner):
-            raise ValueError(f"{shown(name)} is not a closure")
+            raise ValueError(f"{short_repr(name)} is not a closure")
         function = FunctionType(found.code, found.namespace, None, defaults, cells)
         function.__kwdefaults__ = keyword_defaults
         return function
@@ -123,7 +123,7 @@ class Method(Named):
             return MethodType(function, owner)
         found = inspect.getattr_static(type(owner), function)
         if not (callable(found) and hasattr(found, "__get__")):
-            raise ValueError(f"{shown(function)} is not a method")
+            raise ValueError(f"{short_repr(function)} is not a method")
         is_public = not function.startswith("_") or function == "__next__"
         if not (is_public and name_of(found).partition(".")[0] in _HARMLESS):
             known.find(module_of(found), name_of(found))

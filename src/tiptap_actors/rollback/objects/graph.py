@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tiptap_actors._names import is_name
-from tiptap_actors.errors import SnapshotError, printable, shown
+from tiptap_actors.errors import SnapshotError, printable, short_repr
 from tiptap_actors.rollback.objects import held, numbers
 from tiptap_actors.rollback.objects.encoding import packed
 from tiptap_actors.rollback.objects.forms import Style, paired
@@ -207,10 +207,12 @@ class Graph:
 
     def described(self, token: Any) -> str:
         if type(token) is not Ref:
-            return shown(token)
+            return short_repr(token)
         shape, _, items = self.entries[token]
         if shape.style == "name" and items and type(items[0]) is not Ref:
-            name = printable(str(items[0])[:80]) if isinstance(items[0], str) else shown(items[0])
+            name = (
+                printable(str(items[0])[:80]) if isinstance(items[0], str) else short_repr(items[0])
+            )
             return name if shape.name == "code" else f"{printable(shape.name[:80])}.{name}"
         if shape.style == "array" and token >= self.first_value:
             return printable(str(numbers.as_array(items))[:80])

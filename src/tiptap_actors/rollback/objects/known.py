@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 
 _LIBRARIES = frozenset({"numpy", "pygame", "tiptap_actors"}) | sys.stdlib_module_names
 _COMPREHENSION = re.compile(r"<(list|set|dict)comp>\.")  # not a scope from Python 3.12 on
@@ -103,9 +103,11 @@ class Known:
             thing for home, thing in candidates if may_have_moved or "__main__" in (home, module)
         ]
         if not found:
-            raise LookupError(f"the game has not shown {shown(name)}; list it in types=")
+            raise LookupError(f"the game has not shown {short_repr(name)}; list it in types=")
         if len(found) > 1:
-            raise LookupError(f"the game has {len(found)} things named {shown(name)}; rename one")
+            raise LookupError(
+                f"the game has {len(found)} things named {short_repr(name)}; rename one"
+            )
         return found[0]
 
     def show_inner(self, function: FunctionType) -> str:

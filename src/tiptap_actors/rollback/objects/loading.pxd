@@ -16,7 +16,7 @@ cdef bint _is_local(nodes.Kind kind, value) except -1
 cdef bint _replaces(nodes.Kind kind, saved, now) except -1
 @cython.locals(
     kind=nodes.Kind, at=Py_ssize_t, place=Py_ssize_t, attributes=dict, keys=tuple,
-    slot=_arrays.Borrowed, entry=_arrays.Entry,
+    slot=_arrays.Borrowed, entry=_arrays.DictCursor,
 )
 cdef bint _load_same_keys(list values, nodes.Node node, nodes.Layout layout) except -1
 cdef int _put_slot(nodes.Kind kind, live, slot, saved) except -1

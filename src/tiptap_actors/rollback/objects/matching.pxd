@@ -13,7 +13,7 @@ cdef object MISSING, Opaque
 cpdef bint is_unchanged(nodes.Frame frame) except -1
 @cython.locals(
     kind=nodes.Kind, place=Py_ssize_t, attributes=dict, keys=tuple,
-    slot=_arrays.Borrowed, entry=_arrays.Entry,
+    slot=_arrays.Borrowed, entry=_arrays.DictCursor,
 )
 cdef bint _has_attributes(nodes.Node node, nodes.Layout layout, list values, Py_ssize_t at) except -1
 cdef bint _holds(_arrays.Borrowed value, list values, Py_ssize_t at) except -1

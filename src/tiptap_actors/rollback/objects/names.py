@@ -12,7 +12,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects import classes
 from tiptap_actors.rollback.objects.known import Known, is_the_games, is_the_games_module, name_of
 from tiptap_actors.rollback.objects.nodes import is_atom
@@ -192,7 +192,7 @@ def _within(thing: Any) -> Iterator[tuple[str, Any]]:
     elif issubclass(cls, dict):
         for at, (key, each) in enumerate(dict.items(thing)):
             if not is_atom(each):
-                yield f"[{shown(key)}]" if is_atom(key) else f".values()[{at}]", each
+                yield f"[{short_repr(key)}]" if is_atom(key) else f".values()[{at}]", each
     elif is_the_games(cls) or cls is SimpleNamespace:
         for slot in classes.slots_of(cls, object):
             with contextlib.suppress(AttributeError):

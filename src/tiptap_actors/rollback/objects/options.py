@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from tiptap_actors.errors import shown
+from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.parts import Part
 
 
@@ -43,7 +43,7 @@ def _listed(name: str, given: Any, what: str, is_right: Callable[[Any], bool]) -
     is_list = isinstance(given, Iterable) and not isinstance(given, (str, type))
     listed = list(given) if is_list else [None]
     if not all(map(is_right, listed)):
-        raise TypeError(f"{name} is {shown(given)}; it must be a list of {what}")
+        raise TypeError(f"{name} is {short_repr(given)}; it must be a list of {what}")
     return listed
 
 
@@ -52,5 +52,5 @@ def _mapped(name: str, given: Any, key: type, what: str, is_right: Any) -> dict[
     if not isinstance(given, Mapping) or not all(
         isinstance(each, key) and is_right(value) for each, value in given.items()
     ):
-        raise TypeError(f"{name} is {shown(given)}; it must be a dict of {what}")
+        raise TypeError(f"{name} is {short_repr(given)}; it must be a dict of {what}")
     return dict(given)

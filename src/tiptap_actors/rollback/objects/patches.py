@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiptap_actors.errors import SnapshotError, shown
+from tiptap_actors.errors import SnapshotError, short_repr
 from tiptap_actors.rollback.arrays import ArrayPart, leaves
 from tiptap_actors.rollback.objects import classes, loading
 from tiptap_actors.rollback.objects.graph import Entry, Graph, Ref
@@ -62,9 +62,9 @@ class Patches:
         keys = {name: key for name in entry.attributes if kind.keeps(key := kind.key_of(name))}
         stored, slots = set(keys.values()), {slot.__name__ for slot in kind.slots}
         if not kind.has_dict and stored - slots:
-            raise ValueError(f"the class has no attribute {shown(min(stored - slots))}")
+            raise ValueError(f"the class has no attribute {short_repr(min(stored - slots))}")
         if not self.migration and (lacking := set(kind.expected) - stored):
-            raise ValueError(f"the snapshot lacks {shown(min(lacking))}; use migrate=True")
+            raise ValueError(f"the snapshot lacks {short_repr(min(lacking))}; use migrate=True")
         return keys
 
     def _check_hides_no_method(self, kind: Kind, key: str, token: Ref) -> None:
@@ -72,7 +72,7 @@ class Patches:
         if self.saved.entries[token].shape.name in ("partial", "closure", "function"):
             is_usual = any(key in layout.stored for layout in kind.layouts.values())
             if not is_usual and inspect.isroutine(getattr(kind.cls, key, None)):
-                raise ValueError(f"{shown(key)} is a method in the game")
+                raise ValueError(f"{short_repr(key)} is a method in the game")
 
     def _fill_in(self, wanted: dict[str, Any], kind: Kind, partner: Any) -> None:
         if partner is not None:
@@ -84,7 +84,7 @@ class Patches:
             if make := classes.defaults_of(kind.cls).get(key):
                 wanted[key] = Given(make())
             elif not hasattr(kind.cls, key) or getattr(kind.cls, key) in kind.slots:
-                raise ValueError(f"the snapshot lacks {shown(key)}; give the class a default")
+                raise ValueError(f"the snapshot lacks {short_repr(key)}; give the class a default")
 
     def _added_to(self, kind: Kind) -> set[str]:
         """The attributes that every live instance has had, and no saved one has."""

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiptap_actors.errors import SnapshotError, printable, shown
+from tiptap_actors.errors import SnapshotError, printable, short_repr
 from tiptap_actors.rollback.objects import held, loading, numbers, pairing, results, table, views
 from tiptap_actors.rollback.objects.catalog import Catalog
 from tiptap_actors.rollback.objects.graph import Entry, Graph, Ref
@@ -75,7 +75,7 @@ class Restoration:
                 act(at)
             except Exception as error:
                 reason = str(error.args[0] if error.args else error)[:400]
-                what = f"{self.paths[at]}, of type {shown(self.saved.entries[at].shape.name)}"
+                what = f"{self.paths[at]}, of type {short_repr(self.saved.entries[at].shape.name)}"
                 raise SnapshotError(printable(f"{what}, cannot be restored: {reason}")) from error
 
     def _pair(self) -> None:
@@ -162,7 +162,7 @@ class Restoration:
         if at in self.named:
             return self.named[at]
         if at in self.saved.names:
-            name = shown(self.saved.names[at])
+            name = short_repr(self.saved.names[at])
             raise LookupError(
                 f"the game has no asset {name}; give it in assets= or its class in types="
             )

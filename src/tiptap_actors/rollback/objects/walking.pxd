@@ -22,14 +22,14 @@ cdef class Walker:
     cdef inline int _read(self, nodes.Node node, bint tidy) except -1
     @cython.locals(
         keys=tuple, slots=tuple, values=list, at=Py_ssize_t, place=Py_ssize_t,
-        is_same=bint, value=_arrays.Borrowed, entry=_arrays.Entry,
+        is_same=bint, value=_arrays.Borrowed, entry=_arrays.DictCursor,
     )
     cdef inline bint _read_attributes(
         self, nodes.Node node, nodes.Layout layout, dict attributes
     ) except -1
     @cython.locals(
         values=list, entries=list, count=Py_ssize_t, at=Py_ssize_t, place=Py_ssize_t,
-        entry=_arrays.Entry,
+        entry=_arrays.DictCursor,
     )
     cdef int _read_items(self, nodes.Node node) except -1
     @cython.locals(start=Py_ssize_t)

@@ -8,10 +8,10 @@ from core.support.reference.ticks import Ticks
 
 class Copies(Ticks):
     def copy(self):
-        twin = copy.copy(self)
-        twin.generations = list(self.generations)
-        twin.actors = {number: actor.copy() for number, actor in self.actors.items()}
-        return twin
+        copied = copy.copy(self)
+        copied.generations = list(self.generations)
+        copied.actors = {number: actor.copy() for number, actor in self.actors.items()}
+        return copied
 
     def take(self, numbers):
         return self, {number: self.actors[number].copy() for number in numbers}

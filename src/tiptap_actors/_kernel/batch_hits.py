@@ -37,10 +37,10 @@ from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.teams import side_of
 
 
-def vouch_for_hits(rows: Rows, sources: Argument, targets: Argument, amounts: Argument) -> None:
+def quick_check(rows: Rows, sources: Argument, targets: Argument, amounts: Argument) -> None:
     """Marks three arrays of one length as checked, if one quick pass shows them to be sound.
 
-    It cannot vouch for WORLD or the last half of the generations. The full checks then decide.
+    It does not cover WORLD or the last half of the generations. The full checks then decide.
     """
     if sources.length == targets.length == amounts.length:
         generations = rows_left = sizes = 0

@@ -1,5 +1,5 @@
 @cython.locals(generations=i64, rows_left=i64, sizes=i64, last_row=i64, source=i64, target=i64)
-cdef void vouch_for_hits(Rows rows, Argument sources, Argument targets, Argument amounts) noexcept
+cdef void quick_check(Rows rows, Argument sources, Argument targets, Argument amounts) noexcept
 @cython.locals(start=i64, stop=i64, length=i64, has_defaults=bint, timers_tell=bint, is_large=bint)
 cdef int hit_each(
     Rows rows, i64 count, Argument sources, Argument targets, Argument amounts, Argument types,

@@ -1,4 +1,4 @@
-"""Each twin against its single call, on arrays of every shape."""
+"""Each batch form against its single call, on arrays of every shape."""
 
 import copy
 import inspect
@@ -6,7 +6,7 @@ import inspect
 import numpy as np
 import pytest
 from core.support.games import duel, refused, unchanged
-from core.support.melee import READERS, RULES, TWINS, arguments, listed, melee, one_by_one
+from core.support.melee import BATCH_FORMS, READERS, RULES, arguments, listed, melee, one_by_one
 
 from tiptap_actors import WORLD, Roster
 
@@ -21,7 +21,7 @@ SHAPES = {
     "three dimensions": [(2, 1, 3), (1, 4, 1), None, (2, 4, 3)],
     "no rows": [(0, 3), (1, 3)],
 }
-FLAGS = set(TWINS) - set(READERS) - {"hit", "drain", "refill"} | {"is_alive"}
+FLAGS = set(BATCH_FORMS) - set(READERS) - {"hit", "drain", "refill"} | {"is_alive"}
 
 
 @pytest.fixture
@@ -29,25 +29,25 @@ def roster():
     return copy.copy(ROSTER)
 
 
-def assert_twin_equals_single_calls(name, given):
+def assert_batch_form_equals_single_calls(name, given):
     batched, single = copy.copy(ROSTER), copy.copy(ROSTER)
     assert listed(getattr(batched.batch, name)(*given)) == one_by_one(single, name, given)
     assert batched.snapshot() == single.snapshot()
 
 
-def test_every_call_on_an_actor_has_a_twin_unless_it_gives_a_sequence(roster):
+def test_every_call_on_an_actor_has_a_batch_form_unless_it_gives_a_sequence(roster):
     on_actors = {
         name
         for name, call in inspect.getmembers(roster, callable)
         if name[0] != "_" and {"actor", "target"} & set(inspect.signature(call).parameters)
     }
-    assert on_actors - {"effects", "attackers"} == set(TWINS)
+    assert on_actors - {"effects", "attackers"} == set(BATCH_FORMS)
 
 
 @pytest.mark.parametrize("shapes", SHAPES)
-@pytest.mark.parametrize("name", TWINS)
-def test_a_twin_gives_what_single_calls_give_in_c_order(name, shapes):
-    assert_twin_equals_single_calls(name, arguments(name, ROSTER, IDS, SHAPES[shapes]))
+@pytest.mark.parametrize("name", BATCH_FORMS)
+def test_a_batch_form_gives_what_single_calls_give_in_c_order(name, shapes):
+    assert_batch_form_equals_single_calls(name, arguments(name, ROSTER, IDS, SHAPES[shapes]))
 
 
 @pytest.mark.parametrize(
@@ -55,10 +55,10 @@ def test_a_twin_gives_what_single_calls_give_in_c_order(name, shapes):
     [np.asfortranarray, lambda grid: grid[::-1, ::2], np.ndarray.tolist],
     ids=["fortran", "strided", "lists"],
 )
-@pytest.mark.parametrize("name", TWINS)
+@pytest.mark.parametrize("name", BATCH_FORMS)
 def test_the_order_in_memory_makes_no_difference(name, form):
     given = arguments(name, ROSTER, IDS, [(4, 6)])
-    assert_twin_equals_single_calls(name, [a if type(a) is str else form(a) for a in given])
+    assert_batch_form_equals_single_calls(name, [a if type(a) is str else form(a) for a in given])
 
 
 @pytest.mark.parametrize(
@@ -67,18 +67,18 @@ def test_the_order_in_memory_makes_no_difference(name, form):
 def test_optional_arguments_default_as_in_single_calls(name, needed):
     given = arguments(name, ROSTER, IDS, [(30,)])
     for count in range(needed, len(given)):
-        assert_twin_equals_single_calls(name, given[:count])
+        assert_batch_form_equals_single_calls(name, given[:count])
 
 
-@pytest.mark.parametrize("name", TWINS)
-def test_a_twin_takes_the_keywords_of_its_single_call(name, roster):
+@pytest.mark.parametrize("name", BATCH_FORMS)
+def test_a_batch_form_takes_the_keywords_of_its_single_call(name, roster):
     given = arguments(name, ROSTER, IDS, [(5,)])
     keywords = dict(zip(inspect.signature(getattr(roster, name)).parameters, given, strict=True))
     expected = one_by_one(copy.copy(roster), name, given)
     assert listed(getattr(roster.batch, name)(**keywords)) == expected
 
 
-@pytest.mark.parametrize("name", sorted(set(TWINS) - {"hit"}))
+@pytest.mark.parametrize("name", sorted(set(BATCH_FORMS) - {"hit"}))
 def test_results_have_the_documented_types(name, roster):
     result = getattr(roster.batch, name)(*arguments(name, roster, IDS, [(2, 3)]))
     if name in ("kind", "relation"):
@@ -167,10 +167,10 @@ BAD = {
 @pytest.mark.parametrize(
     ("shape", "at", "shown"), [((7,), 6, r"\[6\]"), ((3, 4), (2, 1), r"\[2, 1\]")], ids=["1", "2"]
 )
-@pytest.mark.parametrize("name", TWINS)
+@pytest.mark.parametrize("name", BATCH_FORMS)
 def test_a_bad_element_is_named_and_stops_the_whole_call(name, shape, at, shown, roster):
     parameters = list(inspect.signature(getattr(roster, name)).parameters)
-    for position, role in enumerate(TWINS[name]):
+    for position, role in enumerate(BATCH_FORMS[name]):
         if role in BAD:
             given = arguments(name, roster, IDS, [shape])
             given[position][at], error = BAD[role]
