@@ -14,6 +14,7 @@ from tiptap_actors.errors import short_repr
 from tiptap_actors.net.channel import Progress
 from tiptap_actors.net.reports import FrameReport
 from tiptap_actors.rollback import Replay, State, Step, Timeline
+from tiptap_actors.rollback.timeline import load_kept_state
 
 Start: TypeAlias = Callable[[bytes], tuple[State, Step] | tuple[State, Step, Any]]
 
@@ -40,7 +41,7 @@ class SharedTimeline(Timeline):
     def rewind(self) -> None:
         """Put the game back to its latest final state. No step may follow."""
         if self.tick > self.confirmed_tick:
-            self._ring.load(self.confirmed_tick)  # unlike `restore`, it keeps each object itself
+            load_kept_state(self, self.confirmed_tick)
 
 
 class Match:

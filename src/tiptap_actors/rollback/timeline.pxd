@@ -10,7 +10,7 @@ cdef _arguments.Range _PLAYER_COUNTS, _WINDOWS, _KEEPS
 
 
 cdef class Timeline:
-    cdef readonly ring.Ring _ring  # a match's timeline loads its last state from it
+    cdef ring.Ring _ring
     cdef _arguments.Range _players
     cdef object _step, _first_state, _checksums, _parts_with_hooks
     cdef list _inputs, _inputs_used, _events
@@ -32,3 +32,6 @@ cdef class Timeline:
     cdef queues.Inputs _inputs_of(self, player)
     cdef i64 _confirmed_since(self, i64 oldest, tick)
     cdef i64 _input_tick(self, tick)
+
+
+cpdef load_kept_state(Timeline timeline, i64 tick)

@@ -24,3 +24,4 @@ cdef class Batch:
 
 @cython.locals(batch=Batch)
 cdef Batch new_batch(roster, _kernel.Rows rows, _arguments.Ids ids, vocabulary.Vocabulary names)
+cpdef roster_of(Batch batch)

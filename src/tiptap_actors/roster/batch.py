@@ -354,3 +354,7 @@ def new_batch(
     batch = Batch.__new__(Batch)
     batch._roster, batch._rows, batch._ids, batch._names = roster, rows, ids, names
     return batch
+
+
+def roster_of(batch: Batch) -> object:
+    return batch._roster

@@ -14,6 +14,8 @@ cdef class Taken:
 @cython.locals(taken=Taken)
 cpdef Taken new_taken(rules, origin, numbers, i64 count)
 cpdef origin_of(Taken taken)
+cpdef rules_of(Taken taken)
+cpdef numbers_of(Taken taken)
 @cython.locals(count=i64)
 cdef Taken take(_kernel.Rows rows, _arguments.Ids ids, rules, actors)
 @cython.locals(taken=Taken, count=i64)

@@ -52,6 +52,14 @@ def origin_of(taken: Taken) -> object:
     return taken._origin
 
 
+def rules_of(taken: Taken) -> Rules:
+    return taken._rules
+
+
+def numbers_of(taken: Taken) -> NDArray[np.int64]:
+    return taken._numbers
+
+
 def take(rows: _kernel.Rows, ids: _arguments.Ids, rules: Rules, actors: Any) -> Taken:
     group = _rows_of(rows, ids, actors)
     count = _arrays.size(group)

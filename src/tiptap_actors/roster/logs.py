@@ -1,5 +1,7 @@
 """A tick's pulses and endings, with an array for each field. Each read makes a fresh array."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,6 +23,10 @@ class _Log:
     def __repr__(self) -> str:
         names = [name for name, value in vars(type(self)).items() if isinstance(value, property)]
         return f"{type(self).__name__}({', '.join(f'{n}={getattr(self, n)}' for n in names)})"
+
+
+def arrays_of(log: _Log) -> tuple[NDArray[Any], ...]:
+    return log._entries, log._effects
 
 
 class Pulses(_Log):

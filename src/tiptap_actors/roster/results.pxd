@@ -21,6 +21,7 @@ cdef class Hits:
 
 @cython.locals(hits=Hits)
 cpdef Hits hits_of(outcomes)
+cpdef tuple arrays_of(Hits hits)
 cdef _unfilled(outcomes, dtype)
 cdef _amounts(outcomes, int shift)
 cdef _killed(outcomes)

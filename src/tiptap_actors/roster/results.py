@@ -91,7 +91,7 @@ class Hits:
         return f"Hits({amounts}, killed={self.killed})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self._outcomes,)
+        return _unpickled, arrays_of(self)
 
 
 def _unpickled(outcomes: NDArray[np.int64]) -> Hits:
@@ -104,6 +104,10 @@ def hits_of(outcomes: NDArray[np.int64]) -> Hits:
     hits._outcomes = outcomes
     hits._dealt = hits._absorbed = hits._overkill = hits._killed = None
     return hits
+
+
+def arrays_of(hits: Hits) -> tuple[NDArray[Any], ...]:
+    return (hits._outcomes,)
 
 
 def _unfilled(outcomes: NDArray[np.int64], dtype: "np.dtype[Any]") -> NDArray[Any]:

@@ -29,4 +29,5 @@ cdef class BatchTick:
 
 @cython.locals(tick=BatchTick)
 cpdef BatchTick new_batch_tick(returned, pulsed, ended, effects)
+cpdef tuple arrays_of(BatchTick tick)
 cdef BatchTick batch_tick_of(_kernel.Rows rows, effects)

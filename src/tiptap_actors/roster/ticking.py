@@ -108,7 +108,11 @@ class BatchTick:
         return f"BatchTick(returned={self.returned}, pulses={self.pulses}, ended={self.ended})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return new_batch_tick, (self.returned, self._pulsed, self._ended, self._effects)
+        return new_batch_tick, arrays_of(self)
+
+
+def arrays_of(tick: BatchTick) -> tuple[NDArray[Any], ...]:
+    return tick.returned, tick._pulsed, tick._ended, tick._effects
 
 
 def new_batch_tick(returned: Any, pulsed: Any, ended: Any, effects: Any) -> BatchTick:

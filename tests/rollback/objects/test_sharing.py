@@ -15,6 +15,7 @@ from rollback.support.lag import roll_back
 from tiptap_actors import WORLD, Roster, Rules, SnapshotError
 from tiptap_actors.rollback import Objects, State, records
 from tiptap_actors.roster.checked_taken import checked_taken
+from tiptap_actors.roster.cloning import numbers_of
 
 RULES = Rules.loads("""
 [resources.health]
@@ -240,7 +241,7 @@ def test_a_checkpoint_under_other_rules_is_refused():
 def test_damaged_numbers_are_refused_or_give_a_sound_roster():
     roster, refused = Roster(RULES, 3), 0
     _, victims = poisoned(roster)
-    numbers = roster.take(victims).__reduce__()[1][2]
+    numbers = numbers_of(roster.take(victims))
     for at in range(len(numbers)):
         for value in (-3, -1, 0, 1, 255, 256, 65535, 65536, 1 << 24 | 3, 1 << 62):
             damaged = numbers.copy()

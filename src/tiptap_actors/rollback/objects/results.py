@@ -1,6 +1,6 @@
 """The forms of what a roster hands to a game, which are alike on both builds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -10,9 +10,11 @@ from tiptap_actors.rollback.objects import numbers
 from tiptap_actors.rollback.objects.forms import Form, List
 from tiptap_actors.rollback.objects.known import Known
 from tiptap_actors.rollback.objects.nodes import Frame, Opaque
+from tiptap_actors.roster.batch import roster_of
 from tiptap_actors.roster.checked_taken import came_from, checked_taken
 from tiptap_actors.roster.hit import Pulse
 from tiptap_actors.roster.roster import Roster
+from tiptap_actors.roster.stored_results import ArrayResult, taken_contents
 from tiptap_actors.roster.ticking import new_tick
 
 _ARRAY = numbers.Array()
@@ -23,7 +25,7 @@ class Batch(Form):
     labels, immutable, has_attributes = ("roster",), True, False
 
     def items(self, live: Any) -> Sequence[Any]:
-        return (live.__reduce__()[1][0],)
+        return (roster_of(live),)
 
     def make(self, cls: type, items: list[Any], known: Known) -> Any:
         if not isinstance(items[0], Roster):
@@ -36,11 +38,11 @@ class OfArrays(Form):
 
     immutable, has_attributes = True, False
 
-    def __init__(self, maker: Callable[..., Any], *labels: str) -> None:
-        self.maker, self.labels = maker, labels
+    def __init__(self, result: ArrayResult) -> None:
+        self.arrays_of, self.maker, self.labels = result.arrays_of, result.make, result.labels
 
     def items(self, live: Any) -> Sequence[Any]:
-        arrays = vars(live).values() if hasattr(live, "__dict__") else live.__reduce__()[1]
+        arrays = self.arrays_of(live)
         return [tuple(_ARRAY.items(each)) for each in arrays]
 
     def make(self, cls: type, items: list[Any], known: Known) -> Any:
@@ -71,8 +73,7 @@ class Taken(Form):
     labels, immutable, has_attributes = ("rules", "actors", "roster"), True, False
 
     def items(self, live: Any) -> Sequence[Any]:
-        rules, _, cells, _ = live.__reduce__()[1]
-        return rules.fingerprint, cells.astype("<i8").tobytes(), _Source(live)
+        return *taken_contents(live), _Source(live)
 
     def restored(self, live: Any, items: list[Any], rosters: Mapping[Any, Roster]) -> Any:
         """`live` if it is the same, or else a new one. `rosters` has parts by their names."""

@@ -18,8 +18,7 @@ import tiptap_actors
 from tiptap_actors.rollback.objects import code, forms, numbers, results, sets, sprites
 from tiptap_actors.rollback.objects.known import Known, module_of, name_of
 from tiptap_actors.roster.logs import Endings, Pulses
-from tiptap_actors.roster.results import hits_of
-from tiptap_actors.roster.ticking import new_batch_tick
+from tiptap_actors.roster.stored_results import ARRAY_RESULTS
 
 LOCAL = frozenset({"pygame.Clock"})
 BY_PART = frozenset(
@@ -75,12 +74,7 @@ _FORMS: dict[str, forms.Form] = dict.fromkeys(_ASSETS, forms.Asset()) | {
     "pygame.Vector2": sprites.Numbers("x", "y"),
     "pygame.Vector3": sprites.Numbers("x", "y", "z"),
     "tiptap_actors.Batch": results.Batch(),
-    "tiptap_actors.BatchTick": results.OfArrays(
-        new_batch_tick, "returned", "pulses", "ended", "effects"
-    ),
-    "tiptap_actors.Endings": results.OfArrays(Endings, "entries", "effects"),
-    "tiptap_actors.Hits": results.OfArrays(hits_of, "outcomes"),
-    "tiptap_actors.Pulses": results.OfArrays(Pulses, "entries", "effects"),
+    **{f"tiptap_actors.{each.cls.__name__}": results.OfArrays(each) for each in ARRAY_RESULTS},
     "tiptap_actors.Taken": results.Taken(),
     "tiptap_actors.Tick": results.Tick(),
     "uuid.UUID": forms.Spelt(str),
