@@ -9,7 +9,7 @@ from tiptap_actors.cli import stored
 from tiptap_actors.cli.actors import of_roster
 from tiptap_actors.cli.long_lists import LongList
 from tiptap_actors.cli.objects import Listing
-from tiptap_actors.rollback.objects.graph import Graph
+from tiptap_actors.rollback.objects.stored.graph import Graph
 from tiptap_actors.rollback.recording import Recording
 from tiptap_actors.rollback.records import Record
 from tiptap_actors.roster.columns import Columns

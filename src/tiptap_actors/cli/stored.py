@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeAlias
 
 from tiptap_actors import SnapshotError, _container, _files
 from tiptap_actors.rollback import recording, records, rosters
-from tiptap_actors.rollback.objects import graph
+from tiptap_actors.rollback.objects.stored import graph
 from tiptap_actors.roster import snapshots
 from tiptap_actors.roster.columns import Columns
 

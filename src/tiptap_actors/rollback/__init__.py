@@ -1,4 +1,4 @@
-"""Save, compare, re-simulate and replay a whole game. Nothing here knows of sockets."""
+"""This package saves, compares, rolls back and replays a whole game. It has no sockets."""
 
 from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.events import Step

@@ -1,4 +1,4 @@
-"""NumPy arrays as parts."""
+"""This part saves a NumPy array that is given to a State."""
 
 from typing import Any
 
@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from tiptap_actors.rollback.parts import Migration, Part, check_alike
-from tiptap_actors.rollback.records import MAX_DIMENSIONS, PORTABLE_DTYPE, Fields
+from tiptap_actors.rollback.records import MAX_DIMENSIONS, Fields
+from tiptap_actors.rollback.stored_arrays import leaves, portable
 
 
 class ArrayPart(Part):
@@ -67,19 +68,3 @@ class ArrayPart(Part):
                 leaf[...] = np.zeros((), leaf.dtype)
                 wanted[name][...] = fields[name]
         return value
-
-
-def portable(dtype: "np.dtype[Any]") -> "np.dtype[Any]":
-    if dtype.names:
-        return np.dtype([(name, portable(dtype[name])) for name in dtype.names])
-    if dtype.subdtype:
-        return np.dtype((portable(dtype.base), dtype.shape))
-    if dtype.kind == "T" or not PORTABLE_DTYPE.match(dtype.newbyteorder("<").str):
-        raise TypeError(f"an array of {dtype} has no bytes that are the same on every machine")
-    return dtype.newbyteorder("<")
-
-
-def leaves(array: NDArray[Any], path: tuple[str, ...] = ()) -> list[tuple[str, NDArray[Any]]]:
-    if not array.dtype.names:
-        return [(".".join(path), array)]
-    return [leaf for name in array.dtype.names for leaf in leaves(array[name], (*path, name))]

@@ -1,4 +1,4 @@
-"""Which of the library's parts saves an object."""
+"""This module chooses which of the library's parts saves an object."""
 
 import random
 from types import ModuleType

@@ -1,4 +1,4 @@
-"""Names the values on which two snapshots disagree. It needs neither rules nor game code."""
+"""`diff` names the values on which two snapshots disagree. It needs no rules or game code."""
 
 from typing import Any
 
@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from tiptap_actors import _container
 from tiptap_actors.rollback import records, rosters
 from tiptap_actors.rollback.elements import list_differences
-from tiptap_actors.rollback.objects import graph
-from tiptap_actors.rollback.objects.comparing import Comparison
+from tiptap_actors.rollback.objects.diff.comparison import Comparison
+from tiptap_actors.rollback.objects.stored import graph
 from tiptap_actors.rollback.records import Record, described
 from tiptap_actors.rollback.results import Difference
 

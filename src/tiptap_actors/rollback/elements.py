@@ -1,4 +1,4 @@
-"""The elements on which two arrays of one type and shape disagree."""
+"""This module lists the elements on which two arrays of one type and shape disagree."""
 
 from itertools import repeat
 from typing import Any

@@ -1,4 +1,4 @@
-"""Random generators as parts. A state that would crash or hang a generator is refused."""
+"""These parts save random generators. They refuse a state that would crash or hang one."""
 
 import ctypes
 import math

@@ -1,4 +1,4 @@
-"""The `random` module as a part."""
+"""This part lets a game roll back its draws from the `random` module."""
 
 import random
 from typing import Any

@@ -1,4 +1,4 @@
-"""What rollback asks of each part of a game, and of all of them together."""
+"""A State is made of parts. This is what rollback asks of each, and of all of them together."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence

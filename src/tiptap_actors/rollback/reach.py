@@ -1,37 +1,38 @@
-"""Walks from a game's step to what it could change, saved or not, so that errors can name it.
+"""This module finds what a game's step could change, saved or not, so that errors can name it.
 
-The walk is a best effort. It follows attributes, containers, closures and the globals that the
+The search is a best effort. It follows attributes, containers, closures and the globals that the
 game's own functions mention, and stops at the standard library, at this one and at `MAX_VALUES`.
+In its paths, a label such as `:score` is a variable that a function uses.
 """
 
 import contextlib
 import functools
 import pickle
 import random
-import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from itertools import islice
 from types import (
     BuiltinMethodType,
-    CodeType,
     FunctionType,
-    MemberDescriptorType,
     MethodType,
-    SimpleNamespace,
 )
-from typing import Any, TypeAlias
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from tiptap_actors.errors import printable, short_repr
+from tiptap_actors.errors import printable
+from tiptap_actors.rollback.members import (
+    Path,
+    attributes_of,
+    code_within,
+    has_own_attributes,
+    members_of,
+    reachable,
+)
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.parts import PartList
-
-Path: TypeAlias = tuple[str, ...]
-"""Labels such as `.hero`, `[3]` and `:score`, which is a variable that a function uses."""
 
 MAX_VALUES = 200_000
 _PLAIN = type(None), int, float, complex, str, bytes, Enum, np.generic, np.dtype
@@ -44,14 +45,14 @@ def named(path: Path) -> str:
     return printable("".join(labels).lstrip(":."))
 
 
-def _function_of(step: Any) -> Any:
+def _function_of(step: object) -> object:
     """The code under a method or a partial, without the objects that they give it."""
     while isinstance(step, (MethodType, functools.partial)):
         step = step.__func__ if isinstance(step, MethodType) else step.func
     return step
 
 
-def check_copyable(step: Any, parts: PartList) -> None:
+def check_copyable(step: object, parts: PartList) -> None:
     """A copy of a function is the function itself, with the same closure and globals."""
     code, held = _function_of(step), held_by(parts)
     if isinstance(code, BuiltinMethodType) or (
@@ -71,7 +72,7 @@ def held_by(parts: PartList) -> dict[int, str]:
         if isinstance(part, ObjectsPart):
             names |= {id(root.live): root_name for root_name, root in part.roots.items()}
             continue
-        for _, live in _attributes(part):
+        for _, live in attributes_of(part):
             if not isinstance(live, (*_PLAIN, tuple, type)):
                 names[id(live)] = name
                 if isinstance(live, np.ndarray) and live.base is not None:
@@ -80,26 +81,18 @@ def held_by(parts: PartList) -> dict[int, str]:
 
 
 class Reach:
-    def __init__(self, step: Any) -> None:
+    def __init__(self, step: object) -> None:
         code = _function_of(step)
         self._step, self._package = step, _package(code)
 
-    def values(self) -> dict[Path, Any]:
+    def values(self) -> dict[Path, object]:
         """The nearest first. An object may have several paths, and is entered by the first."""
-        found: dict[Path, Any] = {}
-        waiting, entered = deque[tuple[Path, Any]]([((), self._step)]), set()
-        while waiting:
-            path, holder = waiting.popleft()
-            if not isinstance(holder, _PLAIN) and id(holder) not in entered:
-                entered.add(id(holder))
-                for label, value in islice(self._members(holder), MAX_VALUES - len(found)):
-                    found[*path, label] = value
-                    waiting.append(((*path, label), value))
-        return found
+        found = reachable(self._members(self._step), lambda _, holder: self._members(holder))
+        return dict(islice(found, MAX_VALUES))
 
     def ids_at(self, paths: Iterable[Path]) -> dict[Path, int]:
         """The `id` of what each path leads to now."""
-        ids, members = {}, dict[Path, dict[str, Any]]()
+        ids, members = {}, dict[Path, dict[str, object]]()
         for path in paths:
             value = self._step
             for depth, label in enumerate(path):
@@ -109,16 +102,16 @@ class Reach:
             ids[path] = id(value)
         return ids
 
-    def picture(self) -> dict[Path, Any]:
+    def picture(self) -> dict[Path, object]:
         """For each path, something that is unequal in a later picture if its value has changed."""
-        summaries: dict[int, Any] = {}
+        summaries: dict[int, object] = {}
         values = self.values()
         for value in values.values():
             if id(value) not in summaries:
                 summaries[id(value)] = self._summary(value)
         return {path: summaries[id(value)] for path, value in values.items()}
 
-    def _members(self, holder: Any) -> Iterator[tuple[str, Any]]:
+    def _members(self, holder: object) -> Iterator[tuple[str, object]]:
         if isinstance(holder, MethodType):
             yield ":self" if holder is self._step else ".__self__", holder.__self__
             yield ".__func__", holder.__func__
@@ -130,16 +123,12 @@ class Reach:
             for owner in holder.__mro__:
                 if _package(owner) == self._package:
                     yield from _attributes_named(owner, [n for n in vars(owner) if n[:2] != "__"])
-        else:
-            if isinstance(holder, dict):
-                yield from ((f"[{short_repr(key)}]", value) for key, value in holder.items())
-            elif isinstance(holder, (list, tuple, deque)):
-                yield from ((f"[{at}]", value) for at, value in enumerate(holder))
-            if _is_the_games(holder):
-                yield from _attributes(holder)
+        elif not isinstance(holder, _PLAIN):
+            yield from members_of(holder)
+            if has_own_attributes(holder):
                 yield ".__class__", type(holder)
 
-    def _summary(self, value: Any) -> Any:
+    def _summary(self, value: object) -> object:
         """What a value has of its own, besides its members."""
         if isinstance(value, _PLAIN):
             return value if value == value else "NaN"
@@ -151,13 +140,13 @@ class Reach:
             return random.getstate()
         if isinstance(value, (FunctionType, type)):
             return value.__qualname__
-        if not (isinstance(value, (MethodType, functools.partial)) or _is_the_games(value)):
+        if not (isinstance(value, (MethodType, functools.partial)) or has_own_attributes(value)):
             with contextlib.suppress(Exception):  # such as an array, a generator or a Rect
                 return xxh3_64_intdigest(pickle.dumps(value))
         return type(value)
 
 
-def changes(before: dict[Path, Any], after: dict[Path, Any]) -> list[str]:
+def changes(before: dict[Path, object], after: dict[Path, object]) -> list[str]:
     """The names of what differs between two pictures, without what lies inside those."""
     changed: set[Path] = set()
     names = []
@@ -170,45 +159,21 @@ def changes(before: dict[Path, Any], after: dict[Path, Any]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _package(code: Any) -> str:
+def _package(code: object) -> str:
     return str(getattr(code, "__module__", "")).partition(".")[0]
 
 
-def _is_the_games(value: Any) -> bool:
-    """Whether its attributes are worth naming: not those of a logger, a roster or a timeline."""
-    kind = type(value)
-    if _package(kind) in sys.stdlib_module_names or _package(kind) == "numpy":
-        return kind is SimpleNamespace
-    if _package(kind) == "tiptap_actors" and ".examples." not in kind.__module__:
-        return False
-    return hasattr(value, "__dict__") or hasattr(kind, "__slots__")
-
-
-def _attributes(instance: Any) -> Iterator[tuple[str, Any]]:
-    yield from ((f".{name}", value) for name, value in getattr(instance, "__dict__", {}).items())
-    for owner in type(instance).__mro__:
-        slots = [name for name, each in vars(owner).items() if type(each) is MemberDescriptorType]
-        yield from _attributes_named(instance, [name for name in slots if name != "__dict__"])
-
-
-def _attributes_named(holder: Any, names: list[str]) -> Iterator[tuple[str, Any]]:
+def _attributes_named(holder: object, names: list[str]) -> Iterator[tuple[str, object]]:
     return ((f".{name}", getattr(holder, name, None)) for name in names)
 
 
-def _variables(function: FunctionType, with_globals: bool) -> Iterator[tuple[str, Any]]:
+def _variables(function: FunctionType, with_globals: bool) -> Iterator[tuple[str, object]]:
     code = function.__code__
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # not yet assigned
             yield f":{name}", cell.cell_contents
     if with_globals:
-        for name in dict.fromkeys(_names_in(code)):
+        for name in dict.fromkeys(name for each in code_within(code) for name in each.co_names):
             if name in function.__globals__:
                 yield f":{name}", function.__globals__[name]
         yield from _attributes_named(function, ["__defaults__", "__kwdefaults__"])
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tiptap_actors import _container
 from tiptap_actors.errors import SnapshotError
 from tiptap_actors.rollback import records, rosters
-from tiptap_actors.rollback.objects import graph
+from tiptap_actors.rollback.objects.stored import graph
 
 MAX_PLAYERS = 256
 

@@ -1,7 +1,6 @@
-"""The state snapshot format: named parts, each a few named arrays that describe themselves."""
+"""A state snapshot is a list of named parts, each a few named arrays that describe themselves."""
 
 import math
-import re
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 import msgspec
@@ -11,21 +10,16 @@ from numpy.typing import NDArray
 from tiptap_actors import _container
 from tiptap_actors._names import is_name
 from tiptap_actors.errors import SnapshotError, short_repr
+from tiptap_actors.rollback.stored_arrays import MAX_LENGTH, PORTABLE_DTYPE, check_text
 
 PartType: TypeAlias = Literal["roster", "array", "random", "generator", "custom", "objects"]
 Fields: TypeAlias = dict[str, NDArray[Any]]
 
-# NumPy's types that have the same bytes on every machine, spelt as `dtype.str` spells them.
-# A time needs its unit: NumPy cannot print a date that has none.
-PORTABLE_DTYPE = re.compile(
-    r"^(\|[biu]1|<[iuf][248]|<c8|<c16|(\|[SV]|<U)[1-9][0-9]{0,7}"
-    r"|<[mM]8\[([1-9][0-9]{0,5})?([YMWDhm]|[munpfa]?s)\])\Z"
-)
 OBJECTS = "(objects)"
 """The name of the part that holds all of a state's objects. Only version 2 can have it."""
 MAX_DIMENSIONS = 32
 MAX_FIELDS = 1 << 16  # a field takes 20 bytes to declare and 500 to open
-_Length: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=1 << 40)]
+_Length: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=MAX_LENGTH)]
 
 
 class Record(NamedTuple):
@@ -117,9 +111,3 @@ def _view(body: memoryview, offset: int, field: _Field, part: str) -> NDArray[An
     view: NDArray[Any] = np.ndarray(field.shape, dtype, body, offset)
     check_text(view, f"part {part!r}")
     return view
-
-
-def check_text(array: NDArray[Any], owner: str) -> None:
-    """NumPy would crash on printing a code point that Unicode lacks."""
-    if array.dtype.kind == "U" and array.ravel().view(np.uint32).max(initial=0) > 0x10FFFF:
-        raise SnapshotError(f"{owner} has text that is not Unicode")

@@ -1,4 +1,4 @@
-"""What rollback tells the game: a frame's report, and a desync with its differences."""
+"""Rollback answers a game with these: a frame's report, and a desync with its differences."""
 
 from collections.abc import Sequence
 from typing import Any

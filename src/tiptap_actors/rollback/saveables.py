@@ -1,4 +1,4 @@
-"""Objects with `snapshot()` and `restore(data)` as parts: the counters, and a game's own."""
+"""These parts save objects with `snapshot()` and `restore(data)`: counters, and a game's own."""
 
 from typing import Any, NamedTuple
 

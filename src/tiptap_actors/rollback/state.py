@@ -1,4 +1,4 @@
-"""Everything in a game that rolls back, under one set of names."""
+"""A State holds everything in a game that rolls back, under one set of names."""
 
 import random
 from collections.abc import Iterator, Mapping

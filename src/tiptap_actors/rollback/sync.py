@@ -1,4 +1,4 @@
-"""Finds what a game forgets to save, on one machine and without a network.
+"""`sync_test` finds what a game forgets to save, on one machine and without a network.
 
 The inputs are taken a stretch at a time. A stretch first runs straight through, as for a player
 with no lag, and then again with every rollback that lag could cause. The straight run has to come
@@ -15,6 +15,7 @@ from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback import events, reach
 from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.inputs import checked
+from tiptap_actors.rollback.members import Path
 from tiptap_actors.rollback.results import DesyncError, Difference
 from tiptap_actors.rollback.ring import Ring
 from tiptap_actors.rollback.state import State, checked_state, parts_of
@@ -124,7 +125,7 @@ class _Stretch:
             difference = Difference("events", "", None, first, again)
             raise self._failure(tick, [difference], events.why_never_equal(first, again))
 
-    def _homes(self) -> dict[reach.Path, int]:
+    def _homes(self) -> dict[Path, int]:
         """Where the game keeps the objects that the state's parts hold, with their ids."""
         held = reach.held_by(self.parts)
         return {path: id(each) for path, each in self.reach.values().items() if id(each) in held}

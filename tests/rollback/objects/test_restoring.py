@@ -120,10 +120,12 @@ def test_looking_through_globals_runs_none_of_their_code(monkeypatch):
     assert diff(saved(x=1), saved(x=1)) == []
 
 
-def test_only_classes_that_the_game_has_shown_are_made():
+def test_only_classes_that_the_game_has_had_are_made():
     data, game = saved(x=1, shots=[bullet()]), Thing(x=0, shots=[])
     assert_refused(
-        State(game=game), data, r"game.shots\[0\].*not shown 'Bullet'; list it in types="
+        State(game=game),
+        data,
+        r"game.shots\[0\].*unknown class or function 'Bullet'; list it in types=",
     )
     State(game=Objects(game, types=[Bullet])).restore(data)
     assert type(game.shots[0]) is Bullet
@@ -132,7 +134,7 @@ def test_only_classes_that_the_game_has_shown_are_made():
 def test_nothing_that_a_snapshot_names_is_imported(monkeypatch):
     data = saved(call=colorsys.rgb_to_hsv)
     monkeypatch.delitem(sys.modules, "colorsys")
-    assert_refused(State(game=Thing(call=None)), data, "not shown 'rgb_to_hsv'")
+    assert_refused(State(game=Thing(call=None)), data, "unknown class or function 'rgb_to_hsv'")
     assert "colorsys" not in sys.modules
 
 
@@ -143,12 +145,14 @@ def test_methods_and_closures_are_made_again():
     assert game.mode == game.chase and [timer() for timer in game.timers] == [7, 8]
 
 
-def test_a_librarys_method_must_be_harmless_or_shown():
+def test_a_librarys_method_must_be_harmless_or_known():
     game, items, grid = Thing(), [], np.zeros(1)
     State(game=game).restore(saved(add=items.append, roll=random.Random(1).randint))
     assert game.add(5) is None and game.roll(3, 3) == 3
     data = saved(done=grid.tofile)
-    assert_refused(State(game=(game := Thing())), data, "not shown 'ndarray.tofile'")
+    assert_refused(
+        State(game=(game := Thing())), data, "unknown class or function 'ndarray.tofile'"
+    )
     State(game=Objects(game, types=[np.ndarray.tofile])).restore(data)
     assert game.done.__name__ == "tofile"
 

@@ -1,4 +1,4 @@
-"""How a game gives its objects to a State."""
+"""`Objects` is how a game gives options with an object that it puts in a State."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any

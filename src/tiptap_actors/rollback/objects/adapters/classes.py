@@ -1,0 +1,64 @@
+"""These functions read from a class what its instances hold: their slots and declared fields."""
+
+import dataclasses
+import struct
+from collections.abc import Callable
+from types import MemberDescriptorType
+from typing import Any
+
+_POINTER = struct.calcsize("P")
+_MANAGED_DICT = 1 << 4  # a type's flag: the dictionary lies outside the instance's own size
+_FACTORIES = ("attr", "Factory"), ("msgspec", "Factory")
+_NO_DEFAULT = ("attr", "_Nothing"), ("dataclasses", "_MISSING_TYPE"), ("msgspec", "NoDefaultType")
+
+
+def slots_of(cls: type, base: type) -> list[MemberDescriptorType]:
+    """The descriptors of the slots that the class has and the base has not."""
+    return [
+        member
+        for owner in reversed(cls.__mro__)
+        if "__slots__" in vars(owner) and not issubclass(base, owner)
+        for name, member in sorted(vars(owner).items())
+        if type(member) is MemberDescriptorType and member.__name__ == name
+    ]
+
+
+def has_hidden_state(cls: type, base: type) -> bool:
+    """Whether an instance holds more, in C, than the base's adapter and its attributes tell of."""
+    has_dict = cls.__dictoffset__ and not base.__dictoffset__ and not cls.__flags__ & _MANAGED_DICT
+    has_weak_list = cls.__weakrefoffset__ > 0 and not base.__weakrefoffset__
+    pointers = len(slots_of(cls, base)) + bool(has_dict) + has_weak_list
+    is_larger = cls.__basicsize__ > base.__basicsize__ + _POINTER * pointers
+    return is_larger or cls.__itemsize__ > base.__itemsize__
+
+
+def is_frozen(cls: Any) -> bool:
+    """Whether equal instances cannot be told apart, short of `is`."""
+    settings = getattr(cls, "__dataclass_params__", getattr(cls, "__struct_config__", None))
+    if settings is not None:
+        return bool(settings.frozen and settings.eq)
+    refuses = getattr(cls.__setattr__, "__name__", "") == "_frozen_setattrs"
+    return refuses and cls.__eq__ is not object.__eq__
+
+
+def defaults_of(cls: Any) -> dict[str, Callable[[], object] | None]:
+    """The fields that a dataclass, msgspec or attrs class declares, with what makes a default."""
+    fields: list[tuple[str, object, object]]
+    if dataclasses.is_dataclass(cls):
+        fields = [(f.name, f.default, f.default_factory) for f in dataclasses.fields(cls)]
+    elif hasattr(cls, "__struct_fields__"):
+        names, given = cls.__struct_fields__, cls.__struct_defaults__
+        defaults = dict(zip(reversed(names), reversed(given), strict=False))
+        fields = [(name, defaults.get(name, dataclasses.MISSING), None) for name in names]
+    else:
+        fields = [(f.name, f.default, None) for f in getattr(cls, "__attrs_attrs__", ())]
+    return {name: _maker(default, factory) for name, default, factory in fields}
+
+
+def _maker(default: Any, factory: object) -> Callable[[], object] | None:
+    marker = type(default).__module__.partition(".")[0], type(default).__name__
+    if marker in _FACTORIES:
+        return None if getattr(default, "takes_self", False) else default.factory
+    if marker in _NO_DEFAULT:
+        return factory if callable(factory) else None
+    return lambda: default

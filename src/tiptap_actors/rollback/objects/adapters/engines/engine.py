@@ -1,0 +1,20 @@
+"""This is what an engine's module tells the rest of rollback."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from types import ModuleType
+
+from tiptap_actors.rollback.objects.adapters.base import AnyAdapter
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Types are given by package and name, such as "pygame.Rect", and cover their subclasses."""
+
+    adapters: Mapping[str, AnyAdapter] = field(default_factory=dict)
+    local: frozenset[str] = frozenset()
+    """Types that are always skipped."""
+    always_known: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By module, the classes that a snapshot may hold before the game has had one."""
+    module_adapter: Callable[[ModuleType], AnyAdapter | None] = lambda module: None
+    """For an engine that keeps its state in a module, the adapter if this is that module."""

@@ -1,0 +1,135 @@
+"""The catalog decides how each object is walked, from its class and the options of its part."""
+
+import random
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any, cast
+
+from tiptap_actors.rollback.choosing import built_in_part
+from tiptap_actors.rollback.objects.adapters import arrays, classes, functions, lookup
+from tiptap_actors.rollback.objects.adapters.base import Adapter, AnyAdapter, AssetAdapter
+from tiptap_actors.rollback.objects.adapters.parts import PartAdapter
+from tiptap_actors.rollback.objects.adapters.registry import (
+    TypeRegistry,
+    is_nested,
+    module_of,
+    name_of,
+)
+from tiptap_actors.rollback.objects.frames.nodes import TypeInfo
+from tiptap_actors.rollback.parts import Part
+from tiptap_actors.rollback.stored_arrays import Array
+
+_CACHES = frozenset({"__msgspec_cached_hash__", "__orig_class__", "_attrs_cached_hash"})
+_GLOBAL_GENERATOR = vars(random)["_inst"]
+_CODE_VARIANTS = {
+    "closure": functions.ClosureAdapter,
+    "function": functions.AttributedClosureAdapter,
+    "method": functions.MethodAdapter,
+}
+
+
+class Catalog:
+    """A *variant* names those instances of a class that are walked unlike the others."""
+
+    def __init__(
+        self,
+        registry: TypeRegistry,
+        skip: list[str | type],
+        assets: list[object],
+        parts: Mapping[type, Callable[[Any], Part]],
+    ) -> None:
+        self.registry, self.assets, self.parts = registry, assets, dict(parts)
+        self.skipped_names = frozenset(each for each in skip if isinstance(each, str))
+        self.skipped_types = tuple(each for each in skip if isinstance(each, type))
+        self._infos: dict[type | tuple[type, str], TypeInfo] = {}
+        self.local_types: dict[type, bool] = {}
+        self.usual_infos: dict[type, TypeInfo] = {}
+        """Those of the classes that have no variants, for the walk to look up."""
+        self._asset_ids: set[int] | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_infos": {}, "_asset_ids": None}
+
+    def info_of(self, live: object) -> TypeInfo:
+        if self._asset_ids is None:
+            self._asset_ids = set(map(id, (_GLOBAL_GENERATOR, *self.assets)))
+            self._asset_types = set(map(type, (_GLOBAL_GENERATOR, *self.assets)))
+        if id(live) in self._asset_ids:
+            return self.variant(type(live), "asset")
+        info = self._infos.get(type(live)) or self.variant(type(live))
+        if type(info.adapter) is functions.DefinitionAdapter:
+            if is_nested(live):
+                return self.variant(type(live), "function" if vars(live) else "closure")
+            if functions.is_bound(live):
+                return self.variant(type(live), "method")
+        elif type(info.adapter) is arrays.ArrayAdapter:
+            if cast(Array, live).dtype == object:
+                return self.variant(type(live), "object array")
+        elif type(live) not in self._asset_types:
+            self.usual_infos[type(live)] = info
+        return info
+
+    def variant(self, cls: type, variant: str = "") -> TypeInfo:
+        key = (cls, variant) if variant else cls
+        if key not in self._infos:
+            self._infos[key] = self._new_info(cls, variant)
+        return self._infos[key]
+
+    def root_info(self, live: object, only_attributes: bool) -> TypeInfo:
+        """A root is always restored in place. It has an info of its own, for what it expects."""
+        if isinstance(live, (type, ModuleType)):
+            info = TypeInfo(
+                type(live), lookup.adapter_of_scope(live), self, "namespace", "builtins"
+            )
+            info.has_dict, info.skipped = True, self.skipped_names
+        else:
+            info = self._new_info(type(live), "attributes" if only_attributes else "")
+        info.by_value, info.is_root = info.immutable, True
+        return info
+
+    def is_local(self, cls: type) -> bool:
+        """Whether its instances belong to this machine alone."""
+        if cls not in self.local_types:
+            self.local_types[cls] = (
+                issubclass(cls, self.skipped_types)
+                or hasattr(cls, "__rollback_skip__")
+                or any(lookup.key_of(base) in lookup.LOCAL for base in cls.__mro__)
+            )
+        return self.local_types[cls]
+
+    def _new_info(self, cls: type, variant: str) -> TypeInfo:
+        base, adapter = self._adapter_of(cls, variant)
+        name, module = lookup.stable_name(cls, adapter)
+        info = TypeInfo(cls, adapter, self, name, module)
+        info.is_local, info.is_refused = self.is_local(cls), variant == "refused"
+        if info.is_asset:
+            return info
+        if adapter.has_attributes:
+            if classes.has_hidden_state(cls, base):
+                return self.variant(cls, "refused")
+            info.skipped = self.skipped_names | _CACHES
+            info.slots = tuple(s for s in classes.slots_of(cls, base) if info.keeps(s.__name__))
+            info.has_dict = cls.__dictoffset__ != 0
+            declared = [slot.__name__ for slot in info.slots] + list(classes.defaults_of(cls))
+            info.expected = tuple(filter(info.keeps, dict.fromkeys(declared)))
+            info.by_value = info.immutable or classes.is_frozen(cls)
+        if (name, module) == (name_of(cls), module_of(cls)):
+            self.registry.register(cls)
+        return info
+
+    def _adapter_of(self, cls: type, variant: str) -> tuple[type, AnyAdapter]:
+        """The nearest base class that has an adapter, and that adapter."""
+        if variant in ("asset", "refused") or self.is_local(cls):
+            return cls, AssetAdapter()
+        if variant in _CODE_VARIANTS:
+            return cls, _CODE_VARIANTS[variant](self.registry)
+        for base in cls.__mro__:
+            if base in self.parts:
+                return base, PartAdapter(self.parts[base], has_attributes=False)
+            if lookup.key_of(base) in lookup.WITH_BUILT_IN_PARTS:
+                if variant == "attributes":
+                    return base, Adapter()
+                return base, PartAdapter(built_in_part, has_attributes=True)
+            if adapter := lookup.adapter_of(cls, base, self.registry):
+                return base, arrays.ObjectArrayAdapter() if variant == "object array" else adapter
+        return object, Adapter()

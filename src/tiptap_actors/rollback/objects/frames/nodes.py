@@ -1,0 +1,259 @@
+"""These are the records of a walk: one for each class, one for each object, and the frame itself.
+
+An *atom* is a plain value, such as a number or text, or a short tuple of those. A frame holds it
+as it is. Every other object has a `Node`.
+"""
+
+import copyreg
+from types import MemberDescriptorType
+from typing import TYPE_CHECKING, Any
+
+from msgspec.msgpack import Ext
+from xxhash import xxh3_64_intdigest
+
+from tiptap_actors import _arrays
+from tiptap_actors.rollback.objects.adapters.base import Adapter, AnyAdapter, Opaque
+
+if TYPE_CHECKING:
+    from tiptap_actors.rollback.objects.frames.catalog import Catalog
+
+OBJECT, VALUE, ABSENT, LONG_INT, LOOSE_TEXT = range(5)
+"""The MessagePack extensions that a token may be."""
+
+
+class _Missing(Opaque):
+    def for_snapshot(self) -> object:
+        return Ext(ABSENT, b"")
+
+    def __reduce__(self) -> str:
+        return "MISSING"
+
+
+MISSING = _Missing()
+"""The value of a slot that is not set."""
+
+
+def hashed(text: str) -> int:
+    """63 bits, so that compiled code can hold it signed."""
+    return xxh3_64_intdigest(text.encode(errors="surrogatepass")) >> 1
+
+
+def is_atom(value: Any) -> bool:
+    """Whether a frame holds it as it is: a plain value, or a tuple of up to 16."""
+    if type(value) is not tuple:
+        return _is_plain(value)
+    entries: tuple[Any, ...] = value
+    for entry in entries:
+        if not _is_plain(entry):
+            return False
+    return len(entries) <= 16
+
+
+def _is_plain(value: object) -> bool:
+    return _arrays.is_simple(_arrays.borrowed(value)) or type(value) is bytes
+
+
+def attributes_of(live: object) -> dict[str, Any]:
+    """Its own dictionary, or for a class a copy."""
+    return dict(vars(live)) if isinstance(live, type) else _arrays.instance_dict(live)
+
+
+class TypeInfo:
+    """How a class is walked under one set of options. `catalog` fills in what is not usual."""
+
+    def __init__(
+        self, cls: type, adapter: AnyAdapter, catalog: "Catalog", name: str, module: str
+    ) -> None:
+        self.cls, self.adapter, self.catalog, self.name, self.module = (
+            cls,
+            adapter,
+            catalog,
+            name,
+            module,
+        )
+        self.slots: tuple[MemberDescriptorType, ...] = ()
+        self.has_dict, self.is_class = False, issubclass(cls, type)
+        self.has_items = adapter.style != "object" or bool(adapter.labels)
+        self.is_container = adapter.style in ("list", "dict", "set") and not adapter.immutable
+        self.is_set, self.is_hashing = adapter.style == "set", adapter.style in ("dict", "set")
+        self.is_asset = adapter.style == "asset"
+        self.is_local = self.is_refused = self.is_root = False
+        self.local_types: dict[type, bool] = catalog.local_types
+        self.usual_infos: dict[type, TypeInfo] = catalog.usual_infos
+        self.read, self.fill = adapter.items, adapter.fill
+        self.has_handle = type(adapter).handle is not Adapter.handle
+        self.tidy: Any = adapter.tidy
+        self.is_tidied = adapter.tidy is not None
+        self.immutable = adapter.immutable
+        self.by_value = adapter.immutable
+        self.aliases: dict[str, str] = adapter.aliases(cls)
+        self.skipped: frozenset[str] = frozenset()
+        self.expected: tuple[str, ...] = ()
+        """Attributes that a snapshot always tells of, so that one from before a patch is known."""
+        self.none_at_first: set[str] = set()
+        self.tables: dict[tuple[str, ...], KeyTable] = {}
+        self.latest: KeyTable | None = None
+
+    def public_name(self, key: str) -> str:
+        return self.aliases.get(key) or str(key)
+
+    def key_of(self, public_name: str) -> str:
+        return next((key for key, name in self.aliases.items() if name == public_name), public_name)
+
+    def keeps(self, key: str) -> bool:
+        is_skipped = key in self.skipped or self.public_name(key) in self.skipped
+        return not is_skipped and self.adapter.keeps(str(key))
+
+    def note_first(self, table: "KeyTable", attributes: list[Any]) -> None:
+        """Hear of an instance that the game had when the state was made."""
+        for key, value in zip(table.stored, attributes, strict=True):
+            if value is None:
+                self.none_at_first.add(key)
+            elif self.is_root and key not in self.expected and not _is_local(value):
+                self.expected += (key,)
+
+    def stored(self, table: "KeyTable", attributes: list[Any]) -> tuple[tuple[str, ...], list[Any]]:
+        """The attributes as a snapshot has them, and as they were before any became local."""
+        values = {}
+        for key, value in zip(table.stored, attributes, strict=True):
+            if not _is_local(value):
+                values[key] = value
+            elif key in self.none_at_first:
+                values[key] = None
+        for key in self.expected:
+            values.setdefault(key, MISSING)
+        return tuple([self.public_name(key) for key in values]), list(values.values())
+
+    def shared(self, items: list[Any]) -> list[Any]:
+        """A frame's items of an instance, without the entries that are local."""
+        for item in items:
+            if type(item) is Node and self.is_container and _is_local(item):
+                first, width = len(self.adapter.labels), 2 if self.adapter.style == "dict" else 1
+                kept = items[:first]
+                for at in range(first, len(items), width):
+                    if not (_is_local(items[at]) or _is_local(items[at + width - 1])):
+                        kept += items[at : at + width]
+                return kept
+        return items
+
+    def table_for(self, keys: tuple[str, ...]) -> "KeyTable":
+        found = self.tables.get(keys)
+        if found is None:
+            if len(self.tables) > 4096:  # a game that uses attributes as a dictionary
+                self.tables.clear()
+            found = self.tables[keys] = KeyTable(self, keys)
+        self.latest = found
+        return found
+
+
+class KeyTable:
+    """The attributes of an instance whose dictionary has certain keys: slots first, then those."""
+
+    def __init__(self, info: TypeInfo, keys: tuple[str, ...]) -> None:
+        self.keys = keys
+        self.kept = tuple([info.keeps(key) for key in keys])
+        self.keeps_all = all(self.kept)
+        self.stored = (*[slot.__name__ for slot in info.slots], *filter(info.keeps, keys))
+        self.names = tuple([info.public_name(name) for name in self.stored])
+        self.count = len(self.names)
+        # The checksum counts neither the order of attributes, nor those that it leaves out.
+        self.order = sorted(range(self.count), key=self.names.__getitem__)
+        self.hashes = [hashed(name) for name in self.names]
+        signature = hashed(f"{info.adapter.style} {info.name}")
+        for each in self.hashes:
+            signature ^= each
+        self.signature = signature
+
+
+class Node:
+    """A live object that is not an atom. Frames refer to it through this."""
+
+    def __init__(self, live: Any, info: TypeInfo, handle: Any) -> None:
+        self.live, self.info, self.handle = live, info, handle
+        self.table: KeyTable | None = info.latest
+        self.children: list[Node] | None = None
+        """What it referred to in the last walk, which saves looking each of them up."""
+        self.items: Any = None
+        self.place = 0
+        """Where it last was among some node's children."""
+        self.walk_number = 0
+        # Set by whoever is reading a frame:
+        self.start = 0
+        self.token: Any = None
+
+    def ready_handle(self) -> Any:
+        if self.handle is None:  # the node is a copy
+            self.handle = self.info.adapter.handle(self.live)
+        return self.handle
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return vars(copyreg)["__newobj__"], (Node,), (self.live, self.info)
+
+    def __setstate__(self, state: tuple[Any, TypeInfo]) -> None:
+        self.live, self.info = state
+        self.handle = self.table = self.children = self.items = self.token = None
+        self.walk_number = self.start = self.place = 0
+
+
+def live_of(value: Any) -> Any:
+    """What a value in a frame stands for."""
+    if type(value) is not Node:
+        return value
+    node: Node = value
+    return node.live
+
+
+def has_items(live: Any, values: list[Any], at: int, end: int) -> bool:
+    """A quick look at the commonest containers, which are mostly as they were."""
+    if type(live) is list and len(live) == end - at:
+        for place in range(end - at):
+            item = _arrays.in_list(live, place)
+            is_same = item is _arrays.in_list(values, at + place)
+            if not is_same and _arrays.owned(item) is not live_of(values[at + place]):
+                return False
+        return True
+    if type(live) is dict and 2 * len(live) == end - at:
+        entries: dict[Any, Any] = live
+        for key, value in entries.items():
+            if key is not live_of(values[at]) or value is not live_of(values[at + 1]):
+                return False
+            at += 2
+        return True
+    return False
+
+
+def _is_local(value: Any) -> bool:
+    if type(value) is not Node:
+        return False
+    node: Node = value
+    return node.info.is_local
+
+
+class Frame:
+    """A game's objects at one tick. `nodes` begins with the roots, and has each object once.
+
+    For each node in turn, `values` has its table, the values of its attributes, and if its info
+    has items, their count and those. A value is an atom, a `Node` or an `Opaque`.
+    """
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.values: list[Any] = []
+
+    def index(self) -> None:
+        """Give each node its `start` in this frame, and clear its token."""
+        at = 0
+        for node in self.nodes:
+            node.start, node.token = at, None
+            table: KeyTable = self.values[at]
+            at += 1 + table.count
+            if node.info.has_items:
+                count: int = self.values[at]
+                at += 1 + count
+
+    def contents(self, node: Node) -> tuple[KeyTable, list[Any], list[Any]]:
+        """The table, attributes and items of a node, once the frame is indexed."""
+        table: KeyTable = self.values[node.start]
+        end = node.start + 1 + table.count
+        count = self.values[end] if node.info.has_items else 0
+        return table, self.values[node.start + 1 : end], self.values[end + 1 : end + 1 + count]

@@ -1,0 +1,52 @@
+cimport cython
+
+from tiptap_actors cimport _arrays
+from tiptap_actors.rollback.objects.frames cimport nodes
+
+cdef dict _NO_ATTRIBUTES
+cdef object MISSING, Opaque
+cdef bint _SHARED_KEYS_ARE_SLOW
+
+
+@cython.final
+cdef class Walker:
+    cdef readonly list roots
+    cdef readonly nodes.Node refused
+    cdef dict _by_id
+    cdef list _values, _nodes
+    cdef Py_ssize_t _walk_number, _value_count, _node_count, _child_count, _shift
+
+    @cython.locals(node=nodes.Node, done=Py_ssize_t, unreached=Py_ssize_t)
+    cpdef walk(self, nodes.Frame frame, bint tidy)
+    @cython.locals(info=nodes.TypeInfo, start=Py_ssize_t, attributes=dict)
+    cdef inline int _read(self, nodes.Node node, bint tidy) except -1
+    @cython.locals(
+        keys=tuple, slots=tuple, values=list, at=Py_ssize_t, place=Py_ssize_t,
+        is_same=bint, value=_arrays.Borrowed, entry=_arrays.DictCursor,
+    )
+    cdef inline bint _read_attributes(
+        self, nodes.Node node, nodes.KeyTable table, dict attributes
+    ) except -1
+    @cython.locals(
+        values=list, entries=list, count=Py_ssize_t, at=Py_ssize_t, place=Py_ssize_t,
+        entry=_arrays.DictCursor,
+    )
+    cdef int _read_items(self, nodes.Node node) except -1
+    @cython.locals(start=Py_ssize_t)
+    cdef inline Py_ssize_t _reserve(self, Py_ssize_t count) except -1
+    cdef inline int _take(
+        self, nodes.Node parent, list values, Py_ssize_t at, _arrays.Borrowed value
+    ) except -1
+    @cython.locals(children=list, at=Py_ssize_t, child=nodes.Node, info=nodes.TypeInfo)
+    cdef _saved_as(self, nodes.Node parent, live)
+    cdef inline int _enqueue(self, nodes.Node node) except -1
+    @cython.locals(unreached=list, node=nodes.Node)
+    cdef _forget_the_unreached(self)
+
+
+cdef void _put(list values, Py_ssize_t at, _arrays.Borrowed value) noexcept
+@cython.locals(entries=dict)
+cdef _give_own_keys(dict attributes)
+cdef _items_of(nodes.Node node)
+@cython.locals(is_instance=bint)
+cpdef nodes.Node new_node(live, nodes.TypeInfo info)

@@ -1,0 +1,216 @@
+"""The walker copies what the roots reach into a frame, breadth first, so no depth can overflow.
+
+Every save walks everything. It is quick because each node remembers its keys and its children,
+which seldom change: most values cost one comparison and one store.
+"""
+
+import sys
+from types import ModuleType
+from typing import Any
+
+from tiptap_actors import _arrays
+from tiptap_actors.rollback.objects.adapters.base import Opaque
+from tiptap_actors.rollback.objects.frames import nodes
+from tiptap_actors.rollback.objects.frames.nodes import MISSING
+
+
+class Walker:
+    def __init__(self, roots: list[nodes.Node]) -> None:
+        self.roots = roots
+        self.refused: nodes.Node | None = None
+        """The first object of the latest walk that cannot be rolled back. Its handle says why."""
+        self._by_id = {id(root.live): root for root in roots}
+        self._walk_number = 0
+        self._values: list[Any] = []
+        self._nodes: list[nodes.Node] = []
+        self._value_count = self._node_count = self._child_count = self._shift = 0
+
+    def walk(self, frame: nodes.Frame, tidy: bool) -> None:
+        """Overwrite the frame. With `tidy`, each object is first given its adapter's `tidy`."""
+        self._walk_number += 1
+        self._values, self._nodes, self.refused = frame.values, frame.nodes, None
+        self._value_count = self._node_count = 0
+        for node in self.roots:
+            self._enqueue(node)
+        done = 0
+        while done < self._node_count:
+            self._read(self._nodes[done], tidy)
+            done += 1
+        del frame.values[self._value_count :]
+        del frame.nodes[self._node_count :]
+        # Not at once, since a rollback often brings them back.
+        unreached = len(self._by_id) - self._node_count
+        if unreached > self._node_count or (unreached and self._walk_number % 32 == 0):
+            self._forget_the_unreached()
+
+    def _read(self, node: nodes.Node, tidy: bool) -> None:
+        info, start = node.info, self._value_count
+        self._child_count = self._shift = 0
+        if tidy and info.is_tidied:
+            info.tidy(node.handle)
+        if info.is_refused and self.refused is None:
+            self.refused = node
+        attributes = _NO_ATTRIBUTES
+        if info.is_class and info.has_dict:
+            attributes = nodes.attributes_of(node.live)
+        elif info.has_dict:
+            attributes = _arrays.instance_dict(node.live)
+        while node.table is None or not self._read_attributes(node, node.table, attributes):
+            self._value_count, self._child_count = start, 0
+            node.table = info.table_for(tuple(attributes))
+        if info.has_items:
+            self._read_items(node)
+        if node.children is not None and len(node.children) > self._child_count:
+            del node.children[self._child_count :]
+
+    def _read_attributes(
+        self, node: nodes.Node, table: nodes.KeyTable, attributes: dict[str, object]
+    ) -> bool:
+        """Stops and says no at the first key that is not the table's."""
+        keys, slots = table.keys, node.info.slots
+        if len(attributes) != len(keys):
+            return False
+        values, at = self._values, self._reserve(1 + table.count)
+        _put(values, at, _arrays.borrowed(table))
+        for place in range(len(slots)):
+            at += 1
+            value = _arrays.in_slot(_arrays.in_tuple(slots, place), node.live, MISSING)
+            self._take(node, values, at, value)
+        entry = _arrays.before_entries(attributes)
+        for place in range(len(keys)):
+            entry = _arrays.next_entry(attributes, entry)
+            is_same = entry.key is _arrays.in_tuple(keys, place)
+            if not is_same and _arrays.owned(entry.key) != keys[place]:
+                return False
+            if table.keeps_all or table.kept[place]:
+                at += 1
+                self._take(node, values, at, entry.value)
+        return True
+
+    def _read_items(self, node: nodes.Node) -> None:
+        values, live = self._values, node.live
+        if type(live) is dict:
+            count = 2 * len(live)
+            at, entry = self._reserve(1 + count), _arrays.before_entries(live)
+            for place in range(1, count, 2):
+                entry = _arrays.next_entry(live, entry)
+                self._take(node, values, at + place, entry.key)
+                self._take(node, values, at + place + 1, entry.value)
+        elif type(live) is list:
+            entries: list[Any] = live
+            count = len(entries)
+            at = self._reserve(1 + count)
+            for place in range(count):
+                if place >= len(entries):
+                    raise RuntimeError("a list changed while it was being saved")
+                self._take(node, values, at + 1 + place, _arrays.in_list(entries, place))
+        else:
+            items = live if type(live) is tuple else _items_of(node)
+            count = len(items)
+            at = self._reserve(1 + count)
+            for place in range(count):
+                item = items[place]
+                self._take(node, values, at + 1 + place, _arrays.borrowed(item))
+        values[at] = count
+
+    def _reserve(self, count: int) -> int:
+        """Room for so many more values, and where it starts."""
+        start = self._value_count
+        self._value_count += count
+        if self._value_count > len(self._values):
+            self._values += [None] * (count + start // 8)
+        return start
+
+    def _take(self, parent: nodes.Node, values: list[Any], at: int, value: Any) -> None:
+        if value is _arrays.in_list(values, at):  # which is never an object that must be walked
+            pass
+        elif _arrays.is_simple(value):
+            _arrays.store(values, at, value)
+        else:
+            saved = self._saved_as(parent, _arrays.owned(value))
+            _put(values, at, _arrays.borrowed(saved))
+
+    def _saved_as(self, parent: nodes.Node, live: Any) -> Any:
+        if (type(live) is tuple or type(live) is bytes) and nodes.is_atom(live):
+            return live
+        if parent.children is None:
+            parent.children = []
+        children, at = parent.children, self._child_count
+        child = children[at + self._shift] if at + self._shift < len(children) else None
+        if child is None or child.live is not live or child.info.cls is not type(live):
+            child = self._by_id.get(id(live))
+            if child is None or child.info.cls is not type(live):  # __class__ can be assigned
+                info = parent.info.usual_infos.get(type(live))
+                if info is None:
+                    if isinstance(live, Opaque):
+                        return live
+                    info = parent.info.catalog.info_of(live)
+                child = self._by_id[id(live)] = new_node(live, info)
+            elif child.place > at:  # after a removal, all the rest lie further on
+                self._shift = child.place - at
+        if at < len(children):
+            _put(children, at, _arrays.borrowed(child))
+        else:
+            children.append(child)
+        child.place, self._child_count = at, at + 1
+        if child.walk_number != self._walk_number:
+            self._enqueue(child)
+        return child
+
+    def _enqueue(self, node: nodes.Node) -> None:
+        node.walk_number = self._walk_number
+        if self._node_count == len(self._nodes):
+            self._nodes.append(node)
+        else:
+            _put(self._nodes, self._node_count, _arrays.borrowed(node))
+        self._node_count += 1
+
+    def _forget_the_unreached(self) -> None:
+        unreached = []
+        for key, node in self._by_id.items():
+            if node.walk_number != self._walk_number:
+                unreached.append(key)
+                node.children = None  # or a cycle of them would wait for the collector
+        for key in unreached:
+            del self._by_id[key]
+
+
+_NO_ATTRIBUTES: dict[str, object] = {}
+_SHARED_KEYS_ARE_SLOW = sys.version_info < (3, 13)
+
+
+def _put(values: list[Any], at: int, value: Any) -> None:
+    if _arrays.in_list(values, at) is not value:
+        _arrays.store(values, at, value)
+
+
+def _items_of(node: nodes.Node) -> Any:
+    if not node.info.immutable:
+        return node.info.read(node.handle)
+    if node.items is None:
+        node.items = node.info.read(node.handle)
+    return node.items
+
+
+def new_node(live: Any, info: nodes.TypeInfo) -> nodes.Node:
+    if info.is_refused:
+        return nodes.Node(live, info, f"it is of type {info.name}")
+    is_instance = info.has_dict and not isinstance(live, (type, ModuleType))
+    if _SHARED_KEYS_ARE_SLOW and is_instance and not info.by_value:
+        _give_own_keys(_arrays.instance_dict(live))
+    try:
+        return nodes.Node(live, info, info.adapter.handle(live) if info.has_handle else live)
+    except (TypeError, ValueError) as error:
+        return nodes.Node(live, info.catalog.variant(type(live), "refused"), str(error))
+
+
+def _give_own_keys(attributes: dict[str, object]) -> None:
+    """Once its dictionary has been asked for, an instance's attributes take the game up to three
+    times as long to reach, unless that stops sharing its keys with the others of the class.
+    """
+    entries = dict.copy(attributes)
+    try:
+        dict.clear(attributes)
+    finally:
+        for key, value in entries.items():
+            attributes[key] = value

@@ -1,0 +1,1 @@
+"""These modules open a snapshot's objects into a live game."""
