@@ -14,6 +14,7 @@ SECTIONS = [
     "frames",
     "timelines",
     "objects",
+    "saves",
     "effects",
     "matches",
     "calls",

@@ -5,13 +5,20 @@ import pytest
 from core.support.games import GOLDEN
 from fuzz.support import cases, mutations
 from msgspec.msgpack import Ext
-from rollback.support.formats import STATE, split
+from rollback.support import dungeon
+from rollback.support.formats import split, with_objects
 from rollback.support.gallery import Gallery
 
 from tiptap_actors import SnapshotError
 from tiptap_actors.rollback import diff
 
-ORIGINAL = (GOLDEN / "state_v2.bin").read_bytes()
+GAMES = {
+    "state_v2": lambda: Gallery().furnish(),
+    "state_v3": lambda: Gallery().furnish(),
+    "dungeon_state_v3": dungeon.Dungeon,
+    "invaders_state_v3": lambda: pytest.importorskip("rollback.support.invaders").Invaders(),
+}
+NAMES = ["GOBLIN", "RULES", "BREEDS", "HEIGHTS", "Alien.containers[0]", "(scores)", "x"]
 WORDS = ["__class__", "__init__", "list", "part", "array", "asset", "Roster", "count", "|O", "\x1b"]
 
 
@@ -21,44 +28,71 @@ def other_token(lcg, tokens):
     return lcg.pick([link, link, lcg.pick(tokens), lcg.pick(tokens), lcg.pick(odd + WORDS)])
 
 
-def mutated(lcg):
-    header, fields = split(ORIGINAL)
-    field = lcg.pick(header[0]["fields"])
-    key = header[0]["name"], field[0]
-    content = msgspec.msgpack.decode(fields[key])
-    if not lcg.below(6):
-        fields[key] = mutations.damaged(lcg, fields[key])
-    elif isinstance(content, list):
+def changed_within(lcg, tree):
+    """Alters one number, text or run of bytes, at any depth."""
+    key = lcg.pick(list(tree) if isinstance(tree, dict) else range(len(tree)))
+    if isinstance(tree[key], (dict, list)) and tree[key]:
+        changed_within(lcg, tree[key])
+    elif isinstance(tree, dict) and isinstance(key, int) and lcg.below(2):
+        tree[lcg.below(60)] = tree.pop(key)
+    elif isinstance(tree[key], bytes):
+        tree[key] = mutations.damaged(lcg, tree[key])
+    else:
+        tree[key] = lcg.pick([lcg.below(40), lcg.below(40), -8, 1 << 28, 1 << 40, None, *NAMES])
+
+
+def mutated_index(lcg, index):
+    shape, other, at = *lcg.picks(index["shapes"], 2), lcg.below(5)
+    match lcg.below(10):
+        case 0:
+            shape[at : at + 2] = other[at : at + 2]
+        case 1:
+            names = shape[3] or [""]
+            names[lcg.below(len(names))] = lcg.pick(WORDS + other[3])
+        case 2:
+            index["names"][lcg.below(50)] = lcg.pick(NAMES)
+        case 3:
+            index["roots"][lcg.pick(["game", "actors", "x"])] = lcg.below(9) - 1
+        case 4:
+            index["dicts"] = {lcg.below(30): lcg.below(30) for _ in range(3)}
+            index["axes"] = {lcg.below(30): lcg.picks(range(-1, 3), 2) for _ in range(9)}
+        case _:
+            changed_within(lcg, {k: v for k, v in index.items() if v and k != "shapes"})
+
+
+def mutated(lcg, original):
+    fields = {
+        name: data for (part, name), data in split(original)[1].items() if part == "(objects)"
+    }
+    name = lcg.pick([name for name in (*fields, "index") if len(fields[name]) > 1])
+    if not lcg.below(8):
+        return with_objects(original, **{name: mutations.damaged(lcg, fields[name])})
+    if name == "marks":
+        marks = [fields[name][at : at + 8] for at in range(0, len(fields[name]), 8)]
+        for _ in range(4):
+            marks[lcg.below(len(marks))] = lcg.pick(marks)
+        return with_objects(original, marks=b"".join(marks))
+    content = msgspec.msgpack.decode(fields[name])
+    if name == "index":
+        mutated_index(lcg, content)
+    else:
         at = lcg.below(len(content))
         is_long = isinstance(content[at], bytes) and len(content[at]) > 3
         content[at] = (
             mutations.overwritten(lcg, content[at]) if is_long else other_token(lcg, content)
         )
-        fields[key] = msgspec.msgpack.encode(content)
-    else:
-        shape, other, at = *lcg.picks(content["shapes"], 2), lcg.below(5)
-        match lcg.below(5):
-            case 0 | 1:
-                shape[at : at + 2] = other[at : at + 2]
-            case 2:
-                names = shape[3] or [""]
-                names[lcg.below(len(names))] = lcg.pick(WORDS + other[3])
-            case 3:
-                content["names"][lcg.below(70)] = lcg.pick(["GOBLIN", "RULES", "INPUTS", "x"])
-            case 4:
-                content["roots"][lcg.pick(["game", "actors", "x"])] = lcg.below(9) - 1
-        fields[key] = msgspec.msgpack.encode(content)
-    field[2] = [len(fields[key])]
-    return mutations.sealed(STATE, header, b"".join(fields.values()), 2)
+    return with_objects(original, **{name: msgspec.msgpack.encode(content)})
 
 
-@pytest.mark.parametrize("migrate", [False, True], ids=["exact", "migrate"])
-def test_fuzz_objects(migrate):
+@pytest.mark.parametrize("name", GAMES)
+def test_fuzz_objects(name):
+    original = (GOLDEN / f"{name}.bin").read_bytes()
+
     def case(lcg):
-        game, data = Gallery().furnish(), mutated(lcg)
+        game, data = GAMES[name](), mutated(lcg, original)
         before = game.state.snapshot()
         try:
-            game.state.restore(data, migrate=migrate)
+            game.state.restore(data, migrate=bool(lcg.below(2)))
         except SnapshotError as error:
             assert game.state.snapshot() == before
             return cases.refusal(error)
@@ -67,17 +101,21 @@ def test_fuzz_objects(migrate):
         assert game.state.checksum() == checksum
         return "accepted"
 
-    cases.assert_reached(cases.run(50, case), "the objects are damaged", "cannot be restored")
+    cases.assert_reached(cases.run(60, case), "the objects are damaged", "cannot be restored")
+    assert (dungeon.BREEDS["ogre"], dungeon.HEIGHTS.sum()) == ({"bite": 9}, 15)
 
 
-def test_fuzz_diff_of_objects():
+@pytest.mark.parametrize("name", ["state_v2", "state_v3"])
+def test_fuzz_diff_of_objects(name):
+    original = (GOLDEN / f"{name}.bin").read_bytes()
+
     def case(lcg):
         try:
-            found = diff(data := mutated(lcg), ORIGINAL)
+            found = diff(data := mutated(lcg, original), original)
         except SnapshotError as error:
             return cases.refusal(error)
         assert diff(data, data) == []
         assert all(str(each).isprintable() for each in found)
         return "accepted"
 
-    cases.assert_reached(cases.run(50, case), "the objects are damaged")
+    cases.assert_reached(cases.run(30, case), "the objects are damaged")

@@ -5,15 +5,18 @@ import os
 import re
 import subprocess
 import sys
+import zlib
 
+import msgspec
 import numpy as np
 import pytest
 from core.support.saved import envelope, with_checksum
-from rollback.support.formats import REPLAY, ROSTER, STATE, one_field, sealed
+from rollback.support.formats import REPLAY, ROSTER, STATE, one_field, sealed, with_objects
 from rollback.support.games import Box, Recorder, feed
 
 from tiptap_actors import SnapshotError
 from tiptap_actors.rollback import Replay, State
+from tiptap_actors.rollback.objects.stored import writer
 
 HEALTH = b"[resources.health]\nmax = 1\n"
 MOST_HEADER_BYTES, MOST_FIELDS = 16 << 20, 65536
@@ -42,6 +45,29 @@ def crammed(start, item, end):
 
 def declaring_header(magic, size):
     return with_checksum(magic + b"\1\0\0\0" + size.to_bytes(4, "little"))
+
+
+def lists(count):
+    """So many empty lists."""
+    shapes = [["list", "builtins", "list", [], []]]
+    index = msgspec.msgpack.encode({"roots": {"game": 0}, "shapes": shapes, "names": {}})
+    objects = b"\xdd" + (2 * count).to_bytes(4) + bytes(2 * count)
+    return with_objects(
+        State(game=[]).snapshot(), index=index, objects=objects, marks=bytes(8 * count)
+    )
+
+
+def pictures(count, side):
+    """A list of black images."""
+    shapes = [["list", "builtins", "list", [], []], ["asset", "pygame", "Surface", [], []]]
+    layout, size = [side, side, 8, 0, 0, 0, 0, -1, -1], side * side
+    index = {"roots": {"game": 0}, "shapes": shapes, "names": {}}
+    index["assets"] = {at + 1: [0, 0, 0] for at in range(count)}
+    index["pictures"] = [[layout, size, zlib.compress(bytes(size), 1)]]
+    links = [msgspec.msgpack.Ext(0, (at + 1).to_bytes(4, "little")) for at in range(count)]
+    fields = {"index": index, "objects": [0, count, *links, *[1, 0] * count]}
+    fields = {name: msgspec.msgpack.encode(content) for name, content in fields.items()}
+    return with_objects(State(game=[]).snapshot(), **fields, marks=bytes(8 + 8 * count))
 
 
 PART = b'[{"name":"a","type":"array","fields":['
@@ -85,6 +111,10 @@ FILES = {
     "element.state": (lambda: one_field("<U99999999", [1]), "larger than the snapshot"),
     "wide_element.state": (lambda: one_field("|V100000000", [0]), "unknown type"),
     "objects.state": (lambda: one_field("|O", [1], bytes(8)), "unknown type"),
+    "entries.objects": (lambda: lists(2**22 + 1), "more than 4,194,304 objects"),
+    "memory.objects": (lambda: lists(2**22), "too little memory"),
+    "pixels.objects": (lambda: pictures(65, 4096), "more than 1 GiB of pixels"),
+    "pixel_memory.objects": (lambda: pictures(60, 4096), "memory|unknown class"),
     "ticks.replay": (lambda: replay(ticks=2**62), "too short for its 4611686018427387904 ticks"),
     "players.replay": (lambda: replay(players=257), "<= 256"),
     "first_state.replay": (lambda: replay(one_field("<u8", [2**30])), "larger than the snapshot"),
@@ -165,3 +195,15 @@ def test_a_replay_of_the_most_players_is_loaded(tmp_path):
     feed(Recorder(players=256).timeline, inputs).replay().save(tmp_path / "crowd")
     Replay.load(tmp_path / "crowd").verify(viewer.state, viewer.step)
     assert viewer.calls == inputs
+
+
+def test_a_game_of_too_many_objects_rolls_back_but_has_no_snapshot(monkeypatch):
+    monkeypatch.setattr(writer, "MAX_ENTRIES", 10)
+    state = State(game=(game := [[] for _ in range(10)]))
+    checkpoint = state.save()
+    with pytest.raises(SnapshotError, match="objects, which is the limit"):
+        state.snapshot()
+    game.pop()
+    state.restore(state.snapshot())
+    state.load(checkpoint)
+    assert len(game) == 10

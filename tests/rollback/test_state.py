@@ -152,7 +152,7 @@ def test_a_bare_event_or_input_is_refused():
     ("parts", "error", "message"),
     [
         ({"score": 5}, TypeError, "part 'score' is of type int"),
-        ({"old": np.random.RandomState(1)}, TypeError, "old cannot .* of type RandomState"),
+        ({"old": np.random.rand.__self__}, TypeError, "part 'old': NumPy's global generator"),
         ({"dice": random.SystemRandom()}, TypeError, "part 'dice': a SystemRandom"),
         ({"a.b": Box(), "a": State(b=Box())}, ValueError, "two parts are named 'a.b'"),
         ({"": Box()}, ValueError, "1 to 64 characters"),

@@ -1,5 +1,6 @@
 """`sync_test` names the part that a step replaced, and what it changed outside the state."""
 
+import enum
 import functools
 import logging
 import random
@@ -165,3 +166,33 @@ def test_a_long_list_of_names_is_cut_and_a_huge_game_is_not_walked_whole(monkeyp
         return counts[:1]
 
     assert failure(State(), step).hints[0].endswith("counts[9] and 37 more")
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("self.weapon.ammo = 0", "Weapon.BOW.ammo"),
+        ("self.weapon.kills.append(1)", "Weapon.BOW.kills"),
+        ("self.weapon.fresh = 1", "Weapon.BOW.fresh"),
+        ("self.weapon.label", None),
+    ],
+)
+def test_a_step_must_not_change_an_enum_member(line, name):
+    class Weapon(enum.Enum):
+        BOW, AXE = 20, 1
+
+        def __init__(self, ammo):
+            self.ammo, self.kills = ammo, []
+
+        @functools.cached_property
+        def label(self):
+            return self.name.title()
+
+    game = Game(line)
+    game.weapon = Weapon.BOW
+    if name is None:
+        sync_test(game.state, game.step, INPUTS)
+        assert vars(Weapon.BOW)["label"] == "Bow"
+    else:
+        error = failure(game.state, game.step)
+        assert error.tick == 3 and f"the step changed {name}, but an enum member" in str(error)

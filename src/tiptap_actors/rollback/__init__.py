@@ -1,5 +1,6 @@
 """This package saves, compares, rolls back and replays a whole game. It has no sockets."""
 
+from tiptap_actors.rollback.checkpoint import Checkpoint
 from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.events import Step
 from tiptap_actors.rollback.objects.options import Objects
@@ -11,6 +12,7 @@ from tiptap_actors.rollback.sync import sync_test
 from tiptap_actors.rollback.timeline import Timeline
 
 __all__ = [
+    "Checkpoint",
     "DesyncError",
     "Difference",
     "Objects",

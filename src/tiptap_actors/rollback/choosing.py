@@ -1,14 +1,13 @@
 """This module chooses which of the library's parts saves an object."""
 
 import random
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from tiptap_actors.counters import MAX_RESOURCES, Resources, Respawn
 from tiptap_actors.rollback.arrays import ArrayPart
-from tiptap_actors.rollback.generators import GeneratorPart, RandomPart
+from tiptap_actors.rollback.generators import GeneratorPart, RandomPart, RandomStatePart
 from tiptap_actors.rollback.global_random import GlobalRandomPart
 from tiptap_actors.rollback.parts import Part
 from tiptap_actors.rollback.rosters import RosterPart
@@ -44,6 +43,8 @@ def built_in_part(live: Any) -> Part | None:
         return RandomPart(live)
     if isinstance(live, np.random.Generator):
         return GeneratorPart(live)
-    if isinstance(live, ModuleType) and live.__name__ == "numpy.random":
+    if live is np.random or live is vars(np.random.mtrand)["_rand"]:
         raise TypeError("NumPy's global generator cannot be a part; use np.random.default_rng")
+    if isinstance(live, np.random.RandomState):
+        return RandomStatePart(live)
     return GlobalRandomPart() if live is random else None

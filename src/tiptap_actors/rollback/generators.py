@@ -15,7 +15,7 @@ from tiptap_actors.rollback.parts import Migration, Part, check_alike
 from tiptap_actors.rollback.records import Fields, as_field
 
 # NumPy uses some of these as indices without checking them.
-_LIMITS = {"pos": 624, "buffer_pos": 4, "has_uint32": 1, "uinteger": 0xFFFFFFFF}
+_LIMITS = {"pos": 624, "buffer_pos": 4, "has_gauss": 1, "has_uint32": 1, "uinteger": 0xFFFFFFFF}
 
 _KEY_WORDS = 624
 _TWISTER = struct.Struct(f"<I{_KEY_WORDS}I")  # the position, then the key
@@ -136,6 +136,8 @@ class GeneratorPart(Part):
             leaf = holder[key]
             if isinstance(leaf, str):
                 leaf = np.array(leaf.encode())
+            elif isinstance(leaf, float):
+                leaf = np.array(leaf, "<f8")
             elif not isinstance(leaf, np.ndarray):
                 leaf = as_field(int(leaf).to_bytes(16, "little"))
             fields[key] = leaf
@@ -151,10 +153,26 @@ class GeneratorPart(Part):
             elif isinstance(holder[key], np.ndarray):
                 holder[key] = fields[key].copy()
                 _require(value["bit_generator"] != "MT19937" or holder[key][1:].any())
+            elif isinstance(holder[key], float):
+                holder[key] = fields[key].item()
+                _require(math.isfinite(holder[key]))
             else:
                 holder[key] = number = int.from_bytes(fields[key].tobytes(), "little")
                 _require(number % 2 == 1 if key == "inc" else number <= _LIMITS.get(key, number))
         return value
+
+
+class RandomStatePart(GeneratorPart):
+    """For NumPy's older generator, whose state also has the spare result of a normal draw."""
+
+    def __init__(self, generator: np.random.RandomState) -> None:
+        self.random_state = generator
+
+    def save(self, buffer: Any) -> Any:
+        return self.random_state.get_state(legacy=False)
+
+    def load(self, value: Any) -> None:
+        self.random_state.set_state(value)
 
 
 def _leaves(tree: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:

@@ -1,6 +1,7 @@
 """This part lets a game roll back its draws from the `random` module."""
 
 import random
+import threading
 from typing import Any
 
 from tiptap_actors.rollback.generators import RandomPart
@@ -8,6 +9,7 @@ from tiptap_actors.rollback.parts import Migration, Part
 from tiptap_actors.rollback.records import Fields
 
 _MODULES = RandomPart(vars(random)["_inst"])
+_IN_STEPS = threading.RLock()  # there is one module, so states in two threads take turns
 
 
 class GlobalRandomPart(Part):
@@ -19,13 +21,15 @@ class GlobalRandomPart(Part):
 
     def __init__(self) -> None:
         self._own = RandomPart(random.Random(0))
-        self._own.load(_MODULES.current())
+        with _IN_STEPS:
+            self._own.load(_MODULES.current())
         self._outside: Any = None  # the module's state, while steps run
 
     def _in_use(self) -> Part:
         return self._own if self._outside is None else _MODULES
 
     def begin_steps(self) -> None:
+        _IN_STEPS.acquire()
         self._outside = _MODULES.current()
         _MODULES.load(self._own.current())
 
@@ -34,6 +38,7 @@ class GlobalRandomPart(Part):
             self._own.load(_MODULES.current())
             _MODULES.load(self._outside)
             self._outside = None
+            _IN_STEPS.release()
 
     def save(self, buffer: Any) -> Any:
         return self._in_use().save(buffer)

@@ -7,7 +7,7 @@ anything, so it runs none of an object's own code.
 import contextlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from types import CodeType, MemberDescriptorType, SimpleNamespace
+from types import MemberDescriptorType, SimpleNamespace
 from typing import Any, TypeAlias
 
 from tiptap_actors.errors import short_repr
@@ -62,11 +62,3 @@ def attributes_of(instance: object) -> Iterator[tuple[str, object]]:
     with contextlib.suppress(AttributeError):
         attributes = object.__getattribute__(instance, "__dict__")
         yield from ((f".{name}", value) for name, value in attributes.items())
-
-
-def code_within(code: CodeType) -> Iterator[CodeType]:
-    """The code itself, and that of every function defined inside it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from code_within(constant)

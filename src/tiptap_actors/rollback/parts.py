@@ -60,6 +60,9 @@ class Part(ABC):
         """Whether the live object still equals a value. It changes nothing."""
         return self.digest(self.current(), 0) == self.digest(value, 0)
 
+    def after_load(self) -> None:  # noqa: B027
+        """Called once every part of the state has been loaded."""
+
     def begin_steps(self) -> None:  # noqa: B027
         """Called before one or more steps. Any other method may be called until `end_steps`."""
 
@@ -99,6 +102,7 @@ class PartList:
         self.seed = xxh3_64_intdigest("\n".join(counted).encode())
         self._hooked = [part for part in self.parts if has_hooks(part)]
         self.has_hooks = bool(self._hooked)
+        self.with_after_load = [p for p in self.parts if type(p).after_load is not Part.after_load]
 
     def current(self) -> list[Any]:
         return [part.current() for part in self.parts]
@@ -126,9 +130,18 @@ class PartList:
                 checksum = part.digest(part.current(), checksum)
         return checksum == recorded
 
+    def after_load(self) -> None:
+        for part in self.with_after_load:
+            part.after_load()
+
     def begin_steps(self) -> None:
-        for part in self._hooked:
-            part.begin_steps()
+        for done, part in enumerate(self._hooked):
+            try:
+                part.begin_steps()
+            except BaseException:
+                for begun in reversed(self._hooked[:done]):
+                    begun.end_steps()
+                raise
 
     def after_step(self) -> None:
         for part in self._hooked:

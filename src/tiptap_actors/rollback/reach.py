@@ -26,11 +26,11 @@ from tiptap_actors.errors import printable
 from tiptap_actors.rollback.members import (
     Path,
     attributes_of,
-    code_within,
     has_own_attributes,
     members_of,
     reachable,
 )
+from tiptap_actors.rollback.objects.adapters.fingerprints import code_within
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.parts import PartList
 
@@ -63,6 +63,12 @@ def check_copyable(step: object, parts: PartList) -> None:
             "a copy of this timeline would step the original game, which its step reaches through "
             "a closure or globals; make step a method of the game, or a partial that is given it"
         )
+
+
+def classes_of(parts: PartList) -> list[type]:
+    """Those that the state's objects have had instances of."""
+    objects = (part for part in parts.parts if isinstance(part, ObjectsPart))
+    return [cls for part in objects for cls in part.names.registry.classes]
 
 
 def held_by(parts: PartList) -> dict[int, str]:
@@ -103,13 +109,7 @@ class Reach:
         return ids
 
     def picture(self) -> dict[Path, object]:
-        """For each path, something that is unequal in a later picture if its value has changed."""
-        summaries: dict[int, object] = {}
-        values = self.values()
-        for value in values.values():
-            if id(value) not in summaries:
-                summaries[id(value)] = self._summary(value)
-        return {path: summaries[id(value)] for path, value in values.items()}
+        return picture_of(self.values())
 
     def _members(self, holder: object) -> Iterator[tuple[str, object]]:
         if isinstance(holder, MethodType):
@@ -128,22 +128,32 @@ class Reach:
             if has_own_attributes(holder):
                 yield ".__class__", type(holder)
 
-    def _summary(self, value: object) -> object:
-        """What a value has of its own, besides its members."""
-        if isinstance(value, _PLAIN):
-            return value if value == value else "NaN"
-        if isinstance(value, (dict, list, tuple, deque)):
-            return len(value)
-        if isinstance(value, (set, frozenset)):
-            return frozenset(value)
-        if value is random:
-            return random.getstate()
-        if isinstance(value, (FunctionType, type)):
-            return value.__qualname__
-        if not (isinstance(value, (MethodType, functools.partial)) or has_own_attributes(value)):
-            with contextlib.suppress(Exception):  # such as an array, a generator or a Rect
-                return xxh3_64_intdigest(pickle.dumps(value))
-        return type(value)
+
+def picture_of(values: dict[Path, object]) -> dict[Path, object]:
+    """For each path, something that is unequal in a later picture if its value has changed."""
+    summaries: dict[int, object] = {}
+    for value in values.values():
+        if id(value) not in summaries:
+            summaries[id(value)] = _summary(value)
+    return {path: summaries[id(value)] for path, value in values.items()}
+
+
+def _summary(value: object) -> object:
+    """What a value has of its own, besides its members."""
+    if isinstance(value, _PLAIN):
+        return value if value == value else "NaN"
+    if isinstance(value, (dict, list, tuple, deque)):
+        return len(value)
+    if isinstance(value, (set, frozenset)):
+        return frozenset(value)
+    if value is random:
+        return random.getstate()
+    if isinstance(value, (FunctionType, type)):
+        return value.__qualname__
+    if not (isinstance(value, (MethodType, functools.partial)) or has_own_attributes(value)):
+        with contextlib.suppress(Exception):  # such as an array, a generator or a Rect
+            return xxh3_64_intdigest(pickle.dumps(value))
+    return type(value)
 
 
 def changes(before: dict[Path, object], after: dict[Path, object]) -> list[str]:

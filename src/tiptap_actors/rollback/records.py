@@ -16,7 +16,9 @@ PartType: TypeAlias = Literal["roster", "array", "random", "generator", "custom"
 Fields: TypeAlias = dict[str, NDArray[Any]]
 
 OBJECTS = "(objects)"
-"""The name of the part that holds all of a state's objects. Only version 2 can have it."""
+"""The name of the part that holds all of a state's objects. Version 1 cannot have it."""
+MARKS = "marks"
+"""The field of that part which makes a snapshot version 3."""
 MAX_DIMENSIONS = 32
 MAX_FIELDS = 1 << 16  # a field takes 20 bytes to declare and 500 to open
 _Length: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=MAX_LENGTH)]
@@ -59,13 +61,17 @@ def write(records: dict[str, Record]) -> bytes:
         if odd := [field.dtype for field in part.fields if not PORTABLE_DTYPE.match(field.dtype)]:
             raise TypeError(f"part {part.name!r} has a field of {odd[0]}, which is not portable")
     body = [np.ascontiguousarray(f) for _, fields in records.values() for f in fields.values()]
-    version = 2 if any(part.type == "objects" for part in header) else 1
+    version = max(map(_version_of, records.values()), default=1)
     return _container.seal(_container.STATE, version, header, *body)
+
+
+def _version_of(record: Record) -> int:
+    return 1 if record.type != "objects" else 3 if MARKS in record.fields else 2
 
 
 def read(data: _container.Bytes) -> dict[str, Record]:
     """The parts, as read-only views of the data. Each part's own kind checks what they mean."""
-    version, parts, body = _container.unseal(_container.STATE, data, list[_Part], list[_Part])
+    version, parts, body = _container.unseal(_container.STATE, data, *[list[_Part]] * 3)
     _check_count(parts)
     records: dict[str, Record] = {}
     offset = 0
@@ -84,9 +90,10 @@ def read(data: _container.Bytes) -> dict[str, Record]:
             offset += fields[field.name].nbytes
         if part.type == "roster" and list(fields) != [""]:
             raise SnapshotError(f"part {part.name!r} does not hold a roster")
-        if part.type == "objects" and (version < 2 or part.name != OBJECTS or not fields):
+        record = records[part.name] = Record(part.type, fields)
+        is_misplaced = part.name != OBJECTS or not fields or version != _version_of(record)
+        if part.type == "objects" and is_misplaced:
             raise SnapshotError(f"part {part.name!r} cannot hold objects")
-        records[part.name] = Record(part.type, fields)
     if offset != len(body):
         raise SnapshotError(f"the snapshot has {len(body) - offset} bytes that no part describes")
     return records

@@ -13,7 +13,7 @@ from tiptap_actors.rollback import recording
 from tiptap_actors.rollback.events import Step, run_alone
 from tiptap_actors.rollback.parts import PartList
 from tiptap_actors.rollback.results import DesyncError
-from tiptap_actors.rollback.state import State, parts_of
+from tiptap_actors.rollback.state import State, parts_of, restore_first_state
 
 
 class Replay:
@@ -68,7 +68,7 @@ class Replay:
         Raises DesyncError at the first state whose checksum is not the recorded one.
         """
         parts = parts_of(state)
-        state.restore(self._first_state)
+        restore_first_state(state, self._first_state)
         self._compare(parts, 0)
         return self._steps(parts, step)
 

@@ -35,7 +35,7 @@ cdef class Ring:
     cdef readonly object state
     cdef object seed
     cdef i64 size
-    cdef list frames
+    cdef list frames, with_after_load
 
     @cython.locals(slot=_Slot)
     cpdef save(self, i64 tick)

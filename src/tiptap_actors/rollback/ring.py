@@ -90,6 +90,7 @@ class Ring:
 
     def __init__(self, state: State, size: int) -> None:
         self.state, self.size, self.seed = state, size, parts_of(state).seed
+        self.with_after_load = parts_of(state).with_after_load
         self.frames: list[list[_Slot]] = [[] for _ in range(size)]
         for part in parts_of(state).parts:
             slot_type = _slot_type(part)
@@ -103,6 +104,8 @@ class Ring:
     def load(self, tick: int) -> None:
         for slot in self._frame(tick):
             slot.load()
+        for part in self.with_after_load:
+            part.after_load()
 
     def check_unchanged(self, tick: int) -> None:
         """Raises RuntimeError unless the live state has the values of a saved one."""

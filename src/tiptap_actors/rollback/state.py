@@ -6,12 +6,14 @@ from typing import Any
 
 from tiptap_actors._container import Bytes
 from tiptap_actors._names import NAME_RULE, is_name
-from tiptap_actors.errors import SnapshotError, printable, short_repr
-from tiptap_actors.rollback import choosing, records
+from tiptap_actors.errors import short_repr
+from tiptap_actors.rollback import choosing
+from tiptap_actors.rollback.checkpoint import Checkpoint, load_checkpoint
 from tiptap_actors.rollback.objects.options import Objects
 from tiptap_actors.rollback.objects.part import ObjectsPart
-from tiptap_actors.rollback.parts import Migration, Part, PartList, parsed
+from tiptap_actors.rollback.parts import Migration, Part, PartList
 from tiptap_actors.rollback.records import OBJECTS
+from tiptap_actors.rollback.restoring import restore_parts
 
 
 class State:
@@ -46,8 +48,11 @@ class State:
         self._parts = PartList(self._plain | objects)
 
     def snapshot(self) -> bytes:
-        """All parts, as bytes that describe themselves. Equal state gives equal bytes."""
-        return self._parts.write(self._parts.current())
+        """All parts, as bytes that describe themselves."""
+        parts = self._parts.parts
+        return self._parts.write(
+            [part.to_save() if isinstance(part, ObjectsPart) else part.current() for part in parts]
+        )
 
     def checksum(self) -> int:
         """64 bits over the state that `snapshot` holds."""
@@ -59,33 +64,23 @@ class State:
         """Put every part back to a snapshot, or raise SnapshotError and change none.
 
         With `migrate`, rosters open as in `Roster.restore`, which also explains `renamed`. Arrays
-        may have grown along their first axis, and new rows are zero. Parts, fields of arrays and
-        attributes that the snapshot lacks keep their values.
+        may have grown along their first axis, and new rows are zero. Parts and fields of arrays
+        that the snapshot lacks keep their values. Constants that have changed come back as copies.
         """
         if renamed is not None and not migrate:
             raise ValueError("renamed needs migrate=True")
-        migration, saved = Migration(renamed) if migrate else None, records.read(data)
-        parts = dict(zip(self._parts.names, self._parts.parts, strict=True))
-        if self._roots and self._roots.keys() <= self._plain.keys():
-            saved.setdefault(OBJECTS, records.Record("objects", {}))  # they may have had none
-        if saved.keys() - parts or (parts.keys() - saved and not migrate):
-            both = f"{short_repr(sorted(saved))} and the game {short_repr(list(parts))}"
-            raise SnapshotError(f"the snapshot has the parts {both}")
-        loads = [
-            (name, parts[name], _parsed(name, parts[name], saved[name], migration))
-            for name in saved
-        ]
-        # Only a game's own code and objects can still refuse, so they go first.
-        _load_or_undo([load for kind in _MAY_REFUSE for load in loads if load[1].type == kind])
-        for _, part, value in loads:
-            if part.type not in _MAY_REFUSE:
-                part.load(value)
+        restore_parts(self._parts, data, Migration(renamed) if migrate else None, is_replay=False)
+
+    def save(self) -> Checkpoint:
+        """The state now, kept in memory for `load`."""
+        return Checkpoint(self._parts)
+
+    def load(self, checkpoint: Checkpoint) -> None:
+        """Go back to a checkpoint as a rollback does: the very same objects come back."""
+        load_checkpoint(checkpoint, self._parts)
 
     def __repr__(self) -> str:
         return f"<State of {', '.join(sorted({*self._plain, *self._roots})) or 'nothing'}>"
-
-
-_MAY_REFUSE = "custom", "objects"
 
 
 def checked_state(state: object) -> State:
@@ -96,6 +91,11 @@ def checked_state(state: object) -> State:
 
 def parts_of(state: State) -> PartList:
     return checked_state(state)._parts
+
+
+def restore_first_state(state: State, data: Bytes) -> None:
+    """A replay may come from a machine with other fonts and sounds, which no checksum counts."""
+    restore_parts(parts_of(state), data, None, is_replay=True)
 
 
 def _parts_of(name: str, live: Any) -> Iterator[tuple[str, Any, Part | None, Objects | None]]:
@@ -120,26 +120,3 @@ def _part(name: str, live: Any) -> Part | None:
         return choosing.built_in_part(live)
     except (TypeError, ValueError) as error:
         raise type(error)(f"part {name!r}: {error}") from None
-
-
-def _parsed(name: str, part: Part, record: records.Record, migration: Migration | None) -> Any:
-    try:
-        return parsed(part, record, migration)
-    except SnapshotError as error:
-        if part.type == "objects":  # whose errors begin with a path
-            raise
-        raise SnapshotError(f"part {name!r}: {error}") from None
-
-
-def _load_or_undo(loads: list[tuple[str, Part, Any]]) -> None:
-    before = [(part, part.current()) for _, part, _ in loads]
-    for done, (name, part, value) in enumerate(loads):
-        try:
-            part.load(value)
-        except BaseException as error:
-            for touched, old in before[: done + 1]:
-                touched.load(old)
-            if isinstance(error, Exception) and part.type == "custom":
-                reason = printable(f"{type(error).__name__}: {error}"[:400])
-                raise SnapshotError(f"part {name!r} refused its data: {reason}") from error
-            raise

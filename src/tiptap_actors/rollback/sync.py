@@ -14,6 +14,7 @@ from tiptap_actors._arguments import integer
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback import events, reach
 from tiptap_actors.rollback.comparing import diff
+from tiptap_actors.rollback.enums import EnumWatcher
 from tiptap_actors.rollback.inputs import checked
 from tiptap_actors.rollback.members import Path
 from tiptap_actors.rollback.results import DesyncError, Difference
@@ -26,6 +27,10 @@ _NAMES_SHOWN = 10
 _REPLACED = (
     "the step replaced {}, so the part {!r} is an object that the game no longer uses; "
     "change it in place, or give the State the object that holds it"
+)
+_ENUM_CHANGED = (
+    "the step changed {}, but an enum member is saved by its name alone; "
+    "keep what changes in the game's own objects"
 )
 
 
@@ -72,6 +77,7 @@ class _Stretch:
         self.events: dict[int, events.Events] = {}
         self.checksums: dict[int, int] = {}
         self.unsaved: dict[str, None] = {}
+        self.enums = EnumWatcher()
 
     def run_straight(self, rows: Iterable[tuple[int, ...]]) -> None:
         """Go on from the end of the last stretch."""
@@ -80,6 +86,7 @@ class _Stretch:
         self.events, self.checksums = {}, {}
         self._save()
         self.first_picture, self.homes = self.reach.picture(), self._homes()
+        self.enums.watch([*self.reach.values().values(), *reach.classes_of(self.parts)])
         for row in rows:
             self.rows[self.end] = row
             self.events[self.end] = events.run_alone(self.parts, self.step, row)
@@ -87,6 +94,7 @@ class _Stretch:
             self._save()
             if self.reach.ids_at(self.homes) != self.homes:
                 self._check_none_replaced()
+            self._check_enums()
 
     def run_with_rollbacks(self, depth: int) -> None:
         self._note_unsaved()
@@ -144,6 +152,12 @@ class _Stretch:
         self.ring.load(self.end)
         self.homes = self._homes()
 
+    def _check_enums(self) -> None:
+        if names := self.enums.changed():
+            differences = [Difference(name, "", None, "unchanged", "changed") for name in names]
+            raise self._failure(self.end, differences, _ENUM_CHANGED.format(names[0]))
+        self.enums.watch(reach.classes_of(self.parts))
+
     def _note_unsaved(self) -> None:
         """What the step changed and the state lacks is what a rollback does not put back."""
         self.ring.load(self.start)
@@ -157,8 +171,7 @@ class _Stretch:
         return [f"the step changed what the state lacks: {listed}"] if names else []
 
     def _failure(self, tick: int, differences: list[Difference], cause: str = "") -> DesyncError:
-        failed = [(part, part.save(None)) for part in self.parts.parts]
+        failed = self.state.save()
         self._note_unsaved()
-        for part, value in failed:
-            part.load(value)
+        self.state.load(failed)
         return DesyncError(tick, differences, ([cause] if cause else []) + self._unsaved_hint())

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from core.support.lcg import Lcg
+from rollback.support import formats
 
 from tiptap_actors.rollback import State, diff
 
@@ -55,7 +56,8 @@ def test_values_that_python_calls_equal_are_told_apart():
 def test_the_identity_of_an_immutable_value_does_not_count(make):
     thing = Thing()
     shared, apart = State(game=[make(thing)] * 2), State(game=[make(thing), make(thing)])
-    assert (shared.checksum(), shared.snapshot()) == (apart.checksum(), apart.snapshot())
+    assert shared.checksum() == apart.checksum()
+    assert diff(shared.snapshot(), apart.snapshot()) == []
 
 
 def test_the_identity_of_a_mutable_object_counts():
@@ -83,7 +85,8 @@ def copies(lcg, odd=0):
 
 def test_the_order_of_a_set_of_objects_does_not_count():
     states = [State(game=copies(Lcg(seed))) for seed in range(8)]
-    assert len({(state.checksum(), state.snapshot()) for state in states}) == 1
+    entries = [formats.split(state.snapshot())[1]["(objects)", "objects"] for state in states]
+    assert len({state.checksum() for state in states}) == len(set(entries)) == 1
     assert State(game=copies(Lcg(0), odd=2)).checksum() != states[0].checksum()
 
 

@@ -7,7 +7,7 @@ from rollback.support.games import feed
 
 from tiptap_actors.rollback import Replay, Timeline
 
-VERSIONS = [2]
+VERSIONS = [2, 3]
 
 
 @pytest.fixture
@@ -40,7 +40,6 @@ def test_a_replay_of_sprites_verifies(invaders, version):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.xfail(reason="a slot that is declared twice is deleted", strict=True)
 def test_a_save_finds_what_it_shared_with_its_module(version):
     game = dungeon.Dungeon()
     torch = game.torch
@@ -53,7 +52,6 @@ def test_a_save_finds_what_it_shared_with_its_module(version):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.xfail(reason="a slot that is declared twice is deleted", strict=True)
 def test_a_replay_with_constants_and_views_verifies(version):
     game = dungeon.Dungeon()
     Replay.load(GOLDEN / f"dungeon_replay_v{version}.bin").verify(game.state, game.step)

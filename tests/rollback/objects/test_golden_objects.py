@@ -1,4 +1,4 @@
-"""Files of state format version 2, which every machine, build and release must read alike."""
+"""Files with every form of object, which every machine, build and release must read alike."""
 
 import os
 import subprocess
@@ -10,16 +10,19 @@ from core.support.games import GOLDEN
 from rollback.support import gallery
 from rollback.support.gallery import Gallery, Mood, Spot
 
-from tiptap_actors.rollback import Objects, Replay, State
+from tiptap_actors.rollback import Objects, Replay, State, diff
 
-STATE, REPLAY = GOLDEN / "state_v2.bin", GOLDEN / "replay_of_objects.bin"
+STATES = {2: GOLDEN / "state_v2.bin", 3: GOLDEN / "state_v3.bin"}
+REPLAYS = {2: GOLDEN / "replay_of_objects.bin", 3: GOLDEN / "replay_of_objects_v3.bin"}
 FIRST_CHECKSUM, LAST_CHECKSUM = 0x64340FDAFA779A63, 0x4BCCED16BFD5C6EE
 
 
-def test_a_version_2_state_opens_whole():
-    game = Gallery()
-    game.state.restore(STATE.read_bytes())
-    assert (game.state.snapshot(), game.state.checksum()) == (STATE.read_bytes(), LAST_CHECKSUM)
+@pytest.mark.parametrize("version", STATES)
+def test_a_state_opens_whole(version):
+    game, data = Gallery(), STATES[version].read_bytes()
+    game.state.restore(data)
+    assert (data[8], game.state.checksum()) == (version, LAST_CHECKSUM)
+    assert diff(game.state.snapshot(), data) == []
     assert (game.actors.hits, game.actors.level(game.hero, "health"), next(game.ids)) == (9, 82, 14)
     assert repr(game.atoms) == repr(Gallery().furnish().atoms)
     assert (game.mobs[1].at, game.mobs[1].friend) == (Spot(15, 0.5), game.mobs[0])
@@ -30,11 +33,12 @@ def test_a_version_2_state_opens_whole():
     np.testing.assert_equal(game.numbers, (1.5, [[0, 1], [2, 3]], bytearray(b"ab")))
 
 
-def test_a_replay_of_objects_verifies():
-    game, replay = Gallery(), Replay.load(REPLAY)
+@pytest.mark.parametrize("version", REPLAYS)
+def test_a_replay_of_objects_verifies(version):
+    game, replay = Gallery(), Replay.load(REPLAYS[version])
     assert replay.checksums()[0] == FIRST_CHECKSUM == Gallery().furnish().state.checksum()
     replay.verify(game.state, game.step)
-    assert game.state.snapshot() == STATE.read_bytes()
+    assert diff(game.state.snapshot(), STATES[version].read_bytes()) == []
 
 
 def test_another_process_with_another_hash_seed_writes_the_same_bytes(tmp_path):
@@ -44,8 +48,12 @@ def test_another_process_with_another_hash_seed_writes_the_same_bytes(tmp_path):
         check=True,
         timeout=120,
     )
-    for golden in (STATE, REPLAY):
-        assert (tmp_path / golden.name).read_bytes() == golden.read_bytes()
+    (ours := tmp_path / "ours").mkdir()
+    gallery.write(ours)
+    # The fingerprint of a closure is of this Python's bytecode.
+    expected = GOLDEN if sys.version_info[:2] == (3, 11) else ours
+    for name in (STATES[3].name, REPLAYS[3].name):
+        assert (tmp_path / name).read_bytes() == (expected / name).read_bytes()
 
 
 def test_sprites_have_a_golden_checksum():

@@ -45,7 +45,7 @@ def test_fuzz_bytes_open_in_an_empty_game_and_in_a_changed_one():
         for root, into in ((world.root, state), (empty, state_of(empty))):
             into.restore(data)
             assert likeness(root) == expected
-            assert (into.checksum(), into.snapshot()) == (checksum, data)
+            assert (into.checksum(), diff(into.snapshot(), data)) == (checksum, [])
 
     cases.run(25, case)
 

@@ -65,12 +65,18 @@ def assert_refused(state, data, message, **options):
     assert state.snapshot() == before
 
 
-def test_objects_at_the_same_path_keep_their_identity():
-    game = Thing(mobs=[Thing(x=0)], grid=np.zeros(2))
-    mobs, first, grid = game.mobs, game.mobs[0], game.grid
-    State(game=game).restore(saved(mobs=[Thing(x=1), Thing(x=2)], grid=np.ones(2)))
-    assert game.mobs is mobs and mobs[0] is first and game.grid is grid
-    assert ([each.x for each in mobs], grid.tolist()) == ([1, 2], [1, 1])
+def test_originals_keep_their_identity_wherever_they_are_and_others_do_not():
+    def new_game():
+        game = Thing(mobs=[Thing(x=0), Thing(x=1)], grid=np.zeros(2))
+        return game, State(game=game)
+
+    (source, theirs), (game, ours) = new_game(), new_game()
+    source.mobs[:] = Thing(x=5), source.mobs[0]
+    source.mobs[1].x, source.grid[:] = 9, 1
+    mobs, (first, second), grid = game.mobs, game.mobs, game.grid
+    ours.restore(theirs.snapshot())
+    assert game.mobs is mobs and mobs[1] is first and mobs[0] is not second and game.grid is grid
+    assert ([each.x for each in mobs], second.x, grid.tolist()) == ([5, 9], 1, [1, 1])
 
 
 def test_links_between_parts_survive():
@@ -177,17 +183,19 @@ def test_assets_are_found_by_name_and_left_out_of_checksums():
     source.looks[:] = looks
     assert state.checksum() == checksum
     game, ours, our_looks = new_game("here")
-    ours.restore(state.snapshot())
+    assert_refused(ours, state.snapshot(), "game.held.*or use migrate=True if it has been replaced")
+    ours.restore(state.snapshot(), migrate=True)
     assert game.looks == our_looks
-    assert_refused(State(game=game), state.snapshot(), r"no asset 'skins\[0\]'; give it in assets=")
+    lacking = r"no asset 'skins\[0\]'; give it in assets="
+    assert_refused(State(game=game), state.snapshot(), lacking, migrate=True)
 
 
-def test_an_asset_without_a_name_is_the_live_one_at_its_path():
+def test_an_asset_without_a_name_is_one_with_its_content_and_never_the_one_at_its_path():
     source, game = Thing(label=None), Thing(label=None)
     theirs, ours = State(game=source), State(game=game)
-    source.label = re.compile("score 1")
+    source.label, game.label = re.compile("score 1"), re.compile("score 2")
     assert_refused(ours, theirs.snapshot(), "game.label.*no name.*assets=")
-    label = game.label = re.compile("score 2")
+    label = game.spare = re.compile("score 1")
     ours.restore(theirs.snapshot())
     assert game.label is label
 
@@ -240,7 +248,7 @@ def test_a_patch_may_add_fields(declare):
     data, game = saved(mobs=[old(1), old(2)]), Thing(mobs=[new(0, 9)])
     assert_refused(State(game=game), data, r"game.mobs\[0\].*lacks 'armor'; use migrate=True")
     State(game=game).restore(data, migrate=True)
-    assert game.mobs == [new(1, 9), new(2, 3)]
+    assert game.mobs == [new(1, 3), new(2, 3)]
 
 
 def test_a_patch_may_add_parts_attributes_and_fields_of_arrays():
@@ -261,18 +269,18 @@ def test_a_patch_may_add_parts_attributes_and_fields_of_arrays():
     assert (game.by_row.tolist(), game.trail.tolist()) == ([(7, 7), (7, 7), (0, 7)], [1])
 
 
-def test_an_added_attribute_needs_a_default_where_there_is_no_live_object():
+def test_an_added_attribute_needs_a_default_and_takes_none_from_another_object():
     mob = patched(Thing)
     data, game = (
         saved(mobs=[mob(x=1), mob(x=2)]),
         Thing(mobs=[(new := patched(Thing))(x=0, armor=9)]),
     )
     assert_refused(
-        State(game=game), data, r"mobs\[1\].*'armor'; give the class a default", migrate=True
+        State(game=game), data, r"mobs\[0\].*'armor'; give the class a default", migrate=True
     )
     new.armor = 3
     State(game=game).restore(data, migrate=True)
-    assert [(each.x, each.armor) for each in game.mobs] == [(1, 9), (2, 3)]
+    assert [(each.x, each.armor) for each in game.mobs] == [(1, 3), (2, 3)]
 
 
 def gold_rules(name):

@@ -8,7 +8,9 @@ import itertools
 import pickle
 import random
 import threading
+import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType, SimpleNamespace
 
 import numpy as np
@@ -147,6 +149,25 @@ def test_the_random_module_is_the_states_own_while_steps_run():
     shakes = []
     assert played(4, lambda: shakes.append(random.random())) == played(0, lambda: None)
     assert shakes == [each.random() for each in [random.Random(9)] * 24]
+
+
+def test_two_matches_in_two_threads_each_have_the_random_module_to_themselves():
+    def match(seed):
+        random.seed(seed)
+        return State(total=(total := [0.0]), rng=random), total
+
+    def play(state, total):
+        def step(inputs):
+            for _ in range(3):
+                total[0] += random.random()
+                time.sleep(0.0001)  # so that the other thread runs
+
+        lag.run(state, step, lag.buttons(15, 2), 2)
+        return total
+
+    alone = [play(*match(seed)) for seed in (1, 2)]
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(play, *zip(match(1), match(2), strict=True))) == alone
 
 
 def test_what_is_skipped_is_neither_hashed_nor_put_back():

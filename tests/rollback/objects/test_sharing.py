@@ -13,7 +13,7 @@ import pytest
 from rollback.support.lag import roll_back
 
 from tiptap_actors import WORLD, Roster, Rules, SnapshotError
-from tiptap_actors.rollback import Objects, State, records
+from tiptap_actors.rollback import Objects, State, diff, records
 from tiptap_actors.roster.checked_taken import checked_taken
 from tiptap_actors.roster.cloning import numbers_of
 
@@ -29,7 +29,7 @@ TABLE = np.arange(6).reshape(3, 2)
 
 def restore(state, other, **options):
     state.restore(other.snapshot(), **options)
-    assert options or state.snapshot() == other.snapshot()
+    assert options or diff(state.snapshot(), other.snapshot()) == []
 
 
 def module(monkeypatch, name, source):
@@ -62,7 +62,7 @@ def test_a_register_of_instances_does_not_join_two_games(monkeypatch):
     code.Mob.all += (ours := code.Mob()), (theirs := code.Mob())
     theirs.x, game = 5, Game(mob=ours)
     restore(State(game=game), State(game=Game(mob=theirs)))
-    assert game.mob is ours and ours.x == 5
+    assert game.mob not in (ours, theirs) and game.mob.x == 5 and not hasattr(ours, "x")
 
 
 def test_two_variables_that_now_hold_one_constant_stay_two_objects(monkeypatch):
@@ -144,7 +144,7 @@ def test_views_are_made_where_the_game_has_no_array():
 def test_arrays_that_were_apart_are_apart_again():
     game = Game(head=(body := np.zeros(3))[:1], body=body)
     restore(State(game=game), State(game=Game(head=np.ones(1), body=np.arange(3.0))))
-    assert game.body is body and not np.shares_memory(game.head, body)
+    assert not np.shares_memory(game.head, game.body) and body.tolist() == [0, 0, 0]
 
 
 @pytest.mark.parametrize("row", [TABLE[2], TABLE[2].copy()])
@@ -177,18 +177,17 @@ def test_views_follow_an_array_that_has_grown(is_part):
     (other, _), (state, game) = new_state(old, 1), new_state(new, 0)
     restore(state, other, migrate=True)
     game.hero["x"] += 10
-    assert game.all is new and game.x.tolist() == [1, 12, 0]
+    assert (game.all is new) == is_part
+    assert game.x.tolist() == game.all["x"].tolist() == [1, 12, 0]
     with pytest.raises(SnapshotError, match="layout has changed"):
         restore(new_state(bodies(2, "y", "x"), 0)[0], other, migrate=True)
 
 
-def test_another_view_of_an_array_of_objects_is_refused():
-    def new_state(row):
-        return State(game=Game(board=(board := np.full((2, 2), None)), row=board[row]))
-
-    restore(new_state(1), new_state(1))
-    with pytest.raises(SnapshotError, match=r"game\.row.*keep an index"):
-        restore(new_state(0), new_state(1))
+def test_views_of_an_array_of_objects_share_it_again():
+    theirs = Game(board=(board := np.full((2, 2), None)), column=board[::-1, 1])
+    restore(State(game=(game := Game())), State(game=theirs))
+    game.column[0] = "rook"
+    assert game.board.tolist() == [[None, None], [None, "rook"]]
 
 
 @pytest.mark.parametrize(

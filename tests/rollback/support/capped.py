@@ -1,5 +1,6 @@
 """Opens each file of a folder with little memory to spare, and prints what came of it as JSON."""
 
+import contextlib
 import json
 import resource
 import sys
@@ -23,6 +24,7 @@ def readers():
             lambda path: state.restore(path.read_bytes(), migrate=True),
             lambda path: diff(path.read_bytes(), path.read_bytes()),
         ],
+        ".objects": [lambda path: State(game=[]).restore(path.read_bytes())],
         ".replay": [Replay.load],
     }
 
@@ -36,6 +38,9 @@ def outcome(read, path):
 
 
 if __name__ == "__main__":
+    with contextlib.suppress(ImportError):
+        import pygame  # noqa: F401  # or no pixels are opened
+
     by_suffix = readers() | {".greedy": [lambda path: np.ones(SPARE_BYTES * 2, np.uint8)]}
     in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (in_use + SPARE_BYTES,) * 2)

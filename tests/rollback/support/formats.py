@@ -3,6 +3,7 @@
 import json
 import struct
 
+import msgspec
 from core.support.saved import envelope
 
 STATE, REPLAY, ROSTER = b"TTASTATE", b"TTAREPLY", b"TTAROSTR"
@@ -40,3 +41,16 @@ def with_field(data, part, name, content):
     header, fields = split(data)
     assert len(fields[part, name]) == len(content)
     return sealed(STATE, header, b"".join((fields | {(part, name): content}).values()))
+
+
+def index_of(data):
+    return msgspec.msgpack.decode(split(data)[1]["(objects)", "index"])
+
+
+def with_objects(data, **contents):
+    """The state snapshot with other bytes, of any length, in some fields of its objects."""
+    header, fields = split(data)
+    for field in header[0]["fields"]:
+        fields["(objects)", field[0]] = contents.get(field[0], fields["(objects)", field[0]])
+        field[2] = [len(fields["(objects)", field[0]])]
+    return envelope(json.dumps(header).encode(), b"".join(fields.values()), STATE, data[8])

@@ -1,6 +1,6 @@
-"""A game with one of each form of object, which the version 2 golden files hold.
+"""A game with one of each form of object, which golden files hold.
 
-`python -m rollback.support.gallery FOLDER` writes them. Nothing that it holds may change.
+`python -m rollback.support.gallery FOLDER` writes the latest. Nothing that it holds may change.
 """
 
 import array
@@ -99,8 +99,8 @@ def write(folder):
     for tick, (value,) in enumerate(INPUTS):
         timeline.add_input(0, tick, value)
         timeline.advance()
-    timeline.replay().save(folder / "replay_of_objects.bin")
-    (folder / "state_v2.bin").write_bytes(game.state.snapshot())
+    timeline.replay().save(folder / "replay_of_objects_v3.bin")
+    (folder / "state_v3.bin").write_bytes(game.state.snapshot())
 
 
 if __name__ == "__main__":

@@ -28,9 +28,17 @@ class Adapter(Generic[Handle]):
     labels: tuple[str, ...] = ()
     immutable = False
     """Whether its items never change. It is then made whole, and counts by value."""
+    has_identity = False
+    """For an immutable type, whether a game may compare with `is`. A restore keeps those apart."""
     has_attributes = True
+    is_weak = False
+    """Whether its items die with whatever else holds them."""
+    is_group = False
+    """Whether it lists one game's members, even where a class or a global holds it."""
     tidy: Callable[[Handle], None] | None = None
     """Runs after each step, to remove what could tell a rolled-back game from one that was not."""
+    restored: Callable[[Handle], None] | None = None
+    """Runs once a restore has filled this object and all the others."""
 
     def handle(self, live: Any) -> Handle:
         """What the other methods are given for this object. TypeError or ValueError refuses it."""
@@ -49,7 +57,7 @@ class Adapter(Generic[Handle]):
 
     def make(self, cls: type[Any], items: Items) -> object:
         """A new instance. A mutable one is filled later, and its items are not all made yet."""
-        return blank(cls)
+        return _allocator(cls)(cls)  # type: ignore[arg-type]
 
     def aliases(self, cls: type) -> dict[str, str]:
         """For attributes that are stored under private names, those by which a game knows them."""
@@ -61,12 +69,6 @@ class Adapter(Generic[Handle]):
 
 
 AnyAdapter: TypeAlias = Adapter[Any]
-
-
-class AssetAdapter(Adapter[Handle]):
-    """An asset is kept by reference, and nothing within it is read."""
-
-    style, has_attributes = "asset", False
 
 
 class Opaque:

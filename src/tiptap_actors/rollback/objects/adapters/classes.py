@@ -1,10 +1,16 @@
 """These functions read from a class what its instances hold: their slots and declared fields."""
 
 import dataclasses
+import dis
+import functools
+import inspect
 import struct
 from collections.abc import Callable
-from types import MemberDescriptorType
+from itertools import pairwise
+from types import CodeType, MemberDescriptorType
 from typing import Any
+
+from tiptap_actors.rollback.objects.adapters.registry import functions_of
 
 _POINTER = struct.calcsize("P")
 _MANAGED_DICT = 1 << 4  # a type's flag: the dictionary lies outside the instance's own size
@@ -13,7 +19,14 @@ _NO_DEFAULT = ("attr", "_Nothing"), ("dataclasses", "_MISSING_TYPE"), ("msgspec"
 
 
 def slots_of(cls: type, base: type) -> list[MemberDescriptorType]:
-    """The descriptors of the slots that the class has and the base has not."""
+    """The descriptors of the slots that the class has and the base has not.
+
+    A subclass hides a slot by declaring it again, or by giving its name a plain value.
+    """
+    return [slot for slot in _declared_slots(cls, base) if not _is_hidden(slot, cls)]
+
+
+def _declared_slots(cls: type, base: type) -> list[MemberDescriptorType]:
     return [
         member
         for owner in reversed(cls.__mro__)
@@ -23,11 +36,20 @@ def slots_of(cls: type, base: type) -> list[MemberDescriptorType]:
     ]
 
 
+def _is_hidden(slot: MemberDescriptorType, cls: type) -> bool:
+    """A property of the same name hides nothing, since it may keep its value in the slot."""
+    for owner in cls.__mro__[: cls.__mro__.index(slot.__objclass__)]:
+        found = vars(owner).get(slot.__name__, property())
+        if type(found) is MemberDescriptorType or not inspect.isdatadescriptor(found):
+            return True
+    return False
+
+
 def has_hidden_state(cls: type, base: type) -> bool:
     """Whether an instance holds more, in C, than the base's adapter and its attributes tell of."""
     has_dict = cls.__dictoffset__ and not base.__dictoffset__ and not cls.__flags__ & _MANAGED_DICT
     has_weak_list = cls.__weakrefoffset__ > 0 and not base.__weakrefoffset__
-    pointers = len(slots_of(cls, base)) + bool(has_dict) + has_weak_list
+    pointers = len(_declared_slots(cls, base)) + bool(has_dict) + has_weak_list
     is_larger = cls.__basicsize__ > base.__basicsize__ + _POINTER * pointers
     return is_larger or cls.__itemsize__ > base.__itemsize__
 
@@ -62,3 +84,20 @@ def _maker(default: Any, factory: object) -> Callable[[], object] | None:
     if marker in _NO_DEFAULT:
         return factory if callable(factory) else None
     return lambda: default
+
+
+def assigned_by(cls: type, method: str | None = None) -> set[str]:
+    """The attributes that the game's methods of a class, or those of one name, set on `self`."""
+    methods = (each for each in functions_of(cls) if method in (None, each.__name__))
+    return {name for each in methods for name in _assigned_in(each.__code__)}
+
+
+@functools.lru_cache(4096)
+def _assigned_in(code: CodeType) -> frozenset[str]:
+    steps = (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
+    return frozenset(
+        store.argval
+        for load, store in pairwise(steps if code.co_argcount else ())
+        # One instruction may load two variables, and then the owner is the second.
+        if store.opname == "STORE_ATTR" and load.argrepr.rpartition(" ")[2] == code.co_varnames[0]
+    )

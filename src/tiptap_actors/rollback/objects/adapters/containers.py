@@ -46,7 +46,7 @@ class DictAdapter(Adapter[_Dict]):
     style: Style = "dict"
 
     def items(self, live: _Dict) -> Sequence[object]:
-        return list(chain.from_iterable(dict.items(live)))
+        return list(chain.from_iterable(dict.items(live))) if dict.__len__(live) else ()
 
     def fill(self, live: _Dict, items: Items) -> None:
         dict.clear(live)
@@ -85,6 +85,8 @@ class TupleAdapter(Adapter[tuple[object, ...]]):
 
 
 class NamedTupleAdapter(TupleAdapter):
+    has_identity = True
+
     def __init__(self, fields: tuple[str, ...]) -> None:
         self.labels = fields
 

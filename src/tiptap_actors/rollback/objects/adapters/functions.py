@@ -6,6 +6,7 @@ Code is stored by name, and a snapshot can name only what the game's `TypeRegist
 import contextlib
 import functools
 import inspect
+import operator
 from collections.abc import Sequence
 from types import (
     BuiltinMethodType,
@@ -36,8 +37,8 @@ from tiptap_actors.rollback.objects.adapters.registry import (
 
 # Classes whose methods reach nothing but the instance. Another's, like `tofile`, must be known.
 _HARMLESS = frozenset(
-    {"AbstractGroup", "Batch", "Generator", "Random", "Resources", "Respawn", "Roster"}
-    | {"Sprite", "count", "deque", "dict", "list", "set"}
+    {"AbstractGroup", "Batch", "Generator", "Random", "RandomState", "Resources", "Respawn"}
+    | {"Roster", "Sprite", "count", "deque", "dict", "list", "set"}
 )
 
 
@@ -77,15 +78,15 @@ class ClosureAdapter(_CodeAdapter[FunctionType]):
     """For a lambda or a nested function, with the variables that it has captured."""
 
     labels: tuple[str, ...] = "name", "module", "defaults", "keyword_defaults", "variables"
+    has_identity = True
 
     def items(self, live: FunctionType) -> Sequence[object]:
         name, module = self.registry.register(live), _ModuleName(live)
         return name, module, live.__defaults__, live.__kwdefaults__, live.__closure__
 
     def make(self, cls: type, items: Items) -> FunctionType:
-        name, module, defaults, keyword_defaults, cells = items
-        if not isinstance(found := self.registry.find(module, name), NestedCode):
-            raise ValueError(f"{short_repr(name)} is not a closure")
+        """In place of the name it takes the code, which `registry.find_nested` gives."""
+        found, _, defaults, keyword_defaults, cells = items
         function = FunctionType(found.code, found.namespace, None, defaults, cells)
         function.__kwdefaults__ = keyword_defaults
         return function
@@ -159,6 +160,7 @@ def is_bound(live: object) -> bool:
 
 class PartialAdapter(Adapter["functools.partial[object]"]):
     labels, immutable, has_attributes = ("func", "args", "keywords"), True, False
+    has_identity = True
 
     def items(self, live: "functools.partial[object]") -> Sequence[object]:
         return live.func, live.args, live.keywords
@@ -167,3 +169,18 @@ class PartialAdapter(Adapter["functools.partial[object]"]):
         made = blank(cls, print)
         functools.partial.__setstate__(made, (*items, None))  # type: ignore[attr-defined]
         return made
+
+
+class GetterAdapter(Adapter[Any]):
+    """For what `operator.attrgetter` and `operator.itemgetter` give."""
+
+    style, immutable, has_attributes = "list", True, False
+
+    def items(self, live: Any) -> Sequence[object]:
+        return list(live.__reduce__()[1])
+
+    def make(self, cls: type, items: Items) -> object:
+        # With those a snapshot could reach any module, through a function's globals.
+        if cls is operator.attrgetter and any(".__" in f".{name}" for name in items):
+            raise ValueError("it gets an attribute whose name begins with two underscores")
+        return cls(*items)

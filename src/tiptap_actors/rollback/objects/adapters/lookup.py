@@ -10,6 +10,7 @@ import types
 import weakref
 from collections.abc import Iterator
 from enum import Enum
+from operator import attrgetter, itemgetter
 from pathlib import PurePath
 
 import numpy as np
@@ -25,7 +26,8 @@ from tiptap_actors.rollback.objects.adapters import (
     values,
     weak,
 )
-from tiptap_actors.rollback.objects.adapters.base import AnyAdapter, AssetAdapter
+from tiptap_actors.rollback.objects.adapters.assets import AssetAdapter
+from tiptap_actors.rollback.objects.adapters.base import AnyAdapter
 from tiptap_actors.rollback.objects.adapters.engines import ENGINES
 from tiptap_actors.rollback.objects.adapters.registry import TypeRegistry, module_of, name_of
 from tiptap_actors.rollback.objects.adapters.scopes import ScopeAdapter
@@ -33,7 +35,7 @@ from tiptap_actors.roster.stored_results import ARRAY_RESULTS
 
 LOCAL = frozenset(name for engine in ENGINES for name in engine.local)
 WITH_BUILT_IN_PARTS = frozenset(
-    {"numpy.Generator", "random.Random"}
+    {"numpy.Generator", "numpy.RandomState", "random.Random"}
     | {f"tiptap_actors.{name}" for name in ("Resources", "Respawn", "Roster")}
 )
 _CODE = frozenset(
@@ -42,6 +44,8 @@ _CODE = frozenset(
     | {"builtins.method", "builtins.method-wrapper"}
     | {"numpy.ufunc", "numpy._ArrayFunctionDispatcher"}
 )
+_DATE = "year", "month", "day"
+_TIME = "hour", "minute", "second", "microsecond", "tzinfo", "fold"
 _ADAPTERS: dict[str, AnyAdapter] = {
     "array.array": arrays.StdlibArrayAdapter(),
     "builtins.bytearray": arrays.ByteArrayAdapter(),
@@ -53,7 +57,7 @@ _ADAPTERS: dict[str, AnyAdapter] = {
     "builtins.frozenset": containers.FrozenSetAdapter(),
     "builtins.int": values.ScalarAdapter(int.__index__, is_builtin=True),
     "builtins.list": containers.ListAdapter(),
-    "builtins.module": AssetAdapter(),
+    "builtins.module": AssetAdapter(attrgetter("__name__")),
     "builtins.range": values.RecordAdapter("start", "stop", "step"),
     "builtins.set": sets.SetAdapter(),
     "builtins.slice": values.RecordAdapter("start", "stop", "step"),
@@ -62,30 +66,42 @@ _ADAPTERS: dict[str, AnyAdapter] = {
     "collections.OrderedDict": containers.OrderedDictAdapter(),
     "collections.defaultdict": containers.DefaultDictAdapter(),
     "collections.deque": containers.DequeAdapter(),
+    "datetime.date": values.RecordAdapter(*_DATE),
+    "datetime.datetime": values.TimeAdapter(*_DATE, *_TIME),
+    "datetime.time": values.TimeAdapter(*_TIME),
+    "datetime.timezone": values.FixedZoneAdapter(),
     "datetime.timedelta": values.RecordAdapter("days", "seconds", "microseconds"),
     "decimal.Decimal": values.ScalarAdapter(str),
     "fractions.Fraction": values.RecordAdapter("numerator", "denominator"),
     "functools.partial": functions.PartialAdapter(),
     "itertools.count": counts.CountAdapter(),
-    "logging.Logger": AssetAdapter(),
-    "numpy.dtype": AssetAdapter(),
+    "logging.Logger": AssetAdapter(attrgetter("name")),
+    "numpy.dtype": AssetAdapter(str),
     "numpy.generic": arrays.NumpyScalarAdapter(),
     "numpy.ndarray": arrays.ArrayAdapter(),
     "numpy.void": arrays.RowAdapter(),
+    "operator.attrgetter": functions.GetterAdapter(),
+    "operator.itemgetter": functions.GetterAdapter(),
     "pathlib.PurePath": values.ScalarAdapter(PurePath.as_posix),
-    "re.Pattern": AssetAdapter(),
+    "re.Pattern": AssetAdapter(attrgetter("pattern", "flags")),
     "tiptap_actors.Batch": results.BatchAdapter(),
-    "tiptap_actors.Rules": AssetAdapter(),
+    "tiptap_actors.Rules": AssetAdapter(attrgetter("fingerprint")),
     "tiptap_actors.Taken": results.TakenAdapter(),
     "tiptap_actors.Tick": results.TickAdapter(),
     "uuid.UUID": values.ScalarAdapter(str),
     "weakref.ReferenceType": weak.WeakRefAdapter(),
+    "weakref.WeakKeyDictionary": weak.WeakContainerAdapter(),
+    "weakref.WeakValueDictionary": weak.WeakContainerAdapter(),
+    "_weakrefset.WeakSet": weak.WeakContainerAdapter(),
+    "zoneinfo.ZoneInfo": values.ScalarAdapter(attrgetter("key")),
     **{
         f"tiptap_actors.{each.cls.__name__}": results.ArrayResultAdapter(each)
         for each in ARRAY_RESULTS
     },
     **{name: adapter for engine in ENGINES for name, adapter in engine.adapters.items()},
 }
+
+_GROUPS = {key.partition(".")[2] for key, adapter in _ADAPTERS.items() if adapter.is_group}
 
 # Types such as that of a method differ between builds and platforms, so a snapshot names a family.
 _FAMILIES = [
@@ -105,17 +121,27 @@ OF_FAMILY: dict[str, tuple[type, str]] = {
 """The class and variant that stand for each family."""
 
 _KNOWN_ONCE_IMPORTED = {
-    "datetime": ("timedelta",),
+    "datetime": ("date", "datetime", "time", "timedelta", "timezone"),
     "decimal": ("Decimal",),
     "fractions": ("Fraction",),
     "pathlib": ("Path", "PurePath"),
     "uuid": ("UUID",),
+    "zoneinfo": ("ZoneInfo",),
     **{module: names for engine in ENGINES for module, names in engine.always_known.items()},
 }
 
 
 def key_of(cls: type) -> str:
     return f"{module_of(cls)}.{cls.__name__}"
+
+
+def is_listed(cls: type) -> bool:
+    """Whether the class has an adapter of its own, and not through a base."""
+    return key_of(cls) in _ADAPTERS
+
+
+def is_group(thing: object) -> bool:
+    return any(base.__name__ in _GROUPS and is_listed(base) for base in type(thing).__mro__)
 
 
 def adapter_of(cls: type, base: type, registry: TypeRegistry) -> AnyAdapter | None:
@@ -148,13 +174,17 @@ def stable_name(cls: type, adapter: AnyAdapter) -> tuple[str, str]:
     return name_of(cls), module_of(cls)
 
 
-def always_known() -> Iterator[type]:
-    """The classes that a snapshot may hold though the game has never had one."""
+def always_known() -> Iterator[object]:
+    """The classes and functions that a snapshot may hold though the game has never had one."""
     yield from (bool, bytearray, bytes, complex, dict, float, frozenset, int, list, object)
     yield from (range, set, slice, str, tuple, array.array, functools.partial, itertools.count)
     yield from (collections.Counter, collections.OrderedDict, collections.defaultdict)
     yield from (collections.deque, random.Random, types.CellType, types.SimpleNamespace)
-    yield from (weakref.ref, weakref.WeakMethod, np.ndarray, np.void, np.random.Generator)
+    yield from (np.ndarray, np.void, np.random.Generator, np.random.RandomState)
+    yield from (attrgetter, itemgetter, weakref.ref, weakref.WeakMethod, weakref.KeyedRef)
+    for cls in (weakref.WeakSet, weakref.WeakKeyDictionary, weakref.WeakValueDictionary):
+        yield from (cls, cls.__init__)  # which defines the callback that an instance holds
+    yield vars(weakref)["_remove_dead_weakref"]  # a default argument of one of those
     yield from (*(each.cls for each in ARRAY_RESULTS), type(tiptap_actors.EVERY_ROW))
     exported = (getattr(tiptap_actors, name) for name in tiptap_actors.__all__)
     yield from (each for each in exported if isinstance(each, type))

@@ -8,6 +8,7 @@ import numpy as np
 
 from tiptap_actors.counters import Resources, Respawn
 from tiptap_actors.rollback import parts, records, rosters
+from tiptap_actors.rollback.choosing import built_in_part
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Opaque, blank
 from tiptap_actors.rollback.parts import Migration, Part
 
@@ -49,8 +50,10 @@ def parsed(part: Part, items: Items, migration: Migration | None) -> PartValue:
 class PartAdapter(Adapter[Part]):
     style = "part"
 
-    def __init__(self, part_for: Callable[[Any], object], has_attributes: bool) -> None:
-        self.part_for, self.has_attributes = part_for, has_attributes
+    def __init__(self, given: Callable[[Any], Part] | None = None) -> None:
+        """Without one that the game has given, it takes the library's own part for the type."""
+        self.is_given, self.part_for = given is not None, given or built_in_part
+        self.has_attributes = not self.is_given
 
     def handle(self, live: object) -> Part:
         if not isinstance(part := self.part_for(live), Part):
@@ -64,15 +67,19 @@ class PartAdapter(Adapter[Part]):
         part.load(items[0].value)
 
     def make(self, cls: type[Any], items: Items) -> object:
-        if issubclass(cls, np.random.Generator):
-            name = record_in(items).fields["bit_generator"].item().decode()
-            return cls(getattr(np.random, _BIT_GENERATORS[_BIT_GENERATORS.index(name)])(0))
+        for generator in (np.random.Generator, np.random.RandomState):
+            if issubclass(cls, generator):
+                name = record_in(items).fields["bit_generator"].item().decode()
+                bits = getattr(np.random, _BIT_GENERATORS[_BIT_GENERATORS.index(name)])(0)
+                made: Any = blank(cls)
+                generator.__init__(made, bits)
+                return made
         for base in (Resources, Respawn, random.Random):
             if issubclass(cls, base):
-                made: Any = blank(cls)
+                made = blank(cls)
                 base.__init__(made)
                 return made
-        raise LookupError("the game must already have one there, to restore into")
+        raise LookupError("only the game can make one")
 
     def keeps(self, attribute: str) -> bool:
         return attribute != "gauss_next"  # which the part of a `random.Random` saves

@@ -9,12 +9,15 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from types import CodeType, FunctionType, MethodType
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple, TypeGuard, TypeVar
 
 from tiptap_actors.errors import short_repr
+from tiptap_actors.rollback.objects.adapters.fingerprints import Fingerprint, fingerprint_of
 
 _LIBRARIES = frozenset({"numpy", "pygame", "tiptap_actors"}) | sys.stdlib_module_names
 _COMPREHENSION = re.compile(r"<(list|set|dict)comp>\.")  # not a scope from Python 3.12 on
+_PLACE = re.compile(r"[#@][0-9]+$")
+_Thing = TypeVar("_Thing")
 
 
 class NestedCode(NamedTuple):
@@ -78,6 +81,8 @@ class TypeRegistry:
         self.classes: dict[type, None] = {}
         self._by_name: dict[str, dict[int, tuple[str, object]]] = defaultdict(dict)
         self._nested_names: dict[int, str] = {}
+        self._families: dict[str, list[tuple[str, tuple[str, NestedCode]]]] = defaultdict(list)
+        """Nested code by its name without its place, each with its module and its whole name."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """Code cannot be pickled, so a copy learns it again from the classes."""
@@ -105,16 +110,42 @@ class TypeRegistry:
     def find(self, module: str, name: str, may_have_moved: bool = True) -> object:
         """The class, function or `NestedCode` of that name. Raises LookupError."""
         candidates = list(self._by_name.get(name, {}).values())
-        found = [thing for home, thing in candidates if home == module] or [
-            thing for home, thing in candidates if may_have_moved or "__main__" in (home, module)
-        ]
+        found = _at_home(candidates, module, may_have_moved)
         if not found:
-            raise LookupError(f"unknown class or function {short_repr(name)}; list it in types=")
+            raise _unknown(name)
         if len(found) > 1:
             raise LookupError(
                 f"the game has {len(found)} things named {short_repr(name)}; rename one"
             )
         return found[0]
+
+    def find_nested(
+        self, module: str, name: str, saved: Fingerprint | None, may_be_patched: bool
+    ) -> NestedCode:
+        """The code that had this name and fingerprint, wherever it now is among its like."""
+        if saved is None:
+            if not isinstance(found := self.find(module, name), NestedCode):
+                raise LookupError(f"{short_repr(name)} is not a closure")
+            return found
+        family = _PLACE.sub("", name)
+        siblings = _at_home(self._families.get(family, []), module, may_have_moved=True)
+        for _, code in sorted(siblings, key=lambda sibling: sibling[0] != name):
+            if saved.matches(fingerprint_of(code.code)):
+                return code
+        if not siblings:
+            raise _unknown(name)
+        # A lambda at the top of a module may have siblings that the game has never had.
+        is_lambda, is_first = family.endswith("<lambda>"), "#" not in name
+        if (
+            len(siblings) == 1
+            and is_first
+            and (not is_lambda or (may_be_patched and name == family))
+        ):
+            return siblings[0][1]
+        raise LookupError(
+            f"no {short_repr(family)} that the game has had, or lists in types=, has the saved "
+            "code; if it was patched, give the table that holds it in assets="
+        )
 
     def _register_nested(self, function: FunctionType) -> str:
         code, namespace = function.__code__, function.__globals__
@@ -145,4 +176,17 @@ class TypeRegistry:
 
     def _add_nested(self, code: CodeType, namespace: dict[str, object], name: str) -> None:
         self._nested_names[id(code)] = name
-        self._by_name[name][id(code)] = str(namespace.get("__name__")), NestedCode(code, namespace)
+        module, nested = str(namespace.get("__name__")), NestedCode(code, namespace)
+        self._by_name[name][id(code)] = module, nested
+        self._families[_PLACE.sub("", name)].append((module, (name, nested)))
+
+
+def _at_home(found: list[tuple[str, _Thing]], module: str, may_have_moved: bool) -> list[_Thing]:
+    """Those of that module if there are any. A script's module may be `__main__` on either side."""
+    return [thing for home, thing in found if home == module] or [
+        thing for home, thing in found if may_have_moved or "__main__" in (home, module)
+    ]
+
+
+def _unknown(name: str) -> LookupError:
+    return LookupError(f"unknown class or function {short_repr(name)}; list it in types=")

@@ -7,7 +7,7 @@ import msgspec
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Opaque
 from tiptap_actors.rollback.stored_arrays import check_packed, pack, unpack
 from tiptap_actors.roster.batch import Batch, roster_of
-from tiptap_actors.roster.checked_taken import came_from, checked_taken
+from tiptap_actors.roster.checked_taken import checked_taken
 from tiptap_actors.roster.cloning import Taken
 from tiptap_actors.roster.hit import Pulse
 from tiptap_actors.roster.roster import Roster
@@ -76,23 +76,19 @@ class TakenAdapter(Adapter[Taken]):
     """`put` treats the roster that it came from unlike others, so a snapshot tells which it was."""
 
     labels, immutable, has_attributes = ("rules", "actors", "roster"), True, False
+    has_identity = True
 
     def items(self, live: Taken) -> Sequence[object]:
         return *taken_contents(live), TakenSource(live)
 
-    def restored(self, live: Taken | None, items: Items, rosters: Mapping[object, Roster]) -> Taken:
-        """`live` if it is the same, or else a new one. `rosters` has parts by their names."""
+    def make_among(self, items: Items, rosters: Mapping[object, Roster]) -> Taken:
+        """It needs the rules of one of the game's rosters. Those that are parts go by name."""
         fingerprint, data, source = items
         if isinstance(source, str):
             source = rosters.get(source)
         if not isinstance(source, Roster | None) or type(data) is not bytes:
             raise TypeError("it is damaged")
-        choices = list(rosters.values()) if source is None else [source]
-        if live is not None and self.items(live)[:2] == (fingerprint, data):
-            is_from_one = any(came_from(live, each) for each in choices)
-            if is_from_one == (source is not None):
-                return live
-        for roster in choices:
+        for roster in rosters.values() if source is None else [source]:
             if roster.rules.fingerprint == fingerprint:
                 return checked_taken(data, roster.rules, source)
         raise LookupError("no roster of the game has its rules, and it cannot be migrated")

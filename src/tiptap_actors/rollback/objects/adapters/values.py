@@ -1,6 +1,7 @@
 """These adapters are for immutable values, such as enum members, fractions and paths."""
 
 from collections.abc import Callable, Sequence
+from datetime import timezone
 from enum import Enum, Flag
 from operator import attrgetter
 from typing import Any
@@ -58,3 +59,22 @@ class ScalarAdapter(Adapter[object]):
         if not self.has_attributes:
             return cls(str.__str__(items[0]))
         return blank(cls, self.to_plain(items[0]))
+
+
+class TimeAdapter(RecordAdapter):
+    """For a `time` or a `datetime`, whose last item is its `fold`."""
+
+    def make(self, cls: type, items: Items) -> object:
+        return cls(*items[:-1], fold=items[-1])
+
+
+class FixedZoneAdapter(Adapter[timezone]):
+    """For a `datetime.timezone`: its offset, and its name if it was given one."""
+
+    style, immutable, has_attributes = "list", True, False
+
+    def items(self, live: timezone) -> Sequence[object]:
+        return list(live.__getinitargs__())  # type: ignore[attr-defined]
+
+    def make(self, cls: type, items: Items) -> object:
+        return cls(*items)

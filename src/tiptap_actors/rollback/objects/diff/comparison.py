@@ -10,7 +10,8 @@ from tiptap_actors.rollback.objects.diff import alignment
 from tiptap_actors.rollback.objects.diff.sides import Place, Side
 from tiptap_actors.rollback.objects.frames.nodes import MISSING
 from tiptap_actors.rollback.objects.stored.counted import counted_items
-from tiptap_actors.rollback.objects.stored.graph import Entry, Graph, Ref, Token
+from tiptap_actors.rollback.objects.stored.entries import Entry, Ref, Token
+from tiptap_actors.rollback.objects.stored.graph import Graph
 from tiptap_actors.rollback.records import Record
 from tiptap_actors.rollback.results import MAX_DIFFERENCES, Difference, told_apart
 

@@ -9,7 +9,8 @@ from tiptap_actors.errors import printable
 from tiptap_actors.rollback.objects.frames.nodes import MISSING
 from tiptap_actors.rollback.objects.stored.counted import counted, counts_as_none
 from tiptap_actors.rollback.objects.stored.encoder import packed
-from tiptap_actors.rollback.objects.stored.graph import Graph, Ref, Token, extended
+from tiptap_actors.rollback.objects.stored.entries import Ref, Token
+from tiptap_actors.rollback.objects.stored.graph import Graph, extended
 from tiptap_actors.rollback.results import Described
 
 

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, cast
 
-from tiptap_actors.rollback.choosing import built_in_part
+import numpy as np
+
 from tiptap_actors.rollback.objects.adapters import arrays, classes, functions, lookup
-from tiptap_actors.rollback.objects.adapters.base import Adapter, AnyAdapter, AssetAdapter
+from tiptap_actors.rollback.objects.adapters.assets import AssetAdapter
+from tiptap_actors.rollback.objects.adapters.base import Adapter, AnyAdapter
 from tiptap_actors.rollback.objects.adapters.parts import PartAdapter
 from tiptap_actors.rollback.objects.adapters.registry import (
     TypeRegistry,
@@ -15,13 +17,14 @@ from tiptap_actors.rollback.objects.adapters.registry import (
     module_of,
     name_of,
 )
+from tiptap_actors.rollback.objects.frames.hooks import HOOK
 from tiptap_actors.rollback.objects.frames.nodes import TypeInfo
 from tiptap_actors.rollback.parts import Part
 from tiptap_actors.rollback.stored_arrays import Array
 
 _CACHES = frozenset({"__msgspec_cached_hash__", "__orig_class__", "_attrs_cached_hash"})
 _GLOBAL_GENERATOR = vars(random)["_inst"]
-_CODE_VARIANTS = {
+_CODE_VARIANTS: dict[str, Callable[[TypeRegistry], AnyAdapter]] = {
     "closure": functions.ClosureAdapter,
     "function": functions.AttributedClosureAdapter,
     "method": functions.MethodAdapter,
@@ -45,6 +48,8 @@ class Catalog:
         self.local_types: dict[type, bool] = {}
         self.usual_infos: dict[type, TypeInfo] = {}
         """Those of the classes that have no variants, for the walk to look up."""
+        self.has_hooks = False
+        """Whether any class that it has met defines `__rollback_loaded__`."""
         self._asset_ids: set[int] | None = None
 
     def __getstate__(self) -> dict[str, object]:
@@ -84,7 +89,7 @@ class Catalog:
             info.has_dict, info.skipped = True, self.skipped_names
         else:
             info = self._new_info(type(live), "attributes" if only_attributes else "")
-        info.by_value, info.is_root = info.immutable, True
+        info.by_value, info.has_identity, info.is_root = info.immutable, False, True
         return info
 
     def is_local(self, cls: type) -> bool:
@@ -113,6 +118,9 @@ class Catalog:
             declared = [slot.__name__ for slot in info.slots] + list(classes.defaults_of(cls))
             info.expected = tuple(filter(info.keeps, dict.fromkeys(declared)))
             info.by_value = info.immutable or classes.is_frozen(cls)
+        info.has_identity = info.by_value and (adapter.has_identity or not info.immutable)
+        info.has_hook = hasattr(cls, HOOK) and not info.immutable
+        self.has_hooks |= info.has_hook
         if (name, module) == (name_of(cls), module_of(cls)):
             self.registry.register(cls)
         return info
@@ -123,13 +131,13 @@ class Catalog:
             return cls, AssetAdapter()
         if variant in _CODE_VARIANTS:
             return cls, _CODE_VARIANTS[variant](self.registry)
+        if variant == "object array":
+            return np.ndarray, arrays.ObjectArrayAdapter()
         for base in cls.__mro__:
             if base in self.parts:
-                return base, PartAdapter(self.parts[base], has_attributes=False)
+                return base, PartAdapter(self.parts[base])
             if lookup.key_of(base) in lookup.WITH_BUILT_IN_PARTS:
-                if variant == "attributes":
-                    return base, Adapter()
-                return base, PartAdapter(built_in_part, has_attributes=True)
+                return base, Adapter() if variant == "attributes" else PartAdapter()
             if adapter := lookup.adapter_of(cls, base, self.registry):
-                return base, arrays.ObjectArrayAdapter() if variant == "object array" else adapter
+                return base, adapter
         return object, Adapter()

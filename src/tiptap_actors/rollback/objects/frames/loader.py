@@ -103,7 +103,7 @@ def put_attributes(
     if not info.has_dict:
         return
     attributes, present = nodes.attributes_of(live), set()
-    for key, now in list(attributes.items()):
+    for key, now in list(attributes.items()) if attributes else ():
         if key in wanted:
             if _is_local(info, now) or _is_local(info, wanted[key]):
                 wanted[key] = now
@@ -149,6 +149,8 @@ def _load_items(values: list[Any], node: nodes.Node) -> None:
 
 def put_items(info: nodes.TypeInfo, handle: object, items: list[Any]) -> None:
     if info.is_container:
+        if nodes.has_items(handle, items, 0, len(items)):
+            return
         now = info.read(handle)
         if not info.is_tidied and len(now) == len(items) and all(map(is_, now, items)):
             return

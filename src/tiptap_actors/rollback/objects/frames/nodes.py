@@ -64,13 +64,8 @@ class TypeInfo:
     def __init__(
         self, cls: type, adapter: AnyAdapter, catalog: "Catalog", name: str, module: str
     ) -> None:
-        self.cls, self.adapter, self.catalog, self.name, self.module = (
-            cls,
-            adapter,
-            catalog,
-            name,
-            module,
-        )
+        self.cls, self.adapter, self.catalog = cls, adapter, catalog
+        self.name, self.module = name, module
         self.slots: tuple[MemberDescriptorType, ...] = ()
         self.has_dict, self.is_class = False, issubclass(cls, type)
         self.has_items = adapter.style != "object" or bool(adapter.labels)
@@ -86,6 +81,10 @@ class TypeInfo:
         self.is_tidied = adapter.tidy is not None
         self.immutable = adapter.immutable
         self.by_value = adapter.immutable
+        """Whether a checksum takes equal instances for one. Frozen classes count so too."""
+        self.has_identity = False
+        """Whether it counts by value, and a snapshot must keep equal instances apart even so."""
+        self.is_weak, self.has_hook = adapter.is_weak, False
         self.aliases: dict[str, str] = adapter.aliases(cls)
         self.skipped: frozenset[str] = frozenset()
         self.expected: tuple[str, ...] = ()
@@ -126,15 +125,14 @@ class TypeInfo:
 
     def shared(self, items: list[Any]) -> list[Any]:
         """A frame's items of an instance, without the entries that are local."""
-        for item in items:
-            if type(item) is Node and self.is_container and _is_local(item):
-                first, width = len(self.adapter.labels), 2 if self.adapter.style == "dict" else 1
-                kept = items[:first]
-                for at in range(first, len(items), width):
-                    if not (_is_local(items[at]) or _is_local(items[at + width - 1])):
-                        kept += items[at : at + width]
-                return kept
-        return items
+        if not (self.is_container and has_local(items)):
+            return items
+        first, width = len(self.adapter.labels), 2 if self.adapter.style == "dict" else 1
+        kept = items[:first]
+        for at in range(first, len(items), width):
+            if not has_local(items[at : at + width]):
+                kept += items[at : at + width]
+        return kept
 
     def table_for(self, keys: tuple[str, ...]) -> "KeyTable":
         found = self.tables.get(keys)
@@ -203,6 +201,16 @@ def live_of(value: Any) -> Any:
     return node.live
 
 
+def end_of(node: Node, values: list[Any], start: int) -> int:
+    """Where a node's values end in a frame, given where they start."""
+    table: KeyTable = values[start]
+    end = start + 1 + table.count
+    if not node.info.has_items:
+        return end
+    count: int = values[end]
+    return end + 1 + count
+
+
 def has_items(live: Any, values: list[Any], at: int, end: int) -> bool:
     """A quick look at the commonest containers, which are mostly as they were."""
     if type(live) is list and len(live) == end - at:
@@ -222,6 +230,14 @@ def has_items(live: Any, values: list[Any], at: int, end: int) -> bool:
     return False
 
 
+def has_local(values: list[Any]) -> bool:
+    """Whether any of a frame's values is of a type that is skipped."""
+    for value in values:  # noqa: SIM110
+        if _is_local(value):
+            return True
+    return False
+
+
 def _is_local(value: Any) -> bool:
     if type(value) is not Node:
         return False
@@ -232,24 +248,22 @@ def _is_local(value: Any) -> bool:
 class Frame:
     """A game's objects at one tick. `nodes` begins with the roots, and has each object once.
 
-    For each node in turn, `values` has its table, the values of its attributes, and if its info
+    For each node in turn, `values` has its key table, the values of its attributes, and if its type
     has items, their count and those. A value is an atom, a `Node` or an `Opaque`.
     """
 
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.values: list[Any] = []
+        self.first_weak = 0
+        """The nodes from here on are weak references, and what only they reach."""
 
     def index(self) -> None:
         """Give each node its `start` in this frame, and clear its token."""
         at = 0
         for node in self.nodes:
             node.start, node.token = at, None
-            table: KeyTable = self.values[at]
-            at += 1 + table.count
-            if node.info.has_items:
-                count: int = self.values[at]
-                at += 1 + count
+            at = end_of(node, self.values, at)
 
     def contents(self, node: Node) -> tuple[KeyTable, list[Any], list[Any]]:
         """The table, attributes and items of a node, once the frame is indexed."""

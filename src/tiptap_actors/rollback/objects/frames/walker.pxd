@@ -13,11 +13,12 @@ cdef class Walker:
     cdef readonly list roots
     cdef readonly nodes.Node refused
     cdef dict _by_id
-    cdef list _values, _nodes
+    cdef list _values, _nodes, _weak
     cdef Py_ssize_t _walk_number, _value_count, _node_count, _child_count, _shift
 
-    @cython.locals(node=nodes.Node, done=Py_ssize_t, unreached=Py_ssize_t)
+    @cython.locals(node=nodes.Node, done=Py_ssize_t, unreached=Py_ssize_t, weak=list)
     cpdef walk(self, nodes.Frame frame, bint tidy)
+    cdef int _read_from(self, Py_ssize_t done, bint tidy) except -1
     @cython.locals(info=nodes.TypeInfo, start=Py_ssize_t, attributes=dict)
     cdef inline int _read(self, nodes.Node node, bint tidy) except -1
     @cython.locals(
@@ -40,6 +41,7 @@ cdef class Walker:
     @cython.locals(children=list, at=Py_ssize_t, child=nodes.Node, info=nodes.TypeInfo)
     cdef _saved_as(self, nodes.Node parent, live)
     cdef inline int _enqueue(self, nodes.Node node) except -1
+    cdef inline int _append(self, nodes.Node node) except -1
     @cython.locals(unreached=list, node=nodes.Node)
     cdef _forget_the_unreached(self)
 

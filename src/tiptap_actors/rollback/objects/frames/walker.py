@@ -23,6 +23,7 @@ class Walker:
         self._walk_number = 0
         self._values: list[Any] = []
         self._nodes: list[nodes.Node] = []
+        self._weak: list[nodes.Node] = []  # these wait until all that is held strongly is read
         self._value_count = self._node_count = self._child_count = self._shift = 0
 
     def walk(self, frame: nodes.Frame, tidy: bool) -> None:
@@ -32,16 +33,30 @@ class Walker:
         self._value_count = self._node_count = 0
         for node in self.roots:
             self._enqueue(node)
-        done = 0
-        while done < self._node_count:
-            self._read(self._nodes[done], tidy)
-            done += 1
+        self._weak = []
+        self._read_from(0, tidy)
+        frame.first_weak = self._node_count
+        while self._weak:
+            done, weak, self._weak = self._node_count, self._weak, []
+            for node in weak:
+                self._append(node)
+            self._read_from(done, tidy)
         del frame.values[self._value_count :]
         del frame.nodes[self._node_count :]
         # Not at once, since a rollback often brings them back.
         unreached = len(self._by_id) - self._node_count
         if unreached > self._node_count or (unreached and self._walk_number % 32 == 0):
             self._forget_the_unreached()
+
+    def close(self) -> None:
+        """Unlink the nodes, so that their objects are freed without waiting for the collector."""
+        self._walk_number += 1
+        self._forget_the_unreached()
+
+    def _read_from(self, done: int, tidy: bool) -> None:
+        while done < self._node_count:
+            self._read(self._nodes[done], tidy)
+            done += 1
 
     def _read(self, node: nodes.Node, tidy: bool) -> None:
         info, start = node.info, self._value_count
@@ -159,6 +174,12 @@ class Walker:
 
     def _enqueue(self, node: nodes.Node) -> None:
         node.walk_number = self._walk_number
+        if node.info.is_weak:
+            self._weak.append(node)
+        else:
+            self._append(node)
+
+    def _append(self, node: nodes.Node) -> None:
         if self._node_count == len(self._nodes):
             self._nodes.append(node)
         else:
@@ -177,6 +198,14 @@ class Walker:
 
 _NO_ATTRIBUTES: dict[str, object] = {}
 _SHARED_KEYS_ARE_SLOW = sys.version_info < (3, 13)
+
+
+def frame_of(roots: list[nodes.Node]) -> nodes.Frame:
+    """One walk, by a walker of its own."""
+    walker, frame = Walker([new_node(root.live, root.info) for root in roots]), nodes.Frame()
+    walker.walk(frame, False)
+    walker.close()
+    return frame
 
 
 def _put(values: list[Any], at: int, value: Any) -> None:

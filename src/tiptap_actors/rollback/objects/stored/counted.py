@@ -5,8 +5,8 @@
 - An asset counts as None. So do the items that may differ between equal games: the module of a
   function, which for a script is `__main__`, and the roster that a `Taken` came from.
 - Other items count by their place, except in a set.
-- Nothing else in a snapshot counts: not a class's module, nor the names of constants and assets,
-  nor which arrays share memory.
+- Nothing else in a snapshot counts: not a class's module, nor marks, nor anything in its index, nor
+  which equal values are one object.
 
 The encoder hashes a frame by these rules without making a graph, for speed. A property test holds
 it to them: two games have one checksum exactly when `diff` finds nothing.
@@ -16,7 +16,8 @@ from collections.abc import Iterator
 
 from tiptap_actors.rollback.objects.adapters.parts import record_in
 from tiptap_actors.rollback.objects.frames.nodes import MISSING
-from tiptap_actors.rollback.objects.stored.graph import Entry, Graph, Ref, Token
+from tiptap_actors.rollback.objects.stored.entries import Entry, Ref, Token
+from tiptap_actors.rollback.objects.stored.graph import Graph
 
 _UNCOUNTED_ITEM = {
     ("builtins", "closure"): 1,

@@ -14,8 +14,9 @@ cdef list _sorted(list tokens)
 @cython.final
 cdef class Encoder:
     cdef nodes.Frame frame
-    cdef object shapes
-    cdef dict ranks, _value_numbers
+    cdef bint for_checksum, keeps_identity
+    cdef readonly dict shapes
+    cdef dict ranks, _value_numbers, _shape_numbers
     cdef readonly list objects, values, weights, object_tokens, value_tokens
     cdef readonly bint has_ties
 
@@ -32,6 +33,9 @@ cdef class Encoder:
     cdef _push_values(self, list contents, list stack)
     @cython.locals(values=list, table=nodes.KeyTable, start=Py_ssize_t, items=list, is_simple=bint)
     cdef _write(self, nodes.Node node, list out)
+    @cython.locals(attributes=list, unset=Py_ssize_t, _=Py_ssize_t)
+    cdef _write_stored(self, nodes.TypeInfo info, nodes.KeyTable table, Py_ssize_t start, list out)
+    cdef _shape_number(self, nodes.TypeInfo info, tuple attributes)
     @cython.locals(
         values=list, order=list, at=Py_ssize_t, rank=Py_ssize_t, place=Py_ssize_t,
         left_out=cython.longlong, value=_arrays.Borrowed,

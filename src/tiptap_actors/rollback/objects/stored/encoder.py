@@ -5,7 +5,7 @@ share one entry, which follows those of the values within it. An entry is a shap
 the count of items and the items. `counted` says what the tokens of a checksum leave out.
 """
 
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 from msgspec.msgpack import Ext
@@ -13,7 +13,10 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _arrays
 from tiptap_actors.rollback.objects.frames import nodes
-from tiptap_actors.rollback.objects.frames.nodes import LONG_INT, LOOSE_TEXT, OBJECT, VALUE
+from tiptap_actors.rollback.objects.frames.nodes import LONG_INT, LOOSE_TEXT, MISSING, OBJECT, VALUE
+from tiptap_actors.rollback.objects.stored.entries import Shape
+
+Mode: TypeAlias = Literal["checksum", "ranks", "snapshot"]
 
 _SKETCH_DEPTHS = 1, 2, 4
 _IN_PROGRESS = object()
@@ -41,14 +44,21 @@ def _reference(code: int, number: int) -> Ext:
 
 
 class Encoder:
-    """Given `shapes`, it writes all that a snapshot holds and adds to them; else a checksum's.
+    """It writes what a checksum counts, or all that a snapshot holds.
+
+    The mode "ranks" is a snapshot in which all equal values share an entry, as in a checksum.
 
     A set's members go in the order of their contents. If that leaves a tie, `has_ties` is set, and
     the frame must be encoded again with `ranks`, which give every node a place.
     """
 
-    def __init__(self, frame: nodes.Frame, shapes: Any, ranks: dict[Any, int] | None) -> None:
-        self.frame, self.shapes, self.ranks = frame, shapes, ranks
+    def __init__(
+        self, frame: nodes.Frame, mode: Mode, ranks: dict[nodes.Node, int] | None = None
+    ) -> None:
+        self.frame, self.ranks = frame, ranks
+        self.for_checksum, self.keeps_identity = mode == "checksum", mode == "snapshot"
+        self.shapes: dict[Shape, int] = {}
+        self._shape_numbers: dict[nodes.KeyTable, tuple[int, int]] = {}
         self.objects: list[nodes.Node] = []
         self.values: list[list[nodes.Node]] = []
         self.object_tokens: list[Any] = []
@@ -73,12 +83,12 @@ class Encoder:
             return self._meet(node) if node.token is None else node.token
         if _arrays.is_simple(_arrays.borrowed(value)) or nodes.is_atom(value):
             return value
-        return value.for_checksum() if self.shapes is None else value.for_snapshot()
+        return value.for_checksum() if self.for_checksum else value.for_snapshot()
 
     def _meet(self, node: nodes.Node) -> Any:
         if node.info.by_value:
             self._write_values(node)
-        elif self.shapes is not None or not node.info.is_asset:
+        elif not self.for_checksum or not node.info.is_asset:
             number = len(self.objects)
             while number >= len(_object_tokens):
                 _object_tokens.append(_reference(OBJECT, len(_object_tokens)))
@@ -102,11 +112,13 @@ class Encoder:
             if node.token is _IN_PROGRESS:
                 entry: list[Any] = []
                 self._write(node, entry)
-                number = self._value_numbers.setdefault(packed(entry), len(self.values))
+                number = len(self.values)
+                if not (self.keeps_identity and node.info.has_identity):
+                    number = self._value_numbers.setdefault(packed(entry), number)
                 if number == len(self.values):
                     self.values.append([])
                     self.value_tokens += entry
-                    if self.shapes is not None:
+                    if not self.for_checksum:
                         self.weights.append(self._weight(entry))
                 self.values[number].append(node)
                 node.token = _reference(VALUE, number)
@@ -132,13 +144,10 @@ class Encoder:
     def _write(self, node: nodes.Node, out: list[Any]) -> None:
         values = self.frame.values
         table: nodes.KeyTable = values[node.start]
-        if self.shapes is None:
+        if self.for_checksum:
             self._write_counted(table, node.start + 1, out)
         else:
-            names, attributes = node.info.stored(table, self.frame.contents(node)[1])
-            out.append(self.shapes.number_of(node.info, names))
-            for value in attributes:
-                out.append(self._token(value))
+            self._write_stored(node.info, table, node.start + 1, out)
         if not node.info.has_items:
             out.append(0)
             return
@@ -152,6 +161,29 @@ class Encoder:
             for value in items:
                 is_simple = _arrays.is_simple(_arrays.borrowed(value))
                 out.append(value if is_simple else self._token(value))
+
+    def _write_stored(
+        self, info: nodes.TypeInfo, table: nodes.KeyTable, start: int, out: list[Any]
+    ) -> None:
+        attributes, unset = self.frame.values[start : start + table.count], 0
+        if nodes.has_local(attributes):
+            names, attributes = info.stored(table, attributes)
+            number = self._shape_number(info, names)
+        else:  # then the table alone decides the shape
+            if table not in self._shape_numbers:
+                names = info.stored(table, attributes)[0]
+                self._shape_numbers[table] = self._shape_number(info, names), len(names)
+            number, count = self._shape_numbers[table]
+            unset = count - table.count
+        out.append(number)
+        for value in attributes:
+            out.append(self._token(value))
+        for _ in range(unset):
+            out.append(self._token(MISSING))
+
+    def _shape_number(self, info: nodes.TypeInfo, attributes: tuple[str, ...]) -> int:
+        shape = Shape(info.adapter.style, info.module, info.name, attributes, info.adapter.labels)
+        return self.shapes.setdefault(shape, len(self.shapes))
 
     def _write_counted(self, table: nodes.KeyTable, start: int, out: list[Any]) -> None:
         """An attribute that is None counts as absent, since it may be about to hold a timeline."""

@@ -10,7 +10,8 @@ from typing import Any
 
 from tiptap_actors.rollback.objects.stored.counted import counted
 from tiptap_actors.rollback.objects.stored.encoder import packed
-from tiptap_actors.rollback.objects.stored.graph import Graph, Ref
+from tiptap_actors.rollback.objects.stored.entries import Ref
+from tiptap_actors.rollback.objects.stored.graph import Graph
 
 
 class _Classes:

@@ -1,80 +1,158 @@
-"""A frame as a checksum, or as the fields of a snapshot. `roots` has each root's place in it."""
+"""The writer turns a frame into a checksum, or into the entries and the index of a snapshot."""
 
+from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import msgspec
+import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from tiptap_actors.rollback.objects.adapters import results
-from tiptap_actors.rollback.objects.frames.nodes import Frame, Node
-from tiptap_actors.rollback.objects.stored import graph, ranks, views
-from tiptap_actors.rollback.objects.stored.encoder import Encoder, packed
+from tiptap_actors.errors import SnapshotError
+from tiptap_actors.rollback.objects.adapters import classes, results
+from tiptap_actors.rollback.objects.adapters.fingerprints import fingerprint_of
+from tiptap_actors.rollback.objects.adapters.functions import ClosureAdapter
+from tiptap_actors.rollback.objects.frames.nodes import Frame, Node, TypeInfo, attributes_of
+from tiptap_actors.rollback.objects.stored import graph, views
+from tiptap_actors.rollback.objects.stored.encoder import Encoder, Mode, packed
+from tiptap_actors.rollback.objects.stored.entries import (
+    MAX_ENTRIES,
+    MAX_KEY_WEIGHT,
+    TOO_MANY_ENTRIES,
+    Index,
+)
 from tiptap_actors.rollback.objects.stored.names import NameTable
+from tiptap_actors.rollback.objects.stored.ranks import ranks
 from tiptap_actors.rollback.records import Fields
+from tiptap_actors.rollback.stored_arrays import Array
 from tiptap_actors.roster.checked_taken import came_from
 from tiptap_actors.roster.roster import Roster
 
 
 class Written(NamedTuple):
-    fields: Fields
+    """A snapshot's objects, still without their marks and the clues to their assets."""
+
+    index: Index  # type: ignore[assignment]
+    encoder: Encoder
     nodes: list[Node]
-    """The node of each entry. Equal values share an entry, which has the first."""
-    may_pass_a_limit: bool
+    """The node of each entry. Equal values may share an entry, which has the first."""
+    assets: list[int]
+    arrays: dict[int, Array]
+
+    def fields(self, **more: object) -> Fields:
+        """`more` is added to the index."""
+        index = msgspec.structs.replace(self.index, **more)
+        return graph.write(index, self.encoder.object_tokens, self.encoder.value_tokens)
+
+    def graph(self) -> graph.Graph:
+        return graph.Graph(self.fields(), may_be_hashed=False)
+
+    @property
+    def has_heavy_value(self) -> bool:
+        """Whether a value holds too many others to be a key."""
+        return max(self.encoder.weights, default=0) > MAX_KEY_WEIGHT
 
 
-def checksum(frame: Frame, roots: dict[str, int], names: NameTable, seed: int) -> int:
-    encoder = _encoded(frame, roots, None, None)
-    if encoder.has_ties:
-        encoder = _encoded(frame, roots, None, _ranks(frame, roots, names))
-    return xxh3_64_intdigest(packed((roots, encoder.object_tokens, encoder.value_tokens)), seed)
+class Writer:
+    def __init__(self, roots: dict[str, int], names: NameTable) -> None:
+        """`roots` has each root's place in a frame."""
+        self.roots, self.names = roots, names
+
+    def checksum(self, frame: Frame, seed: int) -> int:
+        encoder = self._encoded(frame, "checksum")
+        tokens = self.roots, encoder.object_tokens, encoder.value_tokens
+        return xxh3_64_intdigest(packed(tokens), seed)
+
+    def write(self, frame: Frame) -> Written:
+        if is_too_large(frame):
+            raise SnapshotError(TOO_MANY_ENTRIES)
+        encoder = self._encoded(_with_sources(frame, self.names.parts), "snapshot")
+        nodes = encoder.objects + [group[0] for group in encoder.values]
+        if len(nodes) > MAX_ENTRIES:
+            raise SnapshotError(TOO_MANY_ENTRIES)
+        places: dict[TypeInfo, list[int]] = defaultdict(list)
+        for at, node in enumerate(nodes):
+            places[node.info].append(at)
+        index = Index(self.roots, list(encoder.shapes), self._names(nodes, places))
+        assets, arrays = list[int](), dict[int, Array]()
+        for info, group in places.items():
+            if info.is_asset:
+                assets += group
+            elif isinstance(info.adapter, ClosureAdapter):
+                index.functions |= {at: fingerprint_of(nodes[at].live.__code__) for at in group}
+            elif views.array_of(nodes[group[0]]) is not None:
+                arrays |= {at: np.asarray(nodes[at].live) for at in group}
+            if info.has_dict and not info.is_root and (assigned := classes.assigned_by(info.cls)):
+                index.assigned[info.name] = tuple(
+                    sorted({*index.assigned.get(info.name, ()), *assigned})
+                )
+        index.memories, index.axes = views.describe(arrays, index.names, self.names)
+        index.dicts = _shared_dicts(nodes, places)
+        return Written(index, encoder, nodes, assets, arrays)
+
+    def path_of(self, frame: Frame, node: Node) -> str:
+        encoder = self._run(Encoder(frame, "snapshot"))
+        nodes = encoder.objects + [group[0] for group in encoder.values]
+        return self._bare_graph(encoder).paths()[nodes.index(node)]
+
+    def _bare_graph(self, encoder: Encoder) -> graph.Graph:
+        index = Index(self.roots, list(encoder.shapes), {})
+        fields = graph.write(index, encoder.object_tokens, encoder.value_tokens)
+        return graph.Graph(fields, may_be_hashed=False)
+
+    def _names(self, nodes: list[Node], places: dict[TypeInfo, list[int]]) -> dict[int, str]:
+        named, constants = {}, self.names.named_ids()
+        for info, group in places.items():
+            if not info.is_root and (info.has_identity or not info.by_value):
+                for at in (
+                    group if info.is_asset else [a for a in group if id(nodes[a].live) in constants]
+                ):
+                    if name := self.names.name_of(nodes[at].live, info.is_asset):
+                        named[at] = name
+        return dict(sorted(named.items()))
+
+    def _encoded(self, frame: Frame, mode: Mode) -> Encoder:
+        encoder = self._run(Encoder(frame, mode))
+        return self._run(Encoder(frame, mode, self._ranks(frame))) if encoder.has_ties else encoder
+
+    def _run(self, encoder: Encoder) -> Encoder:
+        encoder.encode(max(self.roots.values()) + 1)
+        return encoder
+
+    def _ranks(self, frame: Frame) -> dict[Node, int]:
+        encoder = self._run(Encoder(frame, "ranks"))
+        groups = [[node] for node in encoder.objects] + encoder.values
+        ranked = zip(ranks(self._bare_graph(encoder)), groups, strict=True)
+        return {node: rank for rank, group in ranked for node in group}
 
 
-def written(frame: Frame, roots: dict[str, int], names: NameTable) -> Written:
-    frame = _with_sources(frame, names.parts)
-    encoder = _encoded(frame, roots, shapes := graph.Shapes(), None)
-    if encoder.has_ties:
-        encoder = _encoded(frame, roots, shapes := graph.Shapes(), _ranks(frame, roots, names))
-    return _written(encoder, roots, shapes, names)
+def is_too_large(frame: Frame) -> bool:
+    """Whether it surely has too many entries. Values may share theirs, so they are not counted."""
+    objects = (node for node in frame.nodes if not node.info.by_value)
+    return len(frame.nodes) > MAX_ENTRIES and sum(1 for _ in objects) > MAX_ENTRIES
 
 
-def _encoded(frame: Frame, roots: dict[str, int], shapes: Any, ranks: Any) -> Encoder:
-    encoder = Encoder(frame, shapes, ranks)
-    encoder.encode(max(roots.values()) + 1)
-    return encoder
-
-
-def _ranks(frame: Frame, roots: dict[str, int], names: NameTable) -> dict[Node, int]:
-    encoder = _encoded(frame, roots, shapes := graph.Shapes(), None)
-    ranked = ranks.ranks(graph.Graph(_written(encoder, roots, shapes, names).fields))
-    return {
-        node: rank for rank, group in zip(ranked, _groups(encoder), strict=True) for node in group
+def _shared_dicts(nodes: list[Node], places: dict[TypeInfo, list[int]]) -> dict[int, int]:
+    """As after `self.__dict__ = self`."""
+    firsts = {
+        id(nodes[at].live): at
+        for info, group in places.items()
+        if issubclass(info.cls, dict) and not info.is_asset
+        for at in group
     }
-
-
-def _groups(encoder: Encoder) -> list[list[Node]]:
-    return [[node] for node in encoder.objects] + encoder.values
-
-
-def _written(encoder: Encoder, roots: dict[str, int], shapes: Any, names: NameTable) -> Written:
-    groups, named = _groups(encoder), {}
-    for at, group in enumerate(groups):
-        if not group[0].info.immutable and not group[0].info.is_root:
-            found = [names.name_of(node.live, node.info.is_asset) for node in group]
-            if any(found):
-                named[at] = min(filter(None, found))
-    memories = views.memories(encoder.objects, names)
-    fields = graph.write(
-        roots, shapes, named, memories, encoder.object_tokens, encoder.value_tokens
-    )
-    is_heavy = max(encoder.weights, default=0) > graph.MAX_KEY_WEIGHT
-    return Written(
-        fields, [group[0] for group in groups], is_heavy or len(groups) > graph.MAX_ENTRIES
-    )
+    shared = {}
+    for info, group in places.items():
+        for at in group if info.has_dict and not info.is_class else ():
+            if (key := id(attributes_of(nodes[at].live))) in firsts:
+                shared[at] = firsts[key]
+            else:
+                firsts[key] = at
+    return shared
 
 
 def _with_sources(frame: Frame, parts: Mapping[str, object]) -> Frame:
     """The frame with each `Taken`'s source: a node, another part's name, or else None."""
-    if not any(type(node.info.adapter) is results.TakenAdapter for node in frame.nodes):
+    if results.TakenSource not in map(type, frame.values):
         return frame
     held = *((node, node.live) for node in frame.nodes if not node.info.is_local), *parts.items()
     rosters = [(token, live) for token, live in held if isinstance(live, Roster)]

@@ -16,5 +16,7 @@ class Engine:
     """Types that are always skipped."""
     always_known: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By module, the classes that a snapshot may hold before the game has had one."""
+    named_assets: Callable[[], Mapping[str, object]] = dict
+    """Gives the assets that the engine itself holds now, by name."""
     module_adapter: Callable[[ModuleType], AnyAdapter | None] = lambda module: None
     """For an engine that keeps its state in a module, the adapter if this is that module."""

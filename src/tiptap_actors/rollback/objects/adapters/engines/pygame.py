@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tiptap_actors.rollback.objects.adapters.base import (
     Adapter,
-    AssetAdapter,
     Handle,
     Items,
     Style,
     blank,
 )
+from tiptap_actors.rollback.objects.adapters.engines import pygame_assets
 from tiptap_actors.rollback.objects.adapters.engines.engine import Engine
 from tiptap_actors.rollback.objects.adapters.registry import module_of
 
 if TYPE_CHECKING:
-    import pygame
+    import pygame.geometry
 
 _Group: TypeAlias = "pygame.sprite.AbstractGroup[Any]"
 
@@ -42,6 +42,11 @@ class VectorAdapter(_NumbersAdapter["pygame.Vector2"]):
 class RectAdapter(_NumbersAdapter["pygame.Rect"]):
     def fill(self, live: "pygame.Rect", items: Items) -> None:
         live.x, live.y, live.w, live.h = items
+
+
+class CircleAdapter(_NumbersAdapter["pygame.geometry.Circle"]):
+    def fill(self, live: "pygame.geometry.Circle", items: Items) -> None:
+        live.x, live.y, live.r = items
 
 
 class ColorAdapter(_NumbersAdapter["pygame.Color"]):
@@ -80,6 +85,7 @@ class GroupAdapter(Adapter[_Group]):
     """Its items are its sprites. Where each was last drawn stays, so that `clear` erases it."""
 
     style: Style = "list"
+    is_group = True
 
     def items(self, live: _Group) -> Sequence[object]:
         return list(live.spritedict)
@@ -118,12 +124,11 @@ class GroupSingleAdapter(GroupAdapter):
         return attribute != _SINGLE and super().keeps(attribute)
 
 
-_ASSETS = "Channel", "Font", "Image", "Mask", "Sound", "Surface", "Texture"
-
 ENGINE = Engine(
     adapters={
-        **{f"pygame.{name}": AssetAdapter() for name in _ASSETS},
+        **pygame_assets.ADAPTERS,
         "pygame.AbstractGroup": GroupAdapter(),
+        "pygame.Circle": CircleAdapter("x", "y", "r"),
         "pygame.Color": ColorAdapter("r", "g", "b", "a"),
         "pygame.DirtySprite": DirtySpriteAdapter(),
         "pygame.FRect": RectAdapter("x", "y", "w", "h"),
@@ -135,7 +140,9 @@ ENGINE = Engine(
     },
     local=frozenset({"pygame.Clock"}),
     always_known={
-        "pygame": ("Color", "FRect", "Rect", "Vector2", "Vector3"),
+        "pygame": ("Color", "FRect", "Mask", "Rect", "Surface", "Vector2", "Vector3"),
+        "pygame.geometry": ("Circle",),
         "pygame.sprite": ("Group", "GroupSingle", "LayeredUpdates", "Sprite"),
     },
+    named_assets=pygame_assets.display,
 )

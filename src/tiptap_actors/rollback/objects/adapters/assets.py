@@ -1,0 +1,41 @@
+"""An asset is something that never changes, such as an image. It is kept by reference.
+
+A snapshot holds only what it takes to find one again, and for an image with no name, its pixels.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from tiptap_actors.rollback.objects.adapters.base import Adapter, Handle
+
+
+class Picture(NamedTuple):
+    """All that it takes to make an image again. Only its adapter knows what `format` means."""
+
+    format: tuple[int, ...]
+    pixels: bytes
+
+
+class AssetAdapter(Adapter[Handle]):
+    style, has_attributes = "asset", False
+
+    def __init__(self, describe: Callable[[Any], object] | None = None) -> None:
+        self.describe = describe
+
+    def content(self, live: Handle) -> object:
+        """Plain values that tell it from others of its class in any process, or None."""
+        return self.describe(live) if self.describe else None
+
+
+class PictureAdapter(AssetAdapter[Handle]):
+    """For an asset that can be made again from its pixels."""
+
+    def picture(self, live: Handle) -> Picture:
+        raise NotImplementedError
+
+    def from_picture(self, picture: Picture) -> Handle:
+        """The picture may have come from anywhere, and any error will do."""
+        raise NotImplementedError
+
+    def content(self, live: Handle) -> object:
+        return self.picture(live)

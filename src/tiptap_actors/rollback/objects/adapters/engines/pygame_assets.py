@@ -1,0 +1,101 @@
+"""These adapters are for pygame's images, masks, sounds and fonts."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tiptap_actors.rollback.objects.adapters.assets import AssetAdapter, Picture, PictureAdapter
+from tiptap_actors.rollback.objects.adapters.base import AnyAdapter
+
+if TYPE_CHECKING:
+    import pygame
+
+_NONE = -1
+
+
+class SurfaceAdapter(PictureAdapter["pygame.Surface"]):
+    """A format is the width, height, bits a pixel, four masks, alpha, key and palette."""
+
+    def picture(self, live: "pygame.Surface") -> Picture:
+        (width, height), alpha, key = live.get_size(), live.get_alpha(), live.get_colorkey()
+        # A mask comes with a sign in some versions of pygame.
+        masks = [mask & 0xFFFFFFFF for mask in live.get_masks()]
+        drawing = _NONE if alpha is None else alpha, _NONE if key is None else _number(key)
+        colors = live.get_palette() if live.get_bitsize() == 8 else ()
+        palette = (_number(tuple(color)[:3]) for color in colors)
+        whole = live if live.get_parent() is None else live.copy()
+        layout = width, height, live.get_bitsize(), *masks, *drawing, *palette
+        return Picture(layout, _rows(whole).tobytes())
+
+    def from_picture(self, picture: Picture) -> "pygame.Surface":
+        import pygame
+
+        width, height, bits, red, green, blue, opacity, alpha, key, *palette = picture.format
+        if bits not in (8, 12, 15, 16, 24, 32):
+            raise ValueError(f"no image has {bits} bits a pixel")
+        _check_size(picture, width, height, -(-bits // 8))
+        flags, masks = pygame.SRCALPHA if opacity else 0, (red, green, blue, opacity)
+        made = pygame.Surface((width, height), flags, bits, masks)
+        rows = _rows(made)
+        rows[...] = np.frombuffer(picture.pixels, np.uint8).reshape(rows.shape)
+        del rows  # it locks the surface
+        if palette:
+            made.set_palette([tuple(color.to_bytes(3)) for color in palette])
+        made.set_alpha(None if alpha == _NONE else alpha)
+        made.set_colorkey(None if key == _NONE else tuple(key.to_bytes(4)))
+        return made
+
+
+class MaskAdapter(PictureAdapter["pygame.Mask"]):
+    """A format is the width and the height. A pixel is a byte, since a mask's own words vary."""
+
+    def picture(self, live: "pygame.Mask") -> Picture:
+        drawn = live.to_surface(setcolor=(1, 1, 1, 1), unsetcolor=(0, 0, 0, 0))
+        return Picture(live.get_size(), _rows(drawn)[:, ::4].tobytes())
+
+    def from_picture(self, picture: Picture) -> "pygame.Mask":
+        import pygame
+
+        width, height = picture.format
+        _check_size(picture, width, height, 1)
+        drawn = pygame.Surface((width, height), 0, 8)
+        _rows(drawn)[...] = np.frombuffer(picture.pixels, np.uint8).reshape(height, width)
+        drawn.set_colorkey(0)
+        return pygame.mask.from_surface(drawn)
+
+
+def _number(color: tuple[int, ...]) -> int:
+    return int.from_bytes(bytes(color))
+
+
+def _rows(surface: "pygame.Surface") -> "np.ndarray[tuple[int, ...], np.dtype[np.uint8]]":
+    """A view of the pixels' bytes, without the padding at the end of each row."""
+    width, height = surface.get_size()
+    if not width * height:
+        return np.zeros((height, width * surface.get_bytesize()), np.uint8)
+    rows = np.asarray(surface.get_buffer()).reshape(height, -1)
+    return rows[:, : width * surface.get_bytesize()]
+
+
+def _check_size(picture: Picture, width: int, height: int, pixel_bytes: int) -> None:
+    if min(width, height) < 0 or width * height * pixel_bytes != len(picture.pixels):
+        raise ValueError("its pixels do not fit its size")
+
+
+def display() -> dict[str, object]:
+    """The window has a name, since what is drawn on a copy of it would never be seen."""
+    module = sys.modules.get("pygame.display")
+    window = module.get_surface() if module else None
+    return {} if window is None else {"pygame.display": window}
+
+
+ADAPTERS: dict[str, AnyAdapter] = {
+    "pygame.Channel": AssetAdapter(),
+    "pygame.Font": AssetAdapter(lambda font: getattr(font, "point_size", None)),
+    "pygame.Image": AssetAdapter(),
+    "pygame.Mask": MaskAdapter(),
+    "pygame.Sound": AssetAdapter(lambda sound: sound.get_raw()),
+    "pygame.Surface": SurfaceAdapter(),
+    "pygame.Texture": AssetAdapter(),
+}

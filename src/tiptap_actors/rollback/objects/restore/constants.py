@@ -1,0 +1,110 @@
+"""A saved constant is reused only if the one that now has its name is equal to it, to any depth."""
+
+from collections.abc import Container, Iterator, Mapping
+
+from tiptap_actors.errors import short_repr
+from tiptap_actors.rollback.objects.frames.catalog import Catalog
+from tiptap_actors.rollback.objects.frames.nodes import MISSING
+from tiptap_actors.rollback.objects.frames.walker import frame_of, new_node
+from tiptap_actors.rollback.objects.restore.live_game import LiveGame
+from tiptap_actors.rollback.objects.stored.counted import counted_items
+from tiptap_actors.rollback.objects.stored.encoder import packed
+from tiptap_actors.rollback.objects.stored.entries import Ref, Token
+from tiptap_actors.rollback.objects.stored.graph import Graph
+from tiptap_actors.rollback.objects.stored.writer import Writer
+
+_SKETCH_DEPTH = 3
+
+
+class _Today:
+    """The live constants, written as a snapshot would have them."""
+
+    def __init__(self, game: LiveGame, things: list[object], catalog: Catalog) -> None:
+        frame = frame_of([new_node(things, catalog.root_info(things, False))])
+        written = Writer({"constants": 0}, game.names).write(frame)
+        self.graph, self.nodes = written.graph(), written.nodes
+        self.places = {id(node.live): Ref(at) for at, node in enumerate(self.nodes)}
+
+
+class Constants:
+    def __init__(self, game: LiveGame, named: Mapping[int, object]) -> None:
+        """`named` has what each saved entry's name leads to now."""
+        self.game, self.saved, self.named = game, game.saved, named
+        self._today: dict[Catalog, _Today] = {}
+
+    def pairs_if_equal(
+        self, start: int, found: Mapping[int, object], claimed: Container[int]
+    ) -> dict[int, object] | None:
+        """The live object for this entry and each within it, or None if anything differs.
+
+        `found` has those that entries stand for already, and `claimed` their ids.
+        """
+        today = self._written(self.game.catalog_of(start))
+        pairs, taken, compared = dict[int, object](), set[int](), set[tuple[int, int]]()
+        waiting: list[tuple[Token, Token]] = [(Ref(start), today.places.get(id(self.named[start])))]
+        while waiting:
+            ours, theirs = waiting.pop()
+            if type(ours) is not Ref or type(theirs) is not Ref:
+                if Ref in (type(ours), type(theirs)) or packed(ours) != packed(theirs):
+                    return None
+                continue
+            node, is_asset = today.nodes[theirs], self.saved.entries[ours].shape.style == "asset"
+            if (ours, theirs) in compared or found.get(ours, MISSING) is node.live:
+                continue
+            compared.add((ours, theirs))
+            if not (is_asset or node.info.by_value):  # one object cannot stand for two
+                if ours in found or ours in pairs or theirs in taken or id(node.live) in claimed:
+                    return None
+                taken.add(theirs)
+            if (within := _side_by_side(self.saved, ours, today.graph, theirs)) is None:
+                return None
+            waiting += within
+            if ours not in found and not (is_asset and ours in self.saved.index.names):
+                pairs.setdefault(ours, node.live)
+        return pairs
+
+    def _written(self, catalog: Catalog) -> _Today:
+        if catalog not in self._today:
+            things = [e for at, e in self.named.items() if self.game.catalog_of(at) is catalog]
+            self._today[catalog] = _Today(self.game, things, catalog)
+        return self._today[catalog]
+
+
+def _side_by_side(
+    saved: Graph, ours: int, live: Graph, theirs: int
+) -> Iterator[tuple[Token, Token]] | None:
+    """The tokens of two entries in pairs, unless their shapes differ."""
+    sides = (saved, ours), (live, theirs)
+    outlines, tokens = [], []
+    for graph, at in sides:
+        shape, attributes, _ = entry = graph.entries[at]
+        items = counted_items(entry)
+        names = sorted(name for name, token in attributes.items() if token is not MISSING)
+        if shape.style == "set":
+            items = sorted(items, key=lambda token: _sketch(graph, token, _SKETCH_DEPTH))
+        elif ours in saved.index.functions:
+            items = items[1:]  # its name has its line, and its fingerprint stands in for it
+        outlines.append((shape.style, shape.name, at < graph.first_value, names, len(items)))
+        tokens.append([*map(attributes.get, names), *items])
+    code, other = saved.index.functions.get(ours), live.index.functions.get(theirs)
+    if outlines[0] != outlines[1] or (code and not (other and code.matches(other))):
+        return None
+    return zip(*tokens, strict=True)
+
+
+def _sketch(graph: Graph, token: Token, depth: int) -> int:
+    """What a set's member holds, to some depth, to put both sides in one order."""
+    if type(token) is not Ref:
+        return 0 if token is MISSING else hash(packed(token))
+    entry = graph.entries[token]
+    within = (*entry.attributes.values(), *entry.items)[:16] if depth else ()
+    is_set = entry.shape.style == "set"
+    sketches = () if is_set else tuple(_sketch(graph, each, depth - 1) for each in within)
+    return hash((entry.shape.name, len(entry.items), sketches))
+
+
+def changed_constant(name: str) -> str:
+    return (
+        f"{short_repr(name)} is not as it was saved. Make it a part if the game changes it, give "
+        "it in assets= to take it as it is, or use migrate=True to keep the saved one as a copy"
+    )

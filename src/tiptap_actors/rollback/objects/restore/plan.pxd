@@ -1,0 +1,20 @@
+cimport cython
+
+from tiptap_actors.rollback.objects.frames cimport nodes as frames
+from tiptap_actors.rollback.objects.frames cimport walker
+
+
+@cython.final
+cdef class RestorePlan:
+    cdef readonly object game, saved, migration, registry, assets, matches
+    cdef readonly bint is_replay
+    cdef readonly list lives
+    cdef readonly dict nodes, values, attributes, items
+    cdef list _entries
+    cdef dict _own, _shared, _checked_infos
+    cdef object _patches, _arrays, _only_catalog
+    cdef Py_ssize_t _first_value
+
+    @cython.locals(own=frames.Node, node=frames.Node, info=frames.TypeInfo, items=list)
+    cpdef _plan(self, at)
+    cdef frames.Node _object(self, list items, frames.Node own, frames.TypeInfo info)
