@@ -1,10 +1,14 @@
 """A restore changes nothing but its own game: no constant, cache, pool or other game."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
+from rollback.support.games import feed
 from rollback.support.programs import assert_refused, program
 
-from tiptap_actors.rollback import Objects, State
+from tiptap_actors.rollback import Objects, State, Timeline
+from tiptap_actors.rollback.objects.restore import constants
 
 BREEDS = """
 class Breed:
@@ -203,3 +207,65 @@ def test_a_named_tuple_and_a_lambda_are_the_same_constants_again(monkeypatch):
     data, code = state.snapshot(), program(monkeypatch, source)
     State(game=(game := code.Game())).restore(data)
     assert game.mobs[0] is code.HOME is not game.mobs[1] and game.mobs[2] is code.SPELLS[1]
+
+
+SCRIPT = """
+    import types
+    wall, floor = types.SimpleNamespace(solid=True), types.SimpleNamespace(solid=False)
+    class Game:
+        def __init__(self, x):
+            self.player, self.map = types.SimpleNamespace(x=x), [(wall, floor)[x % 2], wall, floor]
+    game = Game({x})
+    player = game.player
+    def step(inputs):
+        player.x += inputs[0] + sum(tile is wall for tile in game.map if tile is not floor)
+"""
+
+
+def test_a_script_that_starts_at_random_replays_and_is_told_how_to_load(monkeypatch):
+    code = program(monkeypatch, SCRIPT.format(x=0))
+    timeline = feed(Timeline(state := State(game=code.game), code.step, players=1), [(1,)] * 3)
+    data, code = state.snapshot(), program(monkeypatch, SCRIPT.format(x=1))
+    assert_refused(state := State(game=code.game), data, f"'player' is {REMEDIES}")
+    timeline.replay().verify(state, code.step)
+    assert code.player.x == 9 and (code.wall.solid, code.floor.solid) == (True, False)
+    code = program(monkeypatch, SCRIPT.format(x=1))
+    State(game=code.game, player=code.player).restore(data, migrate=True)
+    assert code.game.player is code.player and code.player.x == 9 and code.game.map[0] is code.wall
+
+
+def test_a_game_with_no_class_has_the_constants_of_the_module_that_made_its_state(monkeypatch):
+    source = (
+        "from tiptap_actors.rollback import State\nSWORD, world = [3], {}\nstate = State(w=world)"
+    )
+    code = program(monkeypatch, source)
+    code.world["weapon"] = code.SWORD
+    data, code = code.state.snapshot(), program(monkeypatch, source)
+    code.state.restore(data)
+    assert code.world["weapon"] is code.SWORD
+
+
+def test_an_original_that_has_gone_into_a_pool_is_left_there(monkeypatch):
+    code = program(monkeypatch, BREEDS)
+    code.Breed.all += (goblin := code.Breed("goblin", 5)), (orc := code.Breed("orc", 9))
+    data = (state := State(game=(game := code.Game(goblin, orc)))).snapshot()
+    game.mobs.clear()
+    code.Breed.pool["free"], goblin.hp, orc.hp = goblin, 0, 0
+    state.restore(data)
+    assert game.mobs[0] is not goblin and game.mobs[1] is orc
+    assert (goblin.hp, [each.hp for each in game.mobs]) == (0, [5, 9])
+
+
+def test_many_constants_that_lead_to_one_change_are_each_compared_a_few_times(monkeypatch):
+    def release(last):
+        source = f"""{BREEDS}
+ROOMS = [Breed("room", 1) for _ in range(200)]
+for one, other in zip(ROOMS, ROOMS[1:]): one.next, other.back = other, one
+ROOMS[-1].hp = {last}
+"""
+        return State(game=(code := program(monkeypatch, source)).Game(*code.ROOMS))
+
+    data, state, links = release(1).snapshot(), release(2), mock.Mock(wraps=constants._links)
+    monkeypatch.setattr(constants, "_links", links)
+    state.restore(data, migrate=True)
+    assert 200 <= links.call_count < 1000

@@ -26,7 +26,7 @@ class Thing:
 
 def reopened(**attributes):
     """A game that began with nothing, and opened the save of one with these."""
-    state = State(game=Objects(game := Thing(), types=[Frozen, Record, Derived, Shadowed]))
+    state = State(game=Objects(game := Thing(), types=[Cell, Frozen, Record, Derived, Shadowed]))
     state.restore(data := State(game=Thing(**attributes)).snapshot())
     assert diff(state.snapshot(), data) == []
     return game
@@ -253,3 +253,28 @@ def test_numpys_older_generator_is_ordinary_and_may_be_a_part(bits):
     timeline.advance()
     state.restore(timeline.snapshot(0))
     assert made.normal(size=3).tolist() == dice.normal(size=3).tolist() == expected
+
+
+class Cell(Thing):
+    def __hash__(self):
+        return hash((*self.at, self.data["id"]))
+
+    def __eq__(self, other):
+        return vars(self) == vars(other)
+
+
+def test_a_key_may_hash_by_what_its_containers_hold():
+    cells = [Cell(at=[x, 0], data={"id": x}) for x in range(2)]
+    nested = frozenset([Frozen(frozenset([Frozen(1)]))])
+    game = reopened(walls=frozenset(cells), by_cell=dict.fromkeys(cells), nested=nested)
+    assert all(cell in game.walls and cell in game.by_cell for cell in cells)
+    assert game.nested == nested
+
+
+def test_a_roster_of_a_size_that_the_game_has_not_is_made_with_the_rules_of_another():
+    rules = Rules.loads("resources.health.max = 9")
+    (wave := Roster(rules, 8)).batch.spawn(7)
+    State(game=(game := Thing(wave=Roster(rules, 4)))).restore(
+        State(game=Thing(wave=wave)).snapshot()
+    )
+    assert game.wave.snapshot() == wave.snapshot()

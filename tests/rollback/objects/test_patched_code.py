@@ -81,6 +81,7 @@ def test_a_nested_function_is_known_by_its_name(monkeypatch):
 
 
 MOBS = """
+def equip(mob): mob.armor = 2
 class Mob:
     {body}
     def __init__(self, is_boss=False):
@@ -117,3 +118,23 @@ def test_an_attribute_that_only_some_instances_have_is_no_patch(monkeypatch):
     game.mobs[0].stunned = True
     state.restore(data)
     assert vars(game.mobs[0]) == {"hp": 5}
+
+
+@pytest.mark.parametrize("added", ["self.armor = 0", "self.mend()", "equip(self)"])
+def test_an_attribute_is_new_if_only_a_method_used_to_set_it(monkeypatch, added):
+    body = "def mend(self): self.armor = 1"
+    game, state = mob_game(monkeypatch, [False, False], body)
+    game.mobs[1].mend()
+    data, (_, state) = state.snapshot(), mob_game(monkeypatch, [False], body, added)
+    assert_refused(state, data, r"game.mobs\[0\].*lacks 'armor'")
+
+
+def test_a_closure_that_captures_other_variables_is_refused(monkeypatch):
+    def release(name):
+        source = f"class Game:\n def f(self, {name}, n):\n  def g(): return {name}, n\n  self.g = g"
+        game = program(monkeypatch, source).Game()
+        return game, State(game=game)
+
+    game, state = release("amount")
+    game.f(7, 1)
+    assert_refused(release("value")[1], state.snapshot(), "no longer captures the same variables")

@@ -179,3 +179,24 @@ def test_a_circle_is_ordinary():
     circle = geometry.Circle(1, 2.5, 3)
     roll_back(State(game=[circle]), lambda: circle.move_ip(5, 5))
     assert reopened(circle) == circle == geometry.Circle(1, 2.5, 3)
+
+
+def test_a_font_is_not_taken_for_another_of_its_size():
+    pygame.font.init()
+    state, fonts = State(game=(labels := [])), [pygame.font.Font(None, 20) for _ in range(2)]
+    fonts[0].set_bold(True)
+    labels += fonts
+    state.restore(state.snapshot())
+    assert labels == fonts
+
+
+def test_an_image_in_a_list_is_found_when_that_is_in_another_order():
+    def new_state(*colors):
+        faces, game = [Box(color).image for color in colors], []
+        return faces, game, State(game=Objects(game, assets={"faces": faces}))
+
+    faces, game, state = new_state(RED, GREEN, BLUE)
+    game += faces[::2]
+    data, (faces, game, state) = state.snapshot(), new_state(GREEN, RED, "pink")
+    state.restore(data)
+    assert game == faces[1:]

@@ -4,6 +4,7 @@ import weakref
 
 import pytest
 from rollback.support import lag
+from rollback.support.programs import assert_refused
 
 from tiptap_actors.rollback import Objects, State, Timeline, sync_test
 
@@ -84,3 +85,16 @@ def test_a_state_that_only_saves_lets_the_dead_go():
         state.snapshot(), state.checksum()
         game.step([1])
         assert len(game.watched) == left
+
+
+def test_a_skipped_attribute_may_hold_a_target_and_a_restore_does_not_lose_it():
+    def step(inputs):
+        game.watched = weakref.ref(game.hud)
+
+    state = State(game=Objects(game := Game(lambda mobs: None), skip=["hud"]))
+    game.hud = Mob()
+    lag.run(state, step, [0, 1], 1)
+    assert_refused(state, state.snapshot(), "game.watched.target.*give its class in skip=")
+    state = State(game=Objects(game, skip=["hud", Mob]))
+    state.restore(state.snapshot())
+    assert game.watched() is game.hud

@@ -7,10 +7,10 @@ import inspect
 import struct
 from collections.abc import Callable
 from itertools import pairwise
-from types import CodeType, MemberDescriptorType
+from types import CodeType, FunctionType, MemberDescriptorType
 from typing import Any
 
-from tiptap_actors.rollback.objects.adapters.registry import functions_of
+from tiptap_actors.rollback.objects.adapters.registry import functions_of, is_the_games
 
 _POINTER = struct.calcsize("P")
 _MANAGED_DICT = 1 << 4  # a type's flag: the dictionary lies outside the instance's own size
@@ -86,10 +86,21 @@ def _maker(default: Any, factory: object) -> Callable[[], object] | None:
     return lambda: default
 
 
-def assigned_by(cls: type, method: str | None = None) -> set[str]:
-    """The attributes that the game's methods of a class, or those of one name, set on `self`."""
-    methods = (each for each in functions_of(cls) if method in (None, each.__name__))
-    return {name for each in methods for name in _assigned_in(each.__code__)}
+def initialised_by(cls: type) -> set[str]:
+    """The attributes that `__init__` sets, itself or through the game's functions that it names."""
+    methods = list(functions_of(cls))
+    reached = [each for each in methods if each.__name__ == "__init__"]
+    for function in reached:  # which grows meanwhile
+        names = function.__code__.co_names
+        helpers = (
+            each for each in map(function.__globals__.get, names) if type(each) is FunctionType
+        )
+        named = (
+            *(each for each in methods if each.__name__ in names),
+            *filter(is_the_games, helpers),
+        )
+        reached += [each for each in dict.fromkeys(named) if each not in reached]
+    return {name for each in reached for name in _assigned_in(each.__code__)}
 
 
 @functools.lru_cache(4096)

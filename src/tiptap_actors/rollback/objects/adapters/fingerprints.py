@@ -22,6 +22,8 @@ class Fingerprint(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_f
     exact: int
     rough: int
     """Of the names, constants and operators that it uses, in no order."""
+    variables: tuple[str, ...]
+    """Those that it captures. Their values are saved by position."""
 
     def matches(self, other: "Fingerprint") -> bool:
         if self.python == other.python:
@@ -32,7 +34,7 @@ class Fingerprint(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_f
 @functools.lru_cache(4096)
 def fingerprint_of(code: CodeType) -> Fingerprint:
     rough = sorted({word for each in code_within(code) for word in _words(each)})
-    return Fingerprint(_PYTHON, _hashed(_exact(code)), _hashed(rough))
+    return Fingerprint(_PYTHON, _hashed(_exact(code)), _hashed(rough), code.co_freevars)
 
 
 def code_within(code: CodeType) -> Iterator[CodeType]:

@@ -43,6 +43,12 @@ def record_in(items: Sequence[object]) -> records.Record:
     return record
 
 
+def capacity_in(items: Items) -> int | None:
+    """That of the roster that the items hold, if they do."""
+    found = rosters.opened({"": record_in(items)})
+    return found[""].layout.capacity if found else None
+
+
 def parsed(part: Part, items: Items, migration: Migration | None) -> PartValue:
     return PartValue(part, parts.parsed(part, record_in(items), migration))
 

@@ -141,7 +141,9 @@ class TypeRegistry:
             and is_first
             and (not is_lambda or (may_be_patched and name == family))
         ):
-            return siblings[0][1]
+            if (only := siblings[0][1]).code.co_freevars != saved.variables:
+                raise LookupError(f"{short_repr(family)} no longer captures the same variables")
+            return only
         raise LookupError(
             f"no {short_repr(family)} that the game has had, or lists in types=, has the saved "
             "code; if it was patched, give the table that holds it in assets="

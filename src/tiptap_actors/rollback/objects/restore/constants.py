@@ -1,6 +1,8 @@
 """A saved constant is reused only if the one that now has its name is equal to it, to any depth."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections import deque
+from collections.abc import Container, Mapping
+from typing import TypeAlias
 
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.frames.catalog import Catalog
@@ -15,6 +17,9 @@ from tiptap_actors.rollback.objects.stored.writer import Writer
 
 _SKETCH_DEPTH = 3
 
+_Pair: TypeAlias = tuple[int, int]
+"""A saved entry and a live one."""
+
 
 class _Today:
     """The live constants, written as a snapshot would have them."""
@@ -23,7 +28,14 @@ class _Today:
         frame = frame_of([new_node(things, catalog.root_info(things, False))])
         written = Writer({"constants": 0}, game.names).write(frame)
         self.graph, self.nodes = written.graph(), written.nodes
-        self.places = {id(node.live): Ref(at) for at, node in enumerate(self.nodes)}
+        self.places = {id(node.live): at for at, node in enumerate(self.nodes)}
+        self.unequal: set[_Pair] = set()
+        """Kept, or each of many constants that lead to one change would be followed to it."""
+
+    def note_unequal(self, pair: _Pair | None, holders: Mapping[_Pair, _Pair | None]) -> None:
+        while pair is not None:
+            self.unequal.add(pair)
+            pair = holders[pair]
 
 
 class Constants:
@@ -40,25 +52,30 @@ class Constants:
         `found` has those that entries stand for already, and `claimed` their ids.
         """
         today = self._written(self.game.catalog_of(start))
-        pairs, taken, compared = dict[int, object](), set[int](), set[tuple[int, int]]()
-        waiting: list[tuple[Token, Token]] = [(Ref(start), today.places.get(id(self.named[start])))]
+        if (place := today.places.get(id(self.named[start]))) is None:
+            return None
+        pairs, taken = dict[int, object](), set[int]()
+        holders: dict[_Pair, _Pair | None] = {(start, place): None}
+        waiting = deque(holders)
         while waiting:
-            ours, theirs = waiting.pop()
-            if type(ours) is not Ref or type(theirs) is not Ref:
-                if Ref in (type(ours), type(theirs)) or packed(ours) != packed(theirs):
-                    return None
-                continue
+            ours, theirs = pair = waiting.popleft()
             node, is_asset = today.nodes[theirs], self.saved.entries[ours].shape.style == "asset"
-            if (ours, theirs) in compared or found.get(ours, MISSING) is node.live:
+            if found.get(ours, MISSING) is node.live:
                 continue
-            compared.add((ours, theirs))
             if not (is_asset or node.info.by_value):  # one object cannot stand for two
-                if ours in found or ours in pairs or theirs in taken or id(node.live) in claimed:
+                if ours in pairs or theirs in taken:
                     return None
                 taken.add(theirs)
-            if (within := _side_by_side(self.saved, ours, today.graph, theirs)) is None:
+                if ours in found or id(node.live) in claimed:
+                    today.unequal.add(pair)
+            links = None if pair in today.unequal else _links(self.saved, ours, today.graph, theirs)
+            if links is None:
+                today.note_unequal(pair, holders)
                 return None
-            waiting += within
+            for link in links:
+                if link not in holders:
+                    holders[link] = pair
+                    waiting.append(link)
             if ours not in found and not (is_asset and ours in self.saved.index.names):
                 pairs.setdefault(ours, node.live)
         return pairs
@@ -70,10 +87,8 @@ class Constants:
         return self._today[catalog]
 
 
-def _side_by_side(
-    saved: Graph, ours: int, live: Graph, theirs: int
-) -> Iterator[tuple[Token, Token]] | None:
-    """The tokens of two entries in pairs, unless their shapes differ."""
+def _links(saved: Graph, ours: int, live: Graph, theirs: int) -> list[_Pair] | None:
+    """What two entries link to, in pairs, or None if they differ in anything else."""
     sides = (saved, ours), (live, theirs)
     outlines, tokens = [], []
     for graph, at in sides:
@@ -89,7 +104,13 @@ def _side_by_side(
     code, other = saved.index.functions.get(ours), live.index.functions.get(theirs)
     if outlines[0] != outlines[1] or (code and not (other and code.matches(other))):
         return None
-    return zip(*tokens, strict=True)
+    links: list[_Pair] = []
+    for a, b in zip(*tokens, strict=True):
+        if type(a) is type(b) is Ref:
+            links.append((a, b))
+        elif Ref in (type(a), type(b)) or packed(a) != packed(b):
+            return None
+    return links
 
 
 def _sketch(graph: Graph, token: Token, depth: int) -> int:
@@ -106,5 +127,6 @@ def _sketch(graph: Graph, token: Token, depth: int) -> int:
 def changed_constant(name: str) -> str:
     return (
         f"{short_repr(name)} is not as it was saved. Make it a part if the game changes it, give "
-        "it in assets= to take it as it is, or use migrate=True to keep the saved one as a copy"
+        "it in assets= to take whatever has that name now, or use migrate=True to keep the saved "
+        "one as a copy"
     )

@@ -11,6 +11,7 @@ from tiptap_actors.rollback.objects.adapters.results import TakenAdapter
 from tiptap_actors.rollback.objects.frames import loader
 from tiptap_actors.rollback.objects.frames.nodes import attributes_of
 from tiptap_actors.rollback.objects.restore.plan import RestorePlan
+from tiptap_actors.rollback.objects.stored.entries import Ref
 from tiptap_actors.rollback.objects.stored.reader import resolved
 
 
@@ -21,16 +22,25 @@ class Restoration:
     def apply(self) -> None:
         """It may raise SnapshotError when half done: a key may prove to have no hash."""
         plan, nodes, entries = self.plan, self.nodes, self.saved.entries
-        plan.each(self.saved.index.dicts.keys() & nodes, self._share_dict)
-        values = sorted(plan.values.keys() - self._reuse_originals())
-        # A set needs its members' hashes, which may come from attributes that hold other values.
-        has_sets = any(plan.values[at].is_set and entries[at].links() for at in values)
+        plan.each(
+            [at for at in self.saved.index.dicts if at in nodes and at < self.saved.first_value],
+            self._share_dict,
+        )
+        # A frozen instance is filled in its turn among the values, as a later one may hash it.
+        frozen = {at for at in nodes if at >= self.saved.first_value}
+        values = sorted(plan.values.keys() - self._reuse_originals() | frozen)
+        filled = [at for at, node in nodes.items() if node.info.has_items]
+        hashing = (at for at in filled if nodes[at].info.is_hashing)
+        keyed = {at for at in hashing if Ref in map(type, entries[at].keys)}
+        # A hash may come from anything, so all else is filled first, with frozen sets left empty.
+        has_sets = any(entries[at].shape.style == "set" and entries[at].links() for at in values)
         for with_sets in (False, True) if has_sets else (True,):
             plan.each(values, partial(self._make_value, with_sets=with_sets))
-            plan.each([at for at in plan.attributes if at in nodes], self._put_attributes)
-        filled = [at for at, node in nodes.items() if node.info.has_items]
-        # Keys go last, since a hash may come from anything else.
-        plan.each(sorted(filled, key=lambda at: nodes[at].info.is_hashing), self._put_items)
+            plan.each(
+                [at for at in plan.attributes if at < self.saved.first_value], self._put_attributes
+            )
+            plan.each([at for at in filled if at not in keyed], self._put_items)
+        plan.each([at for at in reversed(filled) if at in keyed], self._put_items)
         plan.each([at for at, node in nodes.items() if node.info.adapter.restored], self._finish)
 
     def _reuse_originals(self) -> set[int]:
@@ -61,10 +71,12 @@ class Restoration:
             del self.plan.attributes[at]  # the other entry fills it
 
     def _make_value(self, at: int, with_sets: bool) -> None:
-        info, lives = self.plan.values[at], self.lives
-        items = (
-            resolved(self.saved.entries[at].items, lives) if with_sets or not info.is_set else []
-        )
+        if at in self.nodes:
+            self._put_attributes(at)
+            return
+        info, lives, entry = self.plan.values[at], self.lives, self.saved.entries[at]
+        is_put_off = info.is_set and not with_sets and entry.links()
+        items = [] if is_put_off else resolved(entry.items, lives)
         if isinstance(info.adapter, TakenAdapter):
             lives[at] = info.adapter.make_among(items, self.plan.game.rosters)
             return
@@ -83,7 +95,7 @@ class Restoration:
         return find(module, name, self.saved.index.functions.get(at), may_be_patched)
 
     def _put_attributes(self, at: int) -> None:
-        node, (keys, tokens) = self.nodes[at], self.plan.attributes[at]
+        node, (keys, tokens) = self.nodes[at], self.plan.attributes.get(at, ((), []))
         loader.put_attributes(node.info, node.live, keys, resolved(tokens, self.lives))
 
     def _put_items(self, at: int) -> None:

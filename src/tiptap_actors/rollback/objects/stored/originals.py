@@ -108,6 +108,12 @@ class Originals:
     def by_mark(self) -> dict[int, object]:
         return self._record.by_mark()
 
+    def is_of_another_game(self, thing: object) -> bool:
+        """Whether it is an original of a State over other parts, and not of this one."""
+        records = [record for record, _ in list(_latest.values())]
+        owners = [each for each in records if any(one is thing for one in each.objects())]
+        return bool(owners) and not any(one is thing for one in self.objects())
+
     def assets(self) -> Iterator[tuple[object, AssetClues]]:
         objects = self.objects() if self.start.clues else []
         return ((objects[at], clues) for at, clues in self.start.clues.items())
@@ -136,7 +142,10 @@ def originals_of(frame: Frame, writer: Writer) -> Originals:
     nodes, index = written.nodes, written.index
     contents = {at: 0 if at in index.names else content_of(nodes[at]) for at in written.assets}
     details: dict[int, Token] = {
-        at: name for at, name in index.names.items() if not nodes[at].info.adapter.is_group
+        at: name
+        for at, name in index.names.items()
+        # Of two games in one process, only one has these names.
+        if not (nodes[at].info.adapter.is_group or names.is_borrowed(nodes[at].live))
     }
     details |= {at: content for at, content in contents.items() if content}
     details |= {at: (details.get(at), each.rough) for at, each in index.functions.items()}
@@ -151,7 +160,10 @@ def originals_of(frame: Frame, writer: Writer) -> Originals:
 def content_of(asset: Node) -> int:
     """The hash of what tells an asset from others, or 0."""
     adapter = asset.info.adapter
-    content = adapter.content(asset.live) if isinstance(adapter, AssetAdapter) else None
+    try:
+        content = adapter.content(asset.live) if isinstance(adapter, AssetAdapter) else None
+    except RuntimeError:  # as pygame raises once it has quit
+        return 0
     return 0 if content is None else marks.hashed((asset.info.name, content))
 
 

@@ -9,6 +9,7 @@ from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.assets import PictureAdapter
 from tiptap_actors.rollback.objects.stored.entries import AssetClues
 from tiptap_actors.rollback.objects.stored.graph import Graph
+from tiptap_actors.rollback.objects.stored.names import is_by_position
 from tiptap_actors.rollback.objects.stored.originals import Originals, content_of
 from tiptap_actors.rollback.objects.stored.pictures import PictureWriter
 from tiptap_actors.rollback.objects.stored.writer import Written
@@ -24,6 +25,7 @@ def fields_of(written: Written, originals: Originals, is_save: bool) -> Fields:
         if at not in written.index.names:
             adapter, is_wanted = node.info.adapter, is_save or clues is None
             clues = clues or AssetClues(content=content_of(node))
+            is_wanted &= clues.content != 0
             # A subclass of an image could not be made whole from its pixels.
             if (
                 is_wanted
@@ -32,6 +34,8 @@ def fields_of(written: Written, originals: Originals, is_save: bool) -> Fields:
             ):
                 picture = pictures.add(adapter.picture(node.live))
                 clues = msgspec.structs.replace(clues, picture=picture)
+        elif is_save and is_by_position(written.index.names[at]):
+            clues = AssetClues(clues.first_path if clues else 0, content_of(node))
         if clues is not None:
             assets[at] = clues
     mark_of = {id(each): mark for mark, each in originals.by_mark().items()}

@@ -82,7 +82,11 @@ class Writer:
                 index.functions |= {at: fingerprint_of(nodes[at].live.__code__) for at in group}
             elif views.array_of(nodes[group[0]]) is not None:
                 arrays |= {at: np.asarray(nodes[at].live) for at in group}
-            if info.has_dict and not info.is_root and (assigned := classes.assigned_by(info.cls)):
+            if (
+                info.has_dict
+                and not info.is_root
+                and (assigned := classes.initialised_by(info.cls))
+            ):
                 index.assigned[info.name] = tuple(
                     sorted({*index.assigned.get(info.name, ()), *assigned})
                 )

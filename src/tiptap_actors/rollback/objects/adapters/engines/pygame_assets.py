@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     import pygame
 
 _NONE = -1
+_FONT_ATTRIBUTES = (
+    *("name", "style_name", "point_size", "get_height", "get_ascent"),
+    *("bold", "italic", "underline", "strikethrough", "style"),
+)
 
 
 class SurfaceAdapter(PictureAdapter["pygame.Surface"]):
@@ -83,6 +87,12 @@ def _check_size(picture: Picture, width: int, height: int, pixel_bytes: int) -> 
         raise ValueError("its pixels do not fit its size")
 
 
+def _typeface(font: object) -> object:
+    """Each version of pygame, and its `freetype`, has some of these."""
+    found = [getattr(font, name, None) for name in _FONT_ATTRIBUTES]
+    return [each() if callable(each) else each for each in found]
+
+
 def display() -> dict[str, object]:
     """The window has a name, since what is drawn on a copy of it would never be seen."""
     module = sys.modules.get("pygame.display")
@@ -92,7 +102,7 @@ def display() -> dict[str, object]:
 
 ADAPTERS: dict[str, AnyAdapter] = {
     "pygame.Channel": AssetAdapter(),
-    "pygame.Font": AssetAdapter(lambda font: getattr(font, "point_size", None)),
+    "pygame.Font": AssetAdapter(_typeface),
     "pygame.Image": AssetAdapter(),
     "pygame.Mask": MaskAdapter(),
     "pygame.Sound": AssetAdapter(lambda sound: sound.get_raw()),
