@@ -13,14 +13,14 @@ MESSAGES = [
     messages.Welcome(b"1", 3, True, 2, 12, 60.0),
     messages.Ready(5),
     messages.Admitted(1, False, True, [0, 2], 1),
-    messages.News("started", 9, 0),
-    messages.News("left", 1, 7, "closed"),
-    messages.News("joined", 15, 7),
+    messages.Announcement("started", 9, 0),
+    messages.Announcement("left", 1, 7, "closed"),
+    messages.Announcement("joined", 15, 7),
     messages.CaughtUp(),
     messages.TakeOver(),
     messages.End("closed", 2**32 - 1, 3, bytes(9)),
     messages.End("desync", 0, 2**32 - 1, bytes(8)),
-    messages.Evidence(9, b"TTASTATE" + bytes(30)),
+    messages.Snapshot(9, b"TTASTATE" + bytes(30)),
     messages.Leave(),
 ]
 

@@ -180,7 +180,7 @@ def test_a_spectator_cannot_give_inputs():
 
 def test_a_guest_that_never_leaves_cannot_keep_a_closed_host():
     party = playing()
-    party.machines[1].peer._wind_up = lambda *_: None
+    party.machines[1].peer._run_to_end = lambda *_: None
     party.host.peer.close()
     for seconds in range(70):
         party.run(1)
@@ -191,6 +191,6 @@ def test_a_guest_that_never_leaves_cannot_keep_a_closed_host():
 
 def test_a_guest_that_sends_packets_but_no_inputs_is_dropped():
     party = playing(timeout=1)
-    party.machines[1].peer._follower.play = lambda *_: None
+    party.machines[1].peer._stepper.play = lambda *_: None
     party.run(90)
     assert party.machines[1].peer.reason == "timeout" and party.host.reports[-1].stepped

@@ -1,4 +1,8 @@
-"""A match over a network: one host, its guests, and the links that carry their packets."""
+"""This package plays a match over a network.
+
+One peer is the `Host`, and every other is a `Guest` that talks only to the host. A `Link` carries
+their packets.
+"""
 
 from tiptap_actors.net.guest import Guest
 from tiptap_actors.net.host import Host

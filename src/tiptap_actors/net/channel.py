@@ -1,4 +1,6 @@
-"""An ordered stream of bytes each way between a host and one guest, over packets that get lost.
+"""A channel turns packets that may be lost into an ordered stream of bytes in each direction.
+
+The host has one channel for each guest.
 
 - A packet ends in a tag made with its direction's key. One with a wrong tag changes nothing.
 - Each frame's first packet repeats the stream from the first byte not yet acknowledged, so a loss
@@ -29,7 +31,7 @@ _SMOOTHING = 1 / 16
 
 
 class Progress(msgspec.Struct, frozen=True):
-    """Where the sender stands. Every packet has one."""
+    """How far the sender's game has run. Every packet has one."""
 
     tick: int = 0
     unconfirmed: int = 0
@@ -49,7 +51,7 @@ class Channel:
         self.inbox = bytearray()  # from the first byte that is not yet read
         self.progress = Progress()  # the other side's
         self.heard_at = now
-        self.has_news = False  # whether a newest packet has come since the last `flush`
+        self.heard_since_flush = False  # whether a newest packet has come since the last `flush`
         self.round_trip = 0.0
         self._send = send
         keys = [hmac.digest(key, direction, "sha256") for direction in (b"to host", b"to guest")]
@@ -81,7 +83,7 @@ class Channel:
         age = self._newest - number
         if age < 0:
             self._seen = (self._seen << min(-age, _REMEMBERED_PACKETS) | 1) & _REMEMBERED_BITS
-            self._newest, self.heard_at, self.has_news = number, now, True
+            self._newest, self.heard_at, self.heard_since_flush = number, now, True
             self.progress = Progress(*progress)
             self._acknowledge(heard_bytes)
             self._time_round_trip(heard_packet, now)
@@ -92,10 +94,10 @@ class Channel:
         self._place(place, body[_HEADER.size :])
         return True
 
-    def flush(self, progress: Progress, now: float, extra_packets: int, parting: bool) -> int:
+    def flush(self, progress: Progress, now: float, extra_packets: int, closing: bool) -> int:
         """Send this frame's packet, and some more if there is a backlog. Returns how many more."""
         # Waiting for answers eases off a path that is congested or gone.
-        answering, self.has_news = self.has_news or parting, False
+        answering, self.heard_since_flush = self.heard_since_flush or closing, False
         if self._send_from(0, progress, now) == len(self.outbox) or not answering:
             return 0
         in_flight = min(len(self.outbox), IN_FLIGHT_BYTES)

@@ -1,4 +1,4 @@
-"""How a guest and a host come to share a key.
+"""The handshake gives a guest and a host the key of their channel. It has four packets:
 
     guest  Hello      a random nonce, padded
     host   Challenge  a salt, and a cookie that only this host can make for that nonce and address
@@ -8,7 +8,7 @@
 - The host keeps nothing until a Join brings its cookie back, which proves that the sender receives
   at its address. No answer here is longer than its request.
 - The host sends nothing that depends on the password until the guest has proved it.
-- A Join is honoured once. The host remembers those it has judged until it changes the secret that
+- A Join is honoured once. The host remembers those it has answered until it changes the secret that
   its cookies are made from.
 - The guest believes only answers that are tagged with its nonce. They may come from any address,
   since a host that has several may answer from another.
@@ -39,7 +39,7 @@ _REFUSAL = struct.Struct("<4sc16sB")
 _TOKEN_BYTES = 16
 _STRETCHING_ROUNDS = 100_000  # what each guess at a password costs
 _SECRET_SECONDS = 30
-_MAX_JUDGED = 1024
+_MAX_ANSWERED = 1024
 
 
 class Credentials:
@@ -57,7 +57,7 @@ class Credentials:
         return hashlib.pbkdf2_hmac("sha256", self._password, salt, rounds)
 
 
-class Visitor(NamedTuple):
+class Applicant(NamedTuple):
     """A guest whose address, password and version are proved."""
 
     key: bytes
@@ -68,20 +68,20 @@ class Visitor(NamedTuple):
 class HostHandshake:
     """The host's side."""
 
-    def __init__(self, credentials: Credentials, has_room: Callable[[Visitor], bool]) -> None:
+    def __init__(self, credentials: Credentials, has_room: Callable[[Applicant], bool]) -> None:
         self._has_room = has_room
         self._version, self._salt = credentials.version, secrets.token_bytes(_TOKEN_BYTES)
         self._key = credentials.key(self._salt)
         self._secret, self._secret_until = b"", -float("inf")
-        self._judged: dict[bytes, bytes] = {}  # each Join's answer
+        self._answered: dict[bytes, bytes] = {}  # each Join's answer
 
     def answer(
         self, packet: bytes, sender: Hashable, now: float, tickets: Iterable[bytes]
-    ) -> tuple[bytes, Visitor | Refusal | None]:
+    ) -> tuple[bytes, Applicant | Refusal | None]:
         """What to send back, if anything, and the verdict on a Join that is new."""
-        if now >= self._secret_until or len(self._judged) >= _MAX_JUDGED:
+        if now >= self._secret_until or len(self._answered) >= _MAX_ANSWERED:
             self._secret, self._secret_until = secrets.token_bytes(32), now + _SECRET_SECONDS
-            self._judged.clear()
+            self._answered.clear()
         if _is(packet, b"H", _HELLO.size):
             return self._challenge(_HELLO.unpack(packet)[2], sender), None
         if not _is(packet, b"J", _JOIN.size + _TOKEN_BYTES):
@@ -89,22 +89,22 @@ class HostHandshake:
         _, _, nonce, cookie, version, spectates, ticket_proof = _JOIN.unpack_from(packet)
         if not hmac.compare_digest(cookie, self._cookie(nonce, sender)):
             return self._challenge(nonce, sender), None
-        if packet in self._judged:
-            return self._judged[packet], None
+        if packet in self._answered:
+            return self._answered[packet], None
         held = (each for each in tickets if hmac.compare_digest(ticket_proof, _token(each, cookie)))
-        visitor = Visitor(_session_key(self._key, nonce), spectates, next(held, b""))
+        applicant = Applicant(_session_key(self._key, nonce), spectates, next(held, b""))
         refusal: Refusal
         if not hmac.compare_digest(packet[_JOIN.size :], _token(self._key, packet[: _JOIN.size])):
             refusal = "password"
         elif version != self._version:
             refusal = "version"
-        elif not self._has_room(visitor):
+        elif not self._has_room(applicant):
             refusal = "full"
         else:
-            self._judged[packet] = b""
-            return b"", visitor
+            self._answered[packet] = b""
+            return b"", applicant
         reply = _REFUSAL.pack(MAGIC, b"R", _token(nonce, packet), REFUSALS.index(refusal))
-        self._judged[packet] = reply
+        self._answered[packet] = reply
         return reply, refusal
 
     def _challenge(self, nonce: bytes, sender: Hashable) -> bytes:
@@ -133,8 +133,8 @@ class GuestHandshake:
             if hmac.compare_digest(tag, _token(nonce, salt + cookie)):
                 self._password_key = self._password_key or self._credentials.key(salt)
                 self.key = _session_key(self._password_key, nonce)
-                wishes = self._credentials.version, self._spectates, _token(self._ticket, cookie)
-                join = _JOIN.pack(MAGIC, b"J", nonce, cookie, *wishes)
+                request = self._credentials.version, self._spectates, _token(self._ticket, cookie)
+                join = _JOIN.pack(MAGIC, b"J", nonce, cookie, *request)
                 self.request = join + _token(self._password_key, join)
         elif _is(packet, b"R", _REFUSAL.size):
             _, _, tag, reason = _REFUSAL.unpack(packet)

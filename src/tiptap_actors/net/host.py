@@ -1,4 +1,6 @@
-"""The centre of the star. It alone decides what each seat's input is.
+"""The host is the peer that every guest talks to. It alone decides what each seat's input is.
+
+It has three statuses:
 
 - "waiting": until every seat has a guest that has built the same first state.
 - "playing": a seat's inputs are those that its guest sends, in order. While it has no guest they
@@ -15,15 +17,15 @@ from typing import SupportsIndex
 
 from tiptap_actors.net import limits
 from tiptap_actors.net.channel import Channel
-from tiptap_actors.net.handshake import MAGIC, Credentials, HostHandshake, Visitor
+from tiptap_actors.net.handshake import MAGIC, Applicant, Credentials, HostHandshake
 from tiptap_actors.net.links import Link
 from tiptap_actors.net.match import Match, Start
 from tiptap_actors.net.members import Members
-from tiptap_actors.net.messages import News, Welcome
+from tiptap_actors.net.messages import Announcement, Welcome
 from tiptap_actors.net.pacing import Lead, Pacer
 from tiptap_actors.net.peer import Peer
 from tiptap_actors.net.reports import FrameReport, Notice
-from tiptap_actors.net.table import Table
+from tiptap_actors.net.seating import Seating
 from tiptap_actors.rollback import Timeline
 
 _MAX_VERDICTS_A_FRAME = 8  # which also limits guesses at the password
@@ -70,9 +72,9 @@ class Host(Peer):
         welcome = Welcome(setup, seats, bool(plays), self.input_delay, ahead, rate)
         self._match = Match(start, setup, seats, ahead)
         self.seats = ["taken" if seat == self.player else "empty" for seat in range(seats)]
-        self._table = Table(self._match, bool(plays), self._notices)
-        self._members = Members(self._match, self._table, welcome, self._timeout)
-        self._handshake = HostHandshake(credentials, self._table.has_room)
+        self._seating = Seating(self._match, bool(plays), self._notices)
+        self._members = Members(self._match, self._seating, welcome, self._timeout)
+        self._handshake = HostHandshake(credentials, self._seating.has_room)
         self._pacer = Pacer()
 
     @property
@@ -90,18 +92,18 @@ class Host(Peer):
             return
         self.status, self.reason = "ended", "closed"
         for member in self._members.by_address.values():
-            self._members.see_off(member, "closed")
-        for _ in range(limits.FAREWELL_PACKETS):
+            self._members.send_end(member, "closed")
+        for _ in range(limits.GOODBYE_PACKETS):
             self._flush(self._clock())
         self._match.end()
 
     def _frame(self, value: int, report: FrameReport) -> None:
-        now, table = self._clock(), self._table
+        now, seating = self._clock(), self._seating
         self._receive(now)
-        self._members.attend(now)
-        if self.status == "waiting" and len(table.seated) == len(table.guest_seats):
-            self.status, table.started = "playing", True
-            table.announce(News("started", self.player, 0))
+        self._members.poll(now)
+        if self.status == "waiting" and len(seating.seated) == len(seating.guest_seats):
+            self.status, seating.started = "playing", True
+            seating.announce(Announcement("started", self.player, 0))
         if self.status == "playing":
             self._play(value, report)
         self._flush(now)
@@ -117,37 +119,37 @@ class Host(Peer):
 
     def _answer_handshake(self, packet: bytes, sender: Hashable, now: float) -> bool:
         send = partial(self._traffic.send, sender)
-        reply, verdict = self._handshake.answer(packet, sender, now, self._table.tickets)
+        reply, verdict = self._handshake.answer(packet, sender, now, self._seating.tickets)
         if reply:
             send(reply)
-        if isinstance(verdict, Visitor):
-            self._members.let_in(sender, verdict, Channel(send, verdict.key, True, now))
+        if isinstance(verdict, Applicant):
+            self._members.connect(sender, verdict, Channel(send, verdict.key, True, now))
         elif verdict:
             self._notices.append(Notice("refused", reason=verdict))
         return verdict is not None
 
     def _play(self, value: int, report: FrameReport) -> None:
-        match, table, tick = self._match, self._table, self._match.timeline.tick
-        players, leads = table.players(), []
+        match, seating, tick = self._match, self._seating, self._match.timeline.tick
+        players, leads = seating.players(), []
         for seat, member in players.items():
             if match.counts[seat] > member.first_tick and not member.interrupted:
-                if member.channel.has_news:
+                if member.channel.heard_since_flush:
                     member.lead.measure(tick, member.channel.progress)
                 leads.append(member.lead.ticks)
         may_step = not self._pacer.should_wait(max(leads, default=0.0))
         if may_step and self.player is not None:
             for change in match.due_changes(self.player, self.input_delay, value, report):
-                table.add_input(self.player, change)
-        for seat in table.guest_seats:
+                seating.add_input(self.player, change)
+        for seat in seating.guest_seats:
             if seat not in players:
-                table.fill(seat, tick + self.input_delay + 1)
+                seating.fill(seat, tick + self.input_delay + 1)
         match.run(report, may_step)
 
     def _flush(self, now: float) -> None:
         """Each guest may have one packet of backlog, and they take turns at a few more."""
         spare = limits.BACKLOG_PACKETS_A_FRAME
         for member in sorted(self._members.by_address.values(), key=attrgetter("last_turn_at")):
-            self._table.feed(member)
+            self._seating.feed(member)
             progress = member.last_progress or self._match.progress(member.lead.advantage)
             if sent := member.channel.flush(progress, now, 1 + spare, self.status == "ended"):
                 spare -= sent - 1
@@ -155,5 +157,5 @@ class Host(Peer):
                     member.last_turn_at = now
 
     def _connections(self, player: int | None) -> list[tuple[Channel, Lead]]:
-        seated = self._table.players().items()
+        seated = self._seating.players().items()
         return [(each.channel, each.lead) for seat, each in seated if player in (None, seat)]

@@ -1,4 +1,4 @@
-"""The protocol's bounds, and checks of the arguments that set them."""
+"""This module holds the protocol's limits, and checks the arguments that must lie within them."""
 
 import math
 from typing import Any
@@ -14,7 +14,7 @@ MAX_TICK_RATE = 1000
 MAX_PACKET_BYTES = 1199  # crosses any IPv6 path in one piece
 MAX_PACKETS_A_FRAME = 512  # so that a flood cannot keep a frame from ending
 BACKLOG_PACKETS_A_FRAME = 6  # few enough to leave a home connection room for the players
-FAREWELL_PACKETS = 10  # the program may exit before a lost one could be sent again
+GOODBYE_PACKETS = 10  # the program may exit before a lost one could be sent again
 MAX_SETUP_BYTES = 1 << 20
 MAX_SNAPSHOT_BYTES = 4 << 20
 MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES + 64

@@ -1,4 +1,4 @@
-"""What carries packets. This is the package's only I/O."""
+"""A link carries packets between peers. No other module of the package does any I/O."""
 
 import socket
 import weakref

@@ -1,6 +1,6 @@
-"""One peer's copy of the game, and the inputs that it has for each seat.
+"""A `Match` is one peer's copy of the game, with the inputs that it has for each seat.
 
-A guest's timeline takes the guest's own inputs for real at once. Yet the host may never get them,
+A guest's timeline treats the guest's own inputs as real at once. Yet the host may never get them,
 and play 0 in their place. So a tick is final only once the host has confirmed it too, and until
 then its events and its part of the replay are held back.
 """

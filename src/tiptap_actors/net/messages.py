@@ -1,4 +1,4 @@
-"""What a host and a guest say to each other, as bytes in a channel's ordered stream.
+"""This module defines the messages between a host and a guest, and their bytes in a channel.
 
 An input is the next one of its seat, so it needs no tick. It is sent as its XOR with that seat's
 previous input: one byte with the seat and a span, then the bytes in that span. So a held button
@@ -26,7 +26,7 @@ _SPAN_CODES = {span: code for code, span in enumerate(_SPANS)}
 
 
 class ProtocolError(Exception):
-    """The other side has the key, but said what no honest peer says."""
+    """The other side has the key, but sent what the protocol does not allow."""
 
 
 class Message(msgspec.Struct, tag=True, array_like=True, frozen=True):
@@ -61,11 +61,11 @@ class Admitted(Message, frozen=True):
     ticket_honoured: bool
     late: bool
     present: list[Seat]
-    stale_news: int
-    """How many of the log's News are from before this."""
+    old_announcements: int
+    """How many of the log's announcements are from before this."""
 
 
-class News(Message, frozen=True):
+class Announcement(Message, frozen=True, tag="News"):
     """A notice for everyone."""
 
     kind: Literal["joined", "started", "interrupted", "resumed", "left"]
@@ -94,7 +94,7 @@ class End(Message, frozen=True):
     digests: bytes = b""
 
 
-class Evidence(Message, frozen=True):
+class Snapshot(Message, frozen=True, tag="Evidence"):
     """The sender's state at the first tick that differs. Empty if it is gone or too large."""
 
     tick: Tick
@@ -106,7 +106,7 @@ class Leave(Message, frozen=True):
 
 
 _decode = msgspec.msgpack.Decoder(
-    Welcome | Ready | Admitted | News | CaughtUp | TakeOver | End | Evidence | Leave
+    Welcome | Ready | Admitted | Announcement | CaughtUp | TakeOver | End | Snapshot | Leave
 ).decode
 
 

@@ -1,11 +1,11 @@
-"""Who is in front, and how often that peer waits.
+"""Pacing keeps the peers at the same tick, by making the one in front skip frames.
 
 - A peer's advantage is its tick less the other's, as last heard. Latency adds as much to both
   sides' advantage, so half their difference is the real lead. No clock is involved.
 - The peer in front skips single frames, more often the greater its lead. A guest measures itself
   against the host, and the host against the player furthest behind.
 - A lead that keeps coming back means a slower machine. The leader learns how much slower and waits
-  that share of its frames, so that it need not stay far in front to be reminded.
+  that share of its frames, so that its lead stays small.
 """
 
 from tiptap_actors.net.channel import Progress

@@ -1,4 +1,4 @@
-"""What a host and a guest have in common: the calls that a game makes."""
+"""`Peer` is the base class of `Host` and `Guest`. It has the calls that a game makes on either."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
@@ -10,10 +10,10 @@ from tiptap_actors.net.channel import Channel
 from tiptap_actors.net.links import Link
 from tiptap_actors.net.match import Match, Start
 from tiptap_actors.net.pacing import Lead
-from tiptap_actors.net.reports import FrameReport, Kind, Notice, Presence, Reason, Stats
+from tiptap_actors.net.reports import FrameReport, Notice, NoticeKind, Presence, Reason, Stats
 from tiptap_actors.rollback import Replay, Timeline, inputs
 
-_PRESENCE: dict[Kind, Presence] = {
+_PRESENCE: dict[NoticeKind, Presence] = {
     "joined": "taken",
     "interrupted": "silent",
     "resumed": "taken",

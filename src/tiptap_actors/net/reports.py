@@ -1,4 +1,4 @@
-"""What a peer tells the game: a frame's report, its notices, and figures on the connection."""
+"""These are the values that a peer gives the game: a frame's report, notices and statistics."""
 
 from typing import Literal, TypeAlias, get_args
 
@@ -6,7 +6,7 @@ import msgspec
 
 from tiptap_actors.rollback import DesyncError, Difference, Report
 
-Kind: TypeAlias = Literal[
+NoticeKind: TypeAlias = Literal[
     "joined", "started", "interrupted", "resumed", "left", "desync", "refused"
 ]
 Presence: TypeAlias = Literal["empty", "taken", "silent"]
@@ -28,7 +28,7 @@ _EXPLANATIONS = {
 
 
 class Notice(msgspec.Struct, frozen=True):
-    """News for the screen. Peers hear it at different ticks, so it must never change the state.
+    """Something to show. Peers get it at different ticks, so it must never change the state.
 
     `player` is a seat, or None for someone without one: a spectator, a refused guest, or a host
     that does not play. `str(notice)` is text to show.
@@ -36,7 +36,7 @@ class Notice(msgspec.Struct, frozen=True):
 
     __rollback_skip__ = True
 
-    kind: Kind
+    kind: NoticeKind
     player: int | None = None
     tick: int | None = None
     reason: Reason | None = None

@@ -1,4 +1,4 @@
-"""A bad network in memory, for tests. The same seed and the same calls give the same run."""
+"""This module simulates a bad network in memory. The same seed and calls give the same run."""
 
 import heapq
 import random

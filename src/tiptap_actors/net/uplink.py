@@ -1,4 +1,7 @@
-"""A guest's connection to the host repeats the handshake until it has a channel for messages."""
+"""An uplink is a guest's connection to the host.
+
+It repeats the handshake until the host answers, and from then on has a channel for messages.
+"""
 
 from collections.abc import Hashable
 from functools import partial
@@ -12,12 +15,11 @@ from tiptap_actors.net.peer import Traffic
 class Uplink:
     def __init__(self, traffic: Traffic, host: Hashable, handshake: GuestHandshake) -> None:
         self.handshake = handshake
-        self._traffic, self._send = traffic, partial(traffic.send, host)
+        self._traffic, self._send_packet = traffic, partial(traffic.send, host)
         self._channel: Channel | None = None
         self._connecting_since: float | None = None
-        self._send(
-            handshake.request
-        )  # so that a bad address raises now, and no frame looks a name up
+        # A bad address raises now, and no frame has to look a name up.
+        self._send_packet(handshake.request)
 
     @property
     def channel(self) -> Channel | None:
@@ -33,12 +35,12 @@ class Uplink:
             elif not self.channel:
                 self.handshake.hear(packet)
                 if self.handshake.key and not self._channel:
-                    self._channel = Channel(self._send, self.handshake.key, False, now)
+                    self._channel = Channel(self._send_packet, self.handshake.key, False, now)
         if self._connecting_since is None:
             self._connecting_since = now
         return now - (self.channel.heard_at if self.channel else self._connecting_since)
 
-    def tell(self, message: messages.Message) -> None:
+    def send(self, message: messages.Message) -> None:
         if self._channel:
             self._channel.outbox += messages.encode(message)
 
@@ -46,11 +48,11 @@ class Uplink:
         if self.channel:
             self.channel.flush(progress, now, limits.BACKLOG_PACKETS_A_FRAME, False)
         else:
-            self._send(self.handshake.request)
+            self._send_packet(self.handshake.request)
 
-    def hang_up(self, progress: Progress, now: float) -> None:
+    def disconnect(self, progress: Progress, now: float) -> None:
         """Also if the host has not answered yet, as it may have let this guest in."""
         if self._channel and not self.handshake.refusal:
-            self.tell(messages.Leave())
-            for _ in range(limits.FAREWELL_PACKETS):
+            self.send(messages.Leave())
+            for _ in range(limits.GOODBYE_PACKETS):
                 self._channel.flush(progress, now, limits.BACKLOG_PACKETS_A_FRAME, True)

@@ -1,4 +1,4 @@
-"""Runs a game's step, and tells which of its events a second run gained or lost.
+"""This module runs a game's step, and finds the events that a second run gained or lost.
 
 An event is its tick, its value, its type and its occurrence within the tick. Types count because
 `==` alone would take `Hurt(1)` for `Blocked(1)`, if both were NamedTuples or IntEnums.

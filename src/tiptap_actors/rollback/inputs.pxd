@@ -8,7 +8,7 @@ cpdef checked(value, str name)
 
 
 @cython.final
-cdef class Inputs:
+cdef class InputQueue:
     cdef object player, leading, dropped_value
     cdef dict early
     cdef long long dropped_at
@@ -17,13 +17,13 @@ cdef class Inputs:
     cdef long long real_ticks(self)
     @cython.locals(count=cython.longlong)
     cdef at(self, long long tick)
-    cdef bint is_news(self, long long tick, value)
+    cdef bint is_new(self, long long tick, value)
     cdef add(self, long long tick, value)
     cdef drop(self, long long tick, value, long long confirmed_tick)
     cdef _check_unchanged(self, long long tick, value)
 
 
-@cython.locals(player=Inputs)
+@cython.locals(player=InputQueue)
 cdef tuple row_at(list players, long long tick)
-@cython.locals(player=Inputs, fewest=cython.longlong)
+@cython.locals(player=InputQueue, fewest=cython.longlong)
 cdef long long fewest_real_ticks(list players)

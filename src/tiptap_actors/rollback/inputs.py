@@ -1,4 +1,4 @@
-"""Each player's inputs: those that have arrived, in any order, and guesses at the rest.
+"""An input queue holds one player's inputs, which arrive in any order, and predicts the rest.
 
 `add` and `drop` each take effect by one assignment, so Ctrl-C cannot leave either half done.
 """
@@ -19,7 +19,7 @@ def checked(value: SupportsIndex, name: str) -> int:
     return number
 
 
-class Inputs:
+class InputQueue:
     def __init__(self, player: int) -> None:
         self.player = player
         self.leading = array("Q")  # from tick 0, with no gap
@@ -44,8 +44,8 @@ class Inputs:
             tick -= 1
         return self.leading[min(tick, count - 1)] if count else 0
 
-    def is_news(self, tick: int, value: int) -> bool:
-        """Repeats are not, nor are a dropped player's late packets."""
+    def is_new(self, tick: int, value: int) -> bool:
+        """False for a repeat, and for an input from after the player was dropped."""
         if tick >= self.dropped_at:
             return False
         if tick < len(self.leading) or (self.early and tick in self.early):
@@ -78,14 +78,14 @@ class Inputs:
             raise ValueError(f"value is {value}, but {known}")
 
 
-def row_at(players: list[Inputs], tick: int) -> tuple[int, ...]:
+def row_at(players: list[InputQueue], tick: int) -> tuple[int, ...]:
     row = []
     for player in players:
         row.append(player.at(tick))
     return tuple(row)
 
 
-def fewest_real_ticks(players: list[Inputs]) -> int:
+def fewest_real_ticks(players: list[InputQueue]) -> int:
     """How many leading ticks have a real input from everyone."""
     fewest = _NEVER
     for player in players:

@@ -1,4 +1,7 @@
-"""The replay format: a checksum for each state, the inputs at their narrowest, the first state."""
+"""This module reads and writes replay files.
+
+A file has a checksum for each state, the inputs in as few bytes as hold them, and the first state.
+"""
 
 from array import array
 from typing import Annotated, Any, Literal, NamedTuple

@@ -1,4 +1,4 @@
-"""A match as its first state, its confirmed inputs and a checksum per tick."""
+"""A replay records a match as its first state, its confirmed inputs and a checksum per tick."""
 
 import os
 from collections.abc import Iterator

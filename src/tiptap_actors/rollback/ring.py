@@ -1,4 +1,4 @@
-"""The latest saved states, in memory that is allocated once."""
+"""A ring buffer holds the states of the latest ticks, in memory that is allocated once."""
 
 from typing import Any
 

@@ -29,7 +29,7 @@ cdef class Timeline:
     @cython.locals(tick=i64, slot=Py_ssize_t)
     cdef _confirm(self, i64 real, list confirmed)
     cdef _check_idle(self)
-    cdef queues.Inputs _inputs_of(self, player)
+    cdef queues.InputQueue _inputs_of(self, player)
     cdef i64 _confirmed_since(self, i64 oldest, tick)
     cdef i64 _input_tick(self, tick)
 

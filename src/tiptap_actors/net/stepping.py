@@ -1,4 +1,4 @@
-"""How far a guest's game runs in one frame.
+"""This module decides how many ticks a guest's game runs in one frame.
 
 - A player runs one tick, on predictions, unless it is in front.
 - A spectator runs only final ticks, so it never rolls back. It lets a few gather to ride out
@@ -20,7 +20,7 @@ _SLICE_FRAMES = 0.75  # how much of a frame catching up may take
 _BUFFER_TICKS = 6
 
 
-class Follower:
+class GuestStepper:
     def __init__(
         self, match: Match, channel: Channel, tick_rate: float, clock: Callable[[], float]
     ) -> None:
@@ -34,12 +34,12 @@ class Follower:
     def caught_up(self) -> bool:
         return self._timeline.final_tick - self._timeline.tick <= _BUFFER_TICKS
 
-    def has_plenty(self, input_count: int) -> bool:
-        """Whether the rest of the past had better stay as bytes until its turn."""
+    def has_read_enough(self, input_count: int) -> bool:
+        """Whether further inputs should stay in the channel until the game is nearer to them."""
         return input_count >= self._timeline.tick + _READ_AHEAD_TICKS
 
     def play(self, seat: int, delay: int, value: int, report: FrameReport) -> None:
-        if self._channel.has_news:
+        if self._channel.heard_since_flush:
             self.lead.measure(self._timeline.tick, self._channel.progress)
         self._predict(seat, delay, value, report, not self._pacer.should_wait(self.lead.ticks))
 

@@ -1,6 +1,6 @@
-"""Who is in a host's match, and the log that tells each of them the same story.
+"""The host records here which guest has each seat, and keeps the log that all guests are sent.
 
-- Every input and all news go into one log, in the order in which the host accepts them. Each
+- Every input and announcement goes into one log, in the order that the host accepts them. Each
   admitted guest is sent the log from its beginning, less the inputs that it gave itself.
 - Before the start, a seat that is left is free for anyone. After it, a seat is kept for its ticket.
 """
@@ -10,8 +10,8 @@ from typing import Literal
 
 from tiptap_actors.net import messages
 from tiptap_actors.net.channel import IN_FLIGHT_BYTES, Channel, Progress
-from tiptap_actors.net.desyncs import Audit
-from tiptap_actors.net.handshake import Visitor, new_ticket
+from tiptap_actors.net.desyncs import DesyncCheck
+from tiptap_actors.net.handshake import Applicant, new_ticket
 from tiptap_actors.net.limits import MAX_SPECTATORS
 from tiptap_actors.net.match import Match
 from tiptap_actors.net.pacing import Lead
@@ -21,14 +21,16 @@ from tiptap_actors.net.reports import Notice
 class Member:
     """The host's record of one guest. `members` has the rules of its phases."""
 
-    def __init__(self, address: Hashable, visitor: Visitor, channel: Channel, audit: Audit) -> None:
-        self.address, self.visitor, self.channel, self.audit = address, visitor, channel, audit
+    def __init__(
+        self, address: Hashable, applicant: Applicant, channel: Channel, check: DesyncCheck
+    ) -> None:
+        self.address, self.applicant, self.channel, self.check = address, applicant, channel, check
         self.phase: Literal["loading", "watching", "playing", "leaving"] = "loading"
         self.seat: int | None = None
         self.lead = Lead()
         self.logged_bytes = 0  # how much of the log has gone into its channel
         self.first_tick = 0  # of the inputs that it gives
-        self.punctual_at = channel.heard_at  # when the match last was not waiting for it
+        self.on_time_at = channel.heard_at  # when the match last was not waiting for it
         self.last_turn_at = channel.heard_at  # when its backlog last had spare packets
         self.interrupted = False
         self.last_progress: Progress | None = None  # all that it is told once it is leaving
@@ -38,7 +40,7 @@ class Member:
         return self.phase in ("watching", "playing")
 
 
-class Table:
+class Seating:
     def __init__(self, match: Match, host_plays: bool, notices: list[Notice]) -> None:
         self.notices = notices  # the host's own
         self.started = False
@@ -48,26 +50,28 @@ class Table:
         self._spectators: set[Member] = set()
         self._match = match
         self._log = bytearray()
-        self._news_count = 0
+        self._announcement_count = 0
 
-    def has_room(self, visitor: Visitor) -> bool:
-        if visitor.spectates:
+    def has_room(self, applicant: Applicant) -> bool:
+        if applicant.spectates:
             return len(self._spectators) < MAX_SPECTATORS
-        return visitor.ticket in self.tickets or len(self.tickets) < len(self.guest_seats)
+        return applicant.ticket in self.tickets or len(self.tickets) < len(self.guest_seats)
 
     def admit(self, member: Member, seat: int | None) -> None:
         """Let a guest in, as a spectator, or to the seat of its ticket, or to any that is free."""
-        visitor, honoured = member.visitor, seat is not None
+        applicant, honoured = member.applicant, seat is not None
         present = [*range(self.guest_seats.start), *sorted(self.players())]
-        if visitor.spectates:
+        if applicant.spectates:
             self._spectators.add(member)
         else:
             if seat is None:
                 seat = next(each for each in self.guest_seats if each not in self.seated)
-            ticket = visitor.ticket if honoured else new_ticket(visitor.key)
+            ticket = applicant.ticket if honoured else new_ticket(applicant.key)
             self.seated[seat], self.tickets[ticket] = member, seat
-        admitted = messages.Admitted(seat, honoured, self.started, present, self._news_count)
-        self.tell(member, admitted)
+        admitted = messages.Admitted(
+            seat, honoured, self.started, present, self._announcement_count
+        )
+        self.send(member, admitted)
         member.seat = seat
         member.phase = "watching" if seat is None or self.started else "playing"
 
@@ -96,12 +100,12 @@ class Table:
         for _ in range(self._match.counts[seat], ticks):
             self.add_input(seat, self._match.latest[seat])
 
-    def announce(self, news: messages.News) -> None:
-        self._log += messages.encode(news)
-        self._news_count += 1
-        self.notices.append(news.notice())
+    def announce(self, announcement: messages.Announcement) -> None:
+        self._log += messages.encode(announcement)
+        self._announcement_count += 1
+        self.notices.append(announcement.notice())
 
-    def tell(self, member: Member, message: messages.Message) -> None:
+    def send(self, member: Member, message: messages.Message) -> None:
         """Send one guest a message, after all that is in the log so far."""
         self.feed(member, len(self._log))
         member.channel.outbox += messages.encode(message)
