@@ -146,8 +146,8 @@ def test_other_files_are_told_apart(path):
     with pytest.raises(SnapshotError, match="expected a replay, but the data is a state snapshot"):
         Replay.load(path)
     short_replay().save(path)
-    path.write_bytes(path.read_bytes().replace(b"TTAREPLY\1", b"TTAREPLY\2"))
-    with pytest.raises(SnapshotError, match="format version 2"):
+    path.write_bytes(path.read_bytes().replace(b"TTAREPLY\1", b"TTAREPLY\3"))
+    with pytest.raises(SnapshotError, match="format version 3"):
         Replay.load(path)
 
 

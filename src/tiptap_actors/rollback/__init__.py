@@ -1,6 +1,7 @@
 """This package saves, compares, rolls back and replays a whole game. It has no sockets."""
 
 from tiptap_actors.rollback.checkpoint import Checkpoint
+from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.events import Step
 from tiptap_actors.rollback.objects.options import Objects
@@ -15,6 +16,7 @@ __all__ = [
     "Checkpoint",
     "DesyncError",
     "Difference",
+    "Inputs",
     "Objects",
     "Part",
     "Replay",

@@ -1,6 +1,6 @@
 cimport cython
 
-cpdef tuple run(step, tuple inputs)
+cpdef tuple run(step, inputs)
 cdef bint _is_one_event(emitted)
 cpdef bint same(event, other)
 @cython.locals(at=Py_ssize_t)

@@ -11,14 +11,15 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tiptap_actors.errors import short_repr
+from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.parts import PartList
 
-Step: TypeAlias = Callable[[tuple[int, ...]], Iterable[Hashable] | None]
+Step: TypeAlias = Callable[[Inputs], Iterable[Hashable] | None]
 Events: TypeAlias = tuple[Hashable, ...]
 Reported: TypeAlias = list[tuple[int, Any]]
 
 
-def run(step: Step, inputs: tuple[int, ...]) -> Events:
+def run(step: Step, inputs: Inputs) -> Events:
     emitted = step(inputs)
     if emitted is None:
         return ()
@@ -36,7 +37,7 @@ def run(step: Step, inputs: tuple[int, ...]) -> Events:
     return events
 
 
-def run_alone(parts: PartList, step: Step, inputs: tuple[int, ...]) -> Events:
+def run_alone(parts: PartList, step: Step, inputs: Inputs) -> Events:
     """One step, with all the calls that the state's parts expect around it."""
     parts.begin_steps()
     try:
@@ -75,7 +76,9 @@ def _same_types(event: Any, equal: Any) -> bool:
 
 
 def _plain_type(event: Any) -> type:
-    """Whether a number last came out of an array is an accident that a rollback may change."""
+    """Whether a value last came out of an array, or was saved, is an accident of rollback."""
+    if type(event) is Inputs:
+        return tuple
     return type(event.item() if isinstance(event, np.generic) else event)
 
 

@@ -3,6 +3,7 @@ cimport cython
 from tiptap_actors cimport _arguments
 
 cdef long long _NEVER
+cdef object Inputs, _new_tuple
 
 cpdef checked(value, str name)
 
@@ -10,20 +11,32 @@ cpdef checked(value, str name)
 @cython.final
 cdef class InputQueue:
     cdef object player, leading, dropped_value
-    cdef dict early
-    cdef long long dropped_at
+    cdef dict early, commands
+    cdef long long first_tick, dropped_at
 
-    @cython.locals(count=cython.longlong)
-    cdef long long real_ticks(self)
+    @cython.locals(tick=cython.longlong)
+    cdef long long first_missing(self)
     @cython.locals(count=cython.longlong)
     cdef at(self, long long tick)
-    cdef bint is_new(self, long long tick, value)
-    cdef add(self, long long tick, value)
+    cdef tuple commands_at(self, long long tick)
+    cdef bint is_new(self, long long tick, value, tuple commands)
+    cdef add(self, long long tick, value, tuple commands)
     cdef drop(self, long long tick, value, long long confirmed_tick)
-    cdef _check_unchanged(self, long long tick, value)
+    cdef bint _has_arrived(self, long long tick)
+    cdef _check_unchanged(self, long long tick, value, tuple commands)
 
 
-@cython.locals(player=InputQueue)
-cdef tuple row_at(list players, long long tick)
-@cython.locals(player=InputQueue, fewest=cython.longlong)
-cdef long long fewest_real_ticks(list players)
+@cython.final
+cdef class InputQueues:
+    cdef list queues
+    cdef bint has_commands
+    cdef tuple _latest
+
+    @cython.locals(queue=InputQueue, values=list)
+    cdef at(self, long long tick)
+    @cython.locals(queue=InputQueue)
+    cdef bint differ(self, long long tick, used)
+    @cython.locals(queue=InputQueue, first=cython.longlong)
+    cdef long long first_missing(self)
+    @cython.locals(queue=InputQueue, commands=list)
+    cdef tuple _commands_at(self, long long tick)

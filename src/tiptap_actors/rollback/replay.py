@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tiptap_actors import _container, _files
 from tiptap_actors.errors import SnapshotError, printable
 from tiptap_actors.rollback import recording
+from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.events import Step, run_alone
 from tiptap_actors.rollback.parts import PartList
 from tiptap_actors.rollback.results import DesyncError
@@ -24,7 +25,7 @@ class Replay:
     def __init__(self, recorded: recording.Recording | None = None, /) -> None:
         if not isinstance(recorded, recording.Recording):
             raise TypeError("get a Replay from Timeline.replay or Replay.load")
-        self._checksums, self._inputs, self._first_state = recorded
+        self._recorded = recorded
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -36,31 +37,40 @@ class Replay:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file whole, or leave what was there untouched and raise as `open` would."""
-        recorded = recording.Recording(self._checksums, self._inputs, self._first_state)
-        _files.write(path, recording.write(recorded))
+        _files.write(path, recording.write(self._recorded))
 
     @property
     def players(self) -> int:
         """How many inputs each step takes."""
-        return int(self._inputs.shape[1])
+        return int(self._recorded.inputs.shape[1])
 
     @property
     def ticks(self) -> int:
         """How many steps the replay holds."""
-        return len(self._inputs)
+        return len(self._recorded.inputs)
+
+    @property
+    def first_tick(self) -> int:
+        """The tick of its first step. It is 0 unless its timeline began later."""
+        return self._recorded.first_tick
 
     @property
     def first_state(self) -> bytes:
-        """The snapshot of state 0."""
-        return self._first_state
+        """The snapshot of the state at `first_tick`."""
+        return self._recorded.first_state
 
     def inputs(self) -> NDArray[np.uint64]:
-        """A copy of the inputs, by tick and then player."""
-        return self._inputs.astype(np.uint64)
+        """A copy of the inputs, by step and then player. Row 0 is for `first_tick`."""
+        return self._recorded.inputs.astype(np.uint64)
+
+    def commands(self) -> list[tuple[int, int, bytes]]:
+        """Each command as `(tick, player, data)`, in the order in which the steps get them."""
+        recorded = self._recorded.commands
+        return [(self.first_tick + step, player, data) for step, player, data in recorded]
 
     def checksums(self) -> NDArray[np.uint64]:
-        """A copy of the checksums of states 0 to `ticks`."""
-        return self._checksums.copy()
+        """A copy of the checksums of the first state and of the state after each step."""
+        return self._recorded.checksums.copy()
 
     def play(self, state: State, step: Step) -> Iterator[tuple[int, tuple[Any, ...]]]:
         """Restore the first state, then run a step and yield `(tick, events)` at each iteration.
@@ -68,7 +78,7 @@ class Replay:
         Raises DesyncError at the first state whose checksum is not the recorded one.
         """
         parts = parts_of(state)
-        restore_first_state(state, self._first_state)
+        restore_first_state(state, self.first_state)
         self._compare(parts, 0)
         return self._steps(parts, step)
 
@@ -78,14 +88,21 @@ class Replay:
             pass
 
     def _steps(self, parts: PartList, step: Step) -> Iterator[tuple[int, tuple[Any, ...]]]:
-        for tick, inputs in enumerate(self._inputs):
-            events = run_alone(parts, step, tuple(inputs.tolist()))
-            self._compare(parts, tick + 1)
-            yield tick, events
+        recorded = self._recorded
+        upcoming = iter(recorded.commands)
+        command = next(upcoming, None)
+        for at, values in enumerate(recorded.inputs):
+            inputs = tuple.__new__(Inputs, values.tolist())  # they were checked as they were read
+            while command and command[0] == at:
+                inputs.commands += (command[1:],)
+                command = next(upcoming, None)
+            events = run_alone(parts, step, inputs)
+            self._compare(parts, at + 1)
+            yield recorded.first_tick + at, events
 
-    def _compare(self, parts: PartList, tick: int) -> None:
-        if not parts.has_checksum(self._checksums.item(tick)):
-            raise DesyncError(tick)
+    def _compare(self, parts: PartList, steps_run: int) -> None:
+        if not parts.has_checksum(self._recorded.checksums.item(steps_run)):
+            raise DesyncError(self.first_tick + steps_run)
 
     def __repr__(self) -> str:
         return f"<Replay of {self.ticks} ticks for {self.players} players>"

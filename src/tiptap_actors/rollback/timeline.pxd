@@ -6,15 +6,16 @@ from tiptap_actors.rollback cimport events, ring
 from tiptap_actors.rollback cimport inputs as queues
 
 cdef i64 _MOST_AHEAD
-cdef _arguments.Range _PLAYER_COUNTS, _WINDOWS, _KEEPS
+cdef _arguments.Range _PLAYER_COUNTS, _WINDOWS, _KEEPS, _FIRST_TICKS
 
 
 cdef class Timeline:
     cdef ring.Ring _ring
     cdef _arguments.Range _players
     cdef object _step, _first_state, _checksums, _parts_with_hooks
-    cdef list _inputs, _inputs_used, _events
-    cdef i64 _window, _keep, _tick, _confirmed, _recheck_from
+    cdef queues.InputQueues _inputs
+    cdef list _inputs_used, _events
+    cdef i64 _window, _keep, _first_tick, _tick, _confirmed, _recheck_from
     cdef bint _in_steps
     cdef object __weakref__
 
@@ -24,7 +25,7 @@ cdef class Timeline:
     cdef _run_steps(self, bint may_step)
     @cython.locals(tick=i64)
     cdef i64 _first_wrong_step(self)
-    @cython.locals(slot=Py_ssize_t, used=tuple, before=tuple, after=tuple)
+    @cython.locals(slot=Py_ssize_t, before=tuple, after=tuple)
     cdef _run(self, i64 tick, list new, list cancelled)
     @cython.locals(tick=i64, slot=Py_ssize_t)
     cdef _confirm(self, i64 real, list confirmed)
@@ -35,3 +36,4 @@ cdef class Timeline:
 
 
 cpdef load_kept_state(Timeline timeline, i64 tick)
+cpdef unconfirmed_inputs(Timeline timeline, i64 tick)
