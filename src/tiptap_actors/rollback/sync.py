@@ -13,6 +13,7 @@ from typing import SupportsIndex
 from tiptap_actors._arguments import integer
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback import events, reach
+from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.enums import EnumWatcher
 from tiptap_actors.rollback.inputs import checked
@@ -44,7 +45,8 @@ def sync_test(
 
     Raises DesyncError at the first state that differs, the first step whose events do, or the
     first that replaces a part. "Here" is the straight run and "there" the one after a rollback.
-    If there is none, the state is left at the end of the inputs.
+    If there is none, the state is left at the end of the inputs. A row with commands is an
+    `Inputs`.
     """
     depth = integer(depth, "depth")
     if not 1 <= depth <= MAX_DEPTH:
@@ -57,13 +59,14 @@ def sync_test(
         stretch.run_with_rollbacks(depth)
 
 
-def _checked_rows(inputs: Iterable[Iterable[SupportsIndex]]) -> Iterator[tuple[int, ...]]:
+def _checked_rows(inputs: Iterable[Iterable[SupportsIndex]]) -> Iterator[Inputs]:
     for tick, row in enumerate(inputs):
         if not isinstance(row, Iterable):
             raise TypeError(
                 f"inputs[{tick}] is {short_repr(row)}; it must be a tuple, one input a player"
             )
-        yield tuple([checked(value, f"an input of tick {tick}") for value in row])
+        values = [checked(value, f"an input of tick {tick}") for value in row]
+        yield Inputs(values, row.commands if isinstance(row, Inputs) else ())
 
 
 class _Stretch:
@@ -73,13 +76,13 @@ class _Stretch:
         self.state, self.parts, self.step = state, parts_of(state), step
         self.ring, self.reach = Ring(state, length + 1), reach.Reach(step)
         self.start = self.end = 0
-        self.rows: dict[int, tuple[int, ...]] = {}
+        self.rows: dict[int, Inputs] = {}
         self.events: dict[int, events.Events] = {}
         self.checksums: dict[int, int] = {}
         self.unsaved: dict[str, None] = {}
         self.enums = EnumWatcher()
 
-    def run_straight(self, rows: Iterable[tuple[int, ...]]) -> None:
+    def run_straight(self, rows: Iterable[Inputs]) -> None:
         """Go on from the end of the last stretch."""
         self.start = self.end
         self.rows = {tick: row for tick, row in self.rows.items() if tick == self.start - 1}
@@ -107,8 +110,10 @@ class _Stretch:
             raise
 
     def _run_again(self, ticks: range) -> None:
-        guess = self.rows.get(ticks.start - 1)  # a timeline guesses that no input changes
-        if guess is not None and any(self.rows[tick] != guess for tick in ticks):
+        # A timeline guesses that no input changes, and that there are no commands.
+        before, real = self.rows.get(ticks.start - 1), [self.rows[tick] for tick in ticks]
+        guess = Inputs([0] * len(real[0]) if before is None else before)
+        if any(row.commands or (before is not None and row != guess) for row in real):
             self.ring.load(ticks.start)
             for _ in ticks:
                 events.run_alone(self.parts, self.step, guess)
