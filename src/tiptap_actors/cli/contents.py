@@ -42,14 +42,24 @@ def _field(array: NDArray[Any], limit: int | None) -> dict[str, Any]:
 def of_replay(replay: Recording, limit: int | None) -> dict[str, Any]:
     def steps(start: int, stop: int) -> list[dict[str, Any]]:
         checksums = replay.checksums[start:stop].byteswap().tobytes().hex(" ", 8).split()
-        rows = zip(range(start, stop), checksums, replay.inputs[start:stop].tolist(), strict=True)
+        numbers = range(replay.first_tick + start, replay.first_tick + stop)
+        rows = zip(numbers, checksums, replay.inputs[start:stop].tolist(), strict=True)
         return [{"tick": tick, "checksum": text, "inputs": inputs} for tick, text, inputs in rows]
+
+    def commands(start: int, stop: int) -> list[dict[str, Any]]:
+        return [
+            {"tick": replay.first_tick + step, "player": player, "data": data}
+            for step, player, data in map(replay.commands.at, range(start, stop))
+        ]
 
     ticks, players = replay.inputs.shape
     return {
         "players": players,
         "ticks": ticks,
+        "first_tick": replay.first_tick,
         "final_checksum": f"{replay.checksums[-1]:016x}",
         "steps": LongList(ticks, limit, steps, players + 2),
+        "command_count": len(replay.commands),
+        "commands": LongList(len(replay.commands), limit, commands, 3),
         "first_state": of_state(stored.parts(replay.first_state), limit),
     }

@@ -2,7 +2,9 @@
 
 import argparse
 from collections.abc import Iterator
-from itertools import islice
+from heapq import merge
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -62,12 +64,35 @@ def _between_replays(left: Recording, right: Recording) -> Iterator[Difference]:
         ours, theirs = left.inputs.shape[axis], right.inputs.shape[axis]
         if ours != theirs:
             yield Difference("replay", field, None, ours, theirs)
+    if left.first_tick != right.first_tick:
+        yield Difference("replay", "first_tick", None, left.first_tick, right.first_tick)
+    first = max(left.first_tick, right.first_tick)
+    shared = range(first, min(side.first_tick + len(side.inputs) for side in (left, right)))
+    a, b = (slice(first - side.first_tick, None) for side in (left, right))
     # Only the first: a game that has diverged seldom agrees again, and the rest would bury it.
-    for (tick,), ours, theirs in islice(_unequal(left.checksums, right.checksums), 1):
-        yield Difference("replay", "checksum", tick, f"{ours:016x}", f"{theirs:016x}")
-    yield from diff(left.first_state, right.first_state)
-    for found in islice(_unequal(left.inputs, right.inputs), MAX_DIFFERENCES):
-        yield Difference("replay", "input", *found)
+    for (step,), ours, theirs in islice(_unequal(left.checksums[a], right.checksums[b]), 1):
+        yield Difference("replay", "checksum", first + step, f"{ours:016x}", f"{theirs:016x}")
+    if left.first_tick == right.first_tick:
+        yield from diff(left.first_state, right.first_state)
+    inputs = _unequal(left.inputs[a], right.inputs[b])
+    for (step, player), ours, theirs in islice(inputs, MAX_DIFFERENCES):
+        yield Difference("replay", "input", (first + step, player), ours, theirs)
+    yield from islice(_unequal_commands(left, right, shared), MAX_DIFFERENCES)
+
+
+def _unequal_commands(left: Recording, right: Recording, ticks: range) -> Iterator[Difference]:
+    """A command's place is its tick, its player and its position among those of that input."""
+
+    def placed(replay: Recording, side: str) -> Iterator[tuple[tuple[int, ...], str, bytes]]:
+        for (step, player), commands in groupby(replay.commands, itemgetter(0, 1)):
+            if (tick := replay.first_tick + step) in ticks:
+                for position, (_, _, data) in enumerate(commands):
+                    yield (tick, player, position), side, data
+
+    for place, found in groupby(merge(placed(left, "left"), placed(right, "right")), itemgetter(0)):
+        sides = {side: data for _, side, data in found}
+        if sides.get("left") != sides.get("right"):
+            yield Difference("replay", "command", place, sides.get("left"), sides.get("right"))
 
 
 def _unequal(a: NDArray[Any], b: NDArray[Any]) -> Iterator[tuple[tuple[int, ...], int, int]]:

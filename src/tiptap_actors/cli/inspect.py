@@ -127,6 +127,8 @@ def _wrapped(line: str, words: Iterable[str]) -> Iterator[str]:
 
 def _replay(replay: dict[str, Any]) -> Iterator[str]:
     length = f"{counted(replay['ticks'], 'tick')}, {counted(replay['players'], 'player')}"
+    if replay["first_tick"]:
+        length += f", from tick {replay['first_tick']}"
     yield f"{length}, final checksum {replay['final_checksum']}"
     if steps := replay["steps"]:
         players = [f"input {player}" for player in range(replay["players"])]
@@ -134,6 +136,11 @@ def _replay(replay: dict[str, Any]) -> Iterator[str]:
         yield ""
         yield from table(["tick", "checksum", *players], rows)
     yield from left_out(replay["ticks"], len(steps), "tick")
+    if commands := replay["commands"]:
+        rows = commands.mapped(lambda each: (each["tick"], each["player"], readable(each["data"])))
+        yield ""
+        yield from table(["tick", "player", "command"], rows, keys=2)
+    yield from left_out(replay["command_count"], len(commands), "command")
     yield ""
     yield "The first state:"
     yield from _state(replay["first_state"])
