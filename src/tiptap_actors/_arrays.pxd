@@ -55,7 +55,7 @@ cdef inline long long* words(view) noexcept: return <long long*>PyMemoryView_GET
 cdef inline int copy_view(target, source) except -1: return PyBuffer_ToContiguous(words(target), PyMemoryView_GET_BUFFER(source), PyMemoryView_GET_BUFFER(target).len, b"C")
 
 # Objects as borrowed references, which cost no counting. One is good only until Python code runs.
-from cpython.object cimport PyObject
+from cpython.object cimport PyObject, PyTypeObject
 
 cdef extern from "structmember.h":
     ctypedef struct _Member "PyMemberDef":
@@ -68,6 +68,8 @@ cdef extern from "Python.h":
     bint PyDict_Next(object, Py_ssize_t*, PyObject**, PyObject**)
     PyObject* PyList_GET_ITEM(object, Py_ssize_t)
     PyObject* PyTuple_GET_ITEM(object, Py_ssize_t)
+    object PyType_GenericAlloc(PyTypeObject*, Py_ssize_t)
+    void PyTuple_SET_ITEM(object, Py_ssize_t, PyObject*)
     void Py_SETREF(PyObject*, PyObject*)
     PyObject* Py_NewRef(PyObject*)
     bint PyFloat_CheckExact(PyObject*)
@@ -92,3 +94,8 @@ cdef inline dict instance_dict(instance): return <dict>PyObject_GenericGetDict(i
 cdef inline Borrowed* _cell_of(Borrowed slot, instance) noexcept: return <Borrowed*>(<char*><Borrowed>instance + (<_Slot*>slot).d_member.offset)
 cdef inline Borrowed in_slot(Borrowed slot, instance, unset) noexcept: return _cell_of(slot, instance)[0] if _cell_of(slot, instance)[0] else <Borrowed>unset
 cdef inline void store_in_slot(Borrowed slot, instance, Borrowed value) noexcept: Py_SETREF(_cell_of(slot, instance)[0], Py_NewRef(value))
+
+# An instance of a subclass of tuple, filled in place. Calling the class takes four times as long.
+cdef inline blank_tuple(cls, Py_ssize_t length): return PyType_GenericAlloc(<PyTypeObject*>cls, length)
+cdef inline void fill_tuple(blank, Py_ssize_t at, value) noexcept: PyTuple_SET_ITEM(blank, at, Py_NewRef(<Borrowed>value))
+cdef inline filled_tuple(cls, blank): return blank

@@ -153,3 +153,20 @@ def in_slot(slot: Any, instance: Any, unset: Any) -> Any:
 def store_in_slot(slot: Any, instance: Any, value: Any) -> None:
     """The slot must be set already."""
     slot.__set__(instance, value)
+
+
+def blank_tuple(cls: type, length: int) -> Any:
+    """Only for `fill_tuple`, once at each place, and then `filled_tuple`.
+
+    `cls` is a subclass of tuple with a `__hash__` of its own: from Python 3.14 on, a tuple caches
+    its hash in a field that this does not set.
+    """
+    return [None] * length
+
+
+def fill_tuple(blank: Any, at: int, value: Any) -> None:
+    blank[at] = value
+
+
+def filled_tuple(cls: Any, blank: Any) -> Any:
+    return tuple.__new__(cls, blank)

@@ -39,6 +39,9 @@ class Inputs(tuple[int, ...]):
             inputs.commands += tuple((player, data) for data in checked(by_player[player]))
         return inputs
 
+    def __hash__(self) -> int:
+        return hash(self[:])  # `_arrays.blank_tuple` says why it is not inherited
+
 
 def as_bytes(data: object, name: str) -> bytes:
     if not isinstance(data, bytes | bytearray | memoryview):

@@ -1,16 +1,17 @@
 cimport cython
 
-from tiptap_actors cimport _arguments
+from tiptap_actors cimport _arguments, _arrays
 
 cdef long long _NEVER
-cdef object Inputs, _new_tuple
+cdef object Inputs
 
 cpdef checked(value, str name)
 
 
 @cython.final
 cdef class InputQueue:
-    cdef object player, leading, dropped_value
+    cdef Py_ssize_t player
+    cdef object leading, dropped_value
     cdef dict early, commands
     cdef long long first_tick, dropped_at
 
@@ -30,9 +31,8 @@ cdef class InputQueue:
 cdef class InputQueues:
     cdef list queues
     cdef bint has_commands
-    cdef tuple _latest
 
-    @cython.locals(queue=InputQueue, values=list)
+    @cython.locals(queue=InputQueue)
     cdef at(self, long long tick)
     @cython.locals(queue=InputQueue)
     cdef bint differ(self, long long tick, used)

@@ -7,17 +7,16 @@ from array import array
 from collections.abc import Iterator
 from typing import SupportsIndex
 
-from tiptap_actors import _arguments
+from tiptap_actors import _arguments, _arrays
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.commands import Commands, Inputs
 
 _NEVER = 1 << 62
-_new_tuple = tuple.__new__  # skips the checks of `Inputs`, which each value has passed already
 
 
 def checked(value: SupportsIndex, name: str) -> int:
     number = _arguments.integer(value, name)
-    if number < 0 or number >> 64:
+    if _arrays.narrowed(number) < 0 and (number < 0 or number >> 64):  # the first is quicker
         raise ValueError(f"{name} is {short_repr(number)}; it must be 0 to 2**64 - 1")
     return number
 
@@ -117,20 +116,15 @@ class InputQueues:
     def __init__(self, players: int, first_tick: int) -> None:
         self.queues = [InputQueue(player, first_tick) for player in range(players)]
         self.has_commands = False  # until it is set, nothing looks for any
-        # A subclass of tuple is slow to make, and most steps have the values of the one before.
-        self._latest: tuple[list[int], Inputs] = [], Inputs()
 
     def at(self, tick: int) -> Inputs:
-        values = []
+        blank = _arrays.blank_tuple(Inputs, len(self.queues))
         for queue in self.queues:
-            values.append(queue.at(tick))
+            _arrays.fill_tuple(blank, queue.player, queue.at(tick))
+        inputs: Inputs = _arrays.filled_tuple(Inputs, blank)
         if self.has_commands and (commands := self._commands_at(tick)):
-            inputs = _new_tuple(Inputs, values)
             inputs.commands = commands
-            return inputs
-        if values != self._latest[0]:
-            self._latest = values, _new_tuple(Inputs, values)
-        return self._latest[1]
+        return inputs
 
     def differ(self, tick: int, used: Inputs) -> bool:
         """Whether a step that was given `used` would now be given something else."""

@@ -32,6 +32,7 @@ cdef class Timeline:
     cdef _check_idle(self)
     cdef queues.InputQueue _inputs_of(self, player)
     cdef i64 _confirmed_since(self, i64 oldest, tick)
+    @cython.locals(last=i64)
     cdef i64 _input_tick(self, tick)
 
 
