@@ -35,7 +35,11 @@ class Udp:
         self._resolved = lru_cache(maxsize=256)(_resolve)  # a lookup can block, so do it once
         if address is not None:
             family, place = _resolve(address)
-            self._open(family).bind(place)
+            listener = self._open(family)
+            # Without this, Windows lets a second socket bind a port that is taken.
+            if hasattr(socket, "SO_EXCLUSIVEADDRUSE"):
+                listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+            listener.bind(place)
 
     @property
     def address(self) -> tuple[str, int] | None:
