@@ -2,12 +2,13 @@
 
 from functools import partial
 
+import numpy as np
 import pytest
 from net.support.games import start
 from net.support.party import Party, playing
 
-from tiptap_actors.net import SimulatedNetwork, desyncs
-from tiptap_actors.rollback import Difference
+from tiptap_actors.net import SimulatedNetwork, differences, limits
+from tiptap_actors.rollback import Difference, State, diff
 
 
 def desync_of(machine):
@@ -80,9 +81,9 @@ def test_a_desync_in_the_distant_past_gives_its_tick():
     assert desync_of(late) == desync_of(party.host) == (None, 10, [])
 
 
-@pytest.mark.parametrize(("limit", "differences"), [(200_000, 1), (100_000, 0)])
-def test_large_snapshots_are_exchanged_up_to_the_limit(limit, differences, monkeypatch):
-    monkeypatch.setattr(desyncs, "MAX_SNAPSHOT_BYTES", limit)
+@pytest.mark.parametrize(("limit", "count"), [(200_000, 1), (100_000, 0)])
+def test_large_snapshots_are_exchanged_up_to_the_limit(limit, count, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SNAPSHOT_BYTES", limit)
     large = partial(start, padding=100_000)
     party = Party(2, SimulatedNetwork(latency=0.05, loss=0.1), large)
     guest = party.join(large)
@@ -91,7 +92,7 @@ def test_large_snapshots_are_exchanged_up_to_the_limit(limit, differences, monke
     party.until(lambda: guest.peer.status == "ended")
     for machine in party.machines:
         _, tick, found = desync_of(machine)
-        assert (tick, len(found)) == (21, differences)
+        assert (tick, len(found)) == (21, count)
 
 
 def test_the_host_reports_a_desync_though_the_guest_never_explains():
@@ -102,3 +103,66 @@ def test_the_host_reports_a_desync_though_the_guest_never_explains():
     guest.speed = 0
     party.until(lambda: not host.peer.guests)
     assert desync_of(host) == (1, 21, [])
+
+
+def test_another_first_state_is_refused_with_its_differences_on_both_sides():
+    party = playing(2, SimulatedNetwork(latency=0.05, loss=0.3))
+    party.run(200)  # by when the timeline has dropped state 0
+    refused = party.join(lambda setup: start(b"8"), spectate=True)
+    party.until(lambda: refused.peer.status == "ended")
+    (here,), (there,) = refused.all("notices"), party.host.notices("refused")
+    assert str(here).endswith("first states differ at tick 0: cells[1] is 8 here and 0 there")
+    assert there.differences == [Difference("cells", "", 1, 0, 8)]
+    assert (here.reason, there.reason, refused.peer.reason) == ("state",) * 3
+
+
+def test_the_host_takes_one_snapshot_and_compares_nothing(monkeypatch):
+    party = playing(3, SimulatedNetwork(latency=0.05))
+    host, guest, _ = party.machines
+    calls, real_diff, real_snapshot = [], differences.diff, host.peer.timeline.snapshot
+    monkeypatch.setattr(differences, "diff", lambda *two: calls.append("diff") or real_diff(*two))
+    host.peer.timeline.snapshot = lambda tick: calls.append("snapshot") or real_snapshot(tick)
+    guest.peer.game.faulty_ticks = {20: 1}
+    party.until(lambda: guest.peer.timeline.tick == 18)
+    party.network.outage(1, 0.15)  # so that several ticks could be the first that differs
+    party.until(lambda: guest.peer.status == "ended")
+    assert calls == ["snapshot", "diff"] and desync_of(guest)[1] == 21
+    assert desync_of(host) == (1, 21, [Difference("cells", "", 2, 0, 1)])
+
+
+def test_a_comparison_may_take_the_guest_longer_than_the_timeout(monkeypatch):
+    party, real_diff = playing(timeout=1), differences.diff
+
+    def slow_diff(*two):
+        for _ in range(8):
+            party.host.turn()
+            party.network.advance(1)
+        return real_diff(*two)
+
+    monkeypatch.setattr(differences, "diff", slow_diff)
+    party.machines[1].peer.game.faulty_ticks = {20: 1}
+    party.until(lambda: not party.host.peer.guests)
+    assert desync_of(party.host) == (1, 21, [Difference("cells", "", 2, 0, 1)])
+
+
+def refusals(hosts, guests):
+    party = Party(start=lambda setup: (State(**hosts), lambda inputs: None))
+    guest = party.join(lambda setup: (State(**guests), lambda inputs: None))
+    party.until(lambda: guest.peer.status == "ended")
+    return party.host.notices("refused")[0], guest.notices("refused")[0]
+
+
+def test_the_host_gets_the_first_thousand_differences_and_their_count():
+    hosts, guests = refusals({"map": np.zeros((50, 50), int)}, {"map": np.ones((50, 50), int)})
+    assert (len(hosts.differences), len(guests.differences)) == (1000, 2500)
+    assert hosts.differences[51] == Difference("map", "", (1, 1), 0, 1)
+    assert str(hosts).endswith("(these are the first 1000 of 2500 differences)")
+
+
+def test_values_of_every_type_reach_the_host_and_read_alike():
+    ours = [None, True, 1.5, "é", b"\0", 2**70, "\ud800\x1b", 1j, float("nan"), "a" * 99_999]
+    theirs = [0, False, 2.5, "e", b"\1", -(2**70), "\n", 2j, 0.0, "b"]
+    hosts, _ = refusals({"game": ours}, {"game": theirs})
+    expected = diff(State(game=ours).snapshot(), State(game=theirs).snapshot())
+    assert hosts.differences[:5] == expected[:5] and len(expected) == 10
+    assert list(map(str, hosts.differences)) == list(map(str, expected))

@@ -1,11 +1,15 @@
 """What the handshake refuses, and what a guest that has the key still cannot do."""
 
+import hashlib
+from typing import get_args
+
 import pytest
-from net.support.games import start
 from net.support.party import Party, Tap, playing, tapped
 
 from tiptap_actors.net import Notice, SimulatedNetwork, handshake, messages
+from tiptap_actors.net.guest_states import TRANSITIONS, GuestState
 from tiptap_actors.net.limits import MAX_PACKETS_A_FRAME
+from tiptap_actors.net.messages import Chat, Input, encode
 
 
 @pytest.mark.parametrize(
@@ -16,7 +20,6 @@ from tiptap_actors.net.limits import MAX_PACKETS_A_FRAME
         ({}, {"password": "sesame"}, "password"),
         ({"password": "sesame", "version": "2"}, {"version": "1"}, "password"),
         ({"version": "2"}, {"version": "1"}, "version"),
-        ({}, {"start": lambda setup: start(b"8")}, "state"),
     ],
 )
 def test_a_refusal_gives_its_reason_and_costs_no_seat(hosts, guests, reason):
@@ -143,38 +146,54 @@ def outbox(machine):
     return machine.peer._uplink.channel.outbox
 
 
-@pytest.mark.parametrize(
-    "said",
-    [
-        messages.encode_input(0, 77),
-        messages.encode_input(2, 77),
-        messages.encode_input(1, 0) * 1000,
-        messages.encode(messages.End("closed")),
-        messages.encode(messages.Ready(0)),
-        b"\xff\xff\xff\x00\x00",
-    ],
-    ids=["the host's seat", "another's", "far ahead", "the end", "out of turn", "a long message"],
-)
-def test_a_guest_that_oversteps_loses_only_its_own_seat(said):
+OVERSTEPS = {
+    "seat 0, which is not the sender's": encode(Input(0, 77)),
+    "an input is for seat 2": encode(Input(2, 77, (b"buy",))),
+    "more than 512 ticks early": encode(Input(1, 0)) * 1000,
+    "may not send 'End'": encode(messages.End("closed")),
+    "a guest that is playing may not send 'Ready'": encode(messages.Ready(0)),
+    "may not send 'Restored'": encode(messages.Restored(True)),
+    "may not send 'Compare'": encode(messages.Compare(0)),
+    "a message has 65535 bytes": b"\xff\xff\xff\x00\x00",
+    "no message begins with the byte 240": b"\xf0" * 5,
+    "more than 8 commands": encode(Input(1, 0, (b"",) * 9)),
+    "or 1024 bytes of them": encode(Input(1, 0, (bytes(1000), bytes(25)))),
+    "a message is from seat 2": encode(Chat(2, b"I give up")),
+    "a message is from seat None": encode(Chat(None, b"I am the host")),
+    "length <= 1024": encode(Chat(1, bytes(1025))),
+    "more than 16 messages": encode(Chat(1, b"spam")) * 17,
+}
+
+
+@pytest.mark.parametrize("detail", OVERSTEPS)
+def test_a_guest_that_oversteps_loses_only_its_own_seat_and_all_are_told_why(detail):
     party = playing(3)
     host, rogue, other = party.machines
     host.fidgeting = other.fidgeting = 0
     host.value = other.value = 1
     party.run(10)
-    outbox(rogue).extend(said)
+    outbox(rogue).extend(OVERSTEPS[detail])
     party.run(60)
     assert [(each.player, each.reason) for each in other.notices("left")] == [(1, "protocol")]
+    for machine in party.machines:
+        assert detail in str(machine.notices("left")[0])
+    assert [each.data for each in other.notices("message")] in ([], [b"spam"] * 16)
+    assert not host.peer.replay().commands()
     assert set(host.peer.replay().inputs()[20:, ::2].flat) == {1} and other.reports[-1].stepped
     party.check([host, other])
 
 
-def test_a_spectator_cannot_give_inputs():
+@pytest.mark.parametrize(
+    "said", [Input(1, 77), Input(1, 0, (b"buy",)), Chat(1, b""), Chat(None, b"")]
+)
+def test_a_spectator_cannot_speak_for_a_seat(said):
     party = playing()
     rogue = party.join(spectate=True)
     party.until_playing()
-    outbox(rogue).extend(messages.encode_input(1, 77))
+    outbox(rogue).extend(encode(said))
     party.run(30)
-    assert rogue.peer.reason == "protocol"
+    assert rogue.peer.reason == "protocol" and not party.host.notices("message")
+    assert "a spectator that is watching may not send" in str(party.host.notices("left")[0])
     party.check()
 
 
@@ -194,3 +213,38 @@ def test_a_guest_that_sends_packets_but_no_inputs_is_dropped():
     party.machines[1].peer._stepper.play = lambda *_: None
     party.run(90)
     assert party.machines[1].peer.reason == "timeout" and party.host.reports[-1].stepped
+
+
+@pytest.mark.parametrize(
+    ("said", "detail"),
+    [
+        (messages.TakeOver(), "a guest that is playing does not expect 'TakeOver'"),
+        (messages.JoinSnapshot(5, 0, 0, (0, 0), b""), "does not expect 'JoinSnapshot'"),
+        (messages.Announcement("started", 0, 0), "does not expect 'started'"),
+        (Input(1, 0), "seat 1, which is this guest's"),
+        (Input(2, 0), "seat 2, which the match lacks"),
+        (Chat(9, b""), "names seat 9"),
+    ],
+)
+def test_a_guest_says_how_its_host_broke_the_protocol(said, detail):
+    party = playing()
+    party.host.peer._members.by_address[1].channel.outbox += encode(said)
+    party.run(10)
+    (notice,) = party.machines[1].notices("left")
+    assert notice.about_host and notice.reason == "protocol" and detail in str(notice)
+
+
+def test_every_state_of_a_guest_can_be_reached_and_is_in_the_table():
+    reached = {"connecting", "ended"}
+    for _, moving in TRANSITIONS.values():
+        reached |= set(moving.values())
+    assert reached == set(TRANSITIONS) == set(get_args(GuestState))
+
+
+@pytest.mark.parametrize("password", [None, "sesame"])
+def test_a_python_without_pbkdf2_can_host_one_that_has_it(password, monkeypatch):
+    monkeypatch.setattr(handshake, "_STRETCHING_ROUNDS", 50)
+    with monkeypatch.context() as pyodide:
+        pyodide.delattr(hashlib, "pbkdf2_hmac")
+        party = Party(password=password)
+    party.until_playing(party.join(password=password))

@@ -1,11 +1,13 @@
 """Real sockets, on loopback."""
 
 import contextlib
+import inspect
 import os
 import re
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -144,3 +146,17 @@ def test_a_closed_link_frees_its_port_and_is_quiet():
     link.send(b"hello", address)
     assert list(link.receive()) == [] and link.address is None
     Udp(address).close()
+
+
+def test_windows_is_asked_to_keep_the_port_for_this_link_alone(monkeypatch):
+    calls = []
+    monkeypatch.setattr(socket, "SO_EXCLUSIVEADDRUSE", -5, raising=False)
+    monkeypatch.setattr(socket.socket, "setsockopt", lambda _, *option: calls.append(option))
+    monkeypatch.setattr(socket.socket, "bind", lambda _, address: calls.append(address))
+    Udp(("127.0.0.1", 0)).close()
+    assert calls == [(socket.SOL_SOCKET, -5, 1), ("127.0.0.1", 0)]
+
+
+@pytest.mark.parametrize("peer", [Host, Guest])
+def test_the_default_clock_is_not_the_one_that_steps_by_16_ms_on_windows(peer):
+    assert inspect.signature(peer).parameters["clock"].default is time.perf_counter

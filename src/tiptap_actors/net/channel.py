@@ -53,45 +53,56 @@ class Channel:
         self.heard_at = now
         self.heard_since_flush = False  # whether a newest packet has come since the last `flush`
         self.round_trip = 0.0
-        self._send = send
+        self.send_packet = send
         keys = [hmac.digest(key, direction, "sha256") for direction in (b"to host", b"to guest")]
         self._sending_key, self._receiving_key = keys[hosting], keys[not hosting]
-        self._acknowledged = self._received = self._rotation = 0  # places in the streams
+        self.acknowledged_bytes = self._received = self._rotation = 0  # places in the streams
         self._early: dict[int, bytes] = {}
-        self._sent = self._newest = self._echoed = 0  # numbers of packets
+        self._sent = self.newest = self._echoed = 0  # numbers of packets
         self._sent_at = [now] * _REMEMBERED_PACKETS
         self._seen = 0  # bit n is set if the packet n before the newest has come
 
     @property
     def connected(self) -> bool:
         """Whether the other side has shown that it has the key."""
-        return self._newest > 0
+        return self.newest > 0
 
     @property
     def loss(self) -> float:
         """The share of the latest packets that have not come."""
-        expected = min(self._newest, _REMEMBERED_PACKETS)
+        expected = min(self.newest, _REMEMBERED_PACKETS)
         return 1 - self._seen.bit_count() / expected if expected else 0.0
+
+    @property
+    def written_bytes(self) -> int:
+        """How long the outgoing stream is so far."""
+        return self.acknowledged_bytes + len(self.outbox)
+
+    def signed(self, body: bytes) -> bytes:
+        return body + _tag(self._sending_key, body)
+
+    def is_genuine(self, packet: bytes) -> bool:
+        """Whether the other side has signed it."""
+        body, tag = packet[:-_TAG_BYTES], packet[-_TAG_BYTES:]
+        return hmac.compare_digest(tag, _tag(self._receiving_key, body))
 
     def receive(self, packet: bytes, now: float) -> bool:
         """Take a packet in. Returns whether it was genuine and no repeat."""
-        body, tag = packet[:-_TAG_BYTES], packet[-_TAG_BYTES:]
-        genuine = hmac.compare_digest(tag, _tag(self._receiving_key, body))
-        if not genuine or len(body) < _HEADER.size:
+        if len(packet) < _HEADER.size + _TAG_BYTES or not self.is_genuine(packet):
             return False
-        number, place, heard_bytes, heard_packet, *progress = _HEADER.unpack_from(body)
-        age = self._newest - number
+        number, place, heard_bytes, heard_packet, *progress = _HEADER.unpack_from(packet)
+        age = self.newest - number
         if age < 0:
             self._seen = (self._seen << min(-age, _REMEMBERED_PACKETS) | 1) & _REMEMBERED_BITS
-            self._newest, self.heard_at, self.heard_since_flush = number, now, True
+            self.newest, self.heard_at, self.heard_since_flush = number, now, True
             self.progress = Progress(*progress)
             self._acknowledge(heard_bytes)
             self._time_round_trip(heard_packet, now)
-        elif age >= min(self._newest, _REMEMBERED_PACKETS) or self._seen >> age & 1:
+        elif age >= min(self.newest, _REMEMBERED_PACKETS) or self._seen >> age & 1:
             return False
         else:
             self._seen |= 1 << age
-        self._place(place, body[_HEADER.size :])
+        self._place(place, packet[_HEADER.size : -_TAG_BYTES])
         return True
 
     def flush(self, progress: Progress, now: float, extra_packets: int, closing: bool) -> int:
@@ -103,27 +114,27 @@ class Channel:
         in_flight = min(len(self.outbox), IN_FLIGHT_BYTES)
         extra_packets = min(extra_packets, (in_flight - 1) // _CHUNK_BYTES)
         for _ in range(extra_packets):
-            start = self._rotation - self._acknowledged
+            start = self._rotation - self.acknowledged_bytes
             if not _CHUNK_BYTES <= start < in_flight:
                 start = _CHUNK_BYTES
-            self._rotation = self._acknowledged + self._send_from(start, progress, now)
+            self._rotation = self.acknowledged_bytes + self._send_from(start, progress, now)
         return extra_packets
 
     def _send_from(self, start: int, progress: Progress, now: float) -> int:
         end = min(start + _CHUNK_BYTES, len(self.outbox), IN_FLIGHT_BYTES)
         self._sent += 1
         self._sent_at[self._sent % _REMEMBERED_PACKETS] = now
-        place = (self._acknowledged + start) % 2**32
-        numbers = self._sent, place, self._received % 2**16, self._newest % _REMEMBERED_PACKETS
+        place = (self.acknowledged_bytes + start) % 2**32
+        numbers = self._sent, place, self._received % 2**16, self.newest % _REMEMBERED_PACKETS
         body = _HEADER.pack(*numbers, *msgspec.structs.astuple(progress)) + self.outbox[start:end]
-        self._send(body + _tag(self._sending_key, body))
+        self.send_packet(self.signed(body))
         return end
 
     def _acknowledge(self, heard_bytes: int) -> None:
-        count = (heard_bytes - self._acknowledged) % 2**16
+        count = (heard_bytes - self.acknowledged_bytes) % 2**16
         if count <= len(self.outbox):
             del self.outbox[:count]
-            self._acknowledged += count
+            self.acknowledged_bytes += count
 
     def _time_round_trip(self, heard_packet: int, now: float) -> None:
         if heard_packet != self._echoed:  # else ours are being lost, which is not slowness
@@ -148,6 +159,11 @@ class Channel:
         unheard = chunk[self._received - place :]
         self.inbox += unheard
         self._received += len(unheard)
+
+
+def packet_number(packet: bytes) -> int:
+    """One that is too short for a header has 0, which is never the newest."""
+    return _HEADER.unpack_from(packet)[0] if len(packet) >= _HEADER.size + _TAG_BYTES else 0
 
 
 def _tag(key: bytes, body: bytes) -> bytes:

@@ -1,94 +1,104 @@
-"""This module finds the first tick at which a guest's game differs from the host's, and how.
+"""This module finds the first tick at which a guest's game differs from the host's.
 
 1. A tick's digest is the sum of the checksums up to it. Each packet from a guest has its latest,
    so any one that arrives covers every tick before it.
 2. When a digest is wrong, the host ends that guest's match, and sends its own digests since the
    last that was right. It sends them at any other ending too, for the last few ticks.
-3. The guest finds the first that differs, and sends its snapshot of that tick.
-4. The host answers with its own, which it saved at step 2 while the match went on.
+3. The guest finds the first that differs, and asks for the host's snapshot of that tick.
+4. The guest compares the two snapshots, and reports the differences (see `differences`). It has
+   nothing else to do by then, while the host has a match to run.
 
-A snapshot from the network is only ever given to `diff`.
+A guest that is refused for its first state takes steps 3 and 4 for tick 0.
 """
 
-import contextlib
+from typing import Literal
 
-from tiptap_actors.errors import SnapshotError
+from msgspec.structs import replace
+
+from tiptap_actors.net import differences
 from tiptap_actors.net.channel import Progress
 from tiptap_actors.net.limits import MAX_SNAPSHOT_BYTES
-from tiptap_actors.net.match import Match
-from tiptap_actors.net.messages import End, Snapshot
+from tiptap_actors.net.match import DIGEST_BYTES, Match
+from tiptap_actors.net.messages import Differences, End
 from tiptap_actors.net.reports import Notice, Reason
-from tiptap_actors.rollback import diff
 from tiptap_actors.rollback.results import first_unequal
 
-_DIGEST_BYTES = 4
-_MAX_DIGESTS = MAX_SNAPSHOT_BYTES // _DIGEST_BYTES  # as many as fit in one message
+_MAX_DIGESTS = MAX_SNAPSHOT_BYTES // DIGEST_BYTES  # as many as fit in one message
 
 
 class DesyncCheck:
     """The host's check of one guest."""
 
     def __init__(self, match: Match) -> None:
-        self.unexplained_tick = 0  # if not 0, the games differ there or earlier
+        self.agreed_tick = 0
+        self.notice: Notice | None = None  # held back until the guest reports its differences
+        self.stage: Literal["checking", "comparing", "reported"] = "checking"
         self._match = match
-        self._agreed_tick = 0
         self._claim = Progress()
-        self._candidates = range(0)
-        self._saved: dict[int, Snapshot] = {}
+        self._candidates = range(0)  # for the first tick that differs
+        self._unsaved = range(0)  # those whose states must not be lost while the guest is silent
+        self._saved: dict[int, bytes] = {}
 
-    def passes(self, progress: Progress) -> bool:
+    def passes(self, progress: Progress, player: int | None) -> bool:
         """Check a digest. One from ahead of the host waits, and is not displaced by later ones."""
-        if self._claim.confirmed_tick <= self._agreed_tick:
+        if self._claim.confirmed_tick <= self.agreed_tick:
             self._claim = progress
-        tick, digests = self._claim.confirmed_tick, self._match.digests
-        if not self._agreed_tick < tick < len(digests):
+        match, tick = self._match, self._claim.confirmed_tick
+        if not self.agreed_tick < tick <= match.checksummed_tick:
             return True
-        if self._claim.digest == digests[tick]:
-            self._agreed_tick = tick
+        if self._claim.digest == match.digest(tick):
+            self.agreed_tick = tick
             return True
-        self.unexplained_tick = tick
-        oldest = max(self._agreed_tick + 1, len(digests) - self._match.kept_ticks)
-        self._saved = {at: _snapshot_at(self._match, at) for at in range(oldest, tick + 1)}
+        self.notice = Notice("desync", player, tick)
+        oldest_kept = match.checksummed_tick + 1 - match.kept_ticks
+        self._unsaved = range(max(self.agreed_tick + 1, oldest_kept), tick + 1)
         return False
 
-    def ending(self, reason: Reason) -> End:
-        first, last = self._agreed_tick + 1, self._match.timeline.confirmed_tick
-        self._candidates = range(first, (self.unexplained_tick or last) + 1)[:_MAX_DIGESTS]
-        return End(
-            reason, last, first, self._match.digests[first : self._candidates.stop].tobytes()
-        )
+    def first_state_differs(self) -> None:
+        self.notice, self._candidates = Notice("refused", reason="state"), range(1)
 
-    def is_candidate(self, tick: int) -> bool:
-        """Whether the guest may name this as the first tick that differs."""
-        return tick in self._candidates
+    def ending(self, reason: Reason, detail: str) -> End:
+        first, last = self.agreed_tick + 1, self._match.timeline.confirmed_tick
+        wrong_tick = self.notice and self.notice.tick
+        self._candidates = range(first, (wrong_tick or last) + 1)[:_MAX_DIGESTS]
+        return End(reason, last, first, self._match.digests(first, self._candidates.stop), detail)
 
-    def snapshot(self, tick: int) -> Snapshot:
-        """The host's answer, which a guest gets once."""
-        answer = self._saved.get(tick) or _snapshot_at(self._match, tick)
-        self.unexplained_tick, self._candidates, self._saved = 0, range(0), {}
-        return answer
+    def save_expiring(self) -> bool:
+        """Save a candidate's state if the timeline is about to drop it. Returns whether it did."""
+        if not self._unsaved or not self._match.is_expiring(self._unsaved[0]):
+            return False
+        self._saved[self._unsaved[0]] = self._match.snapshot(self._unsaved[0])
+        self._unsaved = self._unsaved[1:]
+        return True
+
+    def begin_comparison(self, tick: int, player: int | None) -> bool:
+        """Returns whether the guest may ask for that tick's snapshot. It may do so once."""
+        if self.stage != "checking" or tick not in self._candidates:
+            return False
+        self.stage = "comparing"
+        self._unsaved = range(tick, tick + 1) if tick in self._unsaved else range(0)
+        if tick:  # tick 0 has its refusal already
+            self.notice = Notice("desync", player, tick)
+        return True
+
+    def take_snapshot(self, tick: int) -> bytes:
+        snapshot = self._saved.get(tick) or self._match.snapshot(tick)
+        self._saved, self._unsaved = {}, range(0)
+        return snapshot
+
+    def end_comparison(self, report: Differences) -> Notice:
+        assert self.notice is not None
+        notice, self.notice, self.stage = self.notice, None, "reported"
+        found = differences.of_report(report)
+        is_cut = report.total > len(found)
+        detail = f"these are the first {len(found)} of {report.total} differences" * is_cut
+        return replace(notice, differences=found, detail=detail)
 
 
-def find(match: Match, end: End) -> Snapshot | None:
-    """A guest's first state that differs from the host's, among those that it has reached."""
-    ours = match.digests[end.first_unchecked :].tobytes()
+def first_difference(match: Match, end: End) -> int | None:
+    """A guest's first tick whose state differs from the host's, among those that it has reached."""
+    ours = match.digests(end.first_unchecked, match.checksummed_tick + 1)
     at = first_unequal(ours, end.digests)
     if at == min(len(ours), len(end.digests)):
         return None
-    return _snapshot_at(match, end.first_unchecked + at // _DIGEST_BYTES)
-
-
-def notice(seat: int | None, ours: Snapshot, theirs: bytes = b"") -> Notice:
-    """It lists no differences if a snapshot is missing or damaged."""
-    differences = []
-    with contextlib.suppress(SnapshotError):
-        differences = diff(ours.snapshot, theirs)
-    return Notice("desync", seat, ours.tick, differences=differences)
-
-
-def _snapshot_at(match: Match, tick: int) -> Snapshot:
-    try:
-        snapshot = match.timeline.snapshot(tick)
-    except IndexError:  # as for a guest that is catching up, which nobody waits for
-        snapshot = b""
-    return Snapshot(tick, snapshot if len(snapshot) <= MAX_SNAPSHOT_BYTES else b"")
+    return end.first_unchecked + at // DIGEST_BYTES

@@ -1,22 +1,20 @@
 """A guest is a player or a spectator who joins a host's match. It talks only to the host.
 
-- "waiting": it connects, builds the game from the host's setup, and waits for the other seats.
-- "catching up": it came after the start, and runs the past, whose events are confirmed but never
-  new. A spectator then goes on watching; a player first asks for its seat.
-- "playing": it keeps pace with the host.
-- "ended": the host refused it, fell silent, or named its last tick. It runs up to that tick first,
-  and if its game differs it exchanges snapshots.
+`guest_states` has the table of its states. This module does what each message and state calls for.
 """
 
 import time
 from collections.abc import Callable, Hashable
+from typing import SupportsIndex
 
-from tiptap_actors.net import desyncs, limits, messages
+from msgspec.structs import replace
+
+from tiptap_actors.net import desyncs, differences, guest_states, limits, loading, messages
 from tiptap_actors.net.channel import Channel, Progress
 from tiptap_actors.net.handshake import Credentials, GuestHandshake
 from tiptap_actors.net.links import Link
 from tiptap_actors.net.match import Match, Start
-from tiptap_actors.net.messages import End, Message, ProtocolError, Snapshot, Welcome
+from tiptap_actors.net.messages import Announcement, End, Input, Message, ProtocolError, Welcome
 from tiptap_actors.net.pacing import Lead
 from tiptap_actors.net.peer import Peer
 from tiptap_actors.net.reports import REFUSALS, FrameReport, Notice, NoticeKind, Reason
@@ -27,11 +25,19 @@ from tiptap_actors.net.uplink import Uplink
 class Guest(Peer):
     """Joins the match at the address `host`, to play or to `spectate`.
 
-    `start`, `version` and `password` must be as the host's. An earlier guest's `ticket` gets that
-    guest's seat back. `timeout` is in seconds of `clock`, and also limits the wait for an answer.
+    `start`, `version` and `password` must be as the host's. It takes `local_players` seats, and the
+    first is `seat` if that is free. An earlier guest's `ticket` gets that guest's seats back. If it
+    comes late and `trusts_host`, it goes on from the host's snapshot, which can set any attribute
+    of the game. `timeout` is in seconds of `clock`, and also limits the wait for an answer.
     """
 
-    _stepper: GuestStepper  # once there is a match
+    # Each is set by the event that leads to the states which use it.
+    _welcome: Welcome
+    _loaded: Match  # it becomes `_match`, which the game can see, once the guest is admitted
+    _stepper: GuestStepper
+    _end: End
+    _differing: bytes  # the guest's snapshot of the first tick that differs
+    _verdict: Notice  # what the comparison of that tick ends in
 
     def __init__(
         self,
@@ -43,41 +49,64 @@ class Guest(Peer):
         password: str | None = None,
         spectate: bool = False,
         ticket: str | None = None,
+        seat: SupportsIndex | None = None,
+        local_players: SupportsIndex = 1,
+        trusts_host: bool = False,
         timeout: float = 5.0,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] = time.perf_counter,
     ) -> None:
-        super().__init__(start, link, timeout, clock)
+        super().__init__(start, link, local_players, timeout, clock)
+        if seat is not None:
+            seat = limits.count(seat, "seat", 0, limits.MAX_PLAYERS - 1)
+        if spectate and (seat is not None or self._local_players > 1):
+            raise ValueError("a spectator has no seat, so it takes neither seat nor local_players")
         self.ticket = ticket
-        """Text that gets this seat back, from any process. Until there is a seat, the one given."""
-        self._start = start
-        self._welcome: Welcome | None = None
-        self._old_announcements = 0
-        self._admitted = self._asked_for_seat = self._interrupted = False
-        self._own_seat: int | None = None  # once its inputs are this guest's to give
-        self._end: End | None = None
-        self._differing: Snapshot | None = None
-        handshake = GuestHandshake(Credentials(version, password), bool(spectate), ticket)
+        """Text that gets these seats back, from any process. Until it has seats, the one given."""
+        self._start, self._spectates = start, bool(spectate)
+        self._request = messages.Ready(0, self._local_players, seat, bool(trusts_host))
+        self._state: guest_states.GuestState = "connecting"
+        self._old_announcements = self._unacknowledged_chats = 0
+        self._unsent_chats: list[bytes] = []  # until the guest has a seat to speak from
+        self._interrupted = False
+        handshake = GuestHandshake(Credentials(version, password), self._spectates, ticket)
         self._uplink = Uplink(self._traffic, host, handshake)
 
     def close(self) -> None:
         """Leave the match, which goes on without this guest. The link stays open."""
         self._finish("closed")
 
-    def _frame(self, value: int, report: FrameReport) -> None:
-        if self.status == "ended":
+    def _is_playing(self) -> bool:
+        return self._state == "playing"
+
+    def _send_chat(self, data: bytes) -> bool:
+        is_leaving = self._state in ("ending", "comparing", "reporting", "ended")
+        is_full = self._unacknowledged_chats >= limits.MAX_UNACKNOWLEDGED_CHATS
+        if self._spectates or is_leaving or is_full:
+            return False
+        self._unacknowledged_chats += 1
+        if self._match:
+            self._uplink.send(messages.Chat(self.player, data))
+        else:
+            self._unsent_chats.append(data)
+        return True
+
+    def _move(self, event: guest_states.Event) -> None:
+        self._state = guest_states.after(self._state, event)
+
+    def _frame(self, report: FrameReport) -> None:
+        if self.reason:
             return
         silence, channel = self._uplink.receive(self._clock()), self._uplink.channel
-        try:
-            if channel:
+        if channel:
+            try:
                 self._listen(channel)
-            elif refusal := self._uplink.handshake.refusal:
-                self._finish(refusal, Notice("refused", reason=refusal))
-        except ProtocolError:
-            self._finish("protocol", self._of_host("left", "protocol"))
-        if self._match and channel and self._admitted and not self.reason:
-            self._run(self._match, channel, value, report)
+            except ProtocolError as error:
+                self._finish("protocol", self._of_host("left", "protocol", error.detail))
+            self._run(channel, report)
+        elif refusal := self._uplink.handshake.refusal:
+            self._finish(refusal, Notice("refused", reason=refusal))
         if not self.reason:
-            self._time(silence, report.stepped)
+            self._check_silence(silence, report.stepped)
         if not self.reason:
             self._uplink.flush(self._progress(), self._clock())
 
@@ -85,141 +114,187 @@ class Guest(Peer):
         if self._match and self._stepper.has_read_enough(max(self._match.counts)):
             return
         for message in messages.take(channel.inbox, limits.MAX_MESSAGE_BYTES):
-            if not isinstance(message, tuple):
+            self._move(type(message))
+            if isinstance(message, Input):
+                self._take_input(message)
+                if self._stepper.has_read_enough(self._loaded.counts[message.seat]):
+                    return
+            else:
                 self._handle(message, channel)
                 if self.reason:
                     return
-                continue
-            (seat, change), match = message, self._match
-            if not match or seat >= len(match.counts) or seat == self._own_seat:
-                raise ProtocolError
-            match.add(seat, change)
-            if self._stepper.has_read_enough(match.counts[seat]):
-                return
+
+    def _take_input(self, given: Input) -> None:
+        if given.seat >= len(self._loaded.counts):
+            raise ProtocolError(f"an input is for seat {given.seat}, which the match lacks")
+        if given.seat in self._local.seats and self._state in ("returning to its seats", "playing"):
+            raise ProtocolError(f"an input is for seat {given.seat}, which is this guest's")
+        self._loaded.add(given)
 
     def _handle(self, message: Message, channel: Channel) -> None:
         match message:
-            case Welcome() if not self._match:
-                self._build(message, channel)
-            case messages.Admitted(seat) if self._match and not self._admitted:
-                self._check_seats(seat, *message.present)
-                self._enter(message)
-            case messages.Announcement() if self._old_announcements > 0:
+            case Welcome():
+                self._take_welcome(message)
+                channel.heard_at = self._clock()  # the time that it took was not the host's silence
+            case messages.JoinSnapshot():
+                restored = loading.restored(self._loaded, message, self._welcome)
+                self._loaded = restored or self._built()
+                self._uplink.send(messages.Restored(restored is not None))
+                channel.heard_at = self._clock()
+            case messages.Admitted():
+                self._enter(message, channel)
+            case Announcement() if self._old_announcements > 0:
                 self._old_announcements -= 1
-            case messages.Announcement("started") if self.status == "waiting":
-                self._begin(0)
-            case messages.Announcement(_, seat):
+            case Announcement("started"):
+                self._begin("started")
+            case Announcement(_, seat):
                 self._check_seats(seat)
                 self._notices.append(message.notice())
-            case messages.TakeOver() if self._asked_for_seat:
-                self._own_seat = self.player
-            case End(reason) if reason in REFUSALS:
-                self._finish(reason, Notice("refused", reason=reason))
-            case End(reason) if not self._admitted:
-                self._finish(reason, self._of_host("left", reason))
-            case End() if not self._end:
-                self._end = message
-            case Snapshot(_, snapshot) if self._differing:
-                self._finish("desync", desyncs.notice(self.player, self._differing, snapshot))
-            case _:
-                raise ProtocolError
+            case messages.Chat(seat, data):
+                self._check_seats(seat)
+                by_host = seat is None or seat < self._host_seats
+                self._notices.append(Notice("message", seat, about_host=by_host, data=data))
+            case messages.Delivered():
+                self._unacknowledged_chats -= 1
+            case End():
+                self._take_end(message)
+            case messages.Snapshot(data):
+                found = differences.between(self._differing, data)
+                self._verdict = replace(self._verdict, differences=found)
+                self._uplink.send(differences.report(found))
+                channel.heard_at = self._clock()
 
     def _check_seats(self, *seats: int | None) -> None:
-        if any(seat is not None and seat >= len(self.seats) for seat in seats):
-            raise ProtocolError
+        for seat in seats:
+            if seat is not None and seat >= len(self.seats):
+                raise ProtocolError(f"a message names seat {seat}, which the match lacks")
 
-    def _build(self, welcome: Welcome, channel: Channel) -> None:
+    def _take_welcome(self, welcome: Welcome) -> None:
+        if welcome.host_seats > welcome.players:
+            raise ProtocolError("the host has more seats than the match")
+        self._welcome, self._host_seats = welcome, welcome.host_seats
+        self.seats = ["empty"] * welcome.players
+        self._loaded = self._built()
+        if self._local.delay is None:
+            self._local.delay = welcome.input_delay
+        self._uplink.send(replace(self._request, checksum=self._loaded.timeline.checksum(0)))
+        if self._request.wants_snapshot:
+            self._move("asked for a snapshot")
+
+    def _built(self) -> Match:
         try:
-            match = Match(self._start, welcome.setup, welcome.players, welcome.window)
+            return loading.built(self._start, self._welcome)
         except BaseException:
-            self.close()  # there will be no second Welcome
+            self.close()  # the host will not ask again
             raise
-        self._stepper = GuestStepper(match, channel, welcome.tick_rate, self._clock)
-        self._match, self._welcome, self.seats = match, welcome, ["empty"] * welcome.players
-        if self._input_delay is None:
-            self._input_delay = welcome.input_delay
-        self._uplink.send(messages.Ready(match.timeline.checksum(0)))
-        channel.heard_at = self._clock()  # the time that `start` took was not the host's silence
 
-    def _enter(self, admitted: messages.Admitted) -> None:
-        self._admitted, self._old_announcements, self.player = (
-            True,
-            admitted.old_announcements,
-            admitted.seat,
-        )
+    def _enter(self, admitted: messages.Admitted, channel: Channel) -> None:
+        self._check_seats(*admitted.seats, *admitted.present)
+        wanted = 0 if self._spectates else self._local_players
+        if not len(admitted.seats) == len(set(admitted.seats)) == wanted:
+            raise ProtocolError(f"the guest asked for {wanted} seats, and got {admitted.seats}")
+        self._match, self._local.seats = self._loaded, admitted.seats
+        rate, local = self._welcome.tick_rate, self._local
+        self._stepper = GuestStepper(self._match, channel, local, self._pacer, rate, self._clock)
+        self._old_announcements = admitted.old_announcements
         self._notices += [Notice("joined", seat) for seat in admitted.present]
-        if self.player is not None:
+        if admitted.seats:
             self.ticket = self._uplink.handshake.ticket(admitted.ticket_honoured)
+        for data in self._unsent_chats:
+            self._uplink.send(messages.Chat(self.player, data))
         if admitted.late:
+            self._move("came late")
             self.status = "catching up"
-        else:
-            self._own_seat = self.player
 
-    def _begin(self, tick: int) -> None:
+    def _begin(self, event: guest_states.Event) -> None:
+        self._move(event)
         self.status = "playing"
-        self._notices.append(Notice("started", self.player, tick))
+        self._notices.append(Notice("started", self.player, self._loaded.timeline.tick))
 
-    def _run(self, match: Match, channel: Channel, value: int, report: FrameReport) -> None:
-        stepper, timeline, seat = self._stepper, match.timeline, self._own_seat
-        announced = self._end.tick if self._end else channel.progress.confirmed_tick
-        timeline.final_tick = max(timeline.final_tick, announced)
-        if self._end:
-            self._run_to_end(match, self._end, report)
-        elif self.status == "playing" and seat is not None:
-            stepper.play(seat, self.input_delay, value, report)
-        elif self.status == "playing":
-            stepper.watch(report)
-        elif self.status == "catching up":
-            self._catch_up(report)
-            if not stepper.caught_up:
-                return
-            if self.player == seat:  # it is a spectator, or has been given its seat
-                self._begin(timeline.tick)
-                if seat is not None:
-                    stepper.predict_to_host(seat, self.input_delay, value, report)
-            elif not self._asked_for_seat:
-                self._asked_for_seat = True
-                self._uplink.send(messages.CaughtUp())
+    def _take_end(self, end: End) -> None:
+        self._end = end
+        if self._match:
+            if end.first_unchecked < self._match.first_tick:
+                raise ProtocolError("the host's digests begin before this guest's first tick")
+        elif end.reason == "state":
+            self._compare(0, Notice("refused", reason="state"))
+        elif end.reason in REFUSALS:
+            self._finish(end.reason, Notice("refused", reason=end.reason))
+        else:
+            self._finish(end.reason, self._of_host("left", end.reason, end.detail))
 
-    def _catch_up(self, report: FrameReport) -> None:
-        self._stepper.catch_up(report)
-        if self.status == "catching up":
-            report.new.clear()
+    def _run(self, channel: Channel, report: FrameReport) -> None:
+        match self._state:
+            case "playing" if self._local.seats:
+                self._stepper.play(report)
+            case "playing":
+                self._stepper.watch(report)
+            case "catching up" | "asking for its seats" | "returning to its seats":
+                self._stepper.catch_up(report, channel.progress.confirmed_tick)
+                report.new.clear()
+                if self._stepper.caught_up:
+                    self._have_caught_up(report)
+            case "ending":
+                self._run_to_end(self._loaded, self._end, report)
+            case "reporting" if not channel.outbox:
+                self._finish_comparison()
+
+    def _have_caught_up(self, report: FrameReport) -> None:
+        if self._spectates:
+            self._begin("caught up")
+        elif self._state == "catching up":
+            self._move("asked for seats")
+            self._uplink.send(messages.CaughtUp())
+        elif self._state == "returning to its seats":
+            self._begin("caught up")
+            self._stepper.predict_to_host(report)
 
     def _run_to_end(self, match: Match, end: End, report: FrameReport) -> None:
-        if self._differing:
+        # Running on past a difference could push its state out of the timeline.
+        if desyncs.first_difference(match, end) is None:
+            self._stepper.catch_up(report, end.tick)
+            if self.status == "catching up":
+                report.new.clear()
+        if (tick := desyncs.first_difference(match, end)) is not None:
+            self._compare(tick, Notice("desync", self.player, tick))
+        elif match.timeline.confirmed_tick < min(end.tick, *match.counts):
             return
-        if not desyncs.find(match, end):  # else running on could push that state out
-            self._catch_up(report)
-        if differing := desyncs.find(match, end):
-            self._differing = differing
-            self._uplink.send(differing)
-        elif match.timeline.confirmed_tick >= min(end.tick, *match.counts):
-            dismissal = Notice("left", self.player, end.tick, end.reason)
-            closed = end.reason == "closed"
-            self._finish(end.reason, self._of_host("left", "closed") if closed else dismissal)
+        elif end.reason == "closed":
+            self._finish("closed", self._of_host("left", "closed"))
+        else:
+            left = Notice("left", None, end.tick, end.reason, detail=end.detail)
+            each_seat = [replace(left, player=seat) for seat in self._local.seats]
+            self._finish(end.reason, *each_seat or [left])
 
-    def _time(self, silence: float, stepped: bool) -> None:
+    def _compare(self, tick: int, verdict: Notice) -> None:
+        self._move("differs")
+        self._differing, self._verdict = self._loaded.snapshot(tick), verdict
+        self._uplink.send(messages.Compare(tick))
+
+    def _finish_comparison(self) -> None:
+        self._finish(self._verdict.reason or "desync", self._verdict)
+
+    def _check_silence(self, silence: float, stepped: bool) -> None:
         if silence > self._timeout and not stepped:  # what has come is run first
-            if self._differing:
-                self._finish("desync", desyncs.notice(self.player, self._differing))
+            if self._state in ("comparing", "reporting"):
+                self._finish_comparison()
             else:
                 self._finish("timeout", self._of_host("left", "timeout"))
-        elif self._welcome and self._interrupted != self._welcome.interrupts(silence):
+        elif self._state != "connecting" and self._interrupted != self._welcome.interrupts(silence):
             self._interrupted = not self._interrupted
             self._notices.append(self._of_host("interrupted" if self._interrupted else "resumed"))
 
-    def _of_host(self, kind: NoticeKind, reason: Reason | None = None) -> Notice:
-        seat = 0 if self._welcome and self._welcome.host_plays else None
+    def _of_host(self, kind: NoticeKind, reason: Reason | None = None, detail: str = "") -> Notice:
+        seat = 0 if self._host_seats else None
         tick = self._match.timeline.confirmed_tick if self._match else None
-        return Notice(kind, seat, tick, reason, about_host=True)
+        return Notice(kind, seat, tick, reason, about_host=True, detail=detail)
 
     def _progress(self) -> Progress:
         return self._match.progress(self._stepper.lead.advantage) if self._match else Progress()
 
     def _finish(self, reason: Reason, *notices: Notice) -> None:
-        if self.status != "ended":
-            self.status, self.reason = "ended", reason
+        if not self.reason:
+            self._state, self.status, self.reason = "ended", "ended", reason
             self._notices += notices
             self._uplink.disconnect(self._progress(), self._clock())
             if self._match:

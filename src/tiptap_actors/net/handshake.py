@@ -27,7 +27,7 @@ from typing import NamedTuple
 from tiptap_actors.errors import short_repr
 from tiptap_actors.net.reports import REFUSALS, Refusal
 
-PROTOCOL = 1
+PROTOCOL = 2
 """Raise this whenever a channel's packets or the messages change."""
 
 MAGIC = b"TTA\xff"  # as the number of a channel's packet, it is years away
@@ -54,7 +54,9 @@ class Credentials:
 
     def key(self, salt: bytes) -> bytes:
         rounds = _STRETCHING_ROUNDS if self._password else 1
-        return hashlib.pbkdf2_hmac("sha256", self._password, salt, rounds)
+        if hasattr(hashlib, "pbkdf2_hmac"):
+            return hashlib.pbkdf2_hmac("sha256", self._password, salt, rounds)
+        return _pbkdf2(self._password, salt, rounds)
 
 
 class Applicant(NamedTuple):
@@ -150,6 +152,15 @@ class GuestHandshake:
 def new_ticket(key: bytes) -> bytes:
     """Each side works it out, so that it never crosses the network."""
     return _token(key, b"ticket")
+
+
+def _pbkdf2(password: bytes, salt: bytes, rounds: int) -> bytes:
+    """The same key, for a Python that was built without OpenSSL, as Pyodide is."""
+    block, key = salt + (1).to_bytes(4), 0
+    for _ in range(rounds):
+        block = hmac.digest(password, block, "sha256")
+        key ^= int.from_bytes(block)
+    return key.to_bytes(len(block))
 
 
 def _parsed(ticket: str) -> bytes:

@@ -15,24 +15,26 @@ from functools import partial
 from operator import attrgetter
 from typing import SupportsIndex
 
-from tiptap_actors.net import limits
+from tiptap_actors.net import limits, roaming
 from tiptap_actors.net.channel import Channel
+from tiptap_actors.net.chat import ChatRelay
+from tiptap_actors.net.dispatch import Dispatcher
 from tiptap_actors.net.handshake import MAGIC, Applicant, Credentials, HostHandshake
 from tiptap_actors.net.links import Link
-from tiptap_actors.net.match import Match, Start
+from tiptap_actors.net.log import Log
+from tiptap_actors.net.match import Match, Start, started
 from tiptap_actors.net.members import Members
-from tiptap_actors.net.messages import Announcement, Welcome
-from tiptap_actors.net.pacing import Lead, Pacer
+from tiptap_actors.net.messages import Announcement, Chat, Welcome
+from tiptap_actors.net.pacing import Lead
 from tiptap_actors.net.peer import Peer
 from tiptap_actors.net.reports import FrameReport, Notice
-from tiptap_actors.net.seating import Seating
 from tiptap_actors.rollback import Timeline
 
 _MAX_VERDICTS_A_FRAME = 8  # which also limits guesses at the password
 
 
 class Host(Peer):
-    """Holds a match for `players` seats, and has seat 0 if it `plays`.
+    """Holds a match for `players` seats, and has the first `local_players` if it `plays`.
 
     `start(setup)` builds the game on every machine, and returns `(state, step)` or
     `(state, step, game)`. Guests must have the same `version` and `password`. Up to `window` steps
@@ -53,13 +55,14 @@ class Host(Peer):
         version: str = "",
         password: str | None = None,
         plays: bool = True,
+        local_players: SupportsIndex = 1,
         input_delay: SupportsIndex = 2,
         window: SupportsIndex = 12,
         tick_rate: float = 60,
         timeout: float = 5.0,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] = time.perf_counter,
     ) -> None:
-        super().__init__(start, link, timeout, clock)
+        super().__init__(start, link, local_players, timeout, clock)
         if not isinstance(setup, bytes):
             raise TypeError(f"setup must be bytes, not {type(setup).__name__}")
         if len(setup) > limits.MAX_SETUP_BYTES:
@@ -67,20 +70,37 @@ class Host(Peer):
         seats = limits.count(players, "players", 2, limits.MAX_PLAYERS)
         ahead = limits.count(window, "window", 0, limits.MAX_WINDOW_TICKS)
         rate = limits.number(tick_rate, "tick_rate", 1, limits.MAX_TICK_RATE)
-        self.input_delay, self.player = input_delay, 0 if plays else None
+        if not plays and self._local_players > 1:
+            raise ValueError("a host with plays=False has no seat, so it takes no local_players")
+        self._host_seats = limits.count(local_players, "local_players", 1, seats) if plays else 0
+        self.input_delay, self._local.seats = input_delay, tuple(range(self._host_seats))
         credentials = Credentials(version, password)
-        welcome = Welcome(setup, seats, bool(plays), self.input_delay, ahead, rate)
-        self._match = Match(start, setup, seats, ahead)
-        self.seats = ["taken" if seat == self.player else "empty" for seat in range(seats)]
-        self._seating = Seating(self._match, bool(plays), self._notices)
-        self._members = Members(self._match, self._seating, welcome, self._timeout)
+        welcome = Welcome(setup, seats, self._host_seats, self.input_delay, ahead, rate)
+        self._match = Match(started(start, setup), seats, ahead)
+        self.seats = ["taken" if seat < self._host_seats else "empty" for seat in range(seats)]
+        self._log = Log(self._match, self._notices)
+        self._members = Members(self._match, self._log, welcome, self._timeout)
+        self._seating, self._relay = self._members.seating, ChatRelay(self._log)
+        self._dispatcher = Dispatcher(self._match, self._log, self._members, self._relay)
+        self._roaming = roaming.Roaming(self._members.by_address, self._traffic)
         self._handshake = HostHandshake(credentials, self._seating.has_room)
-        self._pacer = Pacer()
 
     @property
     def guests(self) -> int:
         """How many guests are connected. After `close`, those that have yet to reach the end."""
         return len(self._members.by_address)
+
+    def kick(self, player: SupportsIndex) -> None:
+        """Remove the guest that has this seat, with all its seats, and make its ticket void.
+
+        Before the start the seats are free again, and after it they stay closed. It does nothing
+        if no guest has or keeps the seat. Raises ValueError for a seat of the host's own.
+        """
+        seat = limits.count(player, "player", 0, len(self.seats) - 1)
+        if seat < self._host_seats:
+            raise ValueError(f"player is {seat}, which is the host's own seat")
+        if self.status != "ended":
+            self._members.kick(seat)
 
     def close(self) -> None:
         """End the match for everyone, and put the game back to the confirmed tick.
@@ -97,59 +117,81 @@ class Host(Peer):
             self._flush(self._clock())
         self._match.end()
 
-    def _frame(self, value: int, report: FrameReport) -> None:
+    def _is_playing(self) -> bool:
+        return self.status == "playing"
+
+    def _send_chat(self, data: bytes) -> bool:
+        if self.status == "ended" or not self._relay.has_room(None):
+            return False
+        self._relay.pass_on(Chat(self.player, data), None, self._members.by_address.values())
+        return True
+
+    def _frame(self, report: FrameReport) -> None:
         now, seating = self._clock(), self._seating
         self._receive(now)
-        self._members.poll(now)
+        self._dispatcher.poll(now)
         if self.status == "waiting" and len(seating.seated) == len(seating.guest_seats):
             self.status, seating.started = "playing", True
-            seating.announce(Announcement("started", self.player, 0))
+            self._log.announce(Announcement("started", self.player, 0))
         if self.status == "playing":
-            self._play(value, report)
+            self._play(report)
         self._flush(now)
 
     def _receive(self, now: float) -> None:
         verdicts = 0
+        self._roaming.begin_frame()
         for packet, sender in self._traffic.packets():
             if not packet.startswith(MAGIC):
-                if member := self._members.by_address.get(sender):
-                    self._traffic.deliver(packet, member.channel, now)
+                self._roaming.deliver(packet, sender, now)
+            elif packet.startswith(roaming.ANSWER):
+                self._roaming.take_answer(packet, sender)
             elif self.status != "ended" and verdicts < _MAX_VERDICTS_A_FRAME:
                 verdicts += self._answer_handshake(packet, sender, now)
 
     def _answer_handshake(self, packet: bytes, sender: Hashable, now: float) -> bool:
-        send = partial(self._traffic.send, sender)
         reply, verdict = self._handshake.answer(packet, sender, now, self._seating.tickets)
         if reply:
-            send(reply)
+            self._traffic.send(sender, reply)
         if isinstance(verdict, Applicant):
-            self._members.connect(sender, verdict, Channel(send, verdict.key, True, now))
+            self._connect(verdict, sender, now)
         elif verdict:
             self._notices.append(Notice("refused", reason=verdict))
         return verdict is not None
 
-    def _play(self, value: int, report: FrameReport) -> None:
-        match, seating, tick = self._match, self._seating, self._match.timeline.tick
-        players, leads = seating.players(), []
+    def _connect(self, applicant: Applicant, address: Hashable, now: float) -> None:
+        """A guest answers two challenges if it is slow, or if its address changes meanwhile."""
+        known = self._members.with_key(applicant.key)
+        if known is None:
+            channel = Channel(partial(self._traffic.send, address), applicant.key, True, now)
+            self._members.connect(address, applicant, channel)
+        elif not known.channel.connected and address not in self._members.by_address:
+            self._roaming.move(known, address)  # its cookie has proved the address
+
+    def _play(self, report: FrameReport) -> None:
+        match, log, tick = self._match, self._log, self._match.timeline.tick
+        players, leads = self._seating.players(), []
         for seat, member in players.items():
-            if match.counts[seat] > member.first_tick and not member.interrupted:
+            is_giving_inputs = match.counts[seat] > member.first_tick and not member.interrupted
+            if is_giving_inputs and seat == member.seats[0]:
                 if member.channel.heard_since_flush:
                     member.lead.measure(tick, member.channel.progress)
                 leads.append(member.lead.ticks)
         may_step = not self._pacer.should_wait(max(leads, default=0.0))
-        if may_step and self.player is not None:
-            for change in match.due_changes(self.player, self.input_delay, value, report):
-                seating.add_input(self.player, change)
-        for seat in seating.guest_seats:
+        if may_step:
+            for given in self._local.take(match, report):
+                log.add_input(given)
+        for seat in self._seating.guest_seats:
             if seat not in players:
-                seating.fill(seat, tick + self.input_delay + 1)
+                log.fill(seat, tick + self.input_delay + 1)
         match.run(report, may_step)
 
     def _flush(self, now: float) -> None:
         """Each guest may have one packet of backlog, and they take turns at a few more."""
         spare = limits.BACKLOG_PACKETS_A_FRAME
         for member in sorted(self._members.by_address.values(), key=attrgetter("last_turn_at")):
-            self._seating.feed(member)
+            if member.kicked and not member.channel.heard_since_flush:  # it is only answered
+                continue
+            self._log.feed(member)
             progress = member.last_progress or self._match.progress(member.lead.advantage)
             if sent := member.channel.flush(progress, now, 1 + spare, self.status == "ended"):
                 spare -= sent - 1

@@ -17,7 +17,13 @@ BACKLOG_PACKETS_A_FRAME = 6  # few enough to leave a home connection room for th
 GOODBYE_PACKETS = 10  # the program may exit before a lost one could be sent again
 MAX_SETUP_BYTES = 1 << 20
 MAX_SNAPSHOT_BYTES = 4 << 20
-MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES + 64
+MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES + (
+    64 << 10
+)  # compression can make a snapshot a little longer
+MAX_CHAT_BYTES = 1024
+MAX_UNACKNOWLEDGED_CHATS = 16
+MAX_REPORTED_DIFFERENCES = 1000  # so that reading them takes the host about a millisecond
+MAX_REPORT_BYTES = 1 << 20
 
 
 def number(value: Any, name: str, low: float, high: float = math.inf) -> float:

@@ -34,6 +34,10 @@ class Pacer:
     def __init__(self) -> None:
         self._usual_waits = self._owed_frames = 0.0
 
+    def forget(self) -> None:
+        """Call when a player has left. If it was the slow one, nobody need wait any more."""
+        self._usual_waits = 0.0
+
     def should_wait(self, lead_ticks: float) -> bool:
         """Call once a frame."""
         excess = lead_ticks - _TOLERATED_TICKS

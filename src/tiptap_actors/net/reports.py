@@ -4,14 +4,15 @@ from typing import Literal, TypeAlias, get_args
 
 import msgspec
 
+from tiptap_actors.errors import printable
 from tiptap_actors.rollback import DesyncError, Difference, Report
 
 NoticeKind: TypeAlias = Literal[
-    "joined", "started", "interrupted", "resumed", "left", "desync", "refused"
+    "joined", "started", "interrupted", "resumed", "left", "desync", "refused", "message"
 ]
 Presence: TypeAlias = Literal["empty", "taken", "silent"]
-Refusal: TypeAlias = Literal["full", "password", "version", "state"]
-Departure: TypeAlias = Literal["closed", "timeout", "desync", "replaced", "protocol"]
+Refusal: TypeAlias = Literal["full", "password", "version", "state", "ticket"]
+Departure: TypeAlias = Literal["closed", "timeout", "desync", "replaced", "protocol", "kicked"]
 Reason: TypeAlias = Refusal | Departure
 REFUSALS: tuple[Refusal, ...] = get_args(Refusal)  # a packet gives one by its position
 
@@ -20,10 +21,12 @@ _EXPLANATIONS = {
     "password": "the passwords differ",
     "version": "the versions differ",
     "state": "the games' first states differ",
+    "ticket": "the ticket is for another number of local players",
     "timeout": "no answer in time",
     "desync": "the games no longer agree",
     "replaced": "another connection took over",
     "protocol": "a message broke the protocol",
+    "kicked": "kicked by the host",
 }
 
 
@@ -31,7 +34,7 @@ class Notice(msgspec.Struct, frozen=True):
     """Something to show. Peers get it at different ticks, so it must never change the state.
 
     `player` is a seat, or None for someone without one: a spectator, a refused guest, or a host
-    that does not play. `str(notice)` is text to show.
+    that does not play. `str(notice)` is text to show, which cannot steer a terminal.
     """
 
     __rollback_skip__ = True
@@ -41,9 +44,13 @@ class Notice(msgspec.Struct, frozen=True):
     tick: int | None = None
     reason: Reason | None = None
     differences: list[Difference] = []
-    """Of a desync. Each has this peer's value on the left."""
+    """Of a desync or another first state. Each has this peer's value on the left."""
     about_host: bool = False
-    """Whether it is the host that is interrupted, has resumed or has left."""
+    """Whether it is the host that is interrupted, has resumed, has left or has spoken."""
+    data: bytes | None = None
+    """Of a message."""
+    detail: str = ""
+    """What broke the protocol, or how many differences are not listed."""
 
     def __str__(self) -> str:
         who = "a spectator" if self.player is None else f"player {self.player}"
@@ -51,15 +58,20 @@ class Notice(msgspec.Struct, frozen=True):
             if self.reason == "timeout":
                 return "no answer from the host"
             who = "the host"
-        if self.kind == "desync":
-            return f"{who} is out of sync at {DesyncError(self.tick or 0, self.differences)}"
+        if self.kind == "message":
+            return f"{who}: {printable((self.data or b'').decode(errors='backslashreplace'))}"
         text = {
             "started": "the match started",
             "interrupted": f"{who} is not answering",
             "resumed": f"{who} is answering again",
+            "desync": f"{who} is out of sync",
             "refused": "refused",
         }.get(self.kind, f"{who} {self.kind}")
-        return f"{text}: {_EXPLANATIONS[self.reason]}" if self.reason in _EXPLANATIONS else text
+        if self.reason in _EXPLANATIONS:
+            text += f": {_EXPLANATIONS[self.reason]}"
+        if self.kind == "desync" or self.differences:
+            text += f" at {DesyncError(self.tick or 0, self.differences)}"
+        return f"{text} ({printable(self.detail)})" if self.detail else text
 
 
 class FrameReport(Report):

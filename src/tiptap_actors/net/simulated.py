@@ -75,6 +75,10 @@ class SimulatedLink:
     def __init__(self, network: SimulatedNetwork, address: Hashable) -> None:
         self.network, self.address = network, address
 
+    def move(self, address: Hashable) -> None:
+        """Take another address, as a phone does on another network. The old one hears nothing."""
+        self.address = self.network.link(address).address
+
     def send(self, data: bytes, to: Hashable) -> None:
         self.network._carry(bytes(data), self.address, to)
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from tiptap_actors.net import messages
 from tiptap_actors.net.channel import Channel
+from tiptap_actors.net.local_inputs import LocalInputs
 from tiptap_actors.net.match import Match
 from tiptap_actors.net.pacing import Lead, Pacer
 from tiptap_actors.net.reports import FrameReport
@@ -22,13 +23,19 @@ _BUFFER_TICKS = 6
 
 class GuestStepper:
     def __init__(
-        self, match: Match, channel: Channel, tick_rate: float, clock: Callable[[], float]
+        self,
+        match: Match,
+        channel: Channel,
+        local: LocalInputs,
+        pacer: Pacer,
+        tick_rate: float,
+        clock: Callable[[], float],
     ) -> None:
         self.lead = Lead()
         self._match, self._timeline, self._channel = match, match.timeline, channel
         self._tick_rate, self._clock = tick_rate, clock
-        self._pacer = Pacer()
-        self._timeline.final_tick = 0
+        self._local, self._pacer = local, pacer
+        self._timeline.final_tick = match.first_tick
 
     @property
     def caught_up(self) -> bool:
@@ -38,23 +45,32 @@ class GuestStepper:
         """Whether further inputs should stay in the channel until the game is nearer to them."""
         return input_count >= self._timeline.tick + _READ_AHEAD_TICKS
 
-    def play(self, seat: int, delay: int, value: int, report: FrameReport) -> None:
+    def play(self, report: FrameReport) -> None:
+        self._note_final(self._channel.progress.confirmed_tick)
         if self._channel.heard_since_flush:
             self.lead.measure(self._timeline.tick, self._channel.progress)
-        self._predict(seat, delay, value, report, not self._pacer.should_wait(self.lead.ticks))
+        self._predict(report, not self._pacer.should_wait(self.lead.ticks))
 
-    def predict_to_host(self, seat: int, delay: int, value: int, report: FrameReport) -> None:
+    def predict_to_host(self, report: FrameReport) -> None:
         """Predict up to where the host is by now, or everyone would wait for this guest."""
         channel = self._channel
         present = channel.progress.tick + round(channel.round_trip / 2 * self._tick_rate)
-        while self._predict(seat, delay, value, report, self._timeline.tick < present):
+        while self._predict(report, self._timeline.tick < present):
             pass
 
     def watch(self, report: FrameReport) -> None:
+        self._note_final(self._channel.progress.confirmed_tick)
         behind = self._timeline.final_tick - self._timeline.tick
-        self.catch_up(report, 1 + max(behind - 1, 0) // _BUFFER_TICKS)
+        self._run_final(report, 1 + max(behind - 1, 0) // _BUFFER_TICKS)
 
-    def catch_up(self, report: FrameReport, most_ticks: int = _READ_AHEAD_TICKS) -> None:
+    def catch_up(self, report: FrameReport, final_tick: int) -> None:
+        self._note_final(final_tick)
+        self._run_final(report, _READ_AHEAD_TICKS)
+
+    def _note_final(self, tick: int) -> None:
+        self._timeline.final_tick = max(self._timeline.final_tick, tick)
+
+    def _run_final(self, report: FrameReport, most_ticks: int) -> None:
         match, timeline = self._match, self._timeline
         deadline = self._clock() + _SLICE_FRAMES / self._tick_rate
         ticks = min(min(timeline.final_tick, *match.counts) - timeline.tick, most_ticks)
@@ -64,12 +80,12 @@ class GuestStepper:
                 break
             match.run(report, True)
 
-    def _predict(self, seat: int, delay: int, value: int, report: FrameReport, step: bool) -> bool:
+    def _predict(self, report: FrameReport, may_step: bool) -> bool:
         match, timeline = self._match, self._timeline
         # Nothing else keeps guests from running away from a slow host that has no seat.
-        step = step and timeline.tick + 1 - timeline.final_tick < match.kept_ticks
-        if step:
-            for change in match.due_changes(seat, delay, value, report):
-                match.add(seat, change)
-                self._channel.outbox += messages.encode_input(seat, change)
-        return match.run(report, step)
+        may_step = may_step and timeline.tick + 1 - timeline.final_tick < match.kept_ticks
+        if may_step:
+            for given in self._local.take(match, report):
+                match.add(given)
+                self._channel.outbox += messages.encode(given)
+        return match.run(report, may_step)

@@ -6,10 +6,10 @@ It repeats the handshake until the host answers, and from then on has a channel 
 from collections.abc import Hashable
 from functools import partial
 
-from tiptap_actors.net import limits, messages
+from tiptap_actors.net import limits, messages, roaming
 from tiptap_actors.net.channel import Channel, Progress
 from tiptap_actors.net.handshake import MAGIC, GuestHandshake
-from tiptap_actors.net.peer import Traffic
+from tiptap_actors.net.traffic import Traffic
 
 
 class Uplink:
@@ -32,7 +32,9 @@ class Uplink:
             if not packet.startswith(MAGIC):
                 if self._channel:
                     self._traffic.deliver(packet, self._channel, now)
-            elif not self.channel:
+            elif self.channel:
+                roaming.answer(packet, self.channel)
+            else:
                 self.handshake.hear(packet)
                 if self.handshake.key and not self._channel:
                     self._channel = Channel(self._send_packet, self.handshake.key, False, now)

@@ -1,5 +1,7 @@
 """A game so small that hundreds of matches take seconds, and in which every input leaves a mark."""
 
+import zlib
+
 import numpy as np
 
 from tiptap_actors.rollback import State
@@ -14,9 +16,10 @@ class Tally:
 
     def step(self, inputs):
         tick, mixed, _ = self.cells.tolist()
-        mixed = hash((mixed, inputs)) % 2**61
+        orders = [(player, zlib.crc32(data)) for player, data in inputs.commands]
+        mixed = hash((mixed, inputs, *orders)) % 2**61
         self.cells[:] = tick + 1, mixed, self.faulty_ticks.get(tick, 0)
-        return [("roll", mixed % 1000)] if mixed % 3 == 0 else []
+        return [*inputs.commands, *[("roll", mixed % 1000)] * (mixed % 3 == 0)]
 
 
 def start(setup, **options):

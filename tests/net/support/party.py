@@ -3,6 +3,7 @@
 import random
 import time
 
+import numpy as np
 from net.support.games import start
 
 from tiptap_actors.net import Guest, Host, SimulatedNetwork
@@ -11,11 +12,13 @@ from tiptap_actors.net import Guest, Host, SimulatedNetwork
 class Machine:
     """One peer, and the person at it."""
 
-    def __init__(self, peer, seed):
+    def __init__(self, peer, seed, local_players):
         self.peer, self.random = peer, random.Random(seed)
         self.speed = 1.0  # frames for each of the network's; 0 is a process that is frozen or gone
         self.value, self.fidgeting = 0, 0.2
-        self.reports = []
+        self.local_players, self.reports = local_players, []
+        self.name, self.talking = seed, 0.0
+        self.commands, self.messages = [], []  # those that the peer accepted
         self._due = 0.0
 
     def turn(self):
@@ -24,7 +27,25 @@ class Machine:
             self._due -= 1
             if self.random.random() < self.fidgeting:
                 self.value = self.random.getrandbits(self.random.choice([1, 4, 16, 64]))
-            self.reports.append(self.peer.frame(self.value))
+            if self.talking:
+                self._talk()
+            self.reports.append(self.peer.frame(*self.values()))
+
+    def _talk(self):
+        """Each command and message begins with this machine's name and its own number."""
+        dice, peer = self.random, self.peer
+        padding = b"." * dice.choice([0, 0, 0, 30, 900])
+        if dice.random() < self.talking and peer.local_seats:
+            data = b"%d %d %s" % (self.name, len(self.commands), padding)
+            seat = dice.choice(peer.local_seats)
+            self.commands += [(seat, data)] * peer.command(data, player=seat)
+        if dice.random() < self.talking:
+            data = b"%d %d %s" % (self.name, len(self.messages), padding)
+            self.messages += [data] * peer.send(data)
+
+    def values(self):
+        """Those of the players at one keyboard differ."""
+        return [self.value ^ at for at in range(self.local_players)]
 
     def all(self, field):
         return [each for report in self.reports for each in getattr(report, field)]
@@ -38,12 +59,14 @@ class Party:
         self.network = network or SimulatedNetwork(latency=0.05)
         self.machines = []
         link = link or self.network.link("host")
-        self.host = self._add(Host(start, link, players, clock=self.network.clock, **options))
+        self.host = self._add(
+            Host(start, link, players, clock=self.network.clock, **options), options
+        )
 
     def join(self, start=start, link=None, **options):
         link = link or self.network.link(len(self.machines))
         options.setdefault("clock", self.network.clock)
-        return self._add(Guest(start, link, "host", **options))
+        return self._add(Guest(start, link, "host", **options), options)
 
     def run(self, frames):
         for _ in range(frames):
@@ -67,19 +90,24 @@ class Party:
         self.until(lambda: all(m.peer.status == "ended" or not m.speed for m in self.machines))
 
     def check(self, machines=None):
-        """Each peer's confirmed checksums and events are those of a straight run of the replay."""
+        """All that each peer has confirmed is as in a straight run of the host's replay."""
         replay, (state, step, _) = self.host.peer.replay(), start(b"")
         events = [(tick, event) for tick, each in replay.play(state, step) for event in each]
         checksums = replay.checksums().tolist()
         for machine in self.machines if machines is None else machines:
             if timeline := machine.peer.timeline:
-                ticks = timeline.confirmed_tick
-                assert ticks <= replay.ticks
-                assert machine.peer.replay().checksums().tolist() == checksums[: ticks + 1]
-                assert machine.all("confirmed") == [each for each in events if each[0] < ticks]
+                own = machine.peer.replay()
+                ticks = range(own.first_tick, timeline.confirmed_tick)
+                assert ticks.stop <= replay.ticks
+                assert own.checksums().tolist() == checksums[ticks.start : ticks.stop + 1]
+                assert np.array_equal(own.inputs(), replay.inputs()[ticks.start : ticks.stop])
+                assert own.commands() == [each for each in replay.commands() if each[0] in ticks]
+                assert machine.all("confirmed") == [each for each in events if each[0] in ticks]
+                if own.first_tick:  # any other has the host's first state, and so verifies
+                    own.verify(state, step)
 
-    def _add(self, peer):
-        self.machines.append(Machine(peer, len(self.machines)))
+    def _add(self, peer, options):
+        self.machines.append(Machine(peer, len(self.machines), options.get("local_players", 1)))
         return self.machines[-1]
 
 
@@ -107,6 +135,39 @@ class Tap:
     def receive(self):
         planted, self.planted = self.planted, []
         return [*planted, *self.link.receive()]
+
+
+class Damaging:
+    """A link that spoils a bit of some packets, or cuts them short."""
+
+    def __init__(self, link, seed, share):
+        self.link, self.random, self.share = link, random.Random(seed), share
+
+    def send(self, data, to):
+        if self.random.random() < self.share:
+            at = self.random.randrange(len(data))
+            flipped = bytes([data[at] ^ 1 << self.random.randrange(8)]) + data[at + 1 :]
+            data = data[:at] + self.random.choice([b"", flipped])
+        self.link.send(data, to)
+
+    def receive(self):
+        return self.link.receive()
+
+
+def check_talk(replay, sender, receivers, stayed):
+    """Nothing is repeated, skipped or reordered. If the sender `stayed`, nothing is missing."""
+    prefix = b"%d " % sender.name
+    played = [each[1:] for each in replay.commands() if each[2].startswith(prefix)]
+    for seat in {seat for seat, _ in sender.commands + played}:
+        given, got = (
+            [data for at, data in each if at == seat] for each in (sender.commands, played)
+        )
+        assert got == given[: None if stayed else len(got)]
+    for heard, is_witness in receivers:
+        got = [data for data in heard if data.startswith(prefix)]
+        first = sender.messages.index(got[0]) if got else 0
+        assert got == sender.messages[first : first + len(got)]
+        assert got == sender.messages or not (stayed and is_witness)
 
 
 def tapped(network=None, **options):

@@ -1,0 +1,36 @@
+"""A guest builds its copy of the game here: from the host's setup, and then perhaps its snapshot.
+
+A snapshot is taken only if the game then has the checksum that the host gave for that tick. After
+any failure the game may be half restored, so it is thrown away and built again.
+"""
+
+import logging
+
+from tiptap_actors.errors import SnapshotError, printable
+from tiptap_actors.net.compression import decompressed
+from tiptap_actors.net.match import Match, Start, started
+from tiptap_actors.net.messages import JoinSnapshot, Welcome
+
+_logger = logging.getLogger(__package__)
+
+
+def built(start: Start, welcome: Welcome) -> Match:
+    return Match(started(start, welcome.setup), welcome.players, welcome.window)
+
+
+def restored(first: Match, snapshot: JoinSnapshot, welcome: Welcome) -> Match | None:
+    """The same game at the snapshot's tick, or None. Either way, `first` is of no more use."""
+    try:
+        if len(snapshot.previous_inputs) != welcome.players:
+            raise SnapshotError("it is for another number of players")
+        first.started.state.restore(decompressed(snapshot.data))
+        match = Match(first.started, welcome.players, welcome.window, snapshot.tick)
+        if match.timeline.checksum(snapshot.tick) != snapshot.checksum:
+            raise SnapshotError("the restored game has another checksum than the host's")
+    except Exception as error:  # the game's own hooks run too, and may raise anything
+        # Only the game's author can mend a restore that never works, and must hear of it.
+        cause = printable(f"{type(error).__name__}: {error}"[:400])
+        _logger.warning("joining from tick 0, as the host's snapshot cannot be used: %s", cause)
+        return None
+    match.go_on_from(snapshot.digest, snapshot.previous_inputs)
+    return match
