@@ -1,14 +1,18 @@
-"""Carries a match over WebSockets, for networks that let no UDP through. Needs `websockets`.
+"""This link carries a match over WebSockets, for networks that let no UDP through.
 
-Any class with `send` and `receive` is a link. This one has an event loop of its own, which runs
-for a moment in each `receive`, so it needs no thread.
+Any class with `send` and `receive` is a link. This one needs `websockets`, and runs it in a thread
+of its own. So it works in a game that has an asyncio loop, and stays connected while a game loads.
 """
 
 import asyncio
+import atexit
 import contextlib
+import threading
 import time
 from collections import deque
 from collections.abc import Hashable, Iterator
+from concurrent.futures import Future
+from typing import Any, Literal
 
 import numpy as np
 from websockets import WebSocketException, broadcast, connect, serve
@@ -18,52 +22,86 @@ from websockets.uri import parse_uri
 from tiptap_actors.net import Guest, Host
 from tiptap_actors.rollback import State, Step
 
-MAX_PACKET_BYTES = 1200
 MAX_UNSENT_BYTES = 20_000  # past this, packets are dropped; the protocol sends what matters again
 MAX_UNREAD_PACKETS = 512
+# A late answer to a ping ends nothing, since the match has a timeout of its own.
+OPTIONS: dict[str, Any] = {"compression": None, "max_size": 1200, "ping_timeout": None}
 
 
 class WebSocketLink:
-    """A host gives the `(name, port)` to listen on. A guest's address for it is a `ws://` URL."""
+    """A host gives the `(name, port)` to listen on. A guest's address for it is a `ws://` URL.
+
+    A guest connects directly, unless `proxy` is a proxy's URL, or True for that of the system.
+    """
 
     __rollback_skip__ = True  # a game that holds it does not roll it back
 
-    def __init__(self, address: tuple[str, int] | None = None) -> None:
-        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+    def __init__(
+        self, address: tuple[str, int] | None = None, *, proxy: str | Literal[True] | None = None
+    ) -> None:
+        self._proxy = proxy
         self._connections: dict[Hashable, Connection] = {}
-        self._calls: dict[str, asyncio.Task[None]] = {}
+        self._calls: dict[str, Future[None]] = {}
         self._unread: deque[tuple[bytes, Hashable]] = deque(maxlen=MAX_UNREAD_PACKETS)
-        self.port = self._runner.run(self._listen(*address)) if address else None
+        self._loop, self._closing = asyncio.new_event_loop(), asyncio.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+        atexit.register(self.close)  # or the program could exit before its goodbye is sent
+        self.port: int | None = None
+        if address:
+            try:
+                self.port = asyncio.run_coroutine_threadsafe(
+                    self._listen(*address), self._loop
+                ).result()
+            except BaseException:
+                self.close()
+                raise
 
     def send(self, data: bytes, to: Hashable) -> None:
+        if not self._thread.is_alive():
+            return
         if connection := self._connections.get(to):
-            if connection.transport.get_write_buffer_size() < MAX_UNSENT_BYTES:
-                broadcast([connection], data)  # unlike `send`, it never waits
+            self._loop.call_soon_threadsafe(self._write, connection, data)
         elif isinstance(to, str) and (to not in self._calls or self._calls[to].done()):
             parse_uri(to)  # raises for a mistyped one
-            self._calls[to] = self._runner.get_loop().create_task(self._call(to))
+            if to in self._calls:
+                self._calls.pop(to).result()  # raises what no second call could mend
+            self._calls[to] = asyncio.run_coroutine_threadsafe(self._call(to), self._loop)
 
     def receive(self) -> Iterator[tuple[bytes, Hashable]]:
-        self._runner.get_loop().run_until_complete(asyncio.sleep(0))
         while self._unread:
             yield self._unread.popleft()
 
     def close(self) -> None:
-        for connection in self._connections.values():
-            connection.transport.close()
-        self._runner.close()
+        """Send what is waiting, and end the thread."""
+        atexit.unregister(self.close)
+        if self._thread.is_alive():
+            self._loop.call_soon_threadsafe(self._closing.set)
+            self._thread.join()
+
+    # The methods below run in the link's thread.
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._closing.wait())
+            for connection in self._connections.values():
+                connection.transport.close()
+
+    def _write(self, connection: Connection, data: bytes) -> None:
+        if connection.transport.get_write_buffer_size() < MAX_UNSENT_BYTES:
+            broadcast([connection], data)  # unlike `send`, it never waits
 
     async def _listen(self, name: str, port: int) -> int:
         async def welcome(connection: Connection) -> None:
             await self._read(connection, connection.id)
 
-        server = await serve(welcome, name, port, compression=None, max_size=MAX_PACKET_BYTES)
+        server = await serve(welcome, name, port, **OPTIONS)
         self._serving = asyncio.create_task(server.serve_forever())
         return int(next(iter(server.sockets)).getsockname()[1])
 
     async def _call(self, url: str) -> None:
         with contextlib.suppress(OSError, WebSocketException):  # the next `send` calls again
-            await self._read(await connect(url, compression=None, max_size=MAX_PACKET_BYTES), url)
+            await self._read(await connect(url, proxy=self._proxy, **OPTIONS), url)
 
     async def _read(self, connection: Connection, address: Hashable) -> None:
         self._connections[address] = connection
