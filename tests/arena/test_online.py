@@ -1,10 +1,19 @@
 """Hosts and guests on a simulated network."""
 
+from types import SimpleNamespace
+
 import pytest
 from arena.support import RULES
 
 from tiptap_actors import Rules
-from tiptap_actors.examples.arena2d import OTHER_RULE_FILES, VERSION, Mistake, online, simulation
+from tiptap_actors.examples.arena2d import (
+    OTHER_RULE_FILES,
+    VERSION,
+    Mistake,
+    matches,
+    online,
+    simulation,
+)
 from tiptap_actors.examples.arena2d.actions import Controls
 from tiptap_actors.examples.arena2d.online import OnlineMatch, SimulatedMatch
 from tiptap_actors.examples.arena2d.settings import Settings
@@ -29,7 +38,7 @@ class Room:
     def join(self, candidates=(RULES,), **options):
         link = self.network.link(next(self._addresses))
         peer = online.join(candidates, link, 0, clock=self.clock, **options)
-        self.matches.append(OnlineMatch(peer, "there"))
+        self.matches.append(OnlineMatch(peer, "there", options.get("local_players", 1)))
         return self.matches[-1]
 
     def play(self, until=None):
@@ -38,7 +47,8 @@ class Room:
             if until() if until else not playing:
                 return
             for number, match in enumerate(playing):
-                match.frame(Controls((frame // 7 + number) % 3 - 1, 1, bullet=True))
+                controls = Controls((frame // 7 + number) % 3 - 1, 1, bullet=True)
+                match.frame(*[controls] * match.people)
             self.network.advance()
         pytest.fail("it never happened")
 
@@ -76,7 +86,7 @@ def test_a_host_that_does_not_play_and_a_late_spectator_record_the_players_match
     room.play_to(100)
     room.join(spectate=True)
     room.finish_alike(tmp_path)
-    assert [match.seat for match in room.matches] == [None, 0, 1, None]
+    assert [match.seats for match in room.matches] == [[], [0], [1], []]
 
 
 def test_the_others_play_on_and_a_ticket_gets_the_seat_back(tmp_path, capsys):
@@ -91,7 +101,7 @@ def test_the_others_play_on_and_a_ticket_gets_the_seat_back(tmp_path, capsys):
     again = room.join(ticket=ticket)
     room.finish_alike(tmp_path)
     inputs = again.timeline.replay().inputs()[:, 1]
-    assert (again.seat, inputs[40] > 0, inputs[140], inputs[390] > 0) == (1, True, 0, True)
+    assert (again.seats, inputs[40] > 0, inputs[140], inputs[390] > 0) == ([1], True, 0, True)
 
 
 def test_a_guest_finds_the_hosts_rules_among_its_own(tmp_path):
@@ -158,3 +168,48 @@ def test_a_desync_names_the_field_and_the_others_play_on(monkeypatch):
         assert "Bo is out of sync at tick 41" in match.failure
         assert "fighters.deaths[1]" in match.failure
     assert room.host.world.over and not guest.world.over
+
+
+def test_a_line_of_chat_reaches_the_others_as_plain_text_and_fades(capsys):
+    room = Room(ticks=900, seats=3)
+    guest = room.join()
+    room.play(lambda: guest.seats)
+    guest.chat.enter("olá")  # in the lobby
+    guest.chat.enter("  ")
+    guest.peer.send(b"\0\x1b[2J\xff" + b"x" * 999)
+    room.play(lambda: len(room.host.chat.lines()) == 2)
+    assert guest.chat.lines() == ["Bo: olá"] == room.host.chat.lines()[:1]
+    assert room.host.chat.lines()[1] == "Bo: \\x00\\x1b[2J\ufffd" + "x" * 68
+    assert "\x1b" not in capsys.readouterr().err
+    for _ in range(600):
+        room.host.frame(Controls())
+    assert not room.host.chat.lines() and len(room.host.chat.lines(old_too=True)) == 2
+
+
+def test_only_the_host_can_kick_and_a_pair_goes_together():
+    room = Room(seats=3)
+    pair = room.join(local_players=2)
+    room.play_to(30)
+    pair.chat.enter("/kick Ash")
+    room.host.chat.enter("/kick Ash")
+    assert pair.chat.lines() == ["only the host can kick"] and pair.seats == [1, 2]
+    assert room.host.chat.lines() == ["the guests' seats are: Bo, Cy"]
+    room.host.chat.enter("/KICK cy")
+    room.play(lambda: pair.finished)
+    assert pair.failure.startswith("kicked at tick ") and not pair.chat.can_speak
+    assert list(room.host.news)[1:] == [f"{name} left: kicked by the host" for name in ("Bo", "Cy")]
+    room.play()
+    assert room.host.world.over and not room.host.failure
+
+
+def test_frames_are_timed_by_a_clock_that_is_fine_on_windows(monkeypatch):
+    now = [0.0]
+    fine = SimpleNamespace(perf_counter=lambda: now[0], sleep=lambda seconds: None)
+    monkeypatch.setattr(matches, "time", fine)
+    monkeypatch.setattr(online, "time", fine)
+    pacer = matches.Pacer()
+    now[0] = 2.5 / 60
+    assert pacer.wait() == 3
+    with online.BadUdp(("127.0.0.1", 0), latency=0.005, loss=0) as link:
+        link.send(b"held", link.address)
+        assert link._held[0][0] == now[0] + 0.005

@@ -8,14 +8,15 @@ from arena.support import RULES, new_world, play
 
 from tiptap_actors import Rules
 from tiptap_actors.examples import RULE_FILES
-from tiptap_actors.examples.arena2d import drawing
+from tiptap_actors.examples.arena2d import drawing, online
 from tiptap_actors.examples.arena2d.__main__ import main
 from tiptap_actors.examples.arena2d.actions import Controls, Exploded, Killed
 from tiptap_actors.examples.arena2d.arena import PIXEL
 from tiptap_actors.examples.arena2d.matches import SoloMatch
+from tiptap_actors.examples.arena2d.settings import Settings
 from tiptap_actors.examples.arena2d.window import Window
-from tiptap_actors.net import FrameReport
-from tiptap_actors.rollback import Report
+from tiptap_actors.net import FrameReport, SimulatedNetwork
+from tiptap_actors.rollback import Replay, Report
 
 ODD_RULES = Rules.loads('life = "ammo"\n[resources.ammo]\nmax = 65535\n[resources.lives]\nmax = 0')
 
@@ -128,7 +129,52 @@ def test_a_cancelled_explosion_leaves_the_screen(view):
 
 def key(name, kind=pygame.KEYDOWN):
     scancode = getattr(pygame, f"KSCAN_{name}")
-    return pygame.event.Event(kind, scancode=scancode, key=pygame.K_ESCAPE * (name == "ESCAPE"))
+    return pygame.event.Event(kind, scancode=scancode, key=getattr(pygame, f"K_{name}", 0))
+
+
+def controls_after(batches, match, monkeypatch):
+    """Each frame's, given each frame's events."""
+    remaining = iter(batches)
+    monkeypatch.setattr(pygame.event, "get", lambda: next(remaining))
+    monkeypatch.setattr("tiptap_actors.examples.arena2d.window.Pacer.wait", lambda _: 1)
+    window, seen = Window(), []
+    for controls in window.controls(match):
+        seen.append(controls)
+        window.note(report())
+    return seen
+
+
+def test_two_people_at_one_keyboard_each_have_their_own_keys(monkeypatch, view):
+    match = SoloMatch(new_world(seats=2))
+    batches = [key("D"), key("UP"), key("PERIOD")], [key("E"), key("COMMA"), key("ESCAPE")]
+    assert controls_after(batches, match, monkeypatch) == [
+        [Controls(1, 0, 1, 0), Controls(0, -1, 0, -1, bullet=True)],
+        [Controls(1, 0, 1, 0, rocket=True), Controls(0, -1, 0, -1, True, True)],
+    ]
+    match.world.roster.kill(match.world.fighters[1].actor)
+    assert {"Ash (WASD)", "Bo is down"} <= set(words(view, match))
+
+
+def test_keys_that_type_a_line_of_chat_neither_steer_nor_quit(monkeypatch):
+    def text(letters):
+        return pygame.event.Event(pygame.TEXTINPUT, text=letters)
+
+    match = online.OnlineMatch(online.host(RULES, Settings(), SimulatedNetwork().link(0)), "here")
+    batches = [
+        [key("D")],
+        [key("RETURN"), key("W"), text("w\0"), text("px"), key("BACKSPACE")],
+        [key("RETURN"), key("RETURN"), text("never sent"), key("ESCAPE")],
+        [key("A"), key("ESCAPE")],
+    ]
+    moves = [controls[0].move_x for controls in controls_after(batches, match, monkeypatch)]
+    assert moves == [1, 0, 0, -1] and match.chat.lines() == ["Ash: wp"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--seats", 2]])
+def test_a_pair_can_play_offline_and_watch_the_recording(flags, capsys):
+    code, result, _ = play(capsys, "--pair", "--ticks", 40, "--record", "match", *flags)
+    assert (code, Replay.load("match").players) == (0, 2 if flags else 3)
+    assert play(capsys, "--replay", "match")[1]["checksum"] == result["checksum"]
 
 
 @pytest.mark.parametrize("desktop", [(1024, 600), (3840, 2160)])
@@ -166,7 +212,7 @@ def test_keys_and_mouse_become_controls_at_any_size(zoom, border, monkeypatch):
     for controls in window.controls(match):
         seen.append(controls)
         window.note(report())
-    assert seen == [controls for _, controls in script]
+    assert seen == [[controls] for _, controls in script]
 
 
 def test_a_tap_is_given_again_until_a_frame_takes_it(monkeypatch):
@@ -177,7 +223,7 @@ def test_a_tap_is_given_again_until_a_frame_takes_it(monkeypatch):
     fired = []
     # As after a wait: the first frame steps on an input that was taken earlier.
     for taken, controls in zip([False, True, True], window.controls(match), strict=False):
-        fired.append(controls.rocket)
+        fired.append(controls[0].rocket)
         window.note(FrameReport(True, 0, [], [], [], [], input_taken=taken))
     assert fired == [True, True, False]
 

@@ -20,7 +20,11 @@ class Mistake(Exception):
     """The match cannot start as asked."""
 
 
+def printable(text: str) -> str:
+    """Control characters, as a file's name or a line of chat may hold, are spelt out."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
 def tell(message: str) -> None:
-    """One line on stderr. Control characters, as a file's name may hold, are spelt out."""
-    plain = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in message)
-    print(f"arena2d: {plain}", file=sys.stderr, flush=True)
+    """One line on stderr."""
+    print(f"arena2d: {printable(message)}", file=sys.stderr, flush=True)

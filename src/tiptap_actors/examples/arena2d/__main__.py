@@ -52,7 +52,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     front = Headless(options.speed) if options.headless else _open_window(options.speed, cleanup)
     try:
         for controls in front.controls(match):
-            front.note(match.frame(controls))
+            front.note(match.frame(*controls))
             if recording and match.started and match.timeline:
                 recording.keep_up(match.timeline)
     finally:  # Ctrl-C keeps the recording too
@@ -80,25 +80,27 @@ def _local_match(options: Namespace, candidates: list[Rules]) -> Match:
             return ReplayedMatch(World.from_first_state(candidates, replay.first_state), replay)
         except ValueError as error:
             raise Mistake(f"cannot play {options.replay}: {error}") from None
-    if options.settings.seats == 1:
+    if options.settings.seats == options.local_players:
         return SoloMatch(World(candidates[0], options.settings))
-    return online.SimulatedMatch(candidates[0], options.settings, options.latency, options.loss)
+    link = options.latency, options.loss
+    return online.SimulatedMatch(candidates[0], options.settings, *link, options.local_players)
 
 
 def _udp_match(options: Namespace, candidates: list[Rules]) -> Match:
-    shared = {"password": options.password, "timeout": options.timeout}
+    people = options.local_players
+    shared = {"password": options.password, "timeout": options.timeout, "local_players": people}
     try:
         link = online.BadUdp(options.host, options.latency, options.loss)
         if options.join:
             role = {"spectate": options.spectate, "ticket": options.ticket}
             guest = online.join(candidates, link, options.join, **role, **shared)
-            return online.OnlineMatch(guest, str(options.join))
+            return online.OnlineMatch(guest, str(options.join), people)
     except (OSError, ValueError) as error:
         what = f"host on {options.host}" if options.host else f"join {options.join}"
         raise Mistake(f"cannot {what}: {getattr(error, 'strerror', None) or error}") from None
     role = {"plays": not options.spectate, "tick_rate": min(TICKS_PER_SECOND * options.speed, 1000)}
     host = online.host(candidates[0], options.settings, link, **role, **shared)
-    return online.OnlineMatch(host, str(Address(*link.address or options.host)))
+    return online.OnlineMatch(host, str(Address(*link.address or options.host)), people)
 
 
 def _open_window(speed: float, cleanup: ExitStack) -> "Window":

@@ -1,6 +1,7 @@
 """Draws a match. It only reads the world, so floats are safe here."""
 
 from collections import deque
+from collections.abc import Sequence
 from functools import cache
 from math import ceil
 
@@ -11,6 +12,7 @@ from tiptap_actors.rollback import Report
 
 from .actions import Event, Exploded, Hurt, Killed, PickedUp
 from .arena import HEIGHT, MAP, PADS, PIXEL, RADIUS, TILE, WIDTH
+from .chat import Chat
 from .matches import Match
 from .scores import side_name, standings, verdict
 from .settings import NAMES, TICKS_PER_SECOND
@@ -26,7 +28,11 @@ TEXT, FAINT, FIRE, EMBER = "#eef1f7", "#8f99ad", "#ffb347", "#ff5a1f"
 SIDES = "#4da3ff", "#ff5d5d", "#58d68d", "#f5cd47", "#c58bff", "#ff9248", "#4fe0d8", "#ff8fc7"
 ITEMS = {"health": "#6fdc7c", "shield": "#7fd8f5", "ammo": "#f2c85b"}
 POWERS = {"quad": "#e26bff", "suit": "#3ff0c0"}
-KEYS = "WASD: move    Mouse or arrows: shoot    Right click or E: rocket    Esc: quit"
+KEYS = (  # by how many play here
+    "Watching    Esc: quit",
+    "WASD: move    Mouse or arrows: shoot    Right click or E: rocket    Esc: quit",
+    "WASD, Space, E  |  arrows, period, comma:  move, shoot, rocket",
+)
 
 EFFECT_TICKS = 24
 FEED_LINES = 8
@@ -52,7 +58,7 @@ class View:
 
     def draw(self, match: Match) -> None:
         world = match.world
-        me = None if match.seat is None else world.fighters[match.seat]
+        mine = [world.fighters[seat] for seat in match.seats]
         self.screen.blit(self._floor, (0, 0))
         if not match.started:
             self.screen.blit(self._walls, (0, 0))
@@ -65,19 +71,35 @@ class View:
         self.screen.blit(self._walls, (0, 0))  # over the blasts, which they stop
         self._shots(world)
         for fighter in world.living():
-            self._fighter(world, fighter, fighter is me)
-        self._scoreboard(world, me)
+            self._fighter(world, fighter, match.seats)
+        self._scoreboard(world, match.seats)
         self._kill_feed(world)
-        self._status(world, me)
+        self._status(world, mine)
         self._text("      ".join(match.news), (32, FIELD.bottom - 15), 22, TEXT)  # on the wall
         if match.finished:
             self._banner(verdict(world), (match.failure or "Press Esc to quit").partition(":")[0])
         elif match.waiting_for:
             self._banner("Waiting", match.waiting_for)
-        elif me and world.is_out(me):
+        elif mine and all(map(world.is_out, mine)):
             self._banner("Out of lives", "Watch the rest, or press Esc to quit")
-        elif me and (ticks := world.roster.countdown(me.actor)):
-            self._banner(f"Back in {ticks / TICKS_PER_SECOND:.1f}", "You are down")
+        elif down := [each for each in mine if world.roster.countdown(each.actor)]:
+            seconds = world.roster.countdown(down[0].actor) / TICKS_PER_SECOND
+            who = "You are" if len(mine) == 1 else f"{NAMES[down[0].row]} is"
+            self._banner(f"Back in {seconds:.1f}", f"{who} down")
+
+    def draw_chat(self, chat: Chat, typed: str | None) -> None:
+        """Over the bottom left of the field. `typed` is the line that is being written, if any."""
+        lines = [(line, TEXT) for line in chat.lines(old_too=typed is not None)]
+        if typed is not None:
+            lines.append((f"> {typed}_", FIRE) if typed else (f"> {chat.hint}", FAINT))
+        elif chat.can_speak:
+            self._text("Enter: chat", (RIGHT, FIELD.bottom - 15), 19, FAINT, "midright")
+        for from_bottom, (line, colour) in enumerate(reversed(lines)):
+            y = FIELD.bottom - 48 - 22 * from_bottom
+            backing = Surface((self._font(22).size(line)[0] + 12, 22))
+            backing.set_alpha(170)
+            self.screen.blit(backing, (38, y - 12))
+            self._text(line, (44, y), 22, colour)
 
     def _pickups(self, world: World) -> None:
         for pickup, (item, x, y) in zip(world.pickups, world.balance.pickups, strict=True):
@@ -103,7 +125,8 @@ class View:
                     pygame.draw.line(self.screen, colour, head - speed, head, 3)
                     self._disc(head, 2, TEXT)
 
-    def _fighter(self, world: World, fighter: Fighter, is_me: bool) -> None:
+    def _fighter(self, world: World, fighter: Fighter, seats: Sequence[int]) -> None:
+        is_me = fighter.row in seats
         place, radius = _at(fighter.x, fighter.y), RADIUS // PIXEL
         if world.roster.protection(fighter.actor):
             self._disc(place, radius + 8, TEXT, 0.2)
@@ -127,7 +150,11 @@ class View:
         if hurts:
             colour = ITEMS["shield"] if hurts[-1].absorbed == hurts[-1].dealt else FIRE
             self._text(f"-{sum(e.dealt for e in hurts)}", place + Vector2(20, -23), 22, colour)
-        name = NAMES[fighter.row] + (" (you)" if is_me else "")
+        name = NAMES[fighter.row]
+        if is_me:
+            name += (
+                " (you)" if len(seats) == 1 else (" (WASD)", " (arrows)")[seats.index(fighter.row)]
+            )
         self._text(name, place + Vector2(0, 25), 18, TEXT if is_me else FAINT, "center")
 
     def _effect(self, world: World, event: Event, age: float) -> None:
@@ -147,7 +174,7 @@ class View:
                     spark = _at(fighter.x, fighter.y) + Vector2(8 + 36 * age, 0).rotate(angle)
                     self._disc(spark, 4, _colour(fighter), 1 - age)
 
-    def _scoreboard(self, world: World, me: Fighter | None) -> None:
+    def _scoreboard(self, world: World, seats: Sequence[int]) -> None:
         seconds = ceil((world.settings.ticks - world.tick) / TICKS_PER_SECOND)
         self._text(f"{seconds // 60}:{seconds % 60:02}", (LEFT, 32), 44, TEXT)
         if world.settings.teams:
@@ -159,7 +186,7 @@ class View:
         self._score_line(108, FAINT, 18, "", "kills", assists, "deaths", "dealt", lives)
         for line, (name, _, *numbers) in enumerate(standings(world)):
             fighter, y = world.fighters[NAMES.index(name)], 132 + 24 * line
-            if fighter is me:
+            if fighter.row in seats:
                 pygame.draw.rect(self.screen, GRID, (LEFT - 6, y - 12, RIGHT - LEFT + 12, 22), 0, 4)
             colour = FAINT if world.is_out(fighter) else _colour(fighter)
             self._score_line(y, colour, 22, name, *numbers)
@@ -180,19 +207,25 @@ class View:
             self._text(kill.weapon, (LEFT + 50, y), 20, FAINT)
             self._text("out" if kill.out else "", (RIGHT, y), 20, TEXT, "midright")
 
-    def _status(self, world: World, me: Fighter | None) -> None:
+    def _status(self, world: World, mine: list[Fighter]) -> None:
         x, y = 16, FIELD.bottom + 22
-        self._text(KEYS if me else "Watching    Esc: quit", (RIGHT, y), 19, FAINT, "midright")
-        for item, resource in world.balance.refills.items():
-            if me and resource:
-                level = world.roster.level(me.actor, resource)
-                self._text(f"{resource[:12]} {level}", (x, y - 7), 20, ITEMS[item])
-                self._bar(world, me, item, Rect(x, y + 4, 170, 8))
-                x += 190
-        for line, power in enumerate(POWERS):
-            if me and power in world.roster.effects(me.actor):
-                seconds = world.roster.remaining(me.actor, power) / TICKS_PER_SECOND
-                self._text(f"{power} {seconds:.1f}", (x, y - 7 + 16 * line), 20, POWERS[power])
+        self._text(KEYS[len(mine)], (RIGHT, y), 19, FAINT, "midright")
+        for me in mine:
+            width = 170 if len(mine) == 1 else 80
+            if len(mine) > 1:
+                self._text(NAMES[me.row], (x, y), 22, _colour(me))
+                x += 40
+            for item, resource in world.balance.refills.items():
+                if resource:
+                    level = world.roster.level(me.actor, resource)
+                    self._text(f"{resource[: width // 13]} {level}", (x, y - 7), 20, ITEMS[item])
+                    self._bar(world, me, item, Rect(x, y + 4, width, 8))
+                    x += width * 9 // 8
+            for line, power in enumerate(POWERS):
+                if power in world.roster.effects(me.actor):
+                    seconds = world.roster.remaining(me.actor, power) / TICKS_PER_SECOND
+                    self._text(f"{power} {seconds:.1f}", (x, y - 7 + 16 * line), 20, POWERS[power])
+            x += 70
 
     def _bar(self, world: World, fighter: Fighter, item: str, box: Rect) -> None:
         if resource := world.balance.refills[item]:

@@ -17,6 +17,7 @@ from tiptap_actors.rollback import Report, State
 from . import VERSION, Mistake, tell
 from .actions import Controls, Ended, Event
 from .bots import Autopilot
+from .chat import Chat
 from .matches import Match
 from .settings import NAMES, TICKS_PER_SECOND, Settings
 from .simulation import step
@@ -29,6 +30,8 @@ REFUSALS = {
     "password": "has another password; give the same --password",
     "version": f"does not run version {VERSION} of arena2d",
     "state": "has other rules; give the same --rules",
+    "ticket": "keeps another number of seats for this ticket; give --pair as you did before",
+    "kicked": "kicked you",
     "timeout": "gives no answer; is it hosting?",
 }
 
@@ -61,8 +64,9 @@ class OnlineMatch(Match):
     real_time = True
     news: deque[str]
 
-    def __init__(self, peer: Peer, where: str) -> None:
-        self.peer, self.where, self.started = peer, where, False
+    def __init__(self, peer: Peer, where: str, people: int = 1) -> None:
+        self.peer, self.where, self.people, self.started = peer, where, people, False
+        self.chat = Chat(peer) if self.real_time else None
         self.news = deque(maxlen=3)
         self._news_frames_left = 0
         self._silent: set[str] = set()
@@ -71,8 +75,8 @@ class OnlineMatch(Match):
         if isinstance(peer, Host):
             self._tell(f"waiting for players on {where}")
 
-    def frame(self, controls: Controls) -> Report:
-        peer, report = self.peer, self.peer.frame(controls.pack())
+    def frame(self, *controls: Controls) -> Report:
+        peer, report = self.peer, self.peer.frame(*map(Controls.pack, controls))
         self._count(report)
         self._follow()
         if peer.reason and not self.started:
@@ -81,7 +85,10 @@ class OnlineMatch(Match):
         if self._news_frames_left == 0:
             self.news.clear()
         for notice in report.notices:
-            self._note(notice)
+            if notice.kind != "message":
+                self._note(notice)
+        if self.chat:
+            self.chat.note(report.notices)
         # A predicted end may yet be cancelled.
         self._decided |= any(isinstance(event, Ended) for _, event in report.confirmed)
         if isinstance(peer, Host):
@@ -91,7 +98,8 @@ class OnlineMatch(Match):
         elif peer.status == "ended":
             self.finished = True
             if not self._decided and not self.failure:
-                self.failure = f"disconnected at tick {peer.replay().ticks}: {report.notices[-1]}"
+                how = "kicked" if peer.reason == "kicked" else "disconnected"
+                self.failure = f"{how} at tick {peer.replay().ticks}: {report.notices[-1]}"
         return report
 
     def close(self) -> None:
@@ -107,7 +115,7 @@ class OnlineMatch(Match):
     def _follow(self) -> None:
         """Take over what the peer has learnt. A guest has no world until the host answers."""
         peer = self.peer
-        self.world, self.timeline, self.seat = peer.game, peer.timeline, peer.player
+        self.world, self.timeline, self.seats = peer.game, peer.timeline, peer.local_seats
         self.started |= peer.status in ("catching up", "playing") or bool(
             peer.game and peer.game.tick
         )
@@ -132,7 +140,8 @@ class OnlineMatch(Match):
         elif not self._decided and peer.status != "ended":
             self._tell(text)
         if notice.kind == "started" and isinstance(peer, Guest) and peer.ticket:
-            tell(f"you are {name}; to come back after leaving, add --ticket {peer.ticket}")
+            names = " and ".join(NAMES[each] for each in peer.local_seats)
+            tell(f"you are {names}; to come back after leaving, add --ticket {peer.ticket}")
         if seat is not None or notice.about_host:
             (self._silent.add if notice.kind == "interrupted" else self._silent.discard)(name)
 
@@ -148,16 +157,19 @@ class SimulatedMatch(OnlineMatch):
 
     real_time = False
 
-    def __init__(self, rules: Rules, settings: Settings, latency: float, loss: float) -> None:
+    def __init__(
+        self, rules: Rules, settings: Settings, latency: float, loss: float, people: int = 1
+    ) -> None:
         network = SimulatedNetwork(settings.seed, latency=latency, jitter=latency / 4, loss=loss)
         patient: dict[str, Any] = {"clock": network.clock, "timeout": 3600}
-        super().__init__(host(rules, settings, network.link(0), **patient), "a simulated network")
-        seats = range(1, settings.seats)
+        peer = host(rules, settings, network.link(0), local_players=people, **patient)
+        super().__init__(peer, "a simulated network", people)
+        seats = range(people, settings.seats)
         self.guests = [join([rules], network.link(seat), 0, **patient) for seat in seats]
         self._network, self._bots = network, [Autopilot() for _ in seats]
 
-    def frame(self, controls: Controls) -> Report:
-        report = super().frame(controls)
+    def frame(self, *controls: Controls) -> Report:
+        report = super().frame(*controls)
         for guest, bot in zip(self.guests, self._bots, strict=True):
             self._count(guest.frame(bot.controls(guest.game, guest.player).pack()))
         self._network.advance(1 / TICKS_PER_SECOND)
@@ -175,11 +187,11 @@ class BadUdp(Udp):
 
     def send(self, data: bytes, to: Any) -> None:
         if random.random() >= self._loss:
-            self._held.append((time.monotonic() + self._latency, data, to))
-        self._release(time.monotonic())
+            self._held.append((time.perf_counter() + self._latency, data, to))
+        self._release(time.perf_counter())
 
     def receive(self) -> Iterator[tuple[bytes, Any]]:
-        self._release(time.monotonic())
+        self._release(time.perf_counter())
         return super().receive()
 
     def close(self) -> None:

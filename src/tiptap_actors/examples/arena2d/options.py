@@ -26,7 +26,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
-    """The flags by name, with `settings`, `latency` in seconds and `rule_files`. Raises Mistake."""
+    """The flags by name, with `settings`, `local_players`, `latency` in seconds and `rule_files`.
+
+    Raises Mistake.
+    """
     options = _parser().parse_args(arguments)
     if options.join:
         _refuse(options, _SETTINGS, "with --join: the host chooses it")
@@ -35,14 +38,17 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     if not options.host and not options.join:
         _refuse(options, ["password", "spectate"], "without --host or --join")
     if options.replay is not None:
-        _refuse(options, (*_SETTINGS, "latency_ms", "loss", "record"), "with --replay")
+        _refuse(options, (*_SETTINGS, "latency_ms", "loss", "record", "pair"), "with --replay")
+    if options.spectate:
+        _refuse(options, ["pair"], "with --spectate")
+    options.local_players = 2 if options.pair else 1
     if options.join and options.join.port == 0:
         raise Mistake("--join needs the port that the host printed, not 0")
     chosen = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
     if not options.headless:
         chosen.setdefault("seed", secrets.randbelow(1_000_000))
     linked = options.headless or options.host or options.join or options.latency_ms or options.loss
-    chosen.setdefault("seats", 2 if linked else 1)
+    chosen.setdefault("seats", options.local_players + bool(linked))
     chosen.setdefault("players", max(Settings.players, chosen["seats"]))
     options.latency, options.loss = (options.latency_ms or 0) / 1000, options.loss or 0
     if not os.path.isfile(options.rules):
@@ -77,7 +83,13 @@ def _parser() -> _Parser:
     add("--join", type=_address, metavar="ADDRESS:PORT", help="be one of them")
     add("--replay", metavar="FILE", help="play a recording back and verify it")
     add = modes.add_argument
-    add("--seats", type=_within(int, 2, 8), metavar="N", help="how many people the host seats (2)")
+    add(
+        "--seats",
+        type=_within(int, 2, 8),
+        metavar="N",
+        help="how many people play (2, or 3 with --pair)",
+    )
+    add("--pair", action="store_true", default=None, help="two people play at this keyboard")
     add("--spectate", action="store_true", default=None, help="join or host, but do not play")
     add("--password", metavar="TEXT", help="the same for the host and its guests")
     add("--ticket", metavar="TEXT", help="get your seat back; joining prints it")

@@ -1,4 +1,4 @@
-"""The pygame window: keys and mouse in, frames out."""
+"""The window shows a match through pygame, and gives it the controls at the pace of real time."""
 
 import os
 from collections.abc import Iterator
@@ -12,14 +12,8 @@ from . import Mistake
 from .actions import Controls
 from .arena import PIXEL
 from .drawing import PANEL, SIZE, View
+from .keyboard import Keyboard
 from .matches import Match, Pacer
-
-# Scancodes name a key's place, so WASD is the same shape on every layout.
-MOVE = pygame.KSCAN_A, pygame.KSCAN_D, pygame.KSCAN_W, pygame.KSCAN_S
-AIM = pygame.KSCAN_LEFT, pygame.KSCAN_RIGHT, pygame.KSCAN_UP, pygame.KSCAN_DOWN
-# Mouse buttons are negated, to share a set with the keys.
-BULLET = {pygame.KSCAN_SPACE, -pygame.BUTTON_LEFT, *AIM}
-ROCKET = {pygame.KSCAN_E, -pygame.BUTTON_RIGHT}
 
 DESKTOP_MARGIN = -24, -96  # room for a frame, a title bar and a task bar
 
@@ -43,38 +37,35 @@ class Window:
             pygame.quit()
             raise Mistake(f"cannot open a window: {error}; try --headless") from None
         pygame.font.init()
-        pygame.key.stop_text_input()  # or an input method takes a held key for typing
         self._view, self._pacer = View(pygame.Surface(SIZE)), Pacer(speed)
         self._picture = pygame.Rect((0, 0), size)  # where the view is in the window
-        self._held: set[int] = set()
-        self._tapped: set[int] = set()  # since the last tick; a quick tap is never seen held
-        self._mouse: tuple[int, int] | None = None  # None while the keyboard aims
-        self._dismissed = False
+        self._keyboard = Keyboard()
 
-    def controls(self, match: Match) -> Iterator[Controls]:
-        """The player's, for each frame as it falls due, until the match ends or they quit."""
-        while not match.finished and not self._dismissed:
-            self._view.draw(match)
-            for _ in range(self._show()):
+    def controls(self, match: Match) -> Iterator[list[Controls]]:
+        """The players', for each frame as it falls due, until the match ends or they quit."""
+        while not match.finished and not self._keyboard.quit:
+            for _ in range(self._show(match)):
                 if not match.finished:
-                    yield self._controls(match)
+                    yield self._keyboard.controls(match.people, self._towards_mouse(match))
 
     def note(self, report: Report) -> None:
         self._view.note(report)
         if report.input_taken if isinstance(report, FrameReport) else report.stepped:
-            self._tapped.clear()
+            self._keyboard.forget_taps()
 
     def linger(self, match: Match) -> None:
         """Leave the result on the screen until the player has read it."""
-        while not self._dismissed:
-            self._view.draw(match)
-            self._show()
+        while not self._keyboard.quit:
+            self._show(match)
 
     def close(self) -> None:
         pygame.quit()
 
-    def _show(self) -> int:
-        """Show what was drawn, wait, and read the input. Returns how many frames are due."""
+    def _show(self, match: Match) -> int:
+        """Draw, wait, and read the input. Returns how many frames are due."""
+        self._view.draw(match)
+        if match.chat:
+            self._view.draw_chat(match.chat, self._keyboard.typed)
         screen, drawn = pygame.display.get_surface(), self._view.screen
         assert screen is not None
         self._picture = drawn.get_rect().fit(screen.get_rect())
@@ -83,33 +74,13 @@ class Window:
         pygame.display.flip()
         due = self._pacer.wait()
         for event in pygame.event.get():
-            if event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN):
-                self._held.add(_button(event))
-                self._tapped.add(_button(event))
-            elif event.type in (pygame.KEYUP, pygame.MOUSEBUTTONUP):
-                self._held.discard(_button(event))
-            if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
-                self._mouse = event.pos
-            escape = event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE
-            self._dismissed |= escape or event.type == pygame.QUIT
+            self._keyboard.take(event, match.chat)
         return due
 
-    def _controls(self, match: Match) -> Controls:
-        down = self._held | self._tapped
-        aim = _direction(down, *AIM)
-        if any(aim):
-            self._mouse = None
-        elif self._mouse and match.seat is not None:
-            me = match.world.fighters[match.seat]
-            (x, y), (left, top, width, _) = self._mouse, self._picture
-            x, y = (pixels * PIXEL * SIZE[0] // max(width, 1) for pixels in (x - left, y - top))
-            aim = x - me.x, y - me.y
-        return Controls(*_direction(down, *MOVE), *aim, bool(down & BULLET), bool(down & ROCKET))
-
-
-def _button(event: pygame.event.Event) -> int:
-    return int(event.scancode if event.type in (pygame.KEYDOWN, pygame.KEYUP) else -event.button)
-
-
-def _direction(down: set[int], left: int, right: int, up: int, below: int) -> tuple[int, int]:
-    return (right in down) - (left in down), (below in down) - (up in down)
+    def _towards_mouse(self, match: Match) -> tuple[int, int] | None:
+        if not self._keyboard.mouse or not match.seats:
+            return None
+        me = match.world.fighters[match.seats[0]]
+        (x, y), (left, top, width, _) = self._keyboard.mouse, self._picture
+        x, y = (pixels * PIXEL * SIZE[0] // max(width, 1) for pixels in (x - left, y - top))
+        return x - me.x, y - me.y
