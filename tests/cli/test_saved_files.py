@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from core.support.lcg import Lcg
 from core.support.saved import Saved
+from rollback.support import shop
 from rollback.support.graphs import World
 
 from tiptap_actors import WORLD, Resources, Roster, Rules
-from tiptap_actors.rollback import State
+from tiptap_actors.rollback import State, Timeline
 
 FILES = ("roster", "state", "replay")
 
@@ -136,6 +137,38 @@ def test_inspect_reads_a_replay(cli, saved):
     assert [int(each, 16) for each in checksums] == [saved.timeline.checksum(t) for t in range(4)]
     assert found["first_state"]["parts"]["actors"]["elapsed"] == 0
     assert "3 ticks, 2 players" in cli("inspect", "replay").out
+
+
+def test_inspect_lists_a_replays_commands_under_its_own_tick_numbers(cli):
+    shop.recorded().save("replay")
+    found = cli.json("inspect", "replay")
+    assert (found["first_tick"], found["command_count"]) == (600, 4)
+    assert [step["tick"] for step in found["steps"]] == [600, 601, 602, 603]
+    assert [(each["tick"], each["player"]) for each in found["commands"][:2]] == [
+        (600, 1),
+        (602, 0),
+    ]
+    out = cli("inspect", "replay", "--limit", 3).out
+    assert "from tick 600" in out and r"b'\x00\xff'" in out and "1 more command " in out
+
+
+def test_diff_lines_up_replays_that_begin_at_different_ticks_and_finds_a_command(cli):
+    shop.recorded().save("whole")
+    game, whole = shop.Shop(), shop.recorded()
+    next(whole.play(game.state, game.step))
+    timeline = Timeline(game.state, game.step, first_tick=601)
+    for tick, commands in (601, []), (602, [b"", b"other"]):
+        timeline.add_input(0, tick, 0, commands)
+        timeline.add_input(1, tick, tick)
+        timeline.advance()
+    timeline.replay().save("late")
+    assert [each[1:3] for each in differences(cli, "whole", "late")] == [
+        ("ticks", None),
+        ("first_tick", None),
+        ("checksum", 603),
+        ("command", [602, 0, 1]),
+        ("command", [602, 1, 0]),
+    ]
 
 
 def test_a_limit_says_what_it_left_out(cli, saved):

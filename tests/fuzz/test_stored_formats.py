@@ -4,6 +4,7 @@ import pytest
 from core.support.games import GOLDEN
 from fuzz.support import cases, invariants, mutations
 from rollback.support import museum
+from rollback.support.shop import Shop
 
 from tiptap_actors import Roster, Rules, SnapshotError
 from tiptap_actors.rollback import DesyncError, Replay, diff
@@ -153,3 +154,29 @@ def test_fuzz_replays(tmp_path):
 
     checks = ("too short for", "in the game", "desync in play", "desync at the start")
     cases.assert_reached(cases.run(150, case), *ENVELOPE_CHECKS, *checks)
+
+
+def test_fuzz_replays_with_commands(tmp_path):
+    game, path, original = (
+        Shop(),
+        tmp_path / "match.replay",
+        (GOLDEN / "replay_v2.bin").read_bytes(),
+    )
+
+    def case(lcg):
+        header, body = mutations.opened(original)
+        commands = slice(56, body.index(b"TTASTATE"))
+        body = (
+            body[: commands.start]
+            + mutations.overwritten(lcg, body[commands])
+            + body[commands.stop :]
+        )
+        changed = mutations.sealed(original[:8], header, body, version=2)
+        path.write_bytes(changed if lcg.below(3) else mutations.of_any_format(lcg, original))
+        try:
+            refusal = refused(game.state, lambda: Replay.load(path).verify(game.state, game.step))
+        except DesyncError:
+            return "desync"
+        return refusal or "accepted"
+
+    cases.assert_reached(cases.run(300, case), "too short for", "that it lacks", "desync")

@@ -91,7 +91,14 @@ def interrupt(call, instructions):
 @pytest.mark.skipif(COMPILED, reason="Python raises no KeyboardInterrupt inside compiled code")
 @pytest.mark.parametrize("retried", [False, True])
 @pytest.mark.parametrize(
-    "call", [("add_input", 0, 1, 7), ("add_input", 0, 4, 7), ("drop", 0, 0, 7), ("drop", 0, 3, 7)]
+    "call",
+    [
+        ("add_input", 0, 1, 7),
+        ("add_input", 0, 4, 7),
+        ("add_input", 0, 1, 7, [b"buy"]),
+        ("drop", 0, 0, 7),
+        ("drop", 0, 3, 7),
+    ],
 )
 def test_an_interrupted_call_applies_whole_or_not_at_all(call, retried):
     def outcome(instructions):
