@@ -23,6 +23,7 @@ SECTIONS = [
     "reads",
     "ticks",
     "network",
+    "joining",
     "saving",
     "cliffs",
     "uncompiled",

@@ -117,6 +117,19 @@ def _packets():
     yield Row("packet between 2 players, largest", max(sizes), target=64, unit="B")
 
 
+def _bytes(seats, released):
+    """From the handshake to the goodbye. `released` is what 0.2.0 sends in this match."""
+    party = Party(seats, **LAG)
+    party.run(MINUTE // 6)
+    party.host.close()
+    while party.host.guests:
+        for peer in party.peers:
+            peer.frame()
+        party.network.advance(FRAME_SECONDS)
+    sent = sum(peer.stats().bytes_sent for peer in party.peers)
+    return Row(f"all that {seats} players send in 10 seconds", sent, target=released, unit="B")
+
+
 def _hosting():
     with Udp(("127.0.0.1", 0)) as link:
         party, frames = Party(8, link, **LAG), MINUTE // 3
@@ -151,5 +164,7 @@ def _catching_up():
 def rows():
     yield _waiting()
     yield from _packets()
+    yield _bytes(2, 66_814)
+    yield _bytes(8, 1_051_162)
     yield _hosting()
     yield _catching_up()
