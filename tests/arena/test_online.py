@@ -196,7 +196,7 @@ def test_only_the_host_can_kick_and_a_pair_goes_together():
     assert room.host.chat.lines() == ["the guests' seats are: Bo, Cy"]
     room.host.chat.enter("/KICK cy")
     room.play(lambda: pair.finished)
-    assert pair.failure.startswith("kicked at tick ") and not pair.chat.can_speak
+    assert pair.failure.startswith("kicked by the host at tick ") and not pair.chat.can_speak
     assert list(room.host.news)[1:] == [f"{name} left: kicked by the host" for name in ("Bo", "Cy")]
     room.play()
     assert room.host.world.over and not room.host.failure

@@ -49,7 +49,7 @@ class Chat:
                 self._kick(" ".join(names).capitalize())
             case _ if self._peer.send(line.encode(errors="replace")):
                 self._show_said(self._peer.player, line)
-            case _:
+            case _ if self.can_speak:
                 self._show("not sent: the others have yet to get your earlier lines")
 
     def _kick(self, name: str) -> None:

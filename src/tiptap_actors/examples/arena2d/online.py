@@ -97,9 +97,10 @@ class OnlineMatch(Match):
             self.finished = self._decided and not peer.guests  # each first gets to the end
         elif peer.status == "ended":
             self.finished = True
-            if not self._decided and not self.failure:
-                how = "kicked" if peer.reason == "kicked" else "disconnected"
-                self.failure = f"{how} at tick {peer.replay().ticks}: {report.notices[-1]}"
+            if peer.reason == "kicked":
+                self.failure = f"kicked by the host at tick {peer.replay().ticks}"
+            elif not self._decided and not self.failure:
+                self.failure = f"disconnected at tick {peer.replay().ticks}: {report.notices[-1]}"
         return report
 
     def close(self) -> None:
