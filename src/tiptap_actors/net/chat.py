@@ -1,4 +1,4 @@
-"""The host passes each chat message on to every other guest that is connected.
+"""A guest sends each chat message to the host, which passes it on to all the other guests.
 
 Chat shares each channel with the inputs, so it must not be sent faster than the players take it
 in. A message therefore counts as acknowledged only when every player has it, and a sender may have
@@ -12,12 +12,34 @@ from tiptap_actors.net.limits import MAX_UNACKNOWLEDGED_CHATS
 from tiptap_actors.net.log import Log
 from tiptap_actors.net.member import Member
 from tiptap_actors.net.messages import Chat, Delivered
+from tiptap_actors.net.uplink import Uplink
 
 _MAX_BACKLOG_CHATS = 4096  # for one guest that is not playing
 
 
+class ChatSender:
+    """A guest's side. Its messages wait here until it has a seat to speak from."""
+
+    def __init__(self, uplink: Uplink) -> None:
+        self.unacknowledged = 0
+        self._uplink = uplink
+        self._waiting: list[bytes] = []
+
+    def send(self, data: bytes, seat: int | None) -> bool:
+        if self.unacknowledged >= MAX_UNACKNOWLEDGED_CHATS:
+            return False
+        self.unacknowledged += 1
+        self._waiting.append(data)
+        self.flush(seat)
+        return True
+
+    def flush(self, seat: int | None) -> None:
+        while self._waiting and seat is not None:
+            self._uplink.send(Chat(seat, self._waiting.pop(0)))
+
+
 class ChatRelay:
-    """A sender of None is the host."""
+    """The host's side. A sender of None is the host."""
 
     def __init__(self, log: Log) -> None:
         self._log = log

@@ -12,7 +12,8 @@ import msgspec
 from tiptap_actors.errors import SnapshotError, printable, short_repr
 from tiptap_actors.net import limits
 from tiptap_actors.net.compression import decompressed
-from tiptap_actors.net.messages import Description, Differences, Value
+from tiptap_actors.net.messages import Description, Differences, Snapshot, Value
+from tiptap_actors.net.reports import Notice
 from tiptap_actors.rollback import Difference, diff
 from tiptap_actors.rollback.results import Described
 
@@ -20,14 +21,20 @@ _LONGEST_VALUE = limits.MAX_REPORT_BYTES // 16
 _LONGEST_DESCRIPTION = 400
 
 
-def between(ours: bytes, hosts_compressed: bytes) -> list[Difference]:
-    """There are none if a snapshot is missing or damaged."""
-    with contextlib.suppress(SnapshotError):
-        return diff(ours, decompressed(hosts_compressed))
-    return []
+class Comparison:
+    """`notice` is the guest's last. It gets no differences if a snapshot is missing or damaged."""
+
+    def __init__(self, ours: bytes, notice: Notice) -> None:
+        self._ours, self.notice = ours, notice
+
+    def compare(self, hosts: Snapshot) -> Differences:
+        with contextlib.suppress(SnapshotError):
+            found = diff(self._ours, decompressed(hosts.data))
+            self.notice = msgspec.structs.replace(self.notice, differences=found)
+        return _report(self.notice.differences)
 
 
-def report(found: list[Difference]) -> Differences:
+def _report(found: list[Difference]) -> Differences:
     """As many as fit, from the host's point of view."""
     first, room = [], limits.MAX_REPORT_BYTES - 64
     for each in found[: limits.MAX_REPORTED_DIFFERENCES]:

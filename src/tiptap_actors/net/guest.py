@@ -9,8 +9,10 @@ from typing import SupportsIndex
 
 from msgspec.structs import replace
 
-from tiptap_actors.net import desyncs, differences, guest_states, limits, loading, messages
+from tiptap_actors.net import desyncs, guest_states, limits, loading, messages
 from tiptap_actors.net.channel import Channel, Progress
+from tiptap_actors.net.chat import ChatSender
+from tiptap_actors.net.differences import Comparison
 from tiptap_actors.net.handshake import Credentials, GuestHandshake
 from tiptap_actors.net.links import Link
 from tiptap_actors.net.match import Match, Start
@@ -36,8 +38,7 @@ class Guest(Peer):
     _loaded: Match  # it becomes `_match`, which the game can see, once the guest is admitted
     _stepper: GuestStepper
     _end: End
-    _differing: bytes  # the guest's snapshot of the first tick that differs
-    _verdict: Notice  # what the comparison of that tick ends in
+    _comparison: Comparison
 
     def __init__(
         self,
@@ -65,11 +66,11 @@ class Guest(Peer):
         self._start, self._spectates = start, bool(spectate)
         self._request = messages.Ready(0, self._local_players, seat, bool(trusts_host))
         self._state: guest_states.GuestState = "connecting"
-        self._old_announcements = self._unacknowledged_chats = 0
-        self._unsent_chats: list[bytes] = []  # until the guest has a seat to speak from
+        self._old_announcements = 0
         self._interrupted = False
         handshake = GuestHandshake(Credentials(version, password), self._spectates, ticket)
         self._uplink = Uplink(self._traffic, host, handshake)
+        self._chat = ChatSender(self._uplink)
 
     def close(self) -> None:
         """Leave the match, which goes on without this guest. The link stays open."""
@@ -80,15 +81,7 @@ class Guest(Peer):
 
     def _send_chat(self, data: bytes) -> bool:
         is_leaving = self._state in ("ending", "comparing", "reporting", "ended")
-        is_full = self._unacknowledged_chats >= limits.MAX_UNACKNOWLEDGED_CHATS
-        if self._spectates or is_leaving or is_full:
-            return False
-        self._unacknowledged_chats += 1
-        if self._match:
-            self._uplink.send(messages.Chat(self.player, data))
-        else:
-            self._unsent_chats.append(data)
-        return True
+        return not self._spectates and not is_leaving and self._chat.send(data, self.player)
 
     def _move(self, event: guest_states.Event) -> None:
         self._state = guest_states.after(self._state, event)
@@ -121,6 +114,9 @@ class Guest(Peer):
                     return
             else:
                 self._handle(message, channel)
+                # Building, restoring and comparing take time, which is not the host's silence.
+                if isinstance(message, Welcome | messages.JoinSnapshot | messages.Snapshot):
+                    channel.heard_at = self._clock()
                 if self.reason:
                     return
 
@@ -135,12 +131,10 @@ class Guest(Peer):
         match message:
             case Welcome():
                 self._take_welcome(message)
-                channel.heard_at = self._clock()  # the time that it took was not the host's silence
             case messages.JoinSnapshot():
                 restored = loading.restored(self._loaded, message, self._welcome)
                 self._loaded = restored or self._built()
                 self._uplink.send(messages.Restored(restored is not None))
-                channel.heard_at = self._clock()
             case messages.Admitted():
                 self._enter(message, channel)
             case Announcement() if self._old_announcements > 0:
@@ -155,14 +149,11 @@ class Guest(Peer):
                 by_host = seat is None or seat < self._host_seats
                 self._notices.append(Notice("message", seat, about_host=by_host, data=data))
             case messages.Delivered():
-                self._unacknowledged_chats -= 1
+                self._chat.unacknowledged -= 1
             case End():
                 self._take_end(message)
-            case messages.Snapshot(data):
-                found = differences.between(self._differing, data)
-                self._verdict = replace(self._verdict, differences=found)
-                self._uplink.send(differences.report(found))
-                channel.heard_at = self._clock()
+            case messages.Snapshot():
+                self._uplink.send(self._comparison.compare(message))
 
     def _check_seats(self, *seats: int | None) -> None:
         for seat in seats:
@@ -200,8 +191,7 @@ class Guest(Peer):
         self._notices += [Notice("joined", seat) for seat in admitted.present]
         if admitted.seats:
             self.ticket = self._uplink.handshake.ticket(admitted.ticket_honoured)
-        for data in self._unsent_chats:
-            self._uplink.send(messages.Chat(self.player, data))
+        self._chat.flush(self.player)
         if admitted.late:
             self._move("came late")
             self.status = "catching up"
@@ -266,13 +256,14 @@ class Guest(Peer):
             each_seat = [replace(left, player=seat) for seat in self._local.seats]
             self._finish(end.reason, *each_seat or [left])
 
-    def _compare(self, tick: int, verdict: Notice) -> None:
+    def _compare(self, tick: int, notice: Notice) -> None:
         self._move("differs")
-        self._differing, self._verdict = self._loaded.snapshot(tick), verdict
+        self._comparison = Comparison(self._loaded.snapshot(tick), notice)
         self._uplink.send(messages.Compare(tick))
 
     def _finish_comparison(self) -> None:
-        self._finish(self._verdict.reason or "desync", self._verdict)
+        notice = self._comparison.notice
+        self._finish(notice.reason or "desync", notice)
 
     def _check_silence(self, silence: float, stepped: bool) -> None:
         if silence > self._timeout and not stepped:  # what has come is run first

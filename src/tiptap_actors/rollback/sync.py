@@ -66,7 +66,7 @@ def _checked_rows(inputs: Iterable[Iterable[SupportsIndex]]) -> Iterator[Inputs]
                 f"inputs[{tick}] is {short_repr(row)}; it must be a tuple, one input a player"
             )
         values = [checked(value, f"an input of tick {tick}") for value in row]
-        yield Inputs(values, row.commands if isinstance(row, Inputs) else ())
+        yield Inputs(values, getattr(row, "commands", ()))
 
 
 class _Stretch:
