@@ -84,6 +84,12 @@ class TupleAdapter(Adapter[tuple[object, ...]]):
         return blank(cls, items)
 
 
+class InputsAdapter(TupleAdapter):
+    """A step's inputs count as the plain tuple that they were before they had commands."""
+
+    has_attributes = False
+
+
 class NamedTupleAdapter(TupleAdapter):
     has_identity = True
 

@@ -63,6 +63,7 @@ _ADAPTERS: dict[str, AnyAdapter] = {
     "builtins.slice": values.RecordAdapter("start", "stop", "step"),
     "builtins.str": values.ScalarAdapter(str.__str__, is_builtin=True),
     "builtins.tuple": containers.TupleAdapter(),
+    "tiptap_actors.Inputs": containers.InputsAdapter(),
     "collections.OrderedDict": containers.OrderedDictAdapter(),
     "collections.defaultdict": containers.DefaultDictAdapter(),
     "collections.deque": containers.DequeAdapter(),
@@ -110,6 +111,7 @@ _FAMILIES = [
     (functions.MethodAdapter, "method"),
     (functions.DefinitionAdapter, "code"),
     (arrays.NumpyScalarAdapter, "number"),
+    (containers.InputsAdapter, "tuple"),
 ]
 OF_FAMILY: dict[str, tuple[type, str]] = {
     "closure": (types.FunctionType, "closure"),

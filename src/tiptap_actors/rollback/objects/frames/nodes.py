@@ -12,6 +12,7 @@ from msgspec.msgpack import Ext
 from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _arrays
+from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.objects.adapters.base import Adapter, AnyAdapter, Opaque
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def hashed(text: str) -> int:
 def is_atom(value: Any) -> bool:
     """Whether a frame holds it as it is: a plain value, or a tuple of up to 16."""
     if type(value) is not tuple:
-        return _is_plain(value)
+        return _is_plain(value) or (type(value) is Inputs and is_atom(value[:]))
     entries: tuple[Any, ...] = value
     for entry in entries:
         if not _is_plain(entry):

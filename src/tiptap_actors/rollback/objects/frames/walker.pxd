@@ -4,7 +4,7 @@ from tiptap_actors cimport _arrays
 from tiptap_actors.rollback.objects.frames cimport nodes
 
 cdef dict _NO_ATTRIBUTES
-cdef object MISSING, Opaque
+cdef object MISSING, Inputs, Opaque
 cdef bint _SHARED_KEYS_ARE_SLOW
 
 
@@ -38,7 +38,9 @@ cdef class Walker:
     cdef inline int _take(
         self, nodes.Node parent, list values, Py_ssize_t at, _arrays.Borrowed value
     ) except -1
-    @cython.locals(children=list, at=Py_ssize_t, child=nodes.Node, info=nodes.TypeInfo)
+    @cython.locals(
+        may_be_atom=bint, children=list, at=Py_ssize_t, child=nodes.Node, info=nodes.TypeInfo
+    )
     cdef _saved_as(self, nodes.Node parent, live)
     cdef inline int _enqueue(self, nodes.Node node) except -1
     cdef inline int _append(self, nodes.Node node) except -1

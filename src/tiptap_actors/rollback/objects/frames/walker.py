@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from tiptap_actors import _arrays
+from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.objects.adapters.base import Opaque
 from tiptap_actors.rollback.objects.frames import nodes
 from tiptap_actors.rollback.objects.frames.nodes import MISSING
@@ -146,7 +147,8 @@ class Walker:
             _put(values, at, _arrays.borrowed(saved))
 
     def _saved_as(self, parent: nodes.Node, live: Any) -> Any:
-        if (type(live) is tuple or type(live) is bytes) and nodes.is_atom(live):
+        may_be_atom = type(live) is tuple or type(live) is bytes or type(live) is Inputs
+        if may_be_atom and nodes.is_atom(live):
             return live
         if parent.children is None:
             parent.children = []
