@@ -9,12 +9,13 @@ import math
 import random
 import statistics
 import time
+from functools import partial
 
 import pygame
 
 from benchmarks.measuring import Row, check_equal, medians, timed
 from tiptap_actors.net import Guest, Host, SimulatedNetwork
-from tiptap_actors.rollback import State
+from tiptap_actors.rollback import Objects, State
 
 FRAME_SECONDS = 1 / 60
 MINUTE = 3600
@@ -73,7 +74,7 @@ class Match:
 
     def start(self, setup):
         game = self.game_type(int(setup))
-        return State(game=game), game.step, game
+        return State(game=Objects(game, types=[Thing])), game.step, game
 
     def run_host(self, frames):
         for _ in range(frames):
@@ -88,7 +89,8 @@ class Match:
         return max(seconds) - statistics.median(seconds)
 
     def snapshot_seconds(self):
-        return medians({SNAPSHOT: timed(State(game=self.host.game).snapshot)}, 5)[SNAPSHOT]
+        take = partial(self.host.timeline.snapshot, self.host.timeline.confirmed_tick)
+        return medians({SNAPSHOT: timed(take)}, 5)[SNAPSHOT]
 
     def rejoin(self):
         """Returns the seconds that it took."""
@@ -108,6 +110,8 @@ class Match:
             frame_began = time.perf_counter()
             self.guest.frame()
             self.run_host(math.ceil((time.perf_counter() - frame_began) / FRAME_SECONDS))
+        if not self.guest.replay().first_tick:
+            raise SystemExit("joining: the host's snapshot was not used")
         tick = self.guest.timeline.confirmed_tick
         check_equal(
             "joining", {each: each.timeline.checksum(tick) for each in (self.host, self.guest)}

@@ -71,3 +71,25 @@ def test_the_final_screen_is_of_the_same_objects_on_every_peer():
     party.finish()
     host, guest = ([vars(fuse) for fuse in each.peer.game.burning] for each in party.machines)
     assert host == guest != [] and all("picture" in fuse for fuse in guest)
+
+
+def test_a_guest_that_trusts_the_host_gets_its_objects_and_its_generator():
+    def online(setup):
+        random.seed(7)
+        game = Fuses()
+        return (
+            State(game=Objects(game, skip=["picture"], types=[Fuse]), rng=random),
+            game.step,
+            game,
+        )
+
+    party = Party(start=online)
+    party.join(online)
+    party.run(90)
+    party.until_playing(late := party.join(online, spectate=True, trusts_host=True))
+    party.run(20)
+    party.finish()
+    replay = late.peer.replay()
+    assert replay.first_tick > 50 and late.peer.reason == "closed"
+    assert replay.checksums()[-1] == party.host.peer.replay().checksums()[-1]
+    replay.verify(*online(b"")[:2])

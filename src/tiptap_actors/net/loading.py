@@ -10,6 +10,7 @@ from tiptap_actors.errors import SnapshotError, printable
 from tiptap_actors.net.compression import decompressed
 from tiptap_actors.net.match import Match, Start, started
 from tiptap_actors.net.messages import JoinSnapshot, Welcome
+from tiptap_actors.rollback.state import restore_first_state
 
 _logger = logging.getLogger(__package__)
 
@@ -23,7 +24,7 @@ def restored(first: Match, snapshot: JoinSnapshot, welcome: Welcome) -> Match | 
     try:
         if len(snapshot.previous_inputs) != welcome.players:
             raise SnapshotError("it is for another number of players")
-        first.started.state.restore(decompressed(snapshot.data))
+        restore_first_state(first.started.state, decompressed(snapshot.data))
         match = Match(first.started, welcome.players, welcome.window, snapshot.tick)
         if match.timeline.checksum(snapshot.tick) != snapshot.checksum:
             raise SnapshotError("the restored game has another checksum than the host's")
