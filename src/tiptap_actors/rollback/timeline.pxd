@@ -1,6 +1,6 @@
 cimport cython
 
-from tiptap_actors cimport _arguments
+from tiptap_actors cimport _arguments, _arrays
 from tiptap_actors._kernel cimport i64
 from tiptap_actors.rollback cimport events, ring
 from tiptap_actors.rollback cimport inputs as queues
@@ -31,8 +31,9 @@ cdef class Timeline:
     cdef _confirm(self, i64 real, list confirmed)
     cdef _check_idle(self)
     cdef queues.InputQueue _inputs_of(self, player)
+    @cython.locals(narrow=i64)
     cdef i64 _confirmed_since(self, i64 oldest, tick)
-    @cython.locals(last=i64)
+    @cython.locals(narrow=i64, last=i64)
     cdef i64 _input_tick(self, tick)
 
 
