@@ -1,4 +1,4 @@
-"""What each argument may be, and the message when it is something else.
+"""These classes say what each argument of a call may be, and raise when it is something else.
 
 Arguments arrive as Python objects and become C integers only here: a C parameter would take 1.5
 as 1, and the two builds would differ.
@@ -85,7 +85,7 @@ class Ids(Range):
         raise self.refusal(value, name)
 
     def check_type(self, dtype: "np.dtype[Any]", name: str) -> None:
-        # The first ids fit in 32 bits, so the game would seem to work until a row's 256th tenant.
+        # The first ids fit in 32 bits, so the game would seem to work until a row's 256th actor.
         if dtype is not _INT64 and dtype.kind in "iu" and dtype.itemsize < _INT64.itemsize:
             raise TypeError(f"{name} is of type {dtype}; ids need 64 bits, so keep them as int64")
 

@@ -1,4 +1,4 @@
-"""Reads and writes whole files."""
+"""This module reads and writes whole files, within a limit on their size."""
 
 import contextlib
 import errno

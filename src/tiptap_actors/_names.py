@@ -1,4 +1,4 @@
-"""What makes a name, and how a wrong one is answered."""
+"""This module says what counts as a name, and suggests the nearest when one is misspelt."""
 
 import unicodedata
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""Carries a subclass's own attributes through copy and pickle, which compiled classes do not."""
+"""Compiled classes lose a subclass's attributes in copy and pickle. These helpers keep them."""
 
 import copyreg
 from typing import Any

@@ -1,4 +1,4 @@
-"""One actor's counters, its respawn countdown, and the team rule.
+"""These small classes hold one actor's counters and respawn countdown, with no roster.
 
 Nothing here wraps round, and every call reports what really happened, not what was asked for.
 """

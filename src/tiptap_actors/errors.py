@@ -1,4 +1,4 @@
-"""The library's own exceptions, and how a message quotes a value."""
+"""This module has the library's own exceptions, and the helpers that quote values in messages."""
 
 import reprlib
 

@@ -131,7 +131,7 @@ def test_an_interrupt_ends_the_command_quietly(cli, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(ttk.firing_range, "outcomes", interrupted)
+    monkeypatch.setattr(ttk.time_to_kill, "outcomes", interrupted)
     assert cli("ttk", EVERY_KEY, "--amount", 1) == (130, "", "")
 
 

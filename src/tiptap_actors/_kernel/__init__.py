@@ -1,4 +1,4 @@
-"""Every game rule, written once, and every loop that applies one to many rows.
+"""The kernel holds every game rule, written once, and every loop that applies one to many rows.
 
 The kernel trusts its callers: compiled, it indexes raw memory, so they check each argument first.
 Loops over a caller's array also mask what they read, since another thread can change the array

@@ -1,4 +1,7 @@
-"""Arithmetic that saturates and never rounds by accident. Counters and rosters both use it."""
+"""This module has the integer arithmetic that counters and rosters share.
+
+Results stop at their limits and never wrap round, and each rounding is explicit.
+"""
 
 from tiptap_actors._kernel.bits import (
     BIT_HASH,

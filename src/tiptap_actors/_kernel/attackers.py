@@ -1,4 +1,4 @@
-"""The enemies who lately took something from an actor.
+"""Each actor can remember the enemies who lately damaged it. This module keeps that list.
 
 A row's list has the latest first, each attacker once, and WORLD in its unused places. Each entry
 has the ticks until it is forgotten. Those stop while the actor is down, so that the game can still
@@ -6,13 +6,13 @@ read who killed it, and the list clears when it comes back.
 """
 
 from tiptap_actors._kernel.bits import WORLD
-from tiptap_actors._kernel.ids import find, fit_to_store, id_at
+from tiptap_actors._kernel.ids import find, id_at, storable_id
 from tiptap_actors._kernel.rows import Rows
 
 
 def credit(rows: Rows, row: int, source: int) -> None:
     """Puts the source first. The others move down into its old place, or the last drops off."""
-    source = fit_to_store(rows, source)
+    source = storable_id(rows, source)
     if source == WORLD or source == id_at(rows, row):
         return
     attacker, ticks = source, rows.totals.attacker_ticks

@@ -1,27 +1,27 @@
 @cython.locals(generations=i64, rows_left=i64, sizes=i64, last_row=i64, source=i64, target=i64)
 cdef void quick_check(Rows rows, Argument sources, Argument targets, Argument amounts) noexcept
-@cython.locals(start=i64, stop=i64, length=i64, has_defaults=bint, timers_tell=bint, is_large=bint)
+@cython.locals(start=i64, stop=i64, length=i64, has_defaults=bint, timers_suffice=bint, is_large=bint)
 cdef int hit_each(
     Rows rows, i64 count, Argument sources, Argument targets, Argument amounts, Argument types,
     Argument teams, i64* out,
 ) except -1
-@cython.locals(going=i64, is_exposed=i64)
+@cython.locals(kept=i64, is_exposed=i64)
 cdef inline i64 _list_exposed(
     Rows rows, u64* hits, i64 start, i64 stop, Argument targets, bint by_timer
 ) noexcept
-@cython.locals(going=i64, damage_type=i64, team=i64, i=i64, row=i64)
-cdef inline i64 _aim_all(
+@cython.locals(kept=i64, damage_type=i64, team=i64, i=i64, row=i64)
+cdef inline i64 _find_plans(
     Rows rows, u64* hits, i64 start, i64 count, Argument sources, Argument targets,
     Argument types, Argument teams, bint has_defaults,
 ) noexcept
 @cython.locals(shift=int, region=i64)
 cdef void _sort_by_region(Rows rows, u64* hits, i64 count, u64* out) noexcept
 @cython.locals(i=i64)
-cdef void _wound_all(
+cdef void _deal_plain_hits(
     Rows rows, u64* hits, i64 start, i64 count, Argument amounts, i64* out
 ) noexcept
 @cython.locals(i=i64)
-cdef void _land_all(
+cdef void _resolve_hits(
     Rows rows, u64* hits, i64 start, i64 count, Argument sources, Argument amounts, i64* out
 ) noexcept
 cdef inline u64 _position_in(u64 entry) noexcept

@@ -1,4 +1,4 @@
-"""A batch of hits. It gives what the single calls would, in order.
+"""This module runs a batch of hits, with the results that single calls would give in order.
 
 A chunk of hits goes through each stage in turn, as a list that drops those that stop there. Short
 loops with no branch to mispredict keep many fetches from memory under way. Only the last stage
@@ -12,7 +12,7 @@ import numpy as np
 
 from tiptap_actors import _arrays
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.batches import one_of
+from tiptap_actors._kernel.batches import clamped_index
 from tiptap_actors._kernel.bits import (
     BLOCKED,
     CACHED_ROWS,
@@ -29,12 +29,19 @@ from tiptap_actors._kernel.bits import (
     WORLD,
 )
 from tiptap_actors._kernel.buffers import Argument
-from tiptap_actors._kernel.hits import aim, amount_in, is_unguarded, killed_in, land, wound
+from tiptap_actors._kernel.hits import (
+    amount_in,
+    deal_damage,
+    find_plan,
+    has_no_timer,
+    killed_in,
+    resolve_hit,
+)
 from tiptap_actors._kernel.ids import row_named
-from tiptap_actors._kernel.lives import end_mortal_effects
+from tiptap_actors._kernel.lives import end_effects_at_death
 from tiptap_actors._kernel.records import address
 from tiptap_actors._kernel.rows import Rows
-from tiptap_actors._kernel.teams import side_of
+from tiptap_actors._kernel.teams import acting_team
 
 
 def quick_check(rows: Rows, sources: Argument, targets: Argument, amounts: Argument) -> None:
@@ -66,7 +73,9 @@ def hit_each(
 ) -> None:
     """The compiler makes a loop for each literal below, without what that literal rules out."""
     has_defaults = types.is_number() and teams.is_number() and teams.at(0) == NONE
-    timers_tell = not (rows.totals.has_manual_respawns or rows.totals.has_hits_through_protection)
+    timers_suffice = not (
+        rows.totals.has_manual_respawns or rows.totals.has_hits_through_protection
+    )
     is_large = rows.capacity > CACHED_ROWS and count > CHUNK
     length = min(count, LONG_CHUNK) if is_large else CHUNK
     listed = ordered = rows.long_scratch
@@ -80,40 +89,40 @@ def hit_each(
         start, stop = chunk * length, min(chunk * length + length, count)
         for i in range(start, stop):
             out[i] = 0
-        if timers_tell and not targets.is_number():
-            going = _list_exposed(rows, listed, start, stop, targets, True)
+        if timers_suffice and not targets.is_number():
+            kept = _list_exposed(rows, listed, start, stop, targets, True)
         else:
-            going = _list_exposed(rows, listed, start, stop, targets, False)
+            kept = _list_exposed(rows, listed, start, stop, targets, False)
         if has_defaults:
-            going = _aim_all(rows, listed, start, going, sources, targets, types, teams, True)
+            kept = _find_plans(rows, listed, start, kept, sources, targets, types, teams, True)
         else:
-            going = _aim_all(rows, listed, start, going, sources, targets, types, teams, False)
+            kept = _find_plans(rows, listed, start, kept, sources, targets, types, teams, False)
         if ordered is not listed:
-            _sort_by_region(rows, listed, going, ordered)
+            _sort_by_region(rows, listed, kept, ordered)
         if rows.totals.has_only_plain_hits:
-            _wound_all(rows, ordered, start, going, amounts, out)
+            _deal_plain_hits(rows, ordered, start, kept, amounts, out)
         else:
-            _land_all(rows, ordered, start, going, sources, amounts, out)
+            _resolve_hits(rows, ordered, start, kept, sources, amounts, out)
 
 
 def _list_exposed(
     rows: Rows, hits: Cells, start: int, stop: int, targets: Argument, by_timer: bool
 ) -> int:
-    """Drops hits on the fallen and the protected. Often the timer alone tells of both."""
-    going = 0
+    """Drops hits on actors who are down or protected. Often the timer alone shows both."""
+    kept = 0
     for position in range(stop - start):
         target = targets.values[start + position] if by_timer else targets.at(start + position)
         row = row_named(rows, target)
-        hits[going] = row << POSITION_BITS | position
-        is_exposed: int = is_unguarded(rows, row)
+        hits[kept] = row << POSITION_BITS | position
+        is_exposed: int = has_no_timer(rows, row)
         if not by_timer:
             is_exposed |= rows.totals.has_hits_through_protection
             is_exposed &= rows.is_alive_at(row)
-        going += is_exposed
-    return going
+        kept += is_exposed
+    return kept
 
 
-def _aim_all(
+def _find_plans(
     rows: Rows,
     hits: Cells,
     start: int,
@@ -124,17 +133,19 @@ def _aim_all(
     teams: Argument,
     has_defaults: bool,
 ) -> int:
-    going, damage_type, team = 0, types.at(0), NONE
+    kept, damage_type, team = 0, types.at(0), NONE
     for at in range(count):
         entry = hits[at]
         i, row = start + _position_in(entry), _row_in(entry)
         if not has_defaults:
-            damage_type, team = one_of(types.at(i), rows.totals.damage_types), teams.at(i)
+            damage_type, team = clamped_index(types.at(i), rows.totals.damage_types), teams.at(i)
         source = sources.at(i)
-        plan = aim(rows, source, side_of(rows, source, team), targets.at(i), row, damage_type)
-        hits[going] = plan << PLAN_SHIFT | entry
-        going += plan != BLOCKED
-    return going
+        plan = find_plan(
+            rows, source, acting_team(rows, source, team), targets.at(i), row, damage_type
+        )
+        hits[kept] = plan << PLAN_SHIFT | entry
+        kept += plan != BLOCKED
+    return kept
 
 
 def _sort_by_region(rows: Rows, hits: Cells, count: int, out: Cells) -> None:
@@ -154,21 +165,23 @@ def _sort_by_region(rows: Rows, hits: Cells, count: int, out: Cells) -> None:
         starts[region] += 1
 
 
-def _wound_all(
+def _deal_plain_hits(
     rows: Rows, hits: Cells, start: int, count: int, amounts: Argument, out: Cells
 ) -> None:
-    """Plain hits ask nothing about effects, so those of the fallen can end afterwards."""
+    """Plain hits ask nothing about effects, so the effects of those killed can end afterwards."""
     for at in range(count):
         entry = hits[at]
         i, plan = start + _position_in(entry), address(rows.tables.plans[_plan_in(entry)])
-        out[i] = wound(rows, plan, True, WORLD, WORLD, _row_in(entry), amounts.at(i) & MAX_HIT)
+        out[i] = deal_damage(
+            rows, plan, True, WORLD, WORLD, _row_in(entry), amounts.at(i) & MAX_HIT
+        )
     for at in range(count if rows.totals.effects else 0):
         entry = hits[at]
         if killed_in(out[start + _position_in(entry)]):
-            end_mortal_effects(rows, _row_in(entry))
+            end_effects_at_death(rows, _row_in(entry))
 
 
-def _land_all(
+def _resolve_hits(
     rows: Rows,
     hits: Cells,
     start: int,
@@ -181,7 +194,7 @@ def _land_all(
         entry = hits[at]
         i = start + _position_in(entry)
         source, amount = sources.at(i), amounts.at(i) & MAX_HIT
-        out[i] = land(rows, _plan_in(entry), source, source, _row_in(entry), amount)
+        out[i] = resolve_hit(rows, _plan_in(entry), source, source, _row_in(entry), amount)
 
 
 def _position_in(entry: int) -> int:

@@ -1,4 +1,4 @@
-cdef inline i64 one_of(i64 number, i64 total) noexcept
+cdef inline i64 clamped_index(i64 number, i64 total) noexcept
 
 @cython.locals(i=i64, free=i64)
 cdef void spawn_each(Rows rows, i64 count, Argument teams, Argument kinds, i64* out) noexcept

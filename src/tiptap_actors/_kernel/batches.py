@@ -1,4 +1,7 @@
-"""Changes to many actors. Each fills `out` with what `count` single calls give, in order."""
+"""These loops make one change to many actors.
+
+Each fills `out` with what `count` single calls would give, in order.
+"""
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.bits import (
@@ -17,7 +20,7 @@ from tiptap_actors._kernel.spawning import despawn, next_free_row, occupy, reset
 from tiptap_actors._kernel.teams import set_team
 
 
-def one_of(number: int, total: int) -> int:
+def clamped_index(number: int, total: int) -> int:
     """A kind, damage type or effect that is in range, whatever another thread has made of it."""
     return min(number & MAX_LEVEL, total - 1)
 
@@ -31,7 +34,7 @@ def spawn_each(rows: Rows, count: int, teams: Argument, kinds: Argument, out: Ce
             rows.scratch[free] = row
             free += 1 - is_spawned_at(rows, row)
         for at in range(min(free, count - i)):
-            kind = one_of(kinds.at(i), rows.totals.kinds)
+            kind = clamped_index(kinds.at(i), rows.totals.kinds)
             out[i] = occupy(rows, rows.scratch[at], teams.at(i) & TEAM_MASK, kind)
             i += 1
 
@@ -75,12 +78,12 @@ def set_team_each(rows: Rows, count: int, actors: Argument, teams: Argument, out
 
 def set_kind_each(rows: Rows, count: int, actors: Argument, kinds: Argument, out: Cells) -> None:
     for i in range(count):
-        out[i] = set_kind(rows, actors.at(i), one_of(kinds.at(i), rows.totals.kinds))
+        out[i] = set_kind(rows, actors.at(i), clamped_index(kinds.at(i), rows.totals.kinds))
 
 
 def remove_each(rows: Rows, count: int, actors: Argument, effects: Argument, out: Cells) -> None:
     for i in range(count):
-        out[i] = remove(rows, actors.at(i), one_of(effects.at(i), rows.totals.effects))
+        out[i] = remove(rows, actors.at(i), clamped_index(effects.at(i), rows.totals.effects))
 
 
 def reset_each(
@@ -143,6 +146,6 @@ def apply_each(
     out: Cells,
 ) -> None:
     for i in range(count):
-        effect = one_of(effects.at(i), rows.totals.effects)
+        effect = clamped_index(effects.at(i), rows.totals.effects)
         source, target = sources.at(i), targets.at(i)
         out[i] = apply(rows, source, target, effect, ticks.at(i), amounts.at(i), teams.at(i))

@@ -1,4 +1,4 @@
-"""The kernel's constants. The build makes each a C constant, so all are below 2**31."""
+"""These are the kernel's constants. The build makes each a C constant, so all are below 2**31."""
 
 NONE = -1  # no row, no column, or an argument left at None
 WORLD = 0

@@ -1,4 +1,4 @@
-"""The arrays that go into the kernel and come out of it."""
+"""These classes carry arrays into the kernel, and carry a tick's reports out of it."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Copying actors out of their rows and into others, and deriving what a snapshot leaves out.
+"""This module copies actors between rows, and rebuilds the indexes that a snapshot leaves out.
 
 A copied actor is its team and then a number for each of its columns, whatever those are. An id
 among them that names a member of the copied group is stored as `~position`, so that it can follow

@@ -1,4 +1,4 @@
-"""Regen and decay: a living actor's level moves towards its maximum, and stops there.
+"""Regen and decay, together called drift, move a living actor's level towards its maximum.
 
 Regen raises a level that is below, unless a delay is running. Decay lowers one that is above. A
 step is due when `elapsed` is a multiple of its period. A rate is due every tick, and gathers its

@@ -1,4 +1,4 @@
-"""Applying and removing effects. An actor has at most one instance of each.
+"""This module applies and removes effects. An actor has at most one instance of each.
 
 An application needs a living target that is not immune and has nothing that cures the effect. A
 hostile one must also get as far as a hit would. Then, in order: what it cures ends, it begins or
@@ -16,14 +16,14 @@ from tiptap_actors._kernel.bits import (
     REFRESH,
     RESTART,
 )
-from tiptap_actors._kernel.hits import aim, is_stopped
+from tiptap_actors._kernel.hits import find_plan, is_stopped
 from tiptap_actors._kernel.holders import begin_effect, effects_at, end_effect, end_effects
-from tiptap_actors._kernel.ids import find, fit_to_store, living_row
+from tiptap_actors._kernel.ids import find, living_row, storable_id
 from tiptap_actors._kernel.levels import refill
 from tiptap_actors._kernel.maximums import bonus_of
 from tiptap_actors._kernel.records import address
 from tiptap_actors._kernel.rows import Rows
-from tiptap_actors._kernel.teams import side_of
+from tiptap_actors._kernel.teams import acting_team
 
 
 def apply(
@@ -34,9 +34,9 @@ def apply(
     row = living_row(rows, target)
     if row < 0 or _is_refused(rows, row, effect):
         return False
-    side = side_of(rows, source, team) if rule.is_hostile or rule.pulse_slot >= 0 else 0
+    source_team = acting_team(rows, source, team) if rule.is_hostile or rule.pulse_slot >= 0 else 0
     if rule.is_hostile:
-        number = aim(rows, source, side, target, row, rule.damage_type)
+        number = find_plan(rows, source, source_team, target, row, rule.damage_type)
         plan = address(rows.tables.plans[number])
         if number == BLOCKED or is_stopped(rows, plan, False, source, row):
             return False
@@ -54,7 +54,7 @@ def apply(
         rows.stacks[cell] = min(rows.stacks[cell] + 1, rule.max_stacks)
     if rule.pulse_slot >= 0:
         cell = rows.cell(rule.pulse_slot, row)
-        rows.pulse_sources[cell], rows.pulse_teams[cell] = fit_to_store(rows, source), side
+        rows.pulse_sources[cell], rows.pulse_teams[cell] = storable_id(rows, source), source_team
         rows.pulse_amounts[cell] = amount & MAX_LEVEL if amount >= 0 else rule.pulse_amount
         if left == 0 or rule.again == RESTART:
             rows.pulse_waits[cell] = rule.pulse_every_ticks

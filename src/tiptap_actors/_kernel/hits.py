@@ -1,4 +1,4 @@
-"""A hit, under the rules of the target's kind.
+"""This module works out what one hit does, under the rules of the target's kind.
 
 1. Nothing happens if the amount is 0, the target is stale, down or protected, or the source must
    be alive and is not.
@@ -6,7 +6,7 @@
 3. The damage is the exact product of the amount and every multiplier, rounded once.
 4. Layers take their shares, flat armour comes off, and life loses the rest, down to the floor.
 
-`aim` reads only what no hit can change, so a batch may aim all its hits before it lands any.
+`find_plan` reads only what no hit can change, so a batch may find every plan before any hit lands.
 """
 
 from tiptap_actors._kernel.arithmetic import (
@@ -29,45 +29,49 @@ from tiptap_actors._kernel.bits import (
     RELATIONS,
     WORLD,
 )
-from tiptap_actors._kernel.ids import find, holds, living_row, row_named
-from tiptap_actors._kernel.lives import end_mortal_effects
+from tiptap_actors._kernel.ids import find, living_row, row_named, tag_matches
+from tiptap_actors._kernel.lives import end_effects_at_death
 from tiptap_actors._kernel.maximums import drop_spent_carries
 from tiptap_actors._kernel.records import Plan, address
 from tiptap_actors._kernel.rows import Rows
-from tiptap_actors._kernel.teams import relation_between, side_of, team_at
+from tiptap_actors._kernel.teams import acting_team, relation_between, team_at
 
 
 def hit(rows: Rows, source: int, target: int, amount: int, damage_type: int, team: int) -> int:
     """The outcome. A team of NONE is the source's own."""
     row = row_named(rows, target)
-    plan = aim(rows, source, side_of(rows, source, team), target, row, damage_type)
-    return land(rows, plan, source, source, row, amount) if plan != BLOCKED else 0
+    plan = find_plan(rows, source, acting_team(rows, source, team), target, row, damage_type)
+    return resolve_hit(rows, plan, source, source, row, amount) if plan != BLOCKED else 0
 
 
-def aim(rows: Rows, source: int, side: int, target: int, row: int, damage_type: int) -> int:
+def find_plan(
+    rows: Rows, source: int, source_team: int, target: int, row: int, damage_type: int
+) -> int:
     """The number of the hit's plan, or BLOCKED. `row` is the one that the target names."""
-    relation = relation_between(rows, source, side, target, team_at(rows, row))
+    relation = relation_between(rows, source, source_team, target, team_at(rows, row))
     rules = damage_type * rows.totals.kinds + rows.kind_at(row)
-    return rows.tables.plan_numbers[rules * RELATIONS + relation] * holds(rows.tags[row], target)
+    return rows.tables.plan_numbers[rules * RELATIONS + relation] * tag_matches(
+        rows.tags[row], target
+    )
 
 
-def land(rows: Rows, number: int, source: int, credited: int, row: int, amount: int) -> int:
+def resolve_hit(rows: Rows, number: int, source: int, credited: int, row: int, amount: int) -> int:
     """The outcome of a hit by plan `number`. A pulse comes from WORLD, but credits its source."""
     plan = address(rows.tables.plans[number])
     # The compiler makes a copy for each literal, and drops from one all that a plain hit skips.
     if plan.is_plain:
-        outcome = wound(rows, plan, True, source, credited, row, amount)
+        outcome = deal_damage(rows, plan, True, source, credited, row, amount)
     else:
-        outcome = wound(rows, plan, False, source, credited, row, amount)
+        outcome = deal_damage(rows, plan, False, source, credited, row, amount)
     if rows.totals.effects and killed_in(outcome):
-        end_mortal_effects(rows, row)
+        end_effects_at_death(rows, row)
     return outcome
 
 
-def wound(
+def deal_damage(
     rows: Rows, plan: Plan, plain: bool, source: int, credited: int, row: int, amount: int
 ) -> int:
-    """All of `land` but the end of the fallen's effects."""
+    """All of `resolve_hit` but the end of the effects of those it kills."""
     life, timer = rows.levels[row], rows.timers[row]
     if amount == 0 or is_stopped(rows, plan, plain, source, row):
         return 0
@@ -82,12 +86,12 @@ def wound(
 
     if plan.layer_resource >= 0:
         share = scaled(rest, plan.layer_multiplier, plan.layer_bias)
-        rest -= _soak(rows, row, plan.layer_resource, share, plan.layer_leak, rest)
+        rest -= _absorb(rows, row, plan.layer_resource, share, plan.layer_leak, rest)
     if not plain:
         for at in range(plan.more_layers_start, plan.more_layers_stop):
             layer = rows.tables.layers[at]
             share = scaled(rest, layer.multiplier, layer.bias)
-            rest -= _soak(rows, row, layer.resource, share, layer.leak, rest)
+            rest -= _absorb(rows, row, layer.resource, share, layer.leak, rest)
     absorbed = damage - rest
     rest = max(rest - plan.flat, 0 if plain else min(rest, plan.flat_leak))
 
@@ -98,28 +102,28 @@ def wound(
     if dealt != 0 and plan.pause_slot >= 0:
         rows.delays[rows.cell(plan.pause_slot, row)] = plan.pause_ticks
     if dealt != 0 and not plain:
-        _follow_loss(rows, plan, credited, row)
+        _after_loss(rows, plan, credited, row)
     return outcome_of(dealt, absorbed, rest - lost, killed)
 
 
-def _soak(rows: Rows, row: int, resource: int, share: int, leak: int, damage: int) -> int:
+def _absorb(rows: Rows, row: int, resource: int, share: int, leak: int, damage: int) -> int:
     """What a layer takes of the damage that reaches it."""
     cell = rows.cell(resource, row)
-    soaked = min(share, damage - leak if damage > leak else damage, rows.levels[cell])
-    rows.levels[cell] -= soaked
-    return soaked
+    absorbed = min(share, damage - leak if damage > leak else damage, rows.levels[cell])
+    rows.levels[cell] -= absorbed
+    return absorbed
 
 
-def is_unguarded(rows: Rows, row: int) -> bool:
+def has_no_timer(rows: Rows, row: int) -> bool:
     """Whether no timer is running: neither protection nor a countdown."""
     return rows.timers[row] == 0
 
 
 def is_stopped(rows: Rows, plan: Plan, plain: bool, source: int, row: int) -> bool:
     """Steps 1 and 2, as far as they depend on what earlier hits have done."""
-    if not rows.is_alive_at(row):  # a life pays one kill
+    if not rows.is_alive_at(row):  # so that an actor cannot be killed twice
         return True
-    if not is_unguarded(rows, row) and (plain or not plan.ignores_protection):
+    if not has_no_timer(rows, row) and (plain or not plan.ignores_protection):
         return True
     if plain:
         return False
@@ -166,7 +170,7 @@ def _multiply_by(rows: Rows, effects: int, factors_start: int) -> None:
         effects = without_lowest(effects)
 
 
-def _follow_loss(rows: Rows, plan: Plan, credited: int, row: int) -> None:
+def _after_loss(rows: Rows, plan: Plan, credited: int, row: int) -> None:
     for at in range(plan.more_pauses_start, plan.more_pauses_stop):
         pause = rows.tables.pauses[at]
         rows.delays[rows.cell(pause.slot, row)] = pause.ticks

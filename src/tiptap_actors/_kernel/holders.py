@@ -1,4 +1,4 @@
-"""Which rows have which effects, and the beginning and end of one.
+"""This module begins and ends effects, and keeps the indexes of which rows have which.
 
 An effect runs while its ticks are above 0, and its other cells are 0 when it does not. That is
 indexed twice: `effects` has each row's set of effects, for hits, and `holders` has each effect's

@@ -1,9 +1,9 @@
 cdef inline i64 id_fault(i64 number, i64 capacity) noexcept
 @cython.locals(faults=i64)
 cdef bint all_ids(Argument actors, i64 capacity) noexcept
-cdef inline i64 fit_to_store(Rows rows, i64 actor) noexcept
+cdef inline i64 storable_id(Rows rows, i64 actor) noexcept
 cdef inline i64 row_named(Rows rows, i64 actor) noexcept
-cdef inline bint holds(i64 tag, i64 actor) noexcept
+cdef inline bint tag_matches(i64 tag, i64 actor) noexcept
 cdef inline i64 find(Rows rows, i64 actor) noexcept
 cdef inline i64 living_row(Rows rows, i64 actor) noexcept
 cdef inline i64 down_row(Rows rows, i64 actor) noexcept

@@ -1,4 +1,4 @@
-"""Ids. One names a row and a generation, and is stale once the row has been freed.
+"""An actor's id names a row and a generation. The id is stale once that row has been freed.
 
 WORLD has generation 0, which no actor has, so it is always stale.
 """
@@ -39,8 +39,8 @@ def all_ids(actors: Argument, capacity: int) -> bool:
     return faults >= 0
 
 
-def fit_to_store(rows: Rows, actor: int) -> int:
-    """The id, or WORLD if another thread has spoilt it since it was checked."""
+def storable_id(rows: Rows, actor: int) -> int:
+    """The id, or WORLD if another thread has changed it since it was checked."""
     return actor if id_fault(actor, rows.capacity) >= 0 else WORLD
 
 
@@ -49,15 +49,15 @@ def row_named(rows: Rows, actor: int) -> int:
     return min(actor & ROW_MASK, rows.capacity - 1)
 
 
-def holds(tag: int, actor: int) -> bool:
-    """Whether a row with this tag is the actor's, and not free or a later tenant's."""
+def tag_matches(tag: int, actor: int) -> bool:
+    """Whether a row with this tag is the actor's, and not free or a later actor's."""
     return tag >> TEAM_BITS == (actor >> ROW_BITS) | SPAWNED
 
 
 def find(rows: Rows, actor: int) -> int:
     """The actor's row, or NONE if the id is stale."""
     row = actor & ROW_MASK
-    return row if row < rows.capacity and holds(rows.tags[row], actor) else NONE
+    return row if row < rows.capacity and tag_matches(rows.tags[row], actor) else NONE
 
 
 def living_row(rows: Rows, actor: int) -> int:

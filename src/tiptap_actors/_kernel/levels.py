@@ -1,4 +1,4 @@
-"""Changing a level directly, past layers and protection.
+"""These calls change a level directly, ignoring layers and protection.
 
 Levels are frozen while an actor is down, except those that are kept. Emptying life by any
 means is a death. Each call gives what really moved.
@@ -7,7 +7,7 @@ means is a death. Each call gives what really moved.
 from tiptap_actors._kernel.arithmetic import added, affordable, emptied, taken
 from tiptap_actors._kernel.bits import LIFE, MAX_LEVEL
 from tiptap_actors._kernel.ids import find
-from tiptap_actors._kernel.lives import fall
+from tiptap_actors._kernel.lives import die
 from tiptap_actors._kernel.maximums import can_change, drop_spent_carries, maximum_at
 from tiptap_actors._kernel.records import ResourceRule
 from tiptap_actors._kernel.rows import Rows
@@ -22,7 +22,7 @@ def set_level(rows: Rows, actor: int, resource: int, level: int) -> bool:
     rows.levels[rows.cell(resource, row)] = level
     drop_spent_carries(rows, row, resource)
     if resource == LIFE and level == 0:
-        fall(rows, row)
+        die(rows, row)
     return True
 
 
@@ -52,13 +52,13 @@ def _use(rows: Rows, row: int, resource: int, rule: ResourceRule, amount: int) -
     loss = taken(level, amount)
     rows.levels[cell] = level - loss
     if resource == LIFE and emptied(level, loss):
-        fall(rows, row)
+        die(rows, row)
     if rule.reacts_to_use and loss != 0:
-        _follow_use(rows, row, resource)
+        _after_use(rows, row, resource)
     return loss
 
 
-def _follow_use(rows: Rows, row: int, resource: int) -> None:
+def _after_use(rows: Rows, row: int, resource: int) -> None:
     drop_spent_carries(rows, row, resource)
     delay = rows.bounds_at(row, resource).delay_after_use
     slot = rows.tables.resources[resource].delay_slot

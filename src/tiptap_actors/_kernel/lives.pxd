@@ -1,6 +1,6 @@
-cdef void fall(Rows rows, i64 row) noexcept
-cdef inline void end_mortal_effects(Rows rows, i64 row) noexcept
-cdef inline void stand_up(Rows rows, i64 row, bint returning) noexcept
+cdef void die(Rows rows, i64 row) noexcept
+cdef inline void end_effects_at_death(Rows rows, i64 row) noexcept
+cdef inline void start_life(Rows rows, i64 row, bint returning) noexcept
 cdef inline bint revive(Rows rows, i64 actor) noexcept
 cdef inline bint begin_respawn(Rows rows, i64 actor, u16 ticks) noexcept
 cdef inline bint protect(Rows rows, i64 actor, u16 ticks) noexcept

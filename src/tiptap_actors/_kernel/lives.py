@@ -1,4 +1,4 @@
-"""Death and return.
+"""This module handles an actor's death, and its return to life.
 
 A row has one timer: protection while the actor lives, and the countdown while it is down. Whatever
 empties life starts the countdown and ends every effect that is not kept. Coming back resets every
@@ -13,18 +13,18 @@ from tiptap_actors._kernel.maximums import clear_carries, maximum_at
 from tiptap_actors._kernel.rows import Rows
 
 
-def fall(rows: Rows, row: int) -> None:
+def die(rows: Rows, row: int) -> None:
     """Follows whatever empties life. A hit does the same in two steps."""
     rows.timers[row] = rows.tables.kinds[rows.kind_at(row)].respawn_ticks
-    end_mortal_effects(rows, row)
+    end_effects_at_death(rows, row)
 
 
-def end_mortal_effects(rows: Rows, row: int) -> None:
+def end_effects_at_death(rows: Rows, row: int) -> None:
     if rows.totals.effects:
         end_effects(rows, row, ~rows.totals.kept_effects)
 
 
-def stand_up(rows: Rows, row: int, returning: bool) -> None:
+def start_life(rows: Rows, row: int, returning: bool) -> None:
     for resource in range(rows.totals.resources):
         if not (returning and rows.tables.resources[resource].keep):
             level = rows.bounds_at(row, resource).spawn
@@ -42,7 +42,7 @@ def stand_up(rows: Rows, row: int, returning: bool) -> None:
 def revive(rows: Rows, actor: int) -> bool:
     row = down_row(rows, actor)
     if row >= 0:
-        stand_up(rows, row, True)
+        start_life(rows, row, True)
     return row >= 0
 
 

@@ -1,4 +1,4 @@
-"""An actor's maximums, and what follows when a level or a maximum moves.
+"""This module works out an actor's maximums, and moves its levels when one changes.
 
 A maximum is the actor's own or else its kind's, plus what its effects add. It is held between 0
 (1 for life) and 65535. Where it can vary it is kept in a column, so that a tick need not work it
@@ -49,7 +49,7 @@ def bonus_of(rows: Rows, effect: int, resource: int) -> int:
 
 
 def can_change(rows: Rows, row: int, rule: ResourceRule) -> bool:
-    """Levels freeze while down, or an area heal would stand the fallen up."""
+    """Levels freeze while down, or an area heal would revive those who are down."""
     return (rows.levels[row] | rule.keep) != 0
 
 

@@ -1,4 +1,4 @@
-"""Effects in a tick: first every pulse, by effect and then row, then every ending in that order.
+"""In each tick, effects pulse and then those that have run out end, both by effect and row.
 
 A pulse acts as the game's own call would. One that hits comes from the remembered source and team,
 whatever has become of the source. An effect that a pulse ends, by killing, does nothing more.
@@ -28,7 +28,7 @@ from tiptap_actors._kernel.bits import (
     WORLD,
 )
 from tiptap_actors._kernel.effects import stacks_at
-from tiptap_actors._kernel.hits import aim, amount_in, land, outcome_of
+from tiptap_actors._kernel.hits import amount_in, find_plan, outcome_of, resolve_hit
 from tiptap_actors._kernel.holders import end_effect
 from tiptap_actors._kernel.ids import id_at
 from tiptap_actors._kernel.levels import drain, refill
@@ -97,15 +97,15 @@ def _run_pulses(rows: Rows, effect: int, count: int) -> None:
 def _pulse(rows: Rows, row: int, effect: int) -> None:
     rule = address(rows.tables.effects[effect])
     cell = rows.cell(rule.pulse_slot, row)
-    source, side, target = rows.pulse_sources[cell], rows.pulse_teams[cell], id_at(rows, row)
+    source, source_team, target = rows.pulse_sources[cell], rows.pulse_teams[cell], id_at(rows, row)
     amount = min(rows.pulse_amounts[cell] * stacks_at(rows, row, effect), MAX_LEVEL)
     if rule.pulse_action == PULSE_HIT:
-        plan = aim(rows, source, side, target, row, rule.damage_type)
-        outcome = land(rows, plan, WORLD, source, row, amount) if plan != BLOCKED else 0
+        plan = find_plan(rows, source, source_team, target, row, rule.damage_type)
+        outcome = resolve_hit(rows, plan, WORLD, source, row, amount) if plan != BLOCKED else 0
     elif rule.pulse_action == PULSE_DRAIN:
         was_alive = rows.is_alive_at(row)
         loss = drain(rows, target, rule.pulse_resource, amount)
-        if loss != 0 and was_alive and relation(rows, source, target, side) == ENEMY:
+        if loss != 0 and was_alive and relation(rows, source, target, source_team) == ENEMY:
             credit(rows, row, source)
         outcome = outcome_of(loss, 0, 0, was_alive and not rows.is_alive_at(row))
     else:

@@ -1,4 +1,4 @@
-"""Reading one actor or many. Whatever is read of a stale id, or of a free row, is 0.
+"""This module reads values of one actor or of many. A stale id or a free row reads as 0.
 
 `which` is the resource or the effect, for the fields that need one.
 """
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tiptap_actors import _arrays
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.batches import one_of
+from tiptap_actors._kernel.batches import clamped_index
 from tiptap_actors._kernel.bits import (
     CHUNK,
     COUNTDOWN,
@@ -89,7 +89,7 @@ def _read_run(
 ) -> bool:
     if not which.is_number():  # only an effect can be an array
         for i in range(start, stop):
-            effect = one_of(which.at(i), rows.totals.effects)
+            effect = clamped_index(which.at(i), rows.totals.effects)
             actor = id_at(rows, i) if actors is None else actors.at(i)
             out[i - start] = read(rows, field, actor, effect, 0)
         return False

@@ -1,4 +1,4 @@
-"""Rules in the form that the kernel reads. The build makes each record a C struct.
+"""The kernel reads a game's rules as these flat records. The build makes each a C struct.
 
 A *slot* says which of the columns of one sort is meant, such as which regen delay. It is NONE
 where the rules need no such column. `roster.tables` fills the records in.

@@ -1,4 +1,4 @@
-"""What the kernel works on: a game's rules as tables, and a roster's state as columns.
+"""The kernel works on two things: a game's rules as `Tables`, and a roster's state as `Rows`.
 
 A row is free, alive (life above 0) or down. A free row is zero but for its generation, so a sweep
 can treat it as down with no countdown. `roster.schema` describes each column. Where there are

@@ -1,7 +1,7 @@
-"""Taking and freeing rows.
+"""This module gives rows to new actors, and frees them again.
 
 A spawn takes the first free row after the one last issued, wrapping round, and raises that row's
-generation. Nothing of a row's last tenant reaches the next.
+generation. Nothing of a row's last actor reaches the next.
 """
 
 from tiptap_actors._kernel.arithmetic import lowest, without_lowest
@@ -19,7 +19,7 @@ from tiptap_actors._kernel.bits import (
 )
 from tiptap_actors._kernel.holders import effects_at, index_effect
 from tiptap_actors._kernel.ids import find, generation_at, id_at, is_spawned_at
-from tiptap_actors._kernel.lives import stand_up
+from tiptap_actors._kernel.lives import start_life
 from tiptap_actors._kernel.maximums import update_maximums
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.teams import put_on_team
@@ -33,7 +33,7 @@ def spawn(rows: Rows, team: int, kind: int) -> int:
 
 def occupy(rows: Rows, row: int, team: int, kind: int) -> int:
     generation = generation_at(rows, row)
-    generation = generation + 1 if generation < GENERATION_MASK else 1  # 0 would make a bare row
+    generation = generation + 1 if generation < GENERATION_MASK else 1  # generation 0 is no id
     rows.tags[row] = (SPAWNED | generation) << TEAM_BITS | team
     rows.next_row[0] = row + 1
     count_rows(rows, row, 1)
@@ -66,7 +66,7 @@ def reset(rows: Rows, actor: int, team: int, kind: int) -> bool:
 def _start_afresh(rows: Rows, row: int, kind: int) -> None:
     rows.kinds[row] = kind
     update_maximums(rows, row)
-    stand_up(rows, row, False)
+    start_life(rows, row, False)
 
 
 def _blank(rows: Rows, row: int) -> None:

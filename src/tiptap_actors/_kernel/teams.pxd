@@ -1,10 +1,10 @@
 cdef inline i64 team_at(Rows rows, i64 row) noexcept
 cdef inline i64 team_of(Rows rows, i64 actor) noexcept
-cdef inline i64 side_of(Rows rows, i64 source, i64 source_team) noexcept
+cdef inline i64 acting_team(Rows rows, i64 source, i64 source_team) noexcept
 cdef inline void put_on_team(Rows rows, i64 row, i64 team) noexcept
 cdef inline bint set_team(Rows rows, i64 actor, i64 team) noexcept
 cdef inline bint _are_allied(Rows rows, u64 a, u64 b) noexcept
 cdef bint set_allied(Rows rows, i64 a, i64 b, bint allied) noexcept
 cdef void _flip_alliance(Rows rows, u64 pair) noexcept
-cdef inline i64 relation_between(Rows rows, i64 source, i64 side, i64 target, i64 team) noexcept
+cdef inline i64 relation_between(Rows rows, i64 source, i64 source_team, i64 target, i64 team) noexcept
 cdef inline i64 relation(Rows rows, i64 source, i64 target, i64 source_team) noexcept

@@ -1,4 +1,4 @@
-"""Who is on whose side.
+"""This module decides whether two actors are enemies or allies.
 
 Members of one team are allies, except on TEAM_NONE. So are members of two allied teams. An alliance
 is mutual, and says nothing about a third team. A stale id is on TEAM_NONE.
@@ -19,7 +19,7 @@ def team_of(rows: Rows, actor: int) -> int:
     return team_at(rows, row) if row >= 0 else TEAM_NONE
 
 
-def side_of(rows: Rows, source: int, source_team: int) -> int:
+def acting_team(rows: Rows, source: int, source_team: int) -> int:
     """The team that a source acts for: `source_team`, or its own if that is NONE."""
     return source_team & TEAM_MASK if source_team >= 0 else team_of(rows, source)
 
@@ -54,15 +54,15 @@ def _flip_alliance(rows: Rows, pair: int) -> None:
     rows.alliances[pair // WORD_BITS] ^= bit(pair % WORD_BITS)
 
 
-def relation_between(rows: Rows, source: int, side: int, target: int, team: int) -> int:
-    """ENEMY, ALLY or SELF, for a source that acts for `side` and a target on `team`."""
-    allies = friendly(side, team)
+def relation_between(rows: Rows, source: int, source_team: int, target: int, team: int) -> int:
+    """ENEMY, ALLY or SELF, for a source that acts for `source_team` and a target on `team`."""
+    allies = friendly(source_team, team)
     if rows.totals.has_alliances:
-        allies |= _are_allied(rows, side, team)
+        allies |= _are_allied(rows, source_team, team)
     # Self comes before ally, or joining a team would make a player immune to their own rockets.
     return SELF if source == target else allies  # as a number, ALLY or ENEMY
 
 
 def relation(rows: Rows, source: int, target: int, source_team: int) -> int:
-    side = side_of(rows, source, source_team)
-    return relation_between(rows, source, side, target, team_of(rows, target))
+    source_team = acting_team(rows, source, source_team)
+    return relation_between(rows, source, source_team, target, team_of(rows, target))

@@ -1,4 +1,4 @@
-"""One tick: delays and attackers count down, levels drift, timers run, and then effects act.
+"""In one tick, delays and attackers count down, levels drift, timers run, and effects act.
 
 Timers come after drift, so that nobody regenerates or loses protection in the tick they come back.
 Each step is a short pass over a page, which the compiler can vectorise.
@@ -15,7 +15,7 @@ from tiptap_actors._kernel.bits import (
 )
 from tiptap_actors._kernel.drift import drift_levels
 from tiptap_actors._kernel.ids import id_at
-from tiptap_actors._kernel.lives import stand_up
+from tiptap_actors._kernel.lives import start_life
 from tiptap_actors._kernel.pulses import run_effects
 from tiptap_actors._kernel.rows import Rows
 
@@ -47,7 +47,7 @@ def _tick_rows(rows: Rows, start: int, stop: int) -> None:
         count = _list_flagged(rows, start, stop)
         rows.returned.reserve(count)
         for at in range(count):
-            stand_up(rows, rows.scratch[at], True)
+            start_life(rows, rows.scratch[at], True)
             rows.returned.values[rows.returned.length + at] = id_at(rows, rows.scratch[at])
         rows.returned.length += count
 

@@ -1,4 +1,7 @@
-"""The `tiptap-actors` command. Each subcommand is a module with `add_arguments` and `run`."""
+"""This package is the `tiptap-actors` command.
+
+Each subcommand is a module with the functions `add_arguments` and `run`.
+"""
 
 import argparse
 import errno

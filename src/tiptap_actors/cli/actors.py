@@ -1,4 +1,4 @@
-"""A roster snapshot as plain data: its actors, and the effects and attackers of those listed."""
+"""This module lists a roster snapshot's actors, effects and attackers as plain data."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias

@@ -1,4 +1,4 @@
-"""`check`: whether a rule file is valid, and what it means for each kind."""
+"""The `check` command says whether a rule file is valid, and what it means for each kind."""
 
 import argparse
 from collections.abc import Iterable, Iterator

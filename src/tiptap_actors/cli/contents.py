@@ -1,4 +1,7 @@
-"""Snapshots and replays as plain data. `limit` cuts each long list; None cuts nothing."""
+"""This module turns snapshots and replays into plain data.
+
+`limit` is the most entries to give of each long list, and None gives them all.
+"""
 
 from itertools import islice
 from typing import Any

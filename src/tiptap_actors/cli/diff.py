@@ -1,4 +1,4 @@
-"""`diff`: the values on which two snapshots, or two replays, disagree."""
+"""The `diff` command lists the values on which two snapshots, or two replays, disagree."""
 
 import argparse
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""`init`: a rule file to start from."""
+"""The `init` command writes an example rule file to start from."""
 
 import argparse
 

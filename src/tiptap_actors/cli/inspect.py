@@ -1,4 +1,4 @@
-"""`inspect`: what a snapshot or replay holds. It needs neither rules nor game code."""
+"""The `inspect` command shows what a snapshot or replay holds. It needs no rules or game code."""
 
 import argparse
 from collections.abc import Iterable, Iterator

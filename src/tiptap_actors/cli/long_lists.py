@@ -1,4 +1,4 @@
-"""Lists that are made as they are printed.
+"""A `LongList` makes its entries only as they are printed.
 
 As Python objects, a file's values take a hundred times their room in the file.
 """

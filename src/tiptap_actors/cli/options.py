@@ -1,4 +1,4 @@
-"""Reads the values of options, with messages that say what is allowed."""
+"""This module reads the values of options, with messages that say what is allowed."""
 
 import argparse
 import re

@@ -1,4 +1,4 @@
-"""What a command answers with, and how that becomes text or JSON.
+"""Each command returns an `Answer`, which this module prints as text or as JSON.
 
 Tables are laid out here as plain text. Rich's own would cut off values that do not fit, and are
 too slow for a large roster.

@@ -1,4 +1,4 @@
-"""Opens a snapshot or replay and checks all of it, naming the file if anything is wrong."""
+"""This module opens a snapshot or replay and checks all of it. An error names the file."""
 
 from typing import NamedTuple, TypeAlias
 

@@ -1,4 +1,4 @@
-"""`ttk`: how long each kind lasts under an enemy's steady fire."""
+"""The `ttk` command shows how long each kind lasts under an enemy's steady fire."""
 
 import argparse
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from fractions import Fraction
 from typing import Any
 
 from tiptap_actors import Rules
-from tiptap_actors.cli import firing_range, options
-from tiptap_actors.cli.firing_range import Case, Outcome, Trial
+from tiptap_actors.cli import options, time_to_kill
 from tiptap_actors.cli.output import Answer, CommandError, counted, table
+from tiptap_actors.cli.time_to_kill import Case, Outcome, Trial
 
 SUMMARY = "show hits and time to kill, by kind and damage type"
 
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> Answer:
     cases = [Case(kind, damage_type) for kind in kinds for damage_type in damage_types]
     tick_rate = arguments.tick_rate or Fraction(rules.ticks_per_second or 60)
     trial = Trial(rules, arguments.amount, tick_rate / arguments.fire_rate, start)
-    outcomes = firing_range.outcomes(trial, cases, float(arguments.timeout))
+    outcomes = time_to_kill.outcomes(trial, cases, float(arguments.timeout))
     data = {
         "amount": arguments.amount,
         "fire_rate": float(arguments.fire_rate),

@@ -1,1 +1,1 @@
-"""Many actors under one set of rules: single calls, batches and snapshots."""
+"""A roster holds many actors under one set of rules, with single calls, batches and snapshots."""

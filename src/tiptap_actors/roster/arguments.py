@@ -1,4 +1,4 @@
-"""Turns a batch's arguments into checked, flat runs of int64 that agree on one shape."""
+"""This module checks a batch's arguments, and turns them into flat int64 arrays of one shape."""
 
 import enum
 from array import array

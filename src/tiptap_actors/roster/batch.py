@@ -1,4 +1,4 @@
-"""A roster's calls, an array at a time."""
+"""`roster.batch` has a form of each call that acts on a whole array of actors at once."""
 
 from collections.abc import Sequence
 from typing import Any, SupportsIndex, TypeAlias

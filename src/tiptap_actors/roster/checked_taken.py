@@ -1,4 +1,4 @@
-"""A `Taken` from numbers that came from outside.
+"""This module rebuilds a `Taken` from stored numbers, which may be damaged.
 
 The kernel trusts a `Taken`, so its actors are first laid out as a snapshot and opened as one.
 """
@@ -53,7 +53,7 @@ def _check(book: Rulebook, cells: list[NDArray[np.int64]], capacity: int) -> Non
 
 
 def _as_ids(numbers: NDArray[np.int64], capacity: int) -> NDArray[np.int64]:
-    """Members become their rows' first tenants, and each outsider a later tenant of some row."""
+    """Gives members the first generation of their rows, and other actors a later one."""
     count, ids = numbers.shape[1], numbers.copy()
     members, outsiders = numbers < 0, numbers > 0
     distinct, which = np.unique(numbers[outsiders], return_inverse=True)

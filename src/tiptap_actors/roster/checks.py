@@ -1,4 +1,7 @@
-"""What can be wrong with each column of a snapshot. `schema` says which check is whose."""
+"""These functions find invalid values in a snapshot's columns.
+
+Each column's entry in `schema` names the checks that apply to it.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

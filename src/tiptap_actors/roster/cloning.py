@@ -1,4 +1,4 @@
-"""`take` and `put`: all that a group of actors has, copied out of their rows and into others."""
+"""`take` copies all that a group of actors has, and `put` writes that copy over other actors."""
 
 from typing import Any, Self
 

@@ -1,7 +1,7 @@
-"""What each column needs in a migration, beyond being copied by name. `schema` says whose is whose.
+"""A migration copies columns by name. These functions then adjust those that need more.
 
-Each is given the new columns, the old ones under their new names, and the new rules. They run in
-the schema's order.
+Each column's entry in `schema` names its function. That is given the new columns, the old ones
+under their new names, and the new rules. They run in the schema's order.
 """
 
 import numpy as np
@@ -35,7 +35,7 @@ def levels(new: Columns, old: Columns, model: Model) -> None:
         if name not in old.layout.resources:
             rules = of_each_kind(model, name)
             spawn = np.array([rule.max if rule.spawn is None else rule.spawn for rule in rules])
-            # A new life resource must not stand the fallen up.
+            # A new life resource must not revive those who are down.
             new["levels"][at, rows] = spawn[new["kinds"][0, rows]] * (alive if at == 0 else spawned)
     changed = np.flatnonzero(new.alive()[rows] != alive)
     if len(changed):

@@ -1,4 +1,4 @@
-"""What a column is, where each lies in a roster's one block of memory, and views of them.
+"""A roster's state is one block of memory, made of columns. This module lays them out.
 
 The block begins with the snapshot's body, byte for byte, so saving and hashing are one pass each.
 Derived columns follow, so that one copy rolls them back too. In each part the widest type comes

@@ -1,4 +1,4 @@
-"""Columns that pack several things, as the fields that `diff` and `inspect` show."""
+"""Some columns pack several values. This module unpacks them for `diff` and `inspect`."""
 
 from typing import Any, TypeAlias
 

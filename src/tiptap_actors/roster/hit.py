@@ -1,4 +1,7 @@
-"""What one hit or pulse did. Not compiled: Python reads a plain slot faster than a C field."""
+"""These small values tell a game what one hit or pulse did.
+
+The module is not compiled, because Python reads a plain slot faster than a C field.
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,7 @@
-"""Which columns a roster has. This is a snapshot's header: enough to read it without the rules."""
+"""A `Layout` says which columns a roster has.
+
+It is also a snapshot's header, so a snapshot can be read without its rules.
+"""
 
 from collections.abc import Callable
 from typing import Annotated, TypeAlias

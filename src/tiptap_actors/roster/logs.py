@@ -1,4 +1,4 @@
-"""A tick's pulses and endings, with an array for each field. Each read makes a fresh array."""
+"""These classes give a tick's pulses and endings as arrays. Each read makes a fresh array."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Opens a save under other rules or a larger capacity, matching everything by name."""
+"""This module opens a save under other rules or a larger capacity, matching things by name."""
 
 from collections.abc import Mapping
 from typing import Any

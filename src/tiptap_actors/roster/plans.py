@@ -1,4 +1,4 @@
-"""Works out, once, all that each sort of hit will read."""
+"""A plan gathers all the rules that one sort of hit reads. This module builds the plans."""
 
 import functools
 from collections.abc import Iterable

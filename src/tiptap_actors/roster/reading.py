@@ -1,4 +1,4 @@
-"""What the batch forms that read have in common: `EVERY_ROW`, `out=`, and stale ids."""
+"""The batch forms that only read share this handling of `EVERY_ROW`, `out=` and stale ids."""
 
 from typing import Any
 

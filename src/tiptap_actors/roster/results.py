@@ -1,4 +1,4 @@
-"""What a hit did, and what a batch of hits did."""
+"""This module turns the kernel's packed outcomes into a `Hit`, or `Hits` for a batch."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Many actors under one game's rules. Each method checks its arguments and calls the kernel."""
+"""`Roster` holds many actors. Each of its methods checks its arguments and calls the kernel."""
 
 import copy
 from collections.abc import Iterator, Mapping

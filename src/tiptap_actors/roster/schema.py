@@ -1,5 +1,7 @@
-"""Every column of a roster. Its place in memory and in snapshots follows from its entry here, as do
-its validation, its migration, `diff`, `inspect`, `take`, `put`, despawning and a timeline's copies.
+"""This table lists every column of a roster.
+
+A column's entry decides its place in memory and in snapshots, how it is checked and migrated, and
+how `diff`, `inspect`, `take`, `put`, despawning and timelines treat it.
 
 Stored snapshots depend on the order, so a new column goes last.
 """

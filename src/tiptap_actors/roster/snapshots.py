@@ -1,4 +1,4 @@
-"""Writes roster snapshots, and reads them as if an enemy had made them.
+"""This module writes roster snapshots, and checks every value of one that it reads.
 
 The kernel indexes its tables with what a row holds, so no row reaches it unchecked.
 """

@@ -1,4 +1,4 @@
-"""A roster's block of memory: saving it, loading it and hashing it. Rollback needs no more."""
+"""`Storage` owns a roster's block of memory, and saves, loads and hashes it for rollback."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Turns rules into the tables that the kernel reads, once for all the rosters that share them."""
+"""This module turns rules into the kernel's tables, once for all the rosters that share them."""
 
 import weakref
 from collections.abc import Sequence

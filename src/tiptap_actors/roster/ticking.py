@@ -1,4 +1,4 @@
-"""What a tick did, as lists or as arrays."""
+"""These classes report what a tick did, as lists or as arrays."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a roster's calls may say under one game's rules: its names, and the features it has."""
+"""A `Vocabulary` has the names and numbers that a roster's calls accept under a game's rules."""
 
 import numpy as np
 

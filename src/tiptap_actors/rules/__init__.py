@@ -1,1 +1,5 @@
-"""From a rule file to its model: reading, schema, merging, model, fingerprint."""
+"""This package turns a rule file into a model of the rules.
+
+`reading` parses the text, `schema` checks each value, `merging` resolves kinds and defaults into
+the records of `model`, and `fingerprint` hashes those.
+"""

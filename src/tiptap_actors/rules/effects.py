@@ -1,4 +1,4 @@
-"""Fills in each effect's defaults, and checks the names that it mentions."""
+"""This module fills in each effect's defaults, and checks the names that it mentions."""
 
 from typing import Any, Literal
 

@@ -1,4 +1,4 @@
-"""The 64 bits that stand for a set of rules in snapshots and between peers.
+"""A fingerprint is 64 bits that identify a set of rules, in snapshots and between peers.
 
 It is the XXH3 of the model as MessagePack. A record is an array of its fields in `_BY_POSITION`.
 If any other field is not at its default, one more item follows: a map of those fields, by name and

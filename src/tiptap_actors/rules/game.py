@@ -1,4 +1,4 @@
-"""`[game]`, the game's own table: what it may hold, and the read-only form that the game gets."""
+"""A rule file's `[game]` table holds the game's own values. This module checks and freezes it."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Lays kinds and damage types over the defaults, and checks what only the whole file can show."""
+"""This module merges kinds and damage types with the defaults, and checks names across tables."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Rules with every override merged and every default filled in.
+"""These records hold a game's rules, with every override merged and every default filled in.
 
 The fingerprint in stored snapshots hashes these fields. A new field goes last, with a default that
 means what the rules meant without it, and no field's name or default ever changes.

@@ -1,4 +1,4 @@
-"""Turns a rule file into plain tables, within limits that keep a hostile file quick to refuse."""
+"""This module parses a rule file into plain tables. Its limits make a huge file quick to refuse."""
 
 import re
 from decimal import Decimal

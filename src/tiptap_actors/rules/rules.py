@@ -1,4 +1,4 @@
-"""The public face of a game's rules."""
+"""`Rules` is the object through which a game loads and reads its rules."""
 
 import json
 import os

@@ -1,4 +1,7 @@
-"""The keys of a rule file. Each table is checked where it stands, so errors have its own path."""
+"""This module lists the keys of a rule file, and the check for each.
+
+Each table is checked before any merging, so an error gives the path that was typed.
+"""
 
 import functools
 from collections.abc import Mapping

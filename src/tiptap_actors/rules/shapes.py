@@ -1,4 +1,4 @@
-"""Checks of tables and lists, made from the checks of what they hold."""
+"""These functions build the check of a table or a list from the checks of what it holds."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""Tick counts and rates, which a file with `ticks_per_second` may give in seconds."""
+"""This module checks tick counts and rates. With `ticks_per_second`, they may be in seconds."""
 
 import re
 from fractions import Fraction

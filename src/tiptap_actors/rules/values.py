@@ -1,4 +1,4 @@
-"""Checks of one value in a rule file. Each returns it in the model's form or raises RulesError."""
+"""Each check here takes one value of a rule file, and converts it or raises RulesError."""
 
 import operator
 import re

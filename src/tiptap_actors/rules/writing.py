@@ -1,4 +1,4 @@
-"""Turns the model back into the tables of a rule file."""
+"""This module turns the model back into the tables of a rule file."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""Finds time to kill by shooting at a real Roster, so that no game rule is written twice.
+"""This module finds time to kill by hitting a real actor, so that no rule is written twice.
 
 Hit n, counting from 0, lands after `floor(n * ticks_per_hit)` ticks. "Never" has two proofs:
 
@@ -46,7 +46,7 @@ def outcomes(trial: Trial, cases: Sequence[Case], timeout_seconds: float) -> lis
     """One for each case, "unknown" if time ran out. They take turns, so none starves the rest."""
     resolved = {kind: trial.rules.resolved(kind) for kind in {case.kind for case in cases}}
     deadline = time.monotonic() + timeout_seconds
-    waiting = deque((case, _shoot(trial, case, resolved[case.kind])) for case in cases)
+    waiting = deque((case, _simulate(trial, case, resolved[case.kind])) for case in cases)
     decided = {}
     while waiting and time.monotonic() < deadline:
         case, steps = waiting.popleft()
@@ -57,7 +57,7 @@ def outcomes(trial: Trial, cases: Sequence[Case], timeout_seconds: float) -> lis
     return [decided.get(case, Outcome("unknown")) for case in cases]
 
 
-def _shoot(trial: Trial, case: Case, kind: dict[str, Any]) -> Iterator[Outcome | None]:
+def _simulate(trial: Trial, case: Case, kind: dict[str, Any]) -> Iterator[Outcome | None]:
     """Yields None after each tick and hit, until it has the outcome."""
     damage = kind["damage"][case.damage_type]
     defences = [*damage["absorb"], *filter(None, [damage["resist"]])]
