@@ -31,8 +31,7 @@ DIRECTIVES = (
 )
 ALWAYS_INLINE = "inline __attribute__((always_inline))"
 SOURCE, KERNEL = Path("src"), Path("tiptap_actors/_kernel")
-# Copies of the source with the kernel joined: as it sees itself, and as other modules see it.
-INSIDE, OUTSIDE = Path("build/cython/kernel"), Path("build/cython/others")
+STAGE = Path("build/cython")  # a copy of the source, with the kernel joined
 
 
 def extensions():
@@ -50,11 +49,9 @@ class AllOrNothing(build_ext):
         self.parallel = True
         # Objects left by a build of another kind would otherwise pass for fresh.
         self.force = True
-        join = runpy.run_path("join_kernel.py")["join"]
-        for stage in (INSIDE, OUTSIDE):
-            shutil.rmtree(stage, ignore_errors=True)
-            shutil.copytree(SOURCE, stage)
-            join(SOURCE / KERNEL, stage / KERNEL, inlined=stage is INSIDE)
+        shutil.rmtree(STAGE, ignore_errors=True)
+        shutil.copytree(SOURCE, STAGE)
+        runpy.run_path("join_kernel.py")["join"](SOURCE / KERNEL, STAGE / KERNEL)
         try:
             super().run()
         except (BaseError, CCompilerError, subprocess.CalledProcessError) as error:
@@ -71,10 +68,10 @@ class AllOrNothing(build_ext):
 
         source = Path(extension.sources[0]).relative_to(SOURCE)
         is_kernel = source.parent == KERNEL
-        stage, name = INSIDE if is_kernel else OUTSIDE, extension.name.removesuffix(".__init__")
+        name = extension.name.removesuffix(".__init__")
         options = "-I.", "--module-name", name, "-X", ",".join(DIRECTIVES)
-        subprocess.run([sys.executable, "-m", "cython", *options, source], cwd=stage, check=True)
-        extension.sources = [str(stage / source.with_suffix(".c"))]
+        subprocess.run([sys.executable, "-m", "cython", *options, source], cwd=STAGE, check=True)
+        extension.sources = [str(STAGE / source.with_suffix(".c"))]
         extension.include_dirs = [numpy.get_include()]
         if self.compiler.compiler_type != "msvc":
             # Some Pythons default to -O2, which leaves the row loops unvectorised.

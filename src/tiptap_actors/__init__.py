@@ -17,7 +17,8 @@ from tiptap_actors.errors import RosterFullError, RulesError, SnapshotError
 from tiptap_actors.roster.arguments import EVERY_ROW
 from tiptap_actors.roster.batch import Batch
 from tiptap_actors.roster.cloning import Taken
-from tiptap_actors.roster.hit import Hit, Pulse
+from tiptap_actors.roster.explanation import Explanation
+from tiptap_actors.roster.hit import Hit, Instance, Pulse
 from tiptap_actors.roster.results import Hits
 from tiptap_actors.roster.roster import WORLD, Roster
 from tiptap_actors.roster.ticking import BatchTick, Tick
@@ -39,8 +40,10 @@ __all__ = [
     "WORLD",
     "Batch",
     "BatchTick",
+    "Explanation",
     "Hit",
     "Hits",
+    "Instance",
     "Pulse",
     "Resources",
     "Respawn",

@@ -15,22 +15,39 @@ cdef class Range:
     cdef object error, advice
 
     @cython.locals(number=i64)
-    cdef i64 number(self, value, name) except -2
+    cdef i64 number(self, value, name) except? -2
     cdef refusal(self, value, name)
     cdef check_type(self, dtype, name)
     cdef bint holds(self, _kernel.Argument argument) except -1
 
 
 cdef class RangeOrNone(Range):
-    cdef i64 number(self, value, name) except -2
+    cdef i64 number(self, value, name) except? -2
+
+
+cdef class Values(Range):
+    cdef refusal(self, value, name)
+
+
+cdef class ValuesOrNone(Values):
+    cdef i64 number(self, value, name) except? -2
+
+
+cdef class StatOrNone(Range):
+    @cython.locals(number=i64)
+    cdef i64 number(self, value, name) except? -2
 
 
 cdef class Ids(Range):
     @cython.locals(number=i64)
-    cdef i64 number(self, value, name) except -2
+    cdef i64 number(self, value, name) except? -2
     cdef refusal(self, value, name)
     cdef check_type(self, dtype, name)
     cdef bint holds(self, _kernel.Argument argument) except -1
+
+
+cdef class IdsOrNone(Ids):
+    cdef i64 number(self, value, name) except? -2
 
 
 cdef class Choice(Range):
@@ -38,12 +55,12 @@ cdef class Choice(Range):
     cdef dict numbers
     cdef object first, second, third
 
-    cdef i64 number(self, value, name) except -2
+    cdef i64 number(self, value, name) except? -2
     cdef i64 _looked_up(self, value, name) except -2
 
 
 cdef class ChoiceOrNone(Choice):
-    cdef i64 number(self, value, name) except -2
+    cdef i64 number(self, value, name) except? -2
 
 
-cdef Range AMOUNTS, TEAMS, HITS, POSITIVE_OR_NONE, AMOUNTS_OR_NONE, TEAMS_OR_NONE
+cdef Range AMOUNTS, TEAMS, HITS, STACKS, STACKS_OR_NONE, BASES, TEAMS_OR_NONE

@@ -73,6 +73,36 @@ class RangeOrNone(Range):
         return _kernel.NONE if value is None else Range.number(self, value, name)
 
 
+class Values(Range):
+    """Levels, amounts or tick counts, up to the rules' limit."""
+
+    def refusal(self, value: object, name: str) -> Exception:
+        error = Range.refusal(self, value, name)
+        if self.high < _narrow(value, name) <= _kernel.WIDE_LIMIT:
+            return ValueError(f"{error}; for larger numbers, put bits = 32 in the rules")
+        return error
+
+
+class ValuesOrNone(Values):
+    def number(self, value: object, name: str) -> int:
+        return _kernel.NONE if value is None else Range.number(self, value, name)
+
+
+class StatOrNone(Range):
+    """A stat's base, which may be negative. The kernel knows None as a number below them all."""
+
+    def number(self, value: object, name: str) -> int:
+        if value is None:
+            return self.low - 1
+        number = _arrays.narrowed(value)
+        if number != -1 and self.low <= number <= self.high:
+            return number
+        exact = integer(value, name)
+        if self.low <= exact <= self.high:
+            return exact
+        raise self.refusal(value, name)
+
+
 class Ids(Range):
     """Whatever could be an id in a roster whose rows are `low` to `high`, and WORLD."""
 
@@ -97,6 +127,11 @@ class Ids(Range):
 
     def holds(self, argument: _kernel.Argument) -> bool:
         return _kernel.all_ids(argument, self.high + 1)
+
+
+class IdsOrNone(Ids):
+    def number(self, value: object, name: str) -> int:
+        return _kernel.NONE if value is None else Ids.number(self, value, name)
 
 
 class Choice(Range):
@@ -139,9 +174,10 @@ class ChoiceOrNone(Choice):
         return _kernel.NONE if value is None else Choice.number(self, value, name)
 
 
-AMOUNTS = Range(0, 65535)
+AMOUNTS = Range(0, 65535)  # of the counters
 TEAMS = Range(0, 255)
 HITS = Range(0, _kernel.MAX_HIT)
-POSITIVE_OR_NONE = RangeOrNone(1, 65535)
-AMOUNTS_OR_NONE = RangeOrNone(0, 65535)
+STACKS = Range(1, 255)
+STACKS_OR_NONE = RangeOrNone(1, 65535)
+BASES = StatOrNone(-(2**31), 2**31 - 1)
 TEAMS_OR_NONE = RangeOrNone(0, 255)

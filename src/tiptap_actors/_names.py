@@ -2,8 +2,11 @@
 
 import unicodedata
 from collections.abc import Collection
+from itertools import islice
 
 MAX_NAME_LENGTH = 64
+_CONTROLS = frozenset(("Cc", "Cs", "Zl", "Zp"))
+_MOST_LISTED = 32
 NAME_RULE = f"a name is text of 1 to {MAX_NAME_LENGTH} characters, with no control characters"
 
 
@@ -11,7 +14,7 @@ def is_name(text: object) -> bool:
     return (
         isinstance(text, str)
         and 0 < len(text) <= MAX_NAME_LENGTH
-        and not any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in text)
+        and (text.isprintable() or _CONTROLS.isdisjoint(map(unicodedata.category, text)))
     )
 
 
@@ -32,5 +35,7 @@ def nearest(wrong: str, known: Collection[str], likeness: float = 0.6) -> str | 
 def choices(wrong: object, known: Collection[str]) -> str:
     """The end of a message: the known names, and the nearest one if any is near."""
     near = nearest(wrong, known) if isinstance(wrong, str) else None
-    listed = "it must be one of " + ", ".join(map(repr, known))
+    listed = "it must be one of " + ", ".join(map(repr, islice(known, _MOST_LISTED)))
+    if len(known) > _MOST_LISTED:
+        listed += f" and {len(known) - _MOST_LISTED} more"
     return f"{listed}. Did you mean {near!r}?" if near else listed

@@ -15,6 +15,7 @@ GOLDEN = Path(__file__).parent.parent / "golden" / "arena2d"
         ("free_for_all_v1", ("Hal wins", 500, 5, "a0830bb2c61b69bf")),
         ("solo_v1", ("Unfinished", 600, 3, "ce1d1a8c14ef8c6b")),
         ("quake3_v1", ("Red wins", 500, 3, "ceb25446194361d4")),
+        ("rpg_v2", ("Draw", 900, 8, "e4e574c20420c80a")),
         ("effects_v2", ("Red wins", 800, 8, "dd4190cdeb109457")),
     ],
 )

@@ -14,13 +14,16 @@ from tiptap_actors import Resources, Respawn, Roster, Rules, damage, friendly
 ID = 1 << 24  # the first actor's
 RULES = (
     f"per_actor_max = true\n{ARMOR}[damage.fire]\n[kinds.tank]\n[effects]\na.ticks = 5\nb.ticks = 5"
+    "\na.pulse.every_ticks = 9\nb.pulse.every_ticks = 9\n[stats]\nluck = 0\nwit = 0"
 )
 # By name: a good value, the limits, and the error past them.
 LIMITS = {
     **dict.fromkeys(("amount", "ceiling", "level", "ticks"), (1, 0, 65535, ValueError)),
     **dict.fromkeys(("team", "source_team"), (1, 0, 255, ValueError)),
-    **dict.fromkeys(("resource", "kind", "damage_type", "effect"), (0, 0, 1, IndexError)),
+    **dict.fromkeys(("resource", "kind", "damage_type", "effect", "stat"), (0, 0, 1, IndexError)),
     **dict.fromkeys(("actor", "source", "target"), (ID, ID, ID + 3, IndexError)),
+    "base": (1, -(2**31), 2**31 - 1, ValueError),
+    "stacks": (1, 1, 255, ValueError),
     "maximum": (1, 1, 65535, ValueError),
 }
 EXCEPTIONS = {
@@ -35,11 +38,13 @@ BATCH_FORMS = {
     "hit": "source target amount damage_type source_team",
     "refill": "actor resource amount ceiling",
     **dict.fromkeys(("drain", "spend"), "actor resource amount"),
-    **dict.fromkeys(("level", "maximum"), "actor resource"),
+    **dict.fromkeys(("level", "maximum", "base_maximum"), "actor resource"),
+    **dict.fromkeys(("stat", "base_stat"), "actor stat"),
+    "set_stat": "actor stat base",
     **dict.fromkeys(("despawn", "revive", "is_alive", "team", "row"), "actor"),
     "spawn": "team kind",
     "reset": "actor team kind",
-    "apply": "source target effect ticks amount source_team",
+    "apply": "source target effect ticks amount source_team stacks",
     **dict.fromkeys(("remove", "remaining", "stacks"), "actor effect"),
     "relation": "source target source_team",
     "set_level": "actor resource level",
@@ -49,7 +54,11 @@ BATCH_FORMS = {
     **dict.fromkeys(("begin_respawn", "protect"), "actor ticks"),
     **dict.fromkeys(("kill", "unprotect", "countdown", "protection", "kind"), "actor"),
 }
-SINGLES = BATCH_FORMS | {"effects": "actor"}
+SINGLES = BATCH_FORMS | {
+    "effects": "actor",
+    "instances": "actor effect",
+    "explain": BATCH_FORMS["hit"],
+}
 COUNTERS = {
     "refill": "slot amount ceiling",
     **dict.fromkeys(("drain", "spend"), "slot amount"),

@@ -16,6 +16,7 @@ from core.support.saved import Saved
 
 from tiptap_actors import COMPILED, WORLD, Roster, Rules
 from tiptap_actors.examples import RULE_FILES
+from tiptap_actors.examples.arena2d import RETIRED_RULE_FILES
 
 EVERY_KEY = GOLDEN / "every_key.toml"
 MATCH = "d61695b86b8dc45b 3f5fbb64e0c546fc 0df6d74a61cf84fe 6cdc03fe94916ca6 973fce917b7f6e7f"
@@ -23,6 +24,7 @@ MATCH = "d61695b86b8dc45b 3f5fbb64e0c546fc 0df6d74a61cf84fe 6cdc03fe94916ca6 973
 
 def test_fingerprints():
     files = RULE_FILES | {path.stem: path for path in GOLDEN.glob("every*.toml")}
+    files["rpg"] = RETIRED_RULE_FILES[0]
     assert {name: Rules.load(path).fingerprint for name, path in files.items()} == {
         "doom": 0xFB527808E77B02B9,
         "quake3": 0xE4E38CE0809ED107,

@@ -72,7 +72,7 @@ def pictures(count, side):
 
 PART = b'[{"name":"a","type":"array","fields":['
 FILES = {
-    "long.toml": (lambda: HEALTH + b"#" * 524_288, "limit of 524288 characters"),
+    "long.toml": (lambda: HEALTH + b"#" * 8_388_608, "limit of 8388608 characters"),
     "brackets.toml": (lambda: b"a = " + b"[" * 500_000, "nested too deeply|not valid TOML"),
     "braces.toml": (lambda: b"a = " + b"{a=" * 150_000, "nested too deeply|not valid TOML"),
     "dotted.toml": (lambda: b"a." * 250_000 + b"a = 1", "more than 16 parts"),
@@ -80,7 +80,7 @@ FILES = {
     "name.toml": (lambda: HEALTH + b"[kinds.%s]" % (b"k" * 500_000), "1 to 64 characters"),
     "kinds.toml": (
         lambda: HEALTH + b"".join(b"[kinds.k%d]\n" % n for n in range(5000)),
-        "5000 names; the limit is 255",
+        "5000 names; the limit is 4095",
     ),
     "rows.roster": (roster, "has 0 bytes of rows"),
     "capacity.roster": (lambda: roster(capacity=2**24 + 1), "<= 16777216"),
@@ -120,7 +120,7 @@ FILES = {
     "first_state.replay": (lambda: replay(one_field("<u8", [2**30])), "larger than the snapshot"),
 }
 SPARSE_FILES = {
-    "huge.toml": (HEALTH, "limit of 524288 characters"),
+    "huge.toml": (HEALTH, "limit of 8388608 characters"),
     "huge.replay": (REPLAY, "has 4294967297 bytes; the limit is 4294967296"),
     "huge_other.replay": (b"RIFF", "expected a replay"),
 }

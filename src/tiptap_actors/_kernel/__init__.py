@@ -7,6 +7,10 @@ after it was checked.
 A condition that varies from row to row is often multiplied in, not branched on. A wrong guess by
 the processor costs more than a whole hit.
 
+Levels, amounts and tick counts are called *values*. They have 16 or 32 bits, as the rules say.
+`rows.limit` is the largest, and as an effect's length it means forever. The build compiles each
+function that handles values once for each width, from the same source.
+
 The build joins these files, in this order, into one extension that takes this file's place. So a
 name is unique across them, and each imports only from those above it.
 """
@@ -19,12 +23,18 @@ from tiptap_actors._kernel.buffers import *
 from tiptap_actors._kernel.rows import *
 from tiptap_actors._kernel.ids import *
 from tiptap_actors._kernel.teams import *
+from tiptap_actors._kernel.effect_sets import *
+from tiptap_actors._kernel.instances import *
+from tiptap_actors._kernel.stats import *
 from tiptap_actors._kernel.maximums import *
 from tiptap_actors._kernel.holders import *
 from tiptap_actors._kernel.attackers import *
 from tiptap_actors._kernel.lives import *
+from tiptap_actors._kernel.products import *
+from tiptap_actors._kernel.factors import *
 from tiptap_actors._kernel.levels import *
 from tiptap_actors._kernel.spawning import *
+from tiptap_actors._kernel.outcomes import *
 from tiptap_actors._kernel.hits import *
 from tiptap_actors._kernel.effects import *
 from tiptap_actors._kernel.pulses import *
@@ -34,3 +44,4 @@ from tiptap_actors._kernel.copies import *
 from tiptap_actors._kernel.batches import *
 from tiptap_actors._kernel.batch_hits import *
 from tiptap_actors._kernel.reading import *
+from tiptap_actors._kernel.explaining import *

@@ -1,29 +1,20 @@
 cdef bytes _BIT_NUMBERS
 
-cdef u16 taken(u16 level, u16 amount) noexcept
-cdef u16 excess(u16 level, u16 limit) noexcept
-cdef u16 added(u16 level, u16 amount, u16 ceiling) noexcept
-cdef bint affordable(u16 level, u16 amount) noexcept
+cdef Value taken(Value level, Value amount) noexcept
+cdef Value excess(Value level, Value limit) noexcept
+cdef Value added(Value level, Value amount, Value ceiling) noexcept
+cdef bint affordable(Value level, Value amount) noexcept
 cdef bint emptied(i64 level, i64 loss) noexcept
 cdef bint friendly(i64 a, i64 b) noexcept
-cdef u16 begun(u16 remaining, u16 ticks) noexcept
-cdef u16 counted_down(u16 remaining) noexcept
-cdef bint ends_now(u16 remaining) noexcept
+cdef Value begun(Value remaining, Value ticks) noexcept
+cdef Value counted_down(Value remaining) noexcept
+cdef bint ends_now(Value remaining) noexcept
 cdef inline i64 scaled(u64 amount, u64 multiplier, u64 bias) noexcept
 cdef inline u64 quotient(u64 numerator, u64 denominator, bint up) noexcept
-
-
-@cython.final
-cdef class Product:
-    cdef u64 numerator, denominator
-    cdef object long_numerator, long_denominator
-    cdef bint has_spilled
-
-    cdef inline void begin(self, u64 amount) noexcept
-    cdef inline void multiply(self, u64 numerator, u64 denominator) noexcept
-    cdef i64 rounded(self, bint up) noexcept
-    cdef void _spill(self) noexcept
-
+@cython.locals(size=i64)
+cdef inline i64 percent_of(i64 number, i64 percent) noexcept
+@cython.locals(pull=i64)
+cdef inline i64 mean_towards(i64 new, i64 new_weight, i64 old, i64 old_weight) noexcept
 
 @cython.locals(one=u64)
 cdef inline u64 bit(i64 number) noexcept

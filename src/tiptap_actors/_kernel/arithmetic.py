@@ -3,14 +3,7 @@
 Results stop at their limits and never wrap round, and each rounding is explicit.
 """
 
-from tiptap_actors._kernel.bits import (
-    BIT_HASH,
-    FRACTION_BITS,
-    MAX_LEVEL,
-    PRODUCT_BITS,
-    TEAM_NONE,
-    WORD_BITS,
-)
+from tiptap_actors._kernel.bits import BIT_HASH, FRACTION_BITS, TEAM_NONE, WORD_BITS
 
 
 def taken(level: int, amount: int) -> int:
@@ -55,7 +48,7 @@ def ends_now(remaining: int) -> bool:
 
 
 def scaled(amount: int, multiplier: int, bias: int) -> int:
-    """An exact ratio of an amount of up to 65535; see `roster.plans.fixed_point`."""
+    """An exact ratio of an amount of up to FIXED_POINT_LIMIT; see `roster.plans.fixed_point`."""
     return (amount * multiplier + bias) >> FRACTION_BITS
 
 
@@ -63,33 +56,16 @@ def quotient(numerator: int, denominator: int, up: int) -> int:
     return (numerator + (denominator - 1 if up else 0)) // denominator
 
 
-class Product:
-    """An exact product of any number of ratios. It turns to Python's integers only if it must."""
+def percent_of(number: int, percent: int) -> int:
+    """Rounded towards 0. The number is not negative."""
+    size = quotient(number * abs(percent), 100, False)
+    return size if percent >= 0 else -size
 
-    def begin(self, amount: int) -> None:
-        self.numerator, self.denominator, self.has_spilled = amount, 1, False
 
-    def multiply(self, numerator: int, denominator: int) -> None:
-        if (self.numerator | self.denominator) >> PRODUCT_BITS:
-            self._spill()
-        self.numerator *= numerator
-        self.denominator *= denominator
-
-    def rounded(self, up: int) -> int:
-        """The product as a whole number, of at most 65535."""
-        if not self.has_spilled:
-            return min(quotient(self.numerator, self.denominator, up), MAX_LEVEL)
-        self._spill()
-        whole, rest = divmod(self.long_numerator, self.long_denominator)
-        return min(whole + bool(up and rest), MAX_LEVEL)
-
-    def _spill(self) -> None:
-        if not self.has_spilled:
-            self.long_numerator: int = 1
-            self.long_denominator: int = 1
-        self.long_numerator *= self.numerator
-        self.long_denominator *= self.denominator
-        self.numerator, self.denominator, self.has_spilled = 1, 1, True
+def mean_towards(new: int, new_weight: int, old: int, old_weight: int) -> int:
+    """The weighted mean of two numbers, rounded towards the new one."""
+    pull = quotient(abs(old - new) * old_weight, new_weight + old_weight, False)
+    return new + pull if old > new else new - pull
 
 
 # Sets of up to 64 small numbers, such as effects or a group's rows, as the bits of a word

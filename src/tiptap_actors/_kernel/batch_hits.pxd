@@ -1,10 +1,17 @@
 @cython.locals(generations=i64, rows_left=i64, sizes=i64, last_row=i64, source=i64, target=i64)
 cdef void quick_check(Rows rows, Argument sources, Argument targets, Argument amounts) noexcept
-@cython.locals(start=i64, stop=i64, length=i64, has_defaults=bint, timers_suffice=bint, is_large=bint)
-cdef int hit_each(
+@cython.locals(
+    start=i64, stop=i64, length=i64, has_defaults=cython.bint, timers_suffice=cython.bint, is_large=cython.bint,
+)
+cdef void hit_each(
     Rows rows, i64 count, Argument sources, Argument targets, Argument amounts, Argument types,
-    Argument teams, i64* out,
-) except -1
+    Argument teams, i64* out, i64* highs,
+) except *
+@cython.locals(low=i64, high=i64)
+cdef void _hit_singly(
+    Rows rows, i64 count, Argument sources, Argument targets, Argument amounts, Argument types,
+    Argument teams, i64* out, i64* highs,
+) noexcept
 @cython.locals(kept=i64, is_exposed=i64)
 cdef inline i64 _list_exposed(
     Rows rows, u64* hits, i64 start, i64 stop, Argument targets, bint by_timer
@@ -14,18 +21,17 @@ cdef inline i64 _find_plans(
     Rows rows, u64* hits, i64 start, i64 count, Argument sources, Argument targets,
     Argument types, Argument teams, bint has_defaults,
 ) noexcept
-@cython.locals(shift=int, region=i64)
+@cython.locals(shift=i32, region=i64)
 cdef void _sort_by_region(Rows rows, u64* hits, i64 count, u64* out) noexcept
 @cython.locals(i=i64)
 cdef void _deal_plain_hits(
-    Rows rows, u64* hits, i64 start, i64 count, Argument amounts, i64* out
+    Rows rows, u64* hits, i64 start, i64 count, Argument amounts, i64* out, i64* highs
 ) noexcept
 @cython.locals(i=i64)
 cdef void _resolve_hits(
-    Rows rows, u64* hits, i64 start, i64 count, Argument sources, Argument amounts, i64* out
+    Rows rows, u64* hits, i64 start, i64 count, Argument sources, Argument amounts, i64* out,
+    i64* highs,
 ) noexcept
 cdef inline u64 _position_in(u64 entry) noexcept
 cdef inline i64 _row_in(u64 entry) noexcept
 cdef inline i64 _plan_in(u64 entry) noexcept
-cdef void unpack_amounts(const i64* outcomes, i64 count, int shift, int* out) noexcept
-cdef void unpack_killed(const i64* outcomes, i64 count, u8* out) noexcept

@@ -14,10 +14,10 @@ from tiptap_actors import _arrays
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.batches import clamped_index
 from tiptap_actors._kernel.bits import (
-    BLOCKED,
     CACHED_ROWS,
     CHUNK,
     FIRST_ID,
+    FIRST_OPEN_PLAN,
     ID_BITS,
     LONG_CHUNK,
     MAX_HIT,
@@ -26,21 +26,16 @@ from tiptap_actors._kernel.bits import (
     POSITION_BITS,
     REGIONS,
     ROW_MASK,
+    STAGED_PLANS,
     WORLD,
 )
 from tiptap_actors._kernel.buffers import Argument
-from tiptap_actors._kernel.hits import (
-    amount_in,
-    deal_damage,
-    find_plan,
-    has_no_timer,
-    killed_in,
-    resolve_hit,
-)
+from tiptap_actors._kernel.hits import deal_damage, find_plan, has_no_timer, hit, resolve_hit
 from tiptap_actors._kernel.ids import row_named
 from tiptap_actors._kernel.lives import end_effects_at_death
+from tiptap_actors._kernel.outcomes import killed_in, store_outcome
 from tiptap_actors._kernel.records import address
-from tiptap_actors._kernel.rows import Rows
+from tiptap_actors._kernel.rows import Rows, is_alive_at
 from tiptap_actors._kernel.teams import acting_team
 
 
@@ -70,8 +65,15 @@ def hit_each(
     types: Argument,
     teams: Argument,
     out: Cells,
+    highs: Cells,
 ) -> None:
-    """The compiler makes a loop for each literal below, without what that literal rules out."""
+    """Fills `out` with the outcomes' low words and, under 32-bit rules, `highs` with the rest.
+
+    The compiler makes a loop for each literal below, without what that literal rules out.
+    """
+    if rows.totals.plans > STAGED_PLANS:
+        _hit_singly(rows, count, sources, targets, amounts, types, teams, out, highs)
+        return
     has_defaults = types.is_number() and teams.is_number() and teams.at(0) == NONE
     timers_suffice = not (
         rows.totals.has_manual_respawns or rows.totals.has_hits_through_protection
@@ -88,7 +90,7 @@ def hit_each(
     for chunk in range((count + length - 1) // length):
         start, stop = chunk * length, min(chunk * length + length, count)
         for i in range(start, stop):
-            out[i] = 0
+            store_outcome(rows, out, highs, i, (0, 0, 0, 0))
         if timers_suffice and not targets.is_number():
             kept = _list_exposed(rows, listed, start, stop, targets, True)
         else:
@@ -100,9 +102,27 @@ def hit_each(
         if ordered is not listed:
             _sort_by_region(rows, listed, kept, ordered)
         if rows.totals.has_only_plain_hits:
-            _deal_plain_hits(rows, ordered, start, kept, amounts, out)
+            _deal_plain_hits(rows, ordered, start, kept, amounts, out, highs)
         else:
-            _resolve_hits(rows, ordered, start, kept, sources, amounts, out)
+            _resolve_hits(rows, ordered, start, kept, sources, amounts, out, highs)
+
+
+def _hit_singly(
+    rows: Rows,
+    count: int,
+    sources: Argument,
+    targets: Argument,
+    amounts: Argument,
+    types: Argument,
+    teams: Argument,
+    out: Cells,
+    highs: Cells,
+) -> None:
+    for i in range(count):
+        damage_type = clamped_index(types.at(i), rows.totals.damage_types)
+        amount = amounts.at(i) & MAX_HIT
+        low, high = hit(rows, sources.at(i), targets.at(i), amount, damage_type, teams.at(i))
+        highs[i], out[i] = high, low  # in this order, since under 16 bits they are one array
 
 
 def _list_exposed(
@@ -117,7 +137,7 @@ def _list_exposed(
         is_exposed: int = has_no_timer(rows, row)
         if not by_timer:
             is_exposed |= rows.totals.has_hits_through_protection
-            is_exposed &= rows.is_alive_at(row)
+            is_exposed &= is_alive_at(rows, row)
         kept += is_exposed
     return kept
 
@@ -144,7 +164,7 @@ def _find_plans(
             rows, source, acting_team(rows, source, team), targets.at(i), row, damage_type
         )
         hits[kept] = plan << PLAN_SHIFT | entry
-        kept += plan != BLOCKED
+        kept += plan >= FIRST_OPEN_PLAN
     return kept
 
 
@@ -166,15 +186,15 @@ def _sort_by_region(rows: Rows, hits: Cells, count: int, out: Cells) -> None:
 
 
 def _deal_plain_hits(
-    rows: Rows, hits: Cells, start: int, count: int, amounts: Argument, out: Cells
+    rows: Rows, hits: Cells, start: int, count: int, amounts: Argument, out: Cells, highs: Cells
 ) -> None:
     """Plain hits ask nothing about effects, so the effects of those killed can end afterwards."""
     for at in range(count):
         entry = hits[at]
         i, plan = start + _position_in(entry), address(rows.tables.plans[_plan_in(entry)])
-        out[i] = deal_damage(
-            rows, plan, True, WORLD, WORLD, _row_in(entry), amounts.at(i) & MAX_HIT
-        )
+        row, amount = _row_in(entry), amounts.at(i) & MAX_HIT
+        outcome = deal_damage(rows, plan, True, False, WORLD, WORLD, row, amount)
+        store_outcome(rows, out, highs, i, outcome)
     for at in range(count if rows.totals.effects else 0):
         entry = hits[at]
         if killed_in(out[start + _position_in(entry)]):
@@ -189,12 +209,14 @@ def _resolve_hits(
     sources: Argument,
     amounts: Argument,
     out: Cells,
+    highs: Cells,
 ) -> None:
     for at in range(count):
         entry = hits[at]
         i = start + _position_in(entry)
         source, amount = sources.at(i), amounts.at(i) & MAX_HIT
-        out[i] = resolve_hit(rows, _plan_in(entry), source, source, _row_in(entry), amount)
+        outcome = resolve_hit(rows, _plan_in(entry), source, source, _row_in(entry), amount)
+        store_outcome(rows, out, highs, i, outcome)
 
 
 def _position_in(entry: int) -> int:
@@ -207,13 +229,3 @@ def _row_in(entry: int) -> int:
 
 def _plan_in(entry: int) -> int:
     return entry >> PLAN_SHIFT
-
-
-def unpack_amounts(outcomes: Cells, count: int, shift: int, out: Cells) -> None:
-    for i in range(count):
-        out[i] = amount_in(outcomes[i], shift)
-
-
-def unpack_killed(outcomes: Cells, count: int, out: Cells) -> None:
-    for i in range(count):
-        out[i] = killed_in(outcomes[i])

@@ -12,7 +12,13 @@ cdef void begin_respawn_each(
 ) noexcept
 cdef void set_team_each(Rows rows, i64 count, Argument actors, Argument teams, flag* out) noexcept
 cdef void set_kind_each(Rows rows, i64 count, Argument actors, Argument kinds, flag* out) noexcept
-cdef void remove_each(Rows rows, i64 count, Argument actors, Argument effects, flag* out) noexcept
+cdef void remove_each(
+    Rows rows, i64 count, Argument actors, Argument effects, Argument sources, Argument stacks,
+    flag* out,
+) noexcept
+cdef void set_stat_each(
+    Rows rows, i64 count, Argument actors, i64 stat, Argument bases, flag* out
+) noexcept
 cdef void reset_each(
     Rows rows, i64 count, Argument actors, Argument teams, Argument kinds, flag* out
 ) noexcept
@@ -32,7 +38,8 @@ cdef void refill_each(
     Rows rows, i64 count, Argument actors, i64 resource, Argument amounts, Argument ceilings,
     int* out,
 ) noexcept
+@cython.locals(more=i64)
 cdef void apply_each(
     Rows rows, i64 count, Argument sources, Argument targets, Argument effects, Argument ticks,
-    Argument amounts, Argument teams, flag* out,
+    Argument amounts, Argument teams, Argument stacks, flag* out,
 ) noexcept

@@ -4,11 +4,7 @@ Each fills `out` with what `count` single calls would give, in order.
 """
 
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.bits import (
-    GROUP_ROWS,
-    MAX_LEVEL,
-    TEAM_MASK,
-)
+from tiptap_actors._kernel.bits import GROUP_ROWS, INDEX_MASK, TEAM_MASK
 from tiptap_actors._kernel.buffers import Argument
 from tiptap_actors._kernel.effects import apply, remove
 from tiptap_actors._kernel.ids import is_spawned_at
@@ -17,12 +13,13 @@ from tiptap_actors._kernel.lives import begin_respawn, protect, revive, unprotec
 from tiptap_actors._kernel.maximums import set_kind, set_maximum
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.spawning import despawn, next_free_row, occupy, reset
+from tiptap_actors._kernel.stats import set_stat
 from tiptap_actors._kernel.teams import set_team
 
 
 def clamped_index(number: int, total: int) -> int:
     """A kind, damage type or effect that is in range, whatever another thread has made of it."""
-    return min(number & MAX_LEVEL, total - 1)
+    return min(number & INDEX_MASK, total - 1)
 
 
 def spawn_each(rows: Rows, count: int, teams: Argument, kinds: Argument, out: Cells) -> None:
@@ -61,14 +58,14 @@ def unprotect_each(rows: Rows, count: int, actors: Argument, out: Cells) -> None
 
 def protect_each(rows: Rows, count: int, actors: Argument, ticks: Argument, out: Cells) -> None:
     for i in range(count):
-        out[i] = protect(rows, actors.at(i), ticks.at(i) & MAX_LEVEL)
+        out[i] = protect(rows, actors.at(i), ticks.at(i) & rows.limit)
 
 
 def begin_respawn_each(
     rows: Rows, count: int, actors: Argument, ticks: Argument, out: Cells
 ) -> None:
     for i in range(count):
-        out[i] = begin_respawn(rows, actors.at(i), ticks.at(i) & MAX_LEVEL)
+        out[i] = begin_respawn(rows, actors.at(i), ticks.at(i) & rows.limit)
 
 
 def set_team_each(rows: Rows, count: int, actors: Argument, teams: Argument, out: Cells) -> None:
@@ -81,9 +78,25 @@ def set_kind_each(rows: Rows, count: int, actors: Argument, kinds: Argument, out
         out[i] = set_kind(rows, actors.at(i), clamped_index(kinds.at(i), rows.totals.kinds))
 
 
-def remove_each(rows: Rows, count: int, actors: Argument, effects: Argument, out: Cells) -> None:
+def remove_each(
+    rows: Rows,
+    count: int,
+    actors: Argument,
+    effects: Argument,
+    sources: Argument,
+    stacks: Argument,
+    out: Cells,
+) -> None:
     for i in range(count):
-        out[i] = remove(rows, actors.at(i), clamped_index(effects.at(i), rows.totals.effects))
+        effect = clamped_index(effects.at(i), rows.totals.effects)
+        out[i] = remove(rows, actors.at(i), effect, sources.at(i), stacks.at(i))
+
+
+def set_stat_each(
+    rows: Rows, count: int, actors: Argument, stat: int, bases: Argument, out: Cells
+) -> None:
+    for i in range(count):
+        out[i] = set_stat(rows, actors.at(i), stat, bases.at(i))
 
 
 def reset_each(
@@ -97,21 +110,21 @@ def drain_each(
     rows: Rows, count: int, actors: Argument, resource: int, amounts: Argument, out: Cells
 ) -> None:
     for i in range(count):
-        out[i] = drain(rows, actors.at(i), resource, amounts.at(i) & MAX_LEVEL)
+        out[i] = drain(rows, actors.at(i), resource, amounts.at(i) & rows.limit)
 
 
 def spend_each(
     rows: Rows, count: int, actors: Argument, resource: int, amounts: Argument, out: Cells
 ) -> None:
     for i in range(count):
-        out[i] = spend(rows, actors.at(i), resource, amounts.at(i) & MAX_LEVEL)
+        out[i] = spend(rows, actors.at(i), resource, amounts.at(i) & rows.limit)
 
 
 def set_level_each(
     rows: Rows, count: int, actors: Argument, resource: int, levels: Argument, out: Cells
 ) -> None:
     for i in range(count):
-        out[i] = set_level(rows, actors.at(i), resource, levels.at(i) & MAX_LEVEL)
+        out[i] = set_level(rows, actors.at(i), resource, levels.at(i) & rows.limit)
 
 
 def set_maximum_each(
@@ -131,7 +144,7 @@ def refill_each(
     out: Cells,
 ) -> None:
     for i in range(count):
-        out[i] = refill(rows, actors.at(i), resource, amounts.at(i) & MAX_LEVEL, ceilings.at(i))
+        out[i] = refill(rows, actors.at(i), resource, amounts.at(i) & rows.limit, ceilings.at(i))
 
 
 def apply_each(
@@ -143,9 +156,11 @@ def apply_each(
     ticks: Argument,
     amounts: Argument,
     teams: Argument,
+    stacks: Argument,
     out: Cells,
 ) -> None:
     for i in range(count):
         effect = clamped_index(effects.at(i), rows.totals.effects)
         source, target = sources.at(i), targets.at(i)
-        out[i] = apply(rows, source, target, effect, ticks.at(i), amounts.at(i), teams.at(i))
+        length, amount, more = ticks.at(i), amounts.at(i), max(stacks.at(i), 1)
+        out[i] = apply(rows, source, target, effect, length, amount, teams.at(i), more)

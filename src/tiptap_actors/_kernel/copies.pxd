@@ -5,6 +5,6 @@ cdef int take_rows(Rows rows, const i64* group, i64 count, i64* out) except -1
 cdef void put_rows(
     Rows rows, const i64* group, i64 count, const i64* numbers, bint is_same_roster
 ) noexcept
-@cython.locals(count=int, start=i64, stop=i64)
+@cython.locals(count=i32, start=i64, stop=i64)
 cpdef void derive(Rows rows) noexcept
-cdef inline void _derive_row(Rows rows, i64 row) noexcept
+cpdef void derive_row(Rows rows, i64 row) noexcept

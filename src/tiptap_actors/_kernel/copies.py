@@ -10,14 +10,16 @@ from tiptap_actors._kernel.attackers import tidy_attackers
 from tiptap_actors._kernel.bits import GROUP_ROWS, WORLD
 from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import id_at, is_spawned_at
+from tiptap_actors._kernel.instances import instance_ticks
 from tiptap_actors._kernel.maximums import update_maximums
+from tiptap_actors._kernel.records import address
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.spawning import count_rows, unindex_effects
 from tiptap_actors._kernel.teams import put_on_team, team_at
 
 
 def numbers_per_actor(rows: Rows) -> int:
-    return 1 + rows.id_columns + rows.wide_columns + rows.narrow_columns
+    return 1 + rows.id_columns + rows.int_columns + rows.short_columns + rows.byte_columns
 
 
 def take_rows(rows: Rows, group: Cells, count: int, out: Cells) -> None:
@@ -35,12 +37,15 @@ def take_rows(rows: Rows, group: Cells, count: int, out: Cells) -> None:
                 actor = positions.get(actor, actor)
             out[at + column] = actor
         at += rows.id_columns
-        for column in range(rows.wide_columns):
-            out[at + column] = rows.wide_cells[rows.cell(column, row)]
-        at += rows.wide_columns
-        for column in range(rows.narrow_columns):
-            out[at + column] = rows.narrow_cells[rows.cell(column, row)]
-        at += rows.narrow_columns
+        for column in range(rows.int_columns):
+            out[at + column] = rows.int_cells[rows.cell(column, row)]
+        at += rows.int_columns
+        for column in range(rows.short_columns):
+            out[at + column] = rows.short_cells[rows.cell(column, row)]
+        at += rows.short_columns
+        for column in range(rows.byte_columns):
+            out[at + column] = rows.byte_cells[rows.cell(column, row)]
+        at += rows.byte_columns
 
 
 def put_rows(rows: Rows, group: Cells, count: int, numbers: Cells, is_same_roster: bool) -> None:
@@ -58,14 +63,17 @@ def put_rows(rows: Rows, group: Cells, count: int, numbers: Cells, is_same_roste
                 actor = WORLD
             rows.id_cells[rows.cell(column, row)] = actor
         at += rows.id_columns
-        for column in range(rows.wide_columns):
-            rows.wide_cells[rows.cell(column, row)] = numbers[at + column]
-        at += rows.wide_columns
-        for column in range(rows.narrow_columns):
-            rows.narrow_cells[rows.cell(column, row)] = numbers[at + column]
-        at += rows.narrow_columns
+        for column in range(rows.int_columns):
+            rows.int_cells[rows.cell(column, row)] = numbers[at + column]
+        at += rows.int_columns
+        for column in range(rows.short_columns):
+            rows.short_cells[rows.cell(column, row)] = numbers[at + column]
+        at += rows.short_columns
+        for column in range(rows.byte_columns):
+            rows.byte_cells[rows.cell(column, row)] = numbers[at + column]
+        at += rows.byte_columns
         tidy_attackers(rows, row)
-        _derive_row(rows, row)
+        derive_row(rows, row)
 
 
 def derive(rows: Rows) -> None:
@@ -79,11 +87,12 @@ def derive(rows: Rows) -> None:
         if rows.totals.effects or rows.totals.has_varying_maximums:
             for row in range(start, stop):
                 if is_spawned_at(rows, row):
-                    _derive_row(rows, row)
+                    derive_row(rows, row)
 
 
-def _derive_row(rows: Rows, row: int) -> None:
+def derive_row(rows: Rows, row: int) -> None:
+    """Indexes the effects of a row that has none indexed, and works out its maximums."""
     for effect in range(rows.totals.effects):
-        if rows.effect_ticks[rows.cell(effect, row)] != 0:
+        if instance_ticks(rows, row, address(rows.tables.effects[effect]), 0) != 0:
             index_effect(rows, row, effect, 1)
     update_maximums(rows, row)

@@ -7,7 +7,7 @@ fractions in the actor's own carry.
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.arithmetic import excess, taken
-from tiptap_actors._kernel.bits import DECAY, DIRECTIONS, REGEN
+from tiptap_actors._kernel.bits import CHUNK, DECAY, DIRECTIONS, REGEN
 from tiptap_actors._kernel.records import Pace
 from tiptap_actors._kernel.rows import Rows
 
@@ -32,7 +32,7 @@ def _drift(rows: Rows, resource: int, direction: int, start: int, stop: int) -> 
             _drift_rows(rows, resource, direction, pace, False, False, start, stop)
     elif drift.carry_slot >= 0:
         for row in range(start, stop):
-            pace = rows.tables.paces[first_pace + rows.kinds[row]]
+            pace = rows.tables.paces[first_pace + rows.kind_at(row)]
             if pace.numerator != 0 or _due(rows, pace) != 0:
                 _drift_rows(rows, resource, direction, pace, False, True, row, row + 1)
     elif _list_steps(rows, first_pace, start, stop):
@@ -47,11 +47,17 @@ def _due(rows: Rows, pace: Pace) -> int:
 def _list_steps(rows: Rows, first_pace: int, start: int, stop: int) -> bool:
     """Returns whether a step is due for any kind, and if so puts each row's in `scratch`."""
     by_kind, any_due = rows.long_scratch, False
+    if rows.totals.kinds > min(stop - start, CHUNK):  # too many to work out for each kind
+        for row in range(start, stop):
+            rows.scratch[row - start] = _due(
+                rows, rows.tables.paces[first_pace + rows.kind_at(row)]
+            )
+        return True
     for kind in range(rows.totals.kinds):
         by_kind[kind] = _due(rows, rows.tables.paces[first_pace + kind])
         any_due |= by_kind[kind] != 0
     for row in range(start, stop if any_due else start):
-        rows.scratch[row - start] = by_kind[rows.kinds[row]]
+        rows.scratch[row - start] = by_kind[rows.kind_at(row)]
     return any_due
 
 

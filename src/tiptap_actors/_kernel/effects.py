@@ -1,112 +1,202 @@
-"""This module applies and removes effects. An actor has at most one instance of each.
+"""This module applies and removes effects.
 
 An application needs a living target that is not immune and has nothing that cures the effect. A
-hostile one must also get as far as a hit would. Then, in order: what it cures ends, it begins or
-is lengthened, it gains a stack and remembers its source, and it fills.
+hostile one must also get as far as a hit would. It then renews the instance that it finds, or else
+begins one. In order: what it cures or replaces ends, the instance takes its time, amount, stacks
+and source, and maximums and levels follow.
 """
 
-from tiptap_actors._kernel.arithmetic import bit, lowest, without_lowest
+from tiptap_actors._kernel.arithmetic import mean_towards
 from tiptap_actors._kernel.bits import (
-    BLOCKED,
+    BEGINS,
+    CHANGES,
     EXTEND,
-    FOREVER,
+    FILL_UP,
     IGNORE,
-    MAX_LEVEL,
+    LARGER_AMOUNT,
+    NEWER,
+    NO_EFFECTS,
     NONE,
+    PASSES,
     REFRESH,
     RESTART,
+    WIDE_LIMIT,
 )
-from tiptap_actors._kernel.hits import find_plan, is_stopped
-from tiptap_actors._kernel.holders import begin_effect, effects_at, end_effect, end_effects
+from tiptap_actors._kernel.effect_sets import first_running, has_effect, is_in_set
+from tiptap_actors._kernel.hits import find_plan, stop_reason
+from tiptap_actors._kernel.holders import (
+    after_losing_stacks,
+    end_effect,
+    end_effects,
+    index_effect,
+    move_maximums,
+)
 from tiptap_actors._kernel.ids import find, living_row, storable_id
-from tiptap_actors._kernel.levels import refill
+from tiptap_actors._kernel.instances import (
+    count_instances,
+    drop_instance,
+    free_instance,
+    instance_amount,
+    instance_source,
+    instance_stacks,
+    instance_ticks,
+)
+from tiptap_actors._kernel.levels import raise_level
 from tiptap_actors._kernel.maximums import bonus_of
-from tiptap_actors._kernel.records import address
+from tiptap_actors._kernel.records import EffectRule, address
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.teams import acting_team
 
 
 def apply(
-    rows: Rows, source: int, target: int, effect: int, ticks: int, amount: int, team: int
+    rows: Rows,
+    source: int,
+    target: int,
+    effect: int,
+    ticks: int,
+    amount: int,
+    team: int,
+    stacks: int,
 ) -> bool:
     """Ticks, amount or team of NONE is the rule's, or the source's own."""
     rule = address(rows.tables.effects[effect])
     row = living_row(rows, target)
-    if row < 0 or _is_refused(rows, row, effect):
+    if row < 0 or _is_immune(rows, row, effect):
+        return False
+    begins = instance_ticks(rows, row, rule, 0) == 0
+    found = NONE if begins else 0 if rule.instances == 1 else _instance_of(rows, row, rule, source)
+    ticks = min(ticks, rows.limit) if ticks > 0 else rule.ticks
+    amount = amount & rows.limit if amount >= 0 and rule.amount_slot >= 0 else rule.amount
+    contested = found >= 0 and _is_contested(rows, row, rule, found, amount)
+    if (found >= 0 and rule.again == IGNORE) or (
+        contested and not _wins(rows, row, rule, found, ticks, amount)
+    ):
         return False
     source_team = acting_team(rows, source, team) if rule.is_hostile or rule.pulse_slot >= 0 else 0
     if rule.is_hostile:
         number = find_plan(rows, source, source_team, target, row, rule.damage_type)
-        plan = address(rows.tables.plans[number])
-        if number == BLOCKED or is_stopped(rows, plan, False, source, row):
+        if stop_reason(rows, address(rows.tables.plans[number]), False, source, row) != PASSES:
             return False
 
-    if rule.cures:
-        end_effects(rows, row, rule.cures)
-    cell = rows.cell(effect, row)
-    left = rows.effect_ticks[cell]
-    ticks = min(ticks, FOREVER) if ticks > 0 else rule.ticks
-    rows.effect_ticks[cell] = _lengthened(left, ticks, rule.again)
-    if left == 0:
-        begin_effect(rows, row, effect)
-    if rule.stack_slot >= 0:
-        cell = rows.cell(rule.stack_slot, row)
-        rows.stacks[cell] = min(rows.stacks[cell] + 1, rule.max_stacks)
+    if rule.ends != NO_EFFECTS:
+        end_effects(rows, row, rule.ends)
+    instance = found if found >= 0 else 0 if begins else free_instance(rows, row, rule)
+    stacks = min(stacks, rule.max_stacks)
+    _add_to_instance(rows, row, rule, instance, ticks, amount, stacks, contested)
+    if rule.source_slot >= 0:
+        rows.sources[rows.cell(rule.source_slot + instance, row)] = storable_id(rows, source)
     if rule.pulse_slot >= 0:
-        cell = rows.cell(rule.pulse_slot, row)
-        rows.pulse_sources[cell], rows.pulse_teams[cell] = storable_id(rows, source), source_team
-        rows.pulse_amounts[cell] = amount & MAX_LEVEL if amount >= 0 else rule.pulse_amount
-        if left == 0 or rule.again == RESTART:
+        cell = rows.cell(rule.pulse_slot + instance, row)
+        rows.pulse_teams[cell] = source_team
+        if found < 0 or rule.again == RESTART:
             rows.pulse_waits[cell] = rule.pulse_every_ticks
-    if rule.fills:
-        _fill(rows, target, effect)
+    if begins:
+        index_effect(rows, row, effect, 1)
+    if rule.changes_maximums:
+        if begins or rule.max_per_stack or rule.amount_slot >= 0:
+            move_maximums(rows, row, effect, BEGINS if begins else CHANGES)
+        if rule.fill == FILL_UP and not begins:
+            _fill_again(rows, row, effect, stacks if rule.max_per_stack else 1)
     return True
 
 
-def _is_refused(rows: Rows, row: int, effect: int) -> bool:
-    rule = address(rows.tables.effects[effect])
-    in_the_way = rule.refused_by | (bit(effect) if rule.again == IGNORE else 0)
+def _is_immune(rows: Rows, row: int, effect: int) -> bool:
+    """By its kind, or by a running effect that cures this one."""
     immune = rows.tables.kinds[rows.kind_at(row)].immune
-    return (rows.effects[row] & in_the_way | immune & bit(effect)) != 0
+    if immune != NO_EFFECTS and is_in_set(rows, immune, effect):
+        return True
+    return first_running(rows, row, rows.tables.effects[effect].refused_by) >= 0
 
 
-def _lengthened(left: int, ticks: int, again: int) -> int:
-    if again == REFRESH:
-        return max(left, ticks)
-    if again == EXTEND:
-        return FOREVER if max(left, ticks) == FOREVER else min(left + ticks, FOREVER - 1)
-    return ticks
+def _instance_of(rows: Rows, row: int, rule: EffectRule, source: int) -> int:
+    """Which of several instances an application from this source renews, or NONE."""
+    for instance in range(count_instances(rows, row, rule) if rule.per_source else 0):
+        if instance_source(rows, row, rule, instance) == source:
+            return instance
+    return NONE
 
 
-def _fill(rows: Rows, actor: int, effect: int) -> None:
+def _is_contested(rows: Rows, row: int, rule: EffectRule, instance: int, amount: int) -> bool:
+    """Whether only one application can stay. A mix would pair one's amount with another's time."""
+    is_single = rule.again == REFRESH and rule.max_stacks == 1
+    return is_single and instance_amount(rows, row, rule, instance) != amount
+
+
+def _wins(rows: Rows, row: int, rule: EffectRule, instance: int, ticks: int, amount: int) -> bool:
+    left, old = (
+        instance_ticks(rows, row, rule, instance),
+        instance_amount(rows, row, rule, instance),
+    )
+    if rule.winner == NEWER:
+        return True
+    if rule.winner == LARGER_AMOUNT or left == ticks:
+        return amount >= old
+    if max(left, ticks) == rows.limit:
+        return ticks == rows.limit
+    return amount * ticks >= old * left
+
+
+def _add_to_instance(
+    rows: Rows,
+    row: int,
+    rule: EffectRule,
+    instance: int,
+    ticks: int,
+    amount: int,
+    stacks: int,
+    replaces: bool,
+) -> None:
+    """Merges an application's time, amount and stacks into an instance, which may be blank."""
+    left = 0 if replaces else instance_ticks(rows, row, rule, instance)
+    is_forever = max(left, ticks) == rows.limit
+    old_weight, new_weight = left if rule.again == EXTEND and not is_forever else 0, ticks
+    if rule.stack_slot >= 0:
+        cell = rows.cell(rule.stack_slot + instance, row)
+        total = min(rows.stacks[cell] + stacks, rule.max_stacks)
+        rows.stacks[cell] = total
+        old_weight, new_weight = total - stacks, stacks
+    if rule.amount_slot >= 0:
+        cell = rows.cell(rule.amount_slot + instance, row)
+        if old_weight != 0 and rows.amounts[cell] != amount:
+            amount = mean_towards(amount, new_weight, rows.amounts[cell], old_weight)
+        rows.amounts[cell] = amount
+    if rule.again == REFRESH:
+        ticks = max(left, ticks)
+    elif rule.again == EXTEND:
+        ticks = rows.limit if is_forever else min(left + ticks, rows.limit - 1)
+    rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = ticks
+
+
+def _fill_again(rows: Rows, row: int, effect: int, times: int) -> None:
     for resource in range(rows.totals.resources):
-        bonus = bonus_of(rows, effect, resource)
+        bonus = min(bonus_of(rows, row, effect, resource) * times, rows.limit)
         if bonus > 0:
-            refill(rows, actor, resource, bonus, NONE)
+            raise_level(rows, row, resource, rows.tables.resources[resource], bonus, NONE)
 
 
-def remove(rows: Rows, actor: int, effect: int) -> bool:
+def remove(rows: Rows, actor: int, effect: int, source: int, stacks: int) -> bool:
+    """A source or stacks of NONE means all of them. Returns whether anything was removed."""
     row = find(rows, actor)
-    if row < 0 or not rows.effects[row] & bit(effect):
+    if row < 0 or not has_effect(rows, row, effect):
         return False
+    if source >= 0 or stacks >= 0:
+        return _remove_some(rows, row, effect, source, stacks if stacks >= 0 else WIDE_LIMIT)
     end_effect(rows, row, effect)
     return True
 
 
-def stacks_at(rows: Rows, row: int, effect: int) -> int:
-    slot = rows.tables.effects[effect].stack_slot
-    if slot >= 0:
-        return rows.stacks[rows.cell(slot, row)]
-    return 1 if rows.effect_ticks[rows.cell(effect, row)] else 0
-
-
-def effects_of(rows: Rows, actor: int, names: tuple[str, ...]) -> tuple[str, ...]:
-    row = find(rows, actor)
-    effects = effects_at(rows, row) if row >= 0 else 0
-    if effects == 0:
-        return ()
-    found = []
-    while effects:
-        found.append(names[lowest(effects)])
-        effects = without_lowest(effects)
-    return tuple(found)
+def _remove_some(rows: Rows, row: int, effect: int, source: int, stacks: int) -> bool:
+    rule = address(rows.tables.effects[effect])
+    instance, wanted = 0, stacks
+    while wanted > 0 and instance < count_instances(rows, row, rule):
+        has = instance_stacks(rows, row, rule, instance)
+        if source >= 0 and instance_source(rows, row, rule, instance) != source:
+            instance += 1
+        elif has > wanted:
+            rows.stacks[rows.cell(rule.stack_slot + instance, row)] = has - wanted
+            wanted = 0
+        else:
+            drop_instance(rows, row, rule, instance)
+            wanted -= has
+    after_losing_stacks(rows, row, effect)
+    return wanted != stacks

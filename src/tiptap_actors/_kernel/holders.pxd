@@ -1,6 +1,8 @@
-cdef inline u64 effects_at(Rows rows, i64 row) noexcept
 cdef inline void index_effect(Rows rows, i64 row, i64 effect, int change) noexcept
-cdef inline void begin_effect(Rows rows, i64 row, i64 effect) noexcept
 cdef inline void end_effect(Rows rows, i64 row, i64 effect) noexcept
-cdef void end_effects(Rows rows, i64 row, u64 effects) noexcept
-cdef void _move_maximums(Rows rows, i64 row, i64 effect) noexcept
+@cython.locals(instance=i64)
+cdef void _clear_younger_instances(Rows rows, i64 row, const EffectRule* rule) noexcept
+cdef void end_effects(Rows rows, i64 row, i64 effects) noexcept
+cdef bint after_losing_stacks(Rows rows, i64 row, i64 effect) noexcept
+@cython.locals(fill=i64)
+cdef void move_maximums(Rows rows, i64 row, i64 effect, int event) noexcept

@@ -21,7 +21,7 @@ from tiptap_actors._kernel.bits import (
     WORLD,
 )
 from tiptap_actors._kernel.buffers import Argument
-from tiptap_actors._kernel.rows import Rows
+from tiptap_actors._kernel.rows import Rows, is_alive_at
 
 
 def id_fault(number: int, capacity: int) -> int:
@@ -62,12 +62,12 @@ def find(rows: Rows, actor: int) -> int:
 
 def living_row(rows: Rows, actor: int) -> int:
     row = find(rows, actor)
-    return row if row >= 0 and rows.is_alive_at(row) else NONE
+    return row if row >= 0 and is_alive_at(rows, row) else NONE
 
 
 def down_row(rows: Rows, actor: int) -> int:
     row = find(rows, actor)
-    return row if row >= 0 and not rows.is_alive_at(row) else NONE
+    return row if row >= 0 and not is_alive_at(rows, row) else NONE
 
 
 def is_spawned_at(rows: Rows, row: int) -> int:

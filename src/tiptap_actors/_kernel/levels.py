@@ -1,11 +1,14 @@
 """These calls change a level directly, ignoring layers and protection.
 
 Levels are frozen while an actor is down, except those that are kept. Emptying life by any
-means is a death. Each call gives what really moved.
+means is a death, and emptying any resource ends the effects that end with it. Each call
+gives what really moved.
 """
 
 from tiptap_actors._kernel.arithmetic import added, affordable, emptied, taken
-from tiptap_actors._kernel.bits import LIFE, MAX_LEVEL
+from tiptap_actors._kernel.bits import LIFE, NO_EFFECTS
+from tiptap_actors._kernel.factors import healed
+from tiptap_actors._kernel.holders import end_effects
 from tiptap_actors._kernel.ids import find
 from tiptap_actors._kernel.lives import die
 from tiptap_actors._kernel.maximums import can_change, drop_spent_carries, maximum_at
@@ -19,10 +22,13 @@ def set_level(rows: Rows, actor: int, resource: int, level: int) -> bool:
     rule, row = rows.tables.resources[resource], find(rows, actor)
     if row < 0 or not can_change(rows, row, rule):
         return False
+    empties = rule.ends != NO_EFFECTS and level == 0 and rows.levels[rows.cell(resource, row)] != 0
     rows.levels[rows.cell(resource, row)] = level
     drop_spent_carries(rows, row, resource)
     if resource == LIFE and level == 0:
         die(rows, row)
+    if empties:
+        end_effects(rows, row, rule.ends)
     return True
 
 
@@ -64,6 +70,9 @@ def _after_use(rows: Rows, row: int, resource: int) -> None:
     slot = rows.tables.resources[resource].delay_slot
     if delay >= 0 and slot >= 0:
         rows.delays[rows.cell(slot, row)] = delay
+    ends = rows.tables.resources[resource].ends
+    if ends != NO_EFFECTS and rows.levels[rows.cell(resource, row)] == 0:
+        end_effects(rows, row, ends)
 
 
 def refill(rows: Rows, actor: int, resource: int, amount: int, ceiling: int) -> int:
@@ -71,10 +80,19 @@ def refill(rows: Rows, actor: int, resource: int, amount: int, ceiling: int) -> 
     rule, row = rows.tables.resources[resource], find(rows, actor)
     if row < 0:
         return 0
+    if rule.is_healed:
+        amount = healed(rows, row, amount)
+    return raise_level(rows, row, resource, rule, amount, ceiling)
+
+
+def raise_level(
+    rows: Rows, row: int, resource: int, rule: ResourceRule, amount: int, ceiling: int
+) -> int:
+    """A refill that no effect multiplies."""
     if ceiling < 0:
         ceiling = maximum_at(rows, row, resource)
     cell = rows.cell(resource, row)
-    gain = added(rows.levels[cell], amount, ceiling & MAX_LEVEL) * can_change(rows, row, rule)
+    gain = added(rows.levels[cell], amount, ceiling & rows.limit) * can_change(rows, row, rule)
     rows.levels[cell] += gain
     drop_spent_carries(rows, row, resource)
     return gain

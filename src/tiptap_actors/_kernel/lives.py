@@ -21,7 +21,7 @@ def die(rows: Rows, row: int) -> None:
 
 def end_effects_at_death(rows: Rows, row: int) -> None:
     if rows.totals.effects:
-        end_effects(rows, row, ~rows.totals.kept_effects)
+        end_effects(rows, row, rows.totals.ended_by_death)
 
 
 def start_life(rows: Rows, row: int, returning: bool) -> None:

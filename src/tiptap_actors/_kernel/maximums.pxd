@@ -1,10 +1,15 @@
-cdef inline u16 maximum_at(Rows rows, i64 row, i64 resource) noexcept
-@cython.locals(maximum=i64, effects=u64)
+cdef inline Value maximum_at(Rows rows, i64 row, i64 resource) noexcept
+@cython.locals(own=i64)
+cdef inline i64 base_maximum_at(Rows rows, i64 row, i64 resource) noexcept
+@cython.locals(total=i64, times=i64)
+cdef i64 _all_bonuses(Rows rows, i64 row, i64 resource) noexcept
+@cython.locals(maximum=i64)
 cdef inline void update_maximum(Rows rows, i64 row, i64 resource) noexcept
 cdef inline void update_maximums(Rows rows, i64 row) noexcept
-cdef inline i64 bonus_of(Rows rows, i64 effect, i64 resource) noexcept
+cdef inline i64 bonus_of(Rows rows, i64 row, i64 effect, i64 resource) noexcept
 cdef inline bint can_change(Rows rows, i64 row, ResourceRule rule) noexcept
-cpdef void follow_maximum_down(Rows rows, i64 row, i64 resource, u16 by) noexcept
+@cython.locals(level=i64, after=i64)
+cpdef void follow_maximum(Rows rows, i64 row, i64 resource, i64 before, i64 fill) noexcept
 cdef inline void drop_spent_carries(Rows rows, i64 row, i64 resource) noexcept
 cdef void _drop_carries(Rows rows, i64 row, i64 resource) noexcept
 cdef inline void clear_carries(Rows rows, i64 row) noexcept

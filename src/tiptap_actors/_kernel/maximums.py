@@ -1,18 +1,21 @@
 """This module works out an actor's maximums, and moves its levels when one changes.
 
 A maximum is the actor's own or else its kind's, plus what its effects add. It is held between 0
-(1 for life) and 65535. Where it can vary it is kept in a column, so that a tick need not work it
-out; whatever it depends on must call `update_maximum`.
+(1 for life) and the limit. Where it can vary it is kept in a column, so that a tick need not work
+it out; whatever it depends on must call `update_maximum`.
 
 A *carry* is the fraction of a point that a rate has earned and not yet paid. It is dropped as soon
 as the level has nowhere to go.
 """
 
-from tiptap_actors._kernel.arithmetic import excess, lowest, taken, without_lowest
-from tiptap_actors._kernel.bits import DECAY, DIRECTIONS, LIFE, MAX_LEVEL, REGEN
+from tiptap_actors._kernel.arithmetic import excess, percent_of, taken
+from tiptap_actors._kernel.bits import DECAY, DIRECTIONS, FILL_SHARE, FILL_UP, LIFE, REGEN
+from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find
-from tiptap_actors._kernel.records import ResourceRule
+from tiptap_actors._kernel.instances import instance_amount, stacks_at
+from tiptap_actors._kernel.records import ResourceRule, address
 from tiptap_actors._kernel.rows import Rows
+from tiptap_actors._kernel.stats import modifier_of
 
 
 def maximum_at(rows: Rows, row: int, resource: int) -> int:
@@ -22,20 +25,33 @@ def maximum_at(rows: Rows, row: int, resource: int) -> int:
     return rows.bounds_at(row, resource).maximum
 
 
+def base_maximum_at(rows: Rows, row: int, resource: int) -> int:
+    slot = rows.tables.resources[resource].own_maximum_slot
+    own = rows.own_maximums[rows.cell(slot, row)] if slot >= 0 else 0
+    return own or rows.bounds_at(row, resource).maximum
+
+
 def update_maximum(rows: Rows, row: int, resource: int) -> None:
     rule = rows.tables.resources[resource]
     if rule.maximum_slot < 0:
         return
-    maximum = rows.bounds_at(row, resource).maximum
-    if rule.own_maximum_slot >= 0:
-        maximum = rows.own_maximums[rows.cell(rule.own_maximum_slot, row)] or maximum
-    effects = rows.effects[row] & rule.changed_by if rule.changed_by else 0
-    while effects:
-        maximum += bonus_of(rows, lowest(effects), resource)
-        effects = without_lowest(effects)
+    maximum = base_maximum_at(rows, row, resource)
+    if first_running(rows, row, rule.changed_by) >= 0:
+        maximum += _all_bonuses(rows, row, resource)
     least = 1 if resource == LIFE else 0
-    rows.maximums[rows.cell(rule.maximum_slot, row)] = min(max(maximum, least), MAX_LEVEL)
+    rows.maximums[rows.cell(rule.maximum_slot, row)] = min(max(maximum, least), rows.limit)
     rows.edits += 1
+
+
+def _all_bonuses(rows: Rows, row: int, resource: int) -> int:
+    total, changed_by = 0, rows.tables.resources[resource].changed_by
+    effect = first_running(rows, row, changed_by)
+    while effect >= 0:
+        rule = address(rows.tables.effects[effect])
+        times = stacks_at(rows, row, rule) if rule.max_per_stack else 1
+        total += bonus_of(rows, row, effect, resource) * times
+        effect = next_running(rows, row, changed_by, effect)
+    return total
 
 
 def update_maximums(rows: Rows, row: int) -> None:
@@ -44,8 +60,15 @@ def update_maximums(rows: Rows, row: int) -> None:
             update_maximum(rows, row, resource)
 
 
-def bonus_of(rows: Rows, effect: int, resource: int) -> int:
-    return rows.tables.bonuses[resource * rows.totals.effects + effect]
+def bonus_of(rows: Rows, row: int, effect: int, resource: int) -> int:
+    """What a running effect adds to a maximum, or with `max_per_stack` what each stack adds."""
+    modifier = modifier_of(rows, effect, resource)
+    if modifier.percent:
+        return percent_of(base_maximum_at(rows, row, resource), modifier.percent)
+    if modifier.per_amount:
+        rule = address(rows.tables.effects[effect])
+        return modifier.per_amount * instance_amount(rows, row, rule, 0)
+    return modifier.add
 
 
 def can_change(rows: Rows, row: int, rule: ResourceRule) -> bool:
@@ -53,11 +76,19 @@ def can_change(rows: Rows, row: int, rule: ResourceRule) -> bool:
     return (rows.levels[row] | rule.keep) != 0
 
 
-def follow_maximum_down(rows: Rows, row: int, resource: int, by: int) -> None:
-    """After an effect has lowered the maximum `by` so much, lose as much of what is above it."""
-    if can_change(rows, row, rows.tables.resources[resource]):
-        cell = rows.cell(resource, row)
-        rows.levels[cell] -= taken(excess(rows.levels[cell], maximum_at(rows, row, resource)), by)
+def follow_maximum(rows: Rows, row: int, resource: int, before: int, fill: int) -> None:
+    """Moves a level after effects have changed its maximum, which was `before`."""
+    cell, after = rows.cell(resource, row), maximum_at(rows, row, resource)
+    level = rows.levels[cell]
+    if after != before and can_change(rows, row, rows.tables.resources[resource]):
+        if fill == FILL_SHARE:
+            level = (level * after + before // 2) // before if before else after
+            level = max(level, 1 if resource == LIFE else 0)
+        elif after < before:
+            level -= taken(excess(level, after), before - after)
+        elif fill == FILL_UP:
+            level += after - before
+        rows.levels[cell] = min(level, rows.limit)
     drop_spent_carries(rows, row, resource)
 
 
@@ -86,7 +117,7 @@ def set_maximum(rows: Rows, actor: int, resource: int, maximum: int) -> bool:
     row = find(rows, actor)
     if row >= 0:
         slot = rows.tables.resources[resource].own_maximum_slot
-        rows.own_maximums[rows.cell(slot, row)] = max(maximum, 0) & MAX_LEVEL
+        rows.own_maximums[rows.cell(slot, row)] = max(maximum, 0) & rows.limit
         update_maximum(rows, row, resource)
         drop_spent_carries(rows, row, resource)
     return row >= 0
@@ -95,7 +126,7 @@ def set_maximum(rows: Rows, actor: int, resource: int, maximum: int) -> bool:
 def set_kind(rows: Rows, actor: int, kind: int) -> bool:
     row = find(rows, actor)
     if row >= 0:
-        rows.kinds[row] = kind
+        rows.put_kind(row, kind)
         rows.edits += 1
         update_maximums(rows, row)
         clear_carries(rows, row)

@@ -4,7 +4,14 @@ cdef i64 _list_holders(Rows rows, i64 effect, i64 page) noexcept
 cdef int _count_down_effect(Rows rows, i64 effect, i64 count) except -1
 @cython.locals(due=i64)
 cdef int _run_pulses(Rows rows, i64 effect, i64 count) except -1
-@cython.locals(amount=i64, outcome=i64)
-cdef void _pulse(Rows rows, i64 row, i64 effect) noexcept
+@cython.locals(instance=i64)
+cdef int _run_instances(Rows rows, i64 effect, i64 count) except -1
+cdef inline bint _count_down_pulse(
+    Rows rows, i64 row, const EffectRule* rule, i64 instance
+) noexcept
+@cython.locals(amount=i64, outcome=Outcome)
+cdef void _pulse(Rows rows, i64 row, i64 effect, i64 instance) noexcept
 @cython.locals(length=i64, entry=i64)
 cdef void _end_those_run_out(Rows rows) noexcept
+@cython.locals(instance=i64, any_dropped=cython.bint)
+cdef bint _count_down_instances(Rows rows, i64 row, i64 effect) noexcept

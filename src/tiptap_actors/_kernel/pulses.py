@@ -1,25 +1,24 @@
 """In each tick, effects pulse and then those that have run out end, both by effect and row.
 
 A pulse acts as the game's own call would. One that hits comes from the remembered source and team,
-whatever has become of the source. An effect that a pulse ends, by killing, does nothing more.
+whatever has become of the source. An effect that a pulse ends does nothing more. Several instances
+pulse from the oldest, and their effect is reported as ended when the last of them runs out.
 """
 
-from tiptap_actors._kernel.arithmetic import bit, counted_down, ends_now, lowest, without_lowest
+from tiptap_actors._kernel.arithmetic import counted_down, ends_now, lowest, without_lowest
 from tiptap_actors._kernel.attackers import credit
 from tiptap_actors._kernel.bits import (
-    BLOCKED,
-    DEALT_SHIFT,
     ENDED_ACTOR,
     ENDED_EFFECT,
     ENDED_FIELDS,
     ENEMY,
-    FOREVER,
     GROUP_ROWS,
-    MAX_LEVEL,
     NONE,
     PAGE_GROUPS,
     PULSE_DRAIN,
     PULSE_HIT,
+    PULSE_REFILL,
+    PULSE_REPORT,
     PULSED_EFFECT,
     PULSED_FIELDS,
     PULSED_OUTCOME,
@@ -27,13 +26,22 @@ from tiptap_actors._kernel.bits import (
     PULSED_TARGET,
     WORLD,
 )
-from tiptap_actors._kernel.effects import stacks_at
-from tiptap_actors._kernel.hits import amount_in, find_plan, outcome_of, resolve_hit
-from tiptap_actors._kernel.holders import end_effect
+from tiptap_actors._kernel.effect_sets import has_effect
+from tiptap_actors._kernel.hits import find_plan, resolve_hit
+from tiptap_actors._kernel.holders import after_losing_stacks, end_effect
 from tiptap_actors._kernel.ids import id_at
+from tiptap_actors._kernel.instances import (
+    count_instances,
+    drop_instance,
+    instance_amount,
+    instance_source,
+    instance_stacks,
+    instance_ticks,
+)
 from tiptap_actors._kernel.levels import drain, refill
-from tiptap_actors._kernel.records import address
-from tiptap_actors._kernel.rows import Rows
+from tiptap_actors._kernel.outcomes import pulse_word
+from tiptap_actors._kernel.records import EffectRule, address
+from tiptap_actors._kernel.rows import Rows, is_alive_at
 from tiptap_actors._kernel.teams import relation
 
 
@@ -42,9 +50,12 @@ def run_effects(rows: Rows) -> None:
         for page in range(rows.pages if rows.holder_counts[effect] else 0):
             if rows.page_counts[page] != 0:
                 count = _list_holders(rows, effect, page)
-                _count_down_effect(rows, effect, count)
-                if rows.tables.effects[effect].pulse_slot >= 0:
-                    _run_pulses(rows, effect, count)
+                if rows.tables.effects[effect].instances > 1:
+                    _run_instances(rows, effect, count)
+                else:
+                    _count_down_effect(rows, effect, count)
+                    if rows.tables.effects[effect].pulse_slot >= 0:
+                        _run_pulses(rows, effect, count)
     _end_those_run_out(rows)
 
 
@@ -65,13 +76,12 @@ def _count_down_effect(rows: Rows, effect: int, count: int) -> None:
     """Those in their last tick stay at 1 and go in the log, by row until they really end."""
     rows.ended.reserve(count * ENDED_FIELDS)
     log, length = rows.ended.values, rows.ended.length
+    first = rows.cell(rows.tables.effects[effect].ticks_slot, 0)
     for at in range(count):
         row = rows.scratch[at]
-        left = rows.effect_ticks[rows.cell(effect, row)]
+        left = rows.effect_ticks[first + row]
         is_last = ends_now(left)
-        rows.effect_ticks[rows.cell(effect, row)] = counted_down(left) + (
-            is_last | (left == FOREVER)
-        )
+        rows.effect_ticks[first + row] = counted_down(left) + (is_last | (left == rows.limit))
         log[length + ENDED_ACTOR], log[length + ENDED_EFFECT] = row, effect
         length += is_last * ENDED_FIELDS
     rows.ended.length = length
@@ -82,37 +92,63 @@ def _run_pulses(rows: Rows, effect: int, count: int) -> None:
     due = 0
     for at in range(count):
         row = rows.scratch[at]
-        wait = rows.pulse_waits[rows.cell(rule.pulse_slot, row)]
-        is_due = ends_now(wait)
-        rows.pulse_waits[rows.cell(rule.pulse_slot, row)] = (
-            counted_down(wait) + is_due * rule.pulse_every_ticks
-        )
         rows.scratch[due] = row
-        due += is_due
+        due += _count_down_pulse(rows, row, rule, 0)
     rows.pulsed.reserve(due * PULSED_FIELDS)
     for at in range(due):
-        _pulse(rows, rows.scratch[at], effect)
+        _pulse(rows, rows.scratch[at], effect, 0)
 
 
-def _pulse(rows: Rows, row: int, effect: int) -> None:
+def _run_instances(rows: Rows, effect: int, count: int) -> None:
+    """Pulses an effect of several instances. Each row goes in the log, to be counted down later."""
     rule = address(rows.tables.effects[effect])
-    cell = rows.cell(rule.pulse_slot, row)
-    source, source_team, target = rows.pulse_sources[cell], rows.pulse_teams[cell], id_at(rows, row)
-    amount = min(rows.pulse_amounts[cell] * stacks_at(rows, row, effect), MAX_LEVEL)
+    rows.ended.reserve(count * ENDED_FIELDS)
+    rows.pulsed.reserve(count * rule.instances * PULSED_FIELDS)
+    for at in range(count):
+        row, instance = rows.scratch[at], 0
+        while rule.pulse_slot >= 0 and instance < count_instances(rows, row, rule):
+            if _count_down_pulse(rows, row, rule, instance):
+                _pulse(rows, row, effect, instance)
+            instance += 1
+        rows.ended.values[rows.ended.length + ENDED_ACTOR] = row
+        rows.ended.values[rows.ended.length + ENDED_EFFECT] = effect
+        rows.ended.length += ENDED_FIELDS
+
+
+def _count_down_pulse(rows: Rows, row: int, rule: EffectRule, instance: int) -> bool:
+    """Returns whether the pulse is due."""
+    cell = rows.cell(rule.pulse_slot + instance, row)
+    wait = rows.pulse_waits[cell]
+    is_due = ends_now(wait)
+    rows.pulse_waits[cell] = counted_down(wait) + is_due * rule.pulse_every_ticks
+    return is_due
+
+
+def _pulse(rows: Rows, row: int, effect: int, instance: int) -> None:
+    rule = address(rows.tables.effects[effect])
+    source, target = instance_source(rows, row, rule, instance), id_at(rows, row)
+    source_team = rows.pulse_teams[rows.cell(rule.pulse_slot + instance, row)]
+    stacks = instance_stacks(rows, row, rule, instance)
+    amount = min(instance_amount(rows, row, rule, instance) * stacks, rows.limit)
     if rule.pulse_action == PULSE_HIT:
         plan = find_plan(rows, source, source_team, target, row, rule.damage_type)
-        outcome = resolve_hit(rows, plan, WORLD, source, row, amount) if plan != BLOCKED else 0
+        outcome = resolve_hit(rows, plan, WORLD, source, row, amount)
     elif rule.pulse_action == PULSE_DRAIN:
-        was_alive = rows.is_alive_at(row)
+        was_alive = is_alive_at(rows, row)
         loss = drain(rows, target, rule.pulse_resource, amount)
         if loss != 0 and was_alive and relation(rows, source, target, source_team) == ENEMY:
             credit(rows, row, source)
-        outcome = outcome_of(loss, 0, 0, was_alive and not rows.is_alive_at(row))
+        outcome = loss, 0, 0, was_alive and not is_alive_at(rows, row)
+    elif rule.pulse_action == PULSE_REFILL:
+        outcome = refill(rows, target, rule.pulse_resource, amount, NONE), 0, 0, 0
     else:
-        outcome = outcome_of(refill(rows, target, rule.pulse_resource, amount, NONE), 0, 0, False)
-    if amount_in(outcome, DEALT_SHIFT) != 0:
+        outcome = amount, 0, 0, 0
+    if outcome[0] != 0 or rule.pulse_action == PULSE_REPORT:
         log, length = rows.pulsed.values, rows.pulsed.length
-        log[length + PULSED_EFFECT], log[length + PULSED_OUTCOME] = effect, outcome
+        log[length + PULSED_EFFECT], log[length + PULSED_OUTCOME] = (
+            effect,
+            pulse_word(rows, outcome),
+        )
         log[length + PULSED_SOURCE], log[length + PULSED_TARGET] = source, target
         rows.pulsed.length += PULSED_FIELDS
 
@@ -122,8 +158,25 @@ def _end_those_run_out(rows: Rows) -> None:
     for number in range(rows.ended.length // ENDED_FIELDS):
         entry = number * ENDED_FIELDS
         row, effect = log[entry + ENDED_ACTOR], log[entry + ENDED_EFFECT]
-        if rows.effects[row] & bit(effect):
+        if not has_effect(rows, row, effect):
+            continue
+        if rows.tables.effects[effect].instances == 1:
             end_effect(rows, row, effect)
-            log[length + ENDED_ACTOR], log[length + ENDED_EFFECT] = id_at(rows, row), effect
-            length += ENDED_FIELDS
+        elif not _count_down_instances(rows, row, effect):
+            continue
+        log[length + ENDED_ACTOR], log[length + ENDED_EFFECT] = id_at(rows, row), effect
+        length += ENDED_FIELDS
     rows.ended.length = length
+
+
+def _count_down_instances(rows: Rows, row: int, effect: int) -> bool:
+    """Drops the instances that run out. Returns whether that ended the effect."""
+    rule, any_dropped = address(rows.tables.effects[effect]), False
+    for instance in range(count_instances(rows, row, rule) - 1, -1, -1):
+        left = instance_ticks(rows, row, rule, instance)
+        if ends_now(left):
+            drop_instance(rows, row, rule, instance)
+            any_dropped = True
+        elif left != rows.limit:
+            rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = left - 1
+    return any_dropped and after_losing_stacks(rows, row, effect)

@@ -1,6 +1,6 @@
 cdef int read(Rows rows, int field, i64 actor, i64 which, int if_stale) noexcept
 cdef inline int read_row(Rows rows, int field, i64 row, i64 which) noexcept
-@cython.locals(found=bint, start=i64, stop=i64)
+@cython.locals(found=cython.bint, start=i64, stop=i64)
 cdef bint read_each(Rows rows, int field, Argument actors, Argument which, out) noexcept
 cdef bint _read_run(
     Rows rows, int field, Argument actors, Argument which, i64 start, i64 stop, int* out
@@ -16,6 +16,10 @@ cdef void relation_each(
 ) noexcept
 @cython.locals(seen=i64, row=i64)
 cdef bint rows_of(Rows rows, Argument actors, i64* out) noexcept
-@cython.locals(rising=bint)
+@cython.locals(rising=cython.bint)
 cdef bint is_rising(const i64* numbers, i64 count) noexcept
 cdef void kinds_of_rows(Rows rows, i64* numbers, i64 count) noexcept
+@cython.locals(effect=i64)
+cdef tuple effects_of(Rows rows, i64 actor, tuple names)
+@cython.locals(instance=i64)
+cdef list instances_of(Rows rows, i64 actor, i64 effect, make)

@@ -1,6 +1,6 @@
 """This module reads values of one actor or of many. A stale id or a free row reads as 0.
 
-`which` is the resource or the effect, for the fields that need one.
+`which` is the resource, the stat or the effect, for the fields that need one.
 """
 
 from typing import Any
@@ -11,8 +11,12 @@ from tiptap_actors import _arrays
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.batches import clamped_index
 from tiptap_actors._kernel.bits import (
+    BASE_MAXIMUM,
+    BASE_STAT,
     CHUNK,
     COUNTDOWN,
+    FIRST_STACKS,
+    FIRST_TICKS,
     ID_BITS,
     IS_ALIVE,
     KIND,
@@ -26,10 +30,21 @@ from tiptap_actors._kernel.bits import (
     TEAM,
 )
 from tiptap_actors._kernel.buffers import Argument
-from tiptap_actors._kernel.effects import stacks_at
+from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find, id_at, is_spawned_at
-from tiptap_actors._kernel.maximums import maximum_at
-from tiptap_actors._kernel.rows import Rows
+from tiptap_actors._kernel.instances import (
+    count_instances,
+    instance_amount,
+    instance_source,
+    instance_stacks,
+    instance_ticks,
+    remaining_at,
+    stacks_at,
+)
+from tiptap_actors._kernel.maximums import base_maximum_at, maximum_at
+from tiptap_actors._kernel.records import address
+from tiptap_actors._kernel.rows import Rows, is_alive_at
+from tiptap_actors._kernel.stats import base_stat_at, stat_at
 from tiptap_actors._kernel.teams import relation, team_at
 
 
@@ -42,9 +57,9 @@ def read_row(rows: Rows, field: int, row: int, which: int) -> int:
     if field == LEVEL:
         return rows.levels[rows.cell(which, row)]
     if field == IS_ALIVE:
-        return rows.is_alive_at(row)
+        return is_alive_at(rows, row)
     if field == REMAINING:
-        return rows.effect_ticks[rows.cell(which, row)]
+        return remaining_at(rows, row, address(rows.tables.effects[which]))
     if field == MAXIMUM:
         return maximum_at(rows, row, which) * is_spawned_at(rows, row)
     if field == TEAM:
@@ -54,16 +69,26 @@ def read_row(rows: Rows, field: int, row: int, which: int) -> int:
     if field == ROW:
         return row
     if field == COUNTDOWN:
-        return rows.timers[row] * (not rows.is_alive_at(row))
+        return rows.timers[row] * (not is_alive_at(rows, row))
     if field == PROTECTION:
-        return rows.timers[row] * rows.is_alive_at(row)
-    return stacks_at(rows, row, which)
+        return rows.timers[row] * is_alive_at(rows, row)
+    if field == STACKS:
+        return stacks_at(rows, row, address(rows.tables.effects[which]))
+    if field == FIRST_TICKS:
+        return instance_ticks(rows, row, address(rows.tables.effects[which]), 0)
+    if field == FIRST_STACKS:
+        return instance_stacks(rows, row, address(rows.tables.effects[which]), 0)
+    if field == BASE_MAXIMUM:
+        return base_maximum_at(rows, row, which) * is_spawned_at(rows, row)
+    if field == BASE_STAT:
+        return base_stat_at(rows, row, which) * is_spawned_at(rows, row)
+    return stat_at(rows, row, which) * is_spawned_at(rows, row)
 
 
 def read_each(
     rows: Rows, field: int, actors: Argument | None, which: Argument, out: NDArray[Any]
 ) -> bool:
-    """Reads every row if `actors` is None. Returns whether all the actors were found.
+    """Reads every row if `actors` is None. Returns True only if all the actors were found.
 
     `out` is contiguous, and of int32, float32 or bool.
     """
@@ -98,8 +123,8 @@ def _read_run(
         return _gather(rows, LEVEL, actors, which.at(0), start, stop, out)
     if field == IS_ALIVE:
         return _gather(rows, IS_ALIVE, actors, 0, start, stop, out)
-    if field == REMAINING:
-        return _gather(rows, REMAINING, actors, which.at(0), start, stop, out)
+    if field == REMAINING and rows.tables.effects[which.at(0)].instances == 1:
+        return _gather(rows, FIRST_TICKS, actors, which.at(0), start, stop, out)
     if field == MAXIMUM:
         return _gather(rows, MAXIMUM, actors, which.at(0), start, stop, out)
     if field == TEAM:
@@ -108,7 +133,12 @@ def _read_run(
         return _gather(rows, COUNTDOWN, actors, 0, start, stop, out)
     if field == PROTECTION:
         return _gather(rows, PROTECTION, actors, 0, start, stop, out)
-    return _gather(rows, STACKS, actors, which.at(0), start, stop, out)
+    if field == STACKS and rows.tables.effects[which.at(0)].instances == 1:
+        return _gather(rows, FIRST_STACKS, actors, which.at(0), start, stop, out)
+    for i in range(start, stop):
+        actor = id_at(rows, i) if actors is None else actors.at(i)
+        out[i - start] = read(rows, field, actor, which.at(0), 0)
+    return False
 
 
 def _gather(
@@ -171,3 +201,29 @@ def kinds_of_rows(rows: Rows, numbers: Cells, count: int) -> None:
     """Replaces each row with its kind."""
     for i in range(count):
         numbers[i] = rows.kind_at(numbers[i])
+
+
+def effects_of(rows: Rows, actor: int, names: tuple[str, ...]) -> tuple[str, ...]:
+    row = find(rows, actor)
+    effect = first_running(rows, row, rows.totals.all_effects) if row >= 0 else NONE
+    if effect < 0:
+        return ()
+    found = []
+    while effect >= 0:
+        found.append(names[effect])
+        effect = next_running(rows, row, rows.totals.all_effects, effect)
+    return tuple(found)
+
+
+def instances_of(rows: Rows, actor: int, effect: int, make: Any) -> list[Any]:
+    """What `make` gives for each instance's source, ticks, stacks and amount, oldest first."""
+    row, rule = find(rows, actor), address(rows.tables.effects[effect])
+    found = []
+    for instance in range(count_instances(rows, row, rule) if row >= 0 else 0):
+        source, left = (
+            instance_source(rows, row, rule, instance),
+            instance_ticks(rows, row, rule, instance),
+        )
+        stacks = instance_stacks(rows, row, rule, instance)
+        found.append(make((source, left, stacks, instance_amount(rows, row, rule, instance))))
+    return found

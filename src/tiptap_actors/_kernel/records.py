@@ -4,9 +4,10 @@ A *slot* says which of the columns of one sort is meant, such as which regen del
 where the rules need no such column. `roster.tables` fills the records in.
 """
 
-from typing import Annotated, NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
-Effects = Annotated[int, "a set of effects, one bit each"]
+Effects: TypeAlias = int  # where a set of effects starts in `Tables.sets`
+Outcome: TypeAlias = tuple[int, int, int, int]  # see `outcomes`
 _Record = TypeVar("_Record")
 
 
@@ -20,6 +21,10 @@ class Totals(NamedTuple):
     kinds: int
     damage_types: int
     effects: int
+    effect_words: int  # how many words a set of effects takes
+    plans: int
+    limit: int
+    most_factors: int  # in one product
     delays: int
     carries: int
     attackers: int
@@ -30,16 +35,21 @@ class Totals(NamedTuple):
     has_hits_through_protection: int
     has_hits_that_read_sources: int  # whether one lives, or what effects it has
     has_manual_respawns: int
-    kept_effects: Effects
+    all_effects: Effects
+    ended_by_death: Effects
+    healed: Effects  # those that multiply a refill of life
+    healed_start: int  # and where their factors are
 
 
 class ResourceRule(NamedTuple):
     keep: int
-    reacts_to_use: int  # a drain may start a delay or drop a carry
+    reacts_to_use: int  # a drain may start a delay, drop a carry or end an effect
     delay_slot: int
     own_maximum_slot: int
     maximum_slot: int  # NONE: the maximum is the kind's
     changed_by: Effects
+    ends: Effects  # when it is emptied
+    is_healed: int  # effects multiply its refills
 
 
 class Bounds(NamedTuple):
@@ -48,6 +58,23 @@ class Bounds(NamedTuple):
     maximum: int
     spawn: int  # NONE: the actor's maximum
     delay_after_use: int  # or NONE
+
+
+class StatRule(NamedTuple):
+    """One stat for one kind."""
+
+    base: int
+    least: int
+    most: int
+    changed_by: Effects
+
+
+class Modifier(NamedTuple):
+    """What one effect does to one maximum or stat. At most one field is not 0."""
+
+    add: int
+    percent: int
+    per_amount: int  # 1 or -1: it adds or subtracts the application's amount
 
 
 class Drift(NamedTuple):
@@ -76,7 +103,7 @@ class KindRule(NamedTuple):
 class Plan(NamedTuple):
     """All that a hit reads, for one damage type, kind of target and relation."""
 
-    is_plain: int  # it has no use for the fields from `more_layers_start` down
+    is_plain: int  # it has no use for the fields from `layers_stop` down
     multiplier: int  # the scale in fixed point
     bias: int
     least: int
@@ -91,22 +118,27 @@ class Plan(NamedTuple):
     rounds_up: int
     numerator: int  # the scale again
     denominator: int
-    more_layers_start: int
-    more_layers_stop: int
+    layers_start: int  # all the layers, the first included
+    layers_stop: int
     more_pauses_start: int
     more_pauses_stop: int
     flat_leak: int
     floor: int
     ignores_protection: int
     needs_living_source: int
+    stopped_by: int  # BY_RELATION, BY_KIND or PASSES
+    flat_stat: int  # or NONE
     resist_resource: int  # or NONE
+    resist_stat: int  # or NONE
     resist_half_at: int
+    kind_factor: int  # where the kind's `taken` is among the factors, or NONE
     factors_start: int  # what each effect does to damage dealt, then to damage taken
-    scaling_dealt: Effects
-    scaling_taken: Effects
+    dealt: Effects  # those that multiply or block
+    taken: Effects
     blocking_dealt: Effects
     blocking_taken: Effects
     credits_source: int
+    ends_effects: int  # it can empty a resource that some effect ends with
 
 
 class LayerRule(NamedTuple):
@@ -114,6 +146,9 @@ class LayerRule(NamedTuple):
     multiplier: int
     bias: int
     leak: int
+    numerator: int  # the share again
+    denominator: int
+    rounds_up: int
 
 
 class Pause(NamedTuple):
@@ -124,23 +159,35 @@ class Pause(NamedTuple):
 
 
 class Factor(NamedTuple):
+    """A multiplier. One that blocks is 0/0."""
+
     numerator: int
     denominator: int
+    group: int  # 0: none
 
 
 class EffectRule(NamedTuple):
+    """Each slot is that of the first instance, and the others follow it."""
+
     ticks: int
     again: int
+    instances: int
+    per_source: int
     max_stacks: int
+    amount: int  # for an application that gives none
+    winner: int  # of two applications with different amounts
+    ticks_slot: int
     stack_slot: int
+    amount_slot: int
+    source_slot: int
+    pulse_slot: int
     is_hostile: int
     changes_maximums: int
-    fills: int
-    cures: Effects
+    max_per_stack: int
+    fill: int
+    ends: Effects  # those that it cures or replaces
     refused_by: Effects
-    pulse_slot: int
     pulse_every_ticks: int
     pulse_action: int
-    pulse_amount: int
     pulse_resource: int
     damage_type: int

@@ -12,8 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _arrays
-from tiptap_actors._kernel.arithmetic import Product
-from tiptap_actors._kernel.bits import CHUNK, PAGE_ROWS, WORD_BYTES
+from tiptap_actors._kernel.bits import (
+    BYTE_BITS,
+    BYTE_MASK,
+    CHUNK,
+    FACTOR_FIELDS,
+    PAGE_ROWS,
+    SPARE_DIGITS,
+    WORD_BYTES,
+)
 from tiptap_actors._kernel.buffers import Log
 from tiptap_actors._kernel.records import (
     Bounds,
@@ -22,10 +29,12 @@ from tiptap_actors._kernel.records import (
     Factor,
     KindRule,
     LayerRule,
+    Modifier,
     Pace,
     Pause,
     Plan,
     ResourceRule,
+    StatRule,
     Totals,
 )
 
@@ -40,8 +49,10 @@ class Tables:
         self.bounds: Sequence[Bounds] = _arrays.records(arrays["bounds"])
         self.drifts: Sequence[Drift] = _arrays.records(arrays["drifts"])
         self.paces: Sequence[Pace] = _arrays.records(arrays["paces"])
-        # By resource, then effect: what it adds to the maximum
-        self.bonuses = arrays["bonuses"].data
+        self.stats: Sequence[StatRule] = _arrays.records(arrays["stats"])  # by stat, then kind
+        # By resource and after those by stat, then by effect
+        self.modifiers: Sequence[Modifier] = _arrays.records(arrays["modifiers"])
+        self.sets = arrays["sets"].data
         # By damage type, then kind, then relation
         self.plan_numbers = arrays["plan_numbers"].data
         self.plans: Sequence[Plan] = _arrays.records(arrays["plans"])
@@ -54,12 +65,34 @@ class Rows:
     def __init__(self, tables: Tables, block: NDArray[np.uint8], spans: dict[str, Any]) -> None:
         self.tables = tables
         self.totals = self.tables.totals[0]
+        self.limit: int = self.totals.limit
+        self.edits = 0  # must rise whenever a column that seldom changes may have
+
+        # Working space, which holds nothing from one call to the next
+        self.factor_room: int = self.totals.most_factors * FACTOR_FIELDS
+        self.digit_room: int = self.totals.most_factors + SPARE_DIGITS  # for one long number
+        self.spare_longs = np.empty(CHUNK, np.uint64)
+        self.spare_factors = _arrays.new_int64(self.factor_room + 2 * self.digit_room)
+        self.long_scratch = _arrays.u64s(self.spare_longs)
+        self.flags = _arrays.u8s(self.spare_longs.view(np.uint8))  # the same memory, a byte a row
+        self.factors = _arrays.i64s(self.spare_factors)  # and after them, a product's digits
+
+        # What the latest tick did
+        self.returned, self.pulsed, self.ended = Log(), Log(), Log()
+        self.move_to(block, spans)
+
+    def move_to(self, block: NDArray[np.uint8], spans: dict[str, Any]) -> None:
+        """Works on this block from now on. It has at least as many rows as any before it."""
+        capacity = spans["tags"].length
+        page = min(capacity, PAGE_ROWS)
+        self.spare_numbers = np.empty(max(page + page // WORD_BYTES + 2, CHUNK), np.int32)
+        self.scratch = _arrays.i32s(self.spare_numbers)
+        self.row_shaped = block[:capacity]  # for its shape alone
         self.block = block
-        self.capacity: int = spans["tags"].length
-        self.row_shaped = block[: self.capacity]  # for its shape alone
+        self.capacity: int = capacity
         self.groups = spans["group_counts"].length
         self.pages = spans["page_counts"].length
-        self.edits = 0  # must rise whenever a column that seldom changes may have
+        self.edits += 1
 
         self.elapsed = _arrays.i64s_in(block, spans["elapsed"])
         self.next_row = _arrays.i64s_in(block, spans["next_row"])
@@ -74,11 +107,13 @@ class Rows:
         self.effect_ticks = _arrays.u16s_in(block, spans["effect_ticks"])
         self.stacks = _arrays.u8s_in(block, spans["stacks"])
         self.pulse_waits = _arrays.u16s_in(block, spans["pulse_waits"])
-        self.pulse_amounts = _arrays.u16s_in(block, spans["pulse_amounts"])
-        self.pulse_sources = _arrays.i64s_in(block, spans["pulse_sources"])
+        self.amounts = _arrays.u16s_in(block, spans["amounts"])
+        self.sources = _arrays.i64s_in(block, spans["sources"])
         self.pulse_teams = _arrays.u8s_in(block, spans["pulse_teams"])
         self.attackers = _arrays.i64s_in(block, spans["attackers"])
         self.attacker_ticks = _arrays.u16s_in(block, spans["attacker_ticks"])
+        self.own_stats = _arrays.i32s_in(block, spans["own_stats"])
+        self.has_own_stats = _arrays.u8s_in(block, spans["has_own_stats"])
 
         self.count = _arrays.i32s_in(block, spans["count"])
         self.page_counts = _arrays.i32s_in(block, spans["page_counts"])
@@ -90,32 +125,32 @@ class Rows:
 
         # The same memory by width, for work on all that an actor has but its tag
         self.id_cells = _arrays.i64s_in(block, spans["id_cells"])
-        self.wide_cells = _arrays.u16s_in(block, spans["wide_cells"])
-        self.narrow_cells = _arrays.u8s_in(block, spans["narrow_cells"])
+        self.int_cells = _arrays.i32s_in(block, spans["int_cells"])
+        self.short_cells = _arrays.u16s_in(block, spans["short_cells"])
+        self.byte_cells = _arrays.u8s_in(block, spans["byte_cells"])
         self.id_columns: int = spans["id_cells"].slots
-        self.wide_columns: int = spans["wide_cells"].slots
-        self.narrow_columns: int = spans["narrow_cells"].slots
-
-        # Working space, which holds nothing from one call to the next
-        page = min(self.capacity, PAGE_ROWS)
-        self.spare_numbers = np.empty(max(page + page // WORD_BYTES + 2, CHUNK), np.int32)
-        self.spare_longs = np.empty(max(PAGE_ROWS // WORD_BYTES, CHUNK), np.uint64)
-        self.scratch = _arrays.i32s(self.spare_numbers)
-        self.long_scratch = _arrays.u64s(self.spare_longs)
-        self.flags = _arrays.u8s(self.spare_longs.view(np.uint8))  # the same memory, a byte a row
-        self.product = Product()
-
-        # What the latest tick did
-        self.returned, self.pulsed, self.ended = Log(), Log(), Log()
+        self.int_columns: int = spans["int_cells"].slots
+        self.short_columns: int = spans["short_cells"].slots
+        self.byte_columns: int = spans["byte_cells"].slots
 
     def cell(self, slot: int, row: int) -> int:
         return slot * self.capacity + row
 
     def kind_at(self, row: int) -> int:
-        return self.kinds[row] if self.totals.kinds > 1 else 0  # one cache miss fewer
+        if self.totals.kinds == 1:  # one cache miss fewer
+            return 0
+        if self.totals.kinds <= BYTE_MASK + 1:
+            return self.kinds[row]
+        return self.kinds[row] | self.kinds[self.cell(1, row)] << BYTE_BITS
+
+    def put_kind(self, row: int, kind: int) -> None:
+        self.kinds[row] = kind & BYTE_MASK
+        if self.totals.kinds > BYTE_MASK + 1:
+            self.kinds[self.cell(1, row)] = kind >> BYTE_BITS
 
     def bounds_at(self, row: int, resource: int) -> Bounds:
         return self.tables.bounds[resource * self.totals.kinds + self.kind_at(row)]
 
-    def is_alive_at(self, row: int) -> bool:
-        return self.levels[row] != 0
+
+def is_alive_at(rows: Rows, row: int) -> bool:
+    return rows.levels[row] != 0

@@ -4,7 +4,6 @@ A spawn takes the first free row after the one last issued, wrapping round, and 
 generation. Nothing of a row's last actor reaches the next.
 """
 
-from tiptap_actors._kernel.arithmetic import lowest, without_lowest
 from tiptap_actors._kernel.bits import (
     GENERATION_MASK,
     GROUP_BITS,
@@ -17,7 +16,8 @@ from tiptap_actors._kernel.bits import (
     TEAM_MASK,
     WORLD,
 )
-from tiptap_actors._kernel.holders import effects_at, index_effect
+from tiptap_actors._kernel.effect_sets import first_running, next_running
+from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import find, generation_at, id_at, is_spawned_at
 from tiptap_actors._kernel.lives import start_life
 from tiptap_actors._kernel.maximums import update_maximums
@@ -64,7 +64,7 @@ def reset(rows: Rows, actor: int, team: int, kind: int) -> bool:
 
 
 def _start_afresh(rows: Rows, row: int, kind: int) -> None:
-    rows.kinds[row] = kind
+    rows.put_kind(row, kind)
     update_maximums(rows, row)
     start_life(rows, row, False)
 
@@ -73,18 +73,20 @@ def _blank(rows: Rows, row: int) -> None:
     unindex_effects(rows, row)
     for column in range(rows.id_columns):
         rows.id_cells[rows.cell(column, row)] = 0
-    for column in range(rows.wide_columns):
-        rows.wide_cells[rows.cell(column, row)] = 0
-    for column in range(rows.narrow_columns):
-        rows.narrow_cells[rows.cell(column, row)] = 0
+    for column in range(rows.int_columns):
+        rows.int_cells[rows.cell(column, row)] = 0
+    for column in range(rows.short_columns):
+        rows.short_cells[rows.cell(column, row)] = 0
+    for column in range(rows.byte_columns):
+        rows.byte_cells[rows.cell(column, row)] = 0
 
 
 def unindex_effects(rows: Rows, row: int) -> None:
     """For a row whose cells are about to be overwritten."""
-    effects = effects_at(rows, row)
-    while effects:
-        index_effect(rows, row, lowest(effects), -1)
-        effects = without_lowest(effects)
+    effect = first_running(rows, row, rows.totals.all_effects)
+    while effect >= 0:
+        index_effect(rows, row, effect, -1)
+        effect = next_running(rows, row, rows.totals.all_effects, effect)
 
 
 def count_rows(rows: Rows, row: int, change: int) -> None:

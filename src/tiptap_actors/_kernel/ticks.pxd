@@ -1,9 +1,11 @@
 cdef int tick(Rows rows) except -1
 cdef int _tick_rows(Rows rows, i64 start, i64 stop) except -1
-cdef void _count_down(u16* cells, i64 start, i64 stop) noexcept
+cdef void _count_down(Value* cells, i64 start, i64 stop) noexcept
 @cython.locals(any_back=u8, back=u8)
-cdef bint _run_timers(u16* timers, const u16* life, u8* flags, i64 start, i64 stop) noexcept
+cdef bint _run_timers(Value* timers, const Value* life, u8* flags, i64 start, i64 stop) noexcept
 @cython.locals(any_forgotten=u8, forgotten=u8, is_alive=u8)
 cdef void _forget_attackers(Rows rows, i64 place, i64 start, i64 stop) noexcept
 @cython.locals(count=i64, word=i64, end=i64)
 cdef i64 _list_flagged(Rows rows, i64 start, i64 stop) noexcept
+@cython.locals(_=i64)
+cpdef int run_ticks(Rows rows, i64 count) except -1

@@ -6,13 +6,7 @@ Each step is a short pass over a page, which the compiler can vectorise.
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.arithmetic import counted_down, ends_now, lowest, without_lowest
-from tiptap_actors._kernel.bits import (
-    BYTE_BITS,
-    GROUP_ROWS,
-    PAGE_GROUPS,
-    WORD_BYTES,
-    WORLD,
-)
+from tiptap_actors._kernel.bits import BYTE_BITS, GROUP_ROWS, PAGE_GROUPS, WORD_BYTES, WORLD
 from tiptap_actors._kernel.drift import drift_levels
 from tiptap_actors._kernel.ids import id_at
 from tiptap_actors._kernel.lives import start_life
@@ -103,3 +97,8 @@ def _list_flagged(rows: Rows, start: int, stop: int) -> int:
             count += 1
             flags = without_lowest(flags)
     return count
+
+
+def run_ticks(rows: Rows, count: int) -> None:
+    for _ in range(count):
+        tick(rows)

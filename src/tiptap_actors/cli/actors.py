@@ -10,7 +10,7 @@ from tiptap_actors._kernel import bits
 from tiptap_actors.cli.long_lists import LongList
 from tiptap_actors.roster import snapshots
 from tiptap_actors.roster.columns import Columns
-from tiptap_actors.rules.model import FOREVER
+from tiptap_actors.roster.layout import effect_of
 
 _Rows: TypeAlias = NDArray[np.intp]
 _Fields: TypeAlias = dict[tuple[str, str], NDArray[Any]]
@@ -21,8 +21,8 @@ _OF_EFFECTS = (
     "effect_ticks",
     "stacks",
     "pulse_waits",
-    "pulse_amounts",
-    "pulse_sources",
+    "amounts",
+    "sources",
     "pulse_teams",
 )
 _KEYED = *_HEADLINES, *_OF_EFFECTS, "attackers", "attacker_ticks"
@@ -44,7 +44,7 @@ def of_roster(roster: Columns, limit: int | None) -> dict[str, Any]:
             if column not in _KEYED
         },
         "actors": _actors(roster, fields, listed),
-        "effects": _effects(roster, fields, listed),
+        "effects": _effects(roster, listed),
         "attackers": _attackers(roster, listed),
     }
 
@@ -81,20 +81,21 @@ def _actors(roster: Columns, fields: _Fields, listed: _Rows) -> LongList:
     return LongList(len(listed), None, make, len(fields))
 
 
-def _effects(roster: Columns, fields: _Fields, listed: _Rows) -> LongList:
-    by_effect: dict[str, dict[str, NDArray[Any]]] = {name: {} for name in roster.layout.effects}
+def _effects(roster: Columns, listed: _Rows) -> LongList:
+    slots = list(roster.placement.slot_numbers["effect_ticks"])
+    by_slot: dict[str, dict[str, NDArray[Any]]] = {slot: {} for slot in slots}
     blank: dict[str, Any] = {}
-    for (column, name), values in fields.items():
-        if column in _OF_EFFECTS:
-            effect, _, key = name.rpartition(".")
-            by_effect[effect][key], blank[key] = values, None
+    for column in roster.placement.saved:
+        if column.name in _OF_EFFECTS:
+            key = column.label.rpartition(".")[2]
+            for slot, values in roster.slots(column).items():
+                by_slot[slot][key], blank[key] = values, None
 
     def entry(row: int, number: int) -> dict[str, Any]:
-        name = roster.layout.effects[number]
-        own = {key: values.item(row) for key, values in by_effect[name].items()}
-        if own["remaining"] == FOREVER:
+        own = {key: values.item(row) for key, values in by_slot[slots[number]].items()}
+        if own["remaining"] == roster.layout.limit:
             own["remaining"] = "forever"
-        return {"row": row, "effect": name} | blank | own
+        return {"row": row, "effect": effect_of(slots[number])} | blank | own
 
     return _each_running(roster["effect_ticks"], listed, entry)
 

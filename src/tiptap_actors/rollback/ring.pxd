@@ -5,7 +5,7 @@ from tiptap_actors.roster cimport roster as rosters
 
 
 cdef class _Slot:
-    cdef object part, value
+    cdef readonly object part, value
 
     cdef save(self)
     cdef load(self)
@@ -33,7 +33,7 @@ cdef class _RosterSlot(_Slot):
 @cython.final
 cdef class Ring:
     cdef readonly object state
-    cdef object seed
+    cdef object seed, history
     cdef i64 size
     cdef list frames, with_after_load
 

@@ -8,7 +8,7 @@ from tiptap_actors.rollback.arrays import ArrayPart
 from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.parts import Part
 from tiptap_actors.rollback.results import Difference
-from tiptap_actors.rollback.rosters import RosterPart
+from tiptap_actors.rollback.rosters import RingHistory, RosterPart
 from tiptap_actors.rollback.state import State, parts_of
 from tiptap_actors.roster import roster as rosters
 
@@ -96,6 +96,7 @@ class Ring:
             slot_type = _slot_type(part)
             for frame, buffer in zip(self.frames, part.buffers(size), strict=True):
                 frame.append(slot_type(part, buffer))
+        self.history = RingHistory(self.frames)
 
     def save(self, tick: int) -> None:
         for slot in self._frame(tick):

@@ -9,7 +9,7 @@ from tiptap_actors.rollback.elements import list_differences
 from tiptap_actors.rollback.parts import Migration, Part
 from tiptap_actors.rollback.records import Fields, Record, as_field
 from tiptap_actors.rollback.results import Difference
-from tiptap_actors.roster import snapshots
+from tiptap_actors.roster import growth, snapshots
 from tiptap_actors.roster.columns import Columns
 from tiptap_actors.roster.roster import Roster, storage_of
 
@@ -48,6 +48,27 @@ class RosterPart(Part):
         return storage_of(self.roster).parse(fields[""].tobytes(), bool(migration), renamed)
 
 
+class RingHistory:
+    """Tells `roster.grow` whether a ring has saved a roster, as a part or among its objects."""
+
+    def __init__(self, frames: list[list[Any]]) -> None:
+        self.frames = frames
+        growth.histories.add(self)
+
+    def holds(self, roster: object) -> bool:
+        return any(_saves(slot.part, slot.value, roster) for each in self.frames for slot in each)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RingHistory, (self.frames,)
+
+
+def _saves(part: Part, value: Any, roster: object) -> bool:
+    if part.type == "objects":
+        return value is not None and any(node.live is roster for node in value.nodes)
+    # A subclass with its own `snapshot` is the `owner` of its part.
+    return (part.roster if isinstance(part, RosterPart) else getattr(part, "owner", None)) is roster
+
+
 def read(data: Bytes) -> Columns:
     """A roster snapshot, with every check made that needs no game."""
     return snapshots.read(data)
@@ -63,10 +84,16 @@ def opened(records: dict[str, Record]) -> dict[str, Columns]:
 
 
 def between_rosters(part: str, left: Columns, right: Columns, found: list[Difference]) -> None:
-    header = msgspec.structs.asdict(right.layout)
+    layouts = left.layout, right.layout
+    if left.layout.rules == right.layout.rules:  # older snapshots say less of the same rules
+        layouts = left.layout.without_notes(), right.layout.without_notes()
+    ours, header = (
+        {key: msgspec.to_builtins(value) for key, value in msgspec.structs.asdict(each).items()}
+        for each in layouts
+    )
     found += [
         Difference(part, key, None, value, header[key])
-        for key, value in msgspec.structs.asdict(left.layout).items()
+        for key, value in ours.items()
         if value != header[key]
     ]
     rows = slice(min(left.layout.capacity, right.layout.capacity))

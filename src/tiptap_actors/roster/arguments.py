@@ -162,7 +162,8 @@ def _numbers(allowed: _arguments.Range, value: Any, name: str) -> Any:
     numbers = np.array(value, _INT64, order="C")
     argument = _kernel.Argument.__new__(_kernel.Argument)
     argument.hold_array(numbers)
-    if not allowed.holds(argument):  # as given, since a large uint64 has wrapped round
+    has_wrapped = allowed.low < 0 and value.dtype.kind == "u" and numbers.min(initial=0) < 0
+    if has_wrapped or not allowed.holds(argument):  # as given, since a large uint64 wraps round
         _each(allowed, value.reshape(-1).tolist(), value.shape, name)
     return numbers
 

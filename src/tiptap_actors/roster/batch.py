@@ -27,10 +27,10 @@ _RELATIONS = np.array(vocabulary.RELATIONS)
 class Batch:
     """Batch forms of a roster's calls, reached as `roster.batch`.
 
-    Every argument but `resource` is a scalar, a sequence or an array, and ids may be EVERY_ROW.
-    Arrays have one length, or from two dimensions up they broadcast. A call gives, in that shape,
-    what the single calls would give in C order, repeated actors included. One bad element raises,
-    naming its position, and nothing is applied.
+    Every argument but `resource` and `stat` is a scalar, a sequence or an array, and ids may be
+    EVERY_ROW. Arrays have one length, or from two dimensions up they broadcast. A call gives, in
+    that shape, what the single calls would give in C order, repeated actors included. One bad
+    element raises, naming its position, and nothing is applied.
     """
 
     __slots__ = ("_ids", "_names", "_roster", "_rows")
@@ -102,7 +102,7 @@ class Batch:
         """Start the countdowns of those that are down and have none. True where it did."""
         call = arguments.new_call(self._rows)
         actors = call.add(self._ids, actor, "actor")
-        lengths, done = call.add(_arguments.AMOUNTS, ticks, "ticks"), call.new_result(_BOOL)
+        lengths, done = call.add(self._names.amounts, ticks, "ticks"), call.new_result(_BOOL)
         _kernel.begin_respawn_each(self._rows, call.count, actors, lengths, _arrays.flags(done))
         return done
 
@@ -110,7 +110,7 @@ class Batch:
         """Stop hits on the living for `ticks`. True where that lengthened protection."""
         call = arguments.new_call(self._rows)
         actors = call.add(self._ids, actor, "actor")
-        lengths, done = call.add(_arguments.AMOUNTS, ticks, "ticks"), call.new_result(_BOOL)
+        lengths, done = call.add(self._names.amounts, ticks, "ticks"), call.new_result(_BOOL)
         _kernel.protect_each(self._rows, call.count, actors, lengths, _arrays.flags(done))
         return done
 
@@ -149,16 +149,25 @@ class Batch:
         types = call.add(self._names.damage_types, damage_type, "damage_type")
         teams = call.add(_arguments.TEAMS_OR_NONE, source_team, "source_team")
         out = call.new_result(_INT64)
+        highs = out if self._rows.limit == _kernel.NARROW_LIMIT else _arrays.new_like(out, _INT64)
         _kernel.hit_each(
-            self._rows, call.count, sources, targets, amounts, types, teams, _arrays.i64s(out)
+            self._rows,
+            call.count,
+            sources,
+            targets,
+            amounts,
+            types,
+            teams,
+            _arrays.i64s(out),
+            _arrays.i64s(highs),
         )
-        return results.hits_of(out)
+        return results.new_hits(out, None if highs is out else highs)
 
     def drain(self, actor: Actors, resource: Name, amount: Numbers) -> Amounts:
         """Take up to each amount. Returns what was taken."""
         call = arguments.new_call(self._rows)
         actors, what = call.add(self._ids, actor, "actor"), self._resource(resource)
-        amounts, taken = call.add(_arguments.AMOUNTS, amount, "amount"), call.new_result(_INT32)
+        amounts, taken = call.add(self._names.amounts, amount, "amount"), call.new_result(_INT32)
         _kernel.drain_each(self._rows, call.count, actors, what, amounts, _arrays.i32s(taken))
         return taken
 
@@ -168,8 +177,8 @@ class Batch:
         """Add up to each amount, as far as the ceiling or else the maximum. Returns the gains."""
         call = arguments.new_call(self._rows)
         actors, what = call.add(self._ids, actor, "actor"), self._resource(resource)
-        amounts = call.add(_arguments.AMOUNTS, amount, "amount")
-        ceilings = call.add(_arguments.AMOUNTS_OR_NONE, ceiling, "ceiling")
+        amounts = call.add(self._names.amounts, amount, "amount")
+        ceilings = call.add(self._names.amounts_or_none, ceiling, "ceiling")
         added = call.new_result(_INT32)
         _kernel.refill_each(
             self._rows, call.count, actors, what, amounts, ceilings, _arrays.i32s(added)
@@ -180,7 +189,7 @@ class Batch:
         """Take all of each amount or none of it. True where it was paid."""
         call = arguments.new_call(self._rows)
         actors, what = call.add(self._ids, actor, "actor"), self._resource(resource)
-        amounts, paid = call.add(_arguments.AMOUNTS, amount, "amount"), call.new_result(_BOOL)
+        amounts, paid = call.add(self._names.amounts, amount, "amount"), call.new_result(_BOOL)
         _kernel.spend_each(self._rows, call.count, actors, what, amounts, _arrays.flags(paid))
         return paid
 
@@ -188,7 +197,7 @@ class Batch:
         """Set the levels, even above the maximum. False while down, unless the resource is kept."""
         call = arguments.new_call(self._rows)
         actors, what = call.add(self._ids, actor, "actor"), self._resource(resource)
-        levels, done = call.add(_arguments.AMOUNTS, level, "level"), call.new_result(_BOOL)
+        levels, done = call.add(self._names.amounts, level, "level"), call.new_result(_BOOL)
         _kernel.set_level_each(self._rows, call.count, actors, what, levels, _arrays.flags(done))
         return done
 
@@ -202,16 +211,25 @@ class Batch:
         ticks: Numbers | None = None,
         amount: Numbers | None = None,
         source_team: Numbers | None = None,
+        stacks: Numbers = 1,
     ) -> Flags:
-        """Apply the effects in order. True where one took hold."""
+        """Apply the effects in order. True where one took hold.
+
+        With an array of effects, those that have no use for an amount pass over it.
+        """
         call = arguments.new_call(self._rows)
         sources = call.add(self._ids, source, "source")
         targets = call.add(self._ids, target, "target")
         effects = call.add(self._names.effects, effect, "effect")
-        lengths = call.add(_arguments.POSITIVE_OR_NONE, ticks, "ticks")
-        amounts = call.add(_arguments.AMOUNTS_OR_NONE, amount, "amount")
+        lengths = call.add(self._names.positive_or_none, ticks, "ticks")
+        amounts = call.add(self._names.amounts_or_none, amount, "amount")
         teams = call.add(_arguments.TEAMS_OR_NONE, source_team, "source_team")
+        added = call.add(_arguments.STACKS, stacks, "stacks")
         done, rows = call.new_result(_BOOL), self._rows
+        if self._names.any_needs_amount or (amount is not None and effects.is_number()):
+            for i in range(1 if effects.is_number() and amounts.is_number() else call.count):
+                number = _kernel.clamped_index(effects.at(i), rows.totals.effects)
+                self._names.check_amount(number, amounts.at(i) >= 0, not effects.is_number())
         _kernel.apply_each(
             rows,
             call.count,
@@ -221,16 +239,33 @@ class Batch:
             lengths,
             amounts,
             teams,
+            added,
             _arrays.flags(done),
         )
         return done
 
-    def remove(self, actor: Actors, effect: Names) -> Flags:
-        """End the effects now. True where one was running."""
-        call = arguments.new_call(self._rows)
+    def remove(
+        self,
+        actor: Actors,
+        effect: Names,
+        source: Actors | None = None,
+        stacks: Numbers | None = None,
+    ) -> Flags:
+        """End the effects, or only a source's instances or so many stacks. True where any went."""
+        call, rows = arguments.new_call(self._rows), self._rows
         actors = call.add(self._ids, actor, "actor")
-        effects, done = call.add(self._names.effects, effect, "effect"), call.new_result(_BOOL)
-        _kernel.remove_each(self._rows, call.count, actors, effects, _arrays.flags(done))
+        effects = call.add(self._names.effects, effect, "effect")
+        if source is None:
+            sources = call.add_number(_kernel.NONE, "source")
+        else:
+            sources = call.add(_arguments.IdsOrNone(0, rows.capacity - 1), source, "source")
+        counts, done = call.add(_arguments.STACKS_OR_NONE, stacks, "stacks"), call.new_result(_BOOL)
+        for i in range(0 if source is None else call.count):
+            if sources.at(i) >= 0:
+                self._names.require_sources(
+                    _kernel.clamped_index(effects.at(i), rows.totals.effects)
+                )
+        _kernel.remove_each(rows, call.count, actors, effects, sources, counts, _arrays.flags(done))
         return done
 
     # Changing the actors
@@ -239,10 +274,18 @@ class Batch:
         """Give the actors their own maximums, or with None their kinds' again."""
         call = arguments.new_call(self._rows)
         actors, what = call.add(self._ids, actor, "actor"), self._resource(resource)
-        limits = call.add(_arguments.POSITIVE_OR_NONE, maximum, "maximum")
+        limits = call.add(self._names.positive_or_none, maximum, "maximum")
         self._names.require_own_maximums(what)
         done = call.new_result(_BOOL)
         _kernel.set_maximum_each(self._rows, call.count, actors, what, limits, _arrays.flags(done))
+        return done
+
+    def set_stat(self, actor: Actors, stat: Name, base: Numbers | None) -> Flags:
+        """Give the actors their own bases of a stat, or with None their kinds' again."""
+        call = arguments.new_call(self._rows)
+        actors, what = call.add(self._ids, actor, "actor"), self._names.stats.number(stat, "stat")
+        bases, done = call.add(_arguments.BASES, base, "base"), call.new_result(_BOOL)
+        _kernel.set_stat_each(self._rows, call.count, actors, what, bases, _arrays.flags(done))
         return done
 
     def set_team(self, actor: Actors, team: Numbers) -> Flags:
@@ -271,6 +314,19 @@ class Batch:
         """Each actor's maximum; 0 for a stale id."""
         return self._read(_kernel.MAXIMUM, actor, self._resource(resource), _INT32, out)
 
+    def base_maximum(self, actor: Actors, resource: Name, out: Out = None) -> NDArray[Any]:
+        """Each actor's maximum without its effects; 0 for a stale id."""
+        return self._read(_kernel.BASE_MAXIMUM, actor, self._resource(resource), _INT32, out)
+
+    def stat(self, actor: Actors, stat: Name, out: Out = None) -> NDArray[Any]:
+        """Each actor's stat, with its effects; 0 for a stale id."""
+        return self._read(_kernel.STAT, actor, self._names.stats.number(stat, "stat"), _INT32, out)
+
+    def base_stat(self, actor: Actors, stat: Name, out: Out = None) -> NDArray[Any]:
+        """Each actor's own base of a stat, or else its kind's; 0 for a stale id."""
+        what = self._names.stats.number(stat, "stat")
+        return self._read(_kernel.BASE_STAT, actor, what, _INT32, out)
+
     def is_alive(self, actor: Actors, out: Out = None) -> NDArray[Any]:
         """Which actors are spawned and have life."""
         return self._read(_kernel.IS_ALIVE, actor, 0, _BOOL, out)
@@ -288,7 +344,7 @@ class Batch:
         return self._read(_kernel.PROTECTION, actor, 0, _INT32, out)
 
     def remaining(self, actor: Actors, effect: Names, out: Out = None) -> NDArray[Any]:
-        """Ticks left of each effect: 0 if it is absent, and 65535 for "forever"."""
+        """Ticks left of each effect: 0 if it is absent, and `rules.limit` for "forever"."""
         return self._read_effect(_kernel.REMAINING, actor, effect, out)
 
     def stacks(self, actor: Actors, effect: Names, out: Out = None) -> NDArray[Any]:

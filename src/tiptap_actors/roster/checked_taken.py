@@ -40,14 +40,16 @@ def _origin(roster: Roster) -> object:
 
 
 def _check(book: Rulebook, cells: list[NDArray[np.int64]], capacity: int) -> None:
-    teams, ids, wide, narrow = cells
+    teams, ids, *numbers = cells
     placement = schema.placed(book.layout(teams.size), book.varying)
     columns = Columns(placement, np.zeros(placement.body_size, np.uint8).data)
     columns["tags"][...] = (bits.SPAWNED | 1) << bits.TEAM_BITS | teams & bits.TEAM_MASK
     columns["id_cells"][...] = _as_ids(ids, capacity)
-    columns["wide_cells"][...], columns["narrow_cells"][...] = wide, narrow
-    kept = columns["tags"] & bits.TEAM_MASK, columns["wide_cells"], columns["narrow_cells"]
-    if not all(map(np.array_equal, kept, (teams, wide, narrow))):
+    names = list(ACTOR_CELLS.values())[1:]
+    for name, values in zip(names, numbers, strict=True):
+        columns[name][...] = values
+    kept = columns["tags"] & bits.TEAM_MASK, *(columns[name] for name in names)
+    if not all(map(np.array_equal, kept, (teams, *numbers))):
         raise SnapshotError("it has a number that its column cannot hold")
     snapshots.to_block(snapshots.write(placement, columns.memory), book, placement, False, None)
 

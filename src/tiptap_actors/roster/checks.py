@@ -3,6 +3,8 @@
 Each column's entry in `schema` names the checks that apply to it.
 """
 
+from bisect import bisect_left
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +12,7 @@ from tiptap_actors._kernel import bits
 from tiptap_actors.errors import SnapshotError
 from tiptap_actors.roster import fields
 from tiptap_actors.roster.columns import Columns, Faults
-from tiptap_actors.roster.layout import of_each_kind
+from tiptap_actors.roster.layout import effect_of, of_each_kind
 from tiptap_actors.rules.model import Effect, Model
 
 MAX_ELAPSED = 1 << 62  # far enough from 2**63 that no game can tick its way there
@@ -18,8 +20,8 @@ MAX_ELAPSED = 1 << 62  # far enough from 2**63 that no game can tick its way the
 _TEAM_BITS, _SPAWNED = np.array(bits.TEAM_BITS, np.uint32), np.array(bits.SPAWNED, np.uint32)
 
 
-def effect_named(model: Model, name: str) -> Effect:
-    return model.effects[model.effect_names.index(name)]
+def effect_named(model: Model, slot: str) -> Effect:
+    return model.effects[bisect_left(model.effect_names, effect_of(slot))]
 
 
 def longest_delay(model: Model, resource: str) -> int:
@@ -49,9 +51,11 @@ def could_be_ids(numbers: NDArray[np.int64], capacity: int) -> NDArray[np.bool_]
 def blanks_and_ids(saved: Columns) -> Faults:
     """What holds of every column that an actor has."""
     filled = np.logical_or(
-        np.bitwise_or.reduce(saved["wide_cells"]),
-        np.bitwise_or.reduce(saved["narrow_cells"]) | saved["tags"][0].astype(np.uint8),
+        np.bitwise_or.reduce(saved["short_cells"]),
+        np.bitwise_or.reduce(saved["byte_cells"]) | saved["tags"][0].astype(np.uint8),
     )
+    if saved.placement.spans["int_cells"].slots:
+        filled |= saved["int_cells"].any(axis=0)
     if saved.placement.spans["id_cells"].slots:
         ids = saved["id_cells"]
         filled |= ids.any(axis=0)
@@ -74,7 +78,7 @@ def tags(saved: Columns) -> Faults:
 
 
 def kinds(saved: Columns) -> Faults:
-    yield saved["kinds"] >= len(saved.layout.kinds), "has an unknown kind"
+    yield saved.kind_numbers() >= len(saved.layout.kinds), "has an unknown kind"
 
 
 def carries(saved: Columns, model: Model) -> Faults:
@@ -84,7 +88,7 @@ def carries(saved: Columns, model: Model) -> Faults:
         whole = np.array(
             [drift.rate.denominator if drift and drift.rate else 1 for drift in drifts]
         )
-        yield carried >= whole[saved["kinds"][0]], "carries more than its rate allows"
+        yield carried >= whole[saved.kind_numbers()], "carries more than its rate allows"
 
 
 def effects(saved: Columns, model: Model) -> Faults:
@@ -92,16 +96,41 @@ def effects(saved: Columns, model: Model) -> Faults:
     yield saved.running(mortal) & ~saved.alive(), "is down but has an effect that ends at death"
 
 
+def instances(saved: Columns) -> Faults:
+    for name, count in saved.layout.instances:
+        first = saved.placement.slot_numbers["effect_ticks"][name]
+        running = saved["effect_ticks"][first : first + count] != 0
+        yield running[1:] > running[:-1], "has a gap among the instances of an effect"
+
+
 def stacks(saved: Columns) -> Faults:
-    running = saved.running(saved.layout.stacking)
+    running = saved.running_in("stacks")
     yield (saved["stacks"] != 0) != running, "has stacks that do not match its effects"
 
 
 def pulses(saved: Columns) -> Faults:
-    running, problem = saved.running(saved.layout.pulsing), "has a pulse that matches no effect"
+    running, problem = saved.running_in("pulse_waits"), "has a pulse that matches no effect"
     yield (saved["pulse_waits"] != 0) != running, problem
-    for name in ("pulse_amounts", "pulse_sources", "pulse_teams"):
-        yield (saved[name] != 0) > running, problem
+    yield (saved["pulse_teams"] != 0) > running, problem
+
+
+def amounts(saved: Columns) -> Faults:
+    yield (
+        (saved["amounts"] != 0) > saved.running_in("amounts"),
+        "has an amount that matches no effect",
+    )
+
+
+def sources(saved: Columns) -> Faults:
+    yield (
+        (saved["sources"] != 0) > saved.running_in("sources"),
+        "has a source that matches no effect",
+    )
+
+
+def own_stats(saved: Columns) -> Faults:
+    has_own = saved["has_own_stats"]
+    yield (has_own > 1) | ((saved["own_stats"] != 0) > has_own), "has a damaged base of a stat"
 
 
 def attackers(saved: Columns) -> Faults:

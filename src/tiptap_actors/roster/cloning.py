@@ -73,7 +73,9 @@ def put(rows: _kernel.Rows, ids: _arguments.Ids, rules: Rules, actors: Any, save
         raise TypeError(f"saved must be what take() gave, not {type(saved).__name__}")
     taken = saved
     if taken._rules is not rules and taken._rules != rules:
-        raise ValueError("saved was taken from a roster with other rules")
+        raise ValueError(
+            "saved was taken from a roster with other rules; use export and spawn_from"
+        )
     group = _rows_of(rows, ids, actors)
     count = _arrays.size(group)
     if count != taken._count:

@@ -10,22 +10,23 @@ from tiptap_actors._kernel import bits
 from tiptap_actors.errors import SnapshotError
 from tiptap_actors.roster.checks import effect_named
 from tiptap_actors.roster.columns import Columns
-from tiptap_actors.roster.layout import of_each_kind
+from tiptap_actors.roster.layout import EffectNote, effect_of, of_each_kind
 from tiptap_actors.rules.model import Model
 
 
 def kinds(new: Columns, old: Columns, model: Model) -> None:
-    known = model.kind_names
-    numbers = [known.index(name) if name in known else bits.NONE for name in old.layout.kinds]
-    renumbered = np.array(numbers, np.int16)[old["kinds"][0]] * old.spawned()
+    known = {name: number for number, name in enumerate(model.kind_names)}
+    numbers = [known.get(name, bits.NONE) for name in old.layout.kinds]
+    renumbered = np.array(numbers, np.int16)[old.kind_numbers()] * old.spawned()
     if renumbered.min() < 0:
         row = renumbered.argmin()
-        name = old.layout.kinds[old["kinds"][0, row]]
+        name = old.layout.kinds[old.kind_numbers()[row]]
         raise SnapshotError(
             f"row {row} of the snapshot has kind {name!r}, which the rules no longer have; "
             f"if it has a new name, pass renamed={{{name!r}: ...}}"
         )
-    new["kinds"][0, : old.layout.capacity] = renumbered
+    for byte, values in enumerate(new["kinds"]):
+        values[: old.layout.capacity] = renumbered >> (byte * bits.BYTE_BITS) & bits.BYTE_MASK
 
 
 def levels(new: Columns, old: Columns, model: Model) -> None:
@@ -36,7 +37,9 @@ def levels(new: Columns, old: Columns, model: Model) -> None:
             rules = of_each_kind(model, name)
             spawn = np.array([rule.max if rule.spawn is None else rule.spawn for rule in rules])
             # A new life resource must not revive those who are down.
-            new["levels"][at, rows] = spawn[new["kinds"][0, rows]] * (alive if at == 0 else spawned)
+            new["levels"][at, rows] = spawn[new.kind_numbers()[rows]] * (
+                alive if at == 0 else spawned
+            )
     changed = np.flatnonzero(new.alive()[rows] != alive)
     if len(changed):
         raise SnapshotError(
@@ -52,23 +55,37 @@ def carries(new: Columns, old: Columns, model: Model) -> None:
 
 
 def effects(new: Columns, old: Columns, model: Model) -> None:
-    for rule, ticks in zip(model.effects, new["effect_ticks"], strict=True):
-        if not rule.keep:
-            ticks *= new.alive()
+    for slot, number in new.placement.slot_numbers["effect_ticks"].items():
+        if not effect_named(model, slot).keep:
+            new["effect_ticks"][number] *= new.alive()
 
 
 def stacks(new: Columns, old: Columns, model: Model) -> None:
-    new["stacks"][...] = np.maximum(new["stacks"], 1) * new.running(new.layout.stacking)
+    new["stacks"][...] = np.maximum(new["stacks"], 1) * new.running_in("stacks")
 
 
 def pulses(new: Columns, old: Columns, model: Model) -> None:
-    """An effect that has gained a pulse starts its rhythm now, with WORLD as its source."""
-    for slot, name in enumerate(new.layout.pulsing):
-        if name not in old.layout.pulsing and (pulse := effect_named(model, name).pulse):
-            new["pulse_waits"][slot], new["pulse_amounts"][slot] = pulse.every_ticks, pulse.amount
-    absent = ~new.running(new.layout.pulsing)
-    for name in ("pulse_waits", "pulse_amounts", "pulse_sources", "pulse_teams"):
-        new[name][absent] = 0
+    """A pulse that is new, or has another action, starts its rhythm now."""
+    notes, had = dict(old.layout.notes), set(old.layout.pulsing)
+    for slot, number in new.placement.slot_numbers["pulse_waits"].items():
+        pulse, was = effect_named(model, slot).pulse, notes.get(effect_of(slot), EffectNote()).pulse
+        if pulse and (effect_of(slot) not in had or (was and was[0] != pulse.action)):
+            new["pulse_waits"][number] = pulse.every_ticks
+    for name in ("pulse_waits", "pulse_teams"):
+        new[name] *= new.running_in(name)
+
+
+def amounts(new: Columns, old: Columns, model: Model) -> None:
+    """An effect that had no amount takes that of its new pulse."""
+    for slot, number in new.placement.slot_numbers["amounts"].items():
+        pulse = effect_named(model, slot).pulse
+        if pulse and slot not in old.placement.slot_numbers["amounts"]:
+            new["amounts"][number] = pulse.amount
+    new["amounts"] *= new.running_in("amounts")
+
+
+def sources(new: Columns, old: Columns, model: Model) -> None:
+    new["sources"] *= new.running_in("sources")
 
 
 def alliances(new: Columns, old: Columns, model: Model) -> None:

@@ -20,7 +20,9 @@ Faults: TypeAlias = Iterator[tuple[NDArray[np.bool_], str]]
 """Pairs of which rows are at fault, in the last dimension, and what is wrong with them."""
 
 # All that an actor has but its tag, by type. The kernel clears and copies these without names.
-ACTOR_CELLS = {"q": "id_cells", "H": "wide_cells", "B": "narrow_cells"}
+ACTOR_CELLS = {"q": "id_cells", "i": "int_cells", "H": "short_cells", "B": "byte_cells"}
+VALUE = "value"
+"""As a column's type: a level, an amount or a count of ticks, of the width that the rules say."""
 _CHEAP_GAP = 1024  # bytes that cost less to copy than a second call does
 _SPAWNED_TAG = np.array(1 << bits.SPAWNED_SHIFT, np.uint32)  # NumPy is slow to convert an int
 
@@ -30,7 +32,7 @@ class Column(NamedTuple):
 
     name: str
     code: str
-    """Its type, as `struct` spells it. An actor's are "B", "H", or "q" for an id or WORLD."""
+    """Its type, as `struct` spells it. An actor's are VALUE, "B", "H", "i", or "q" for an id."""
     slots: Callable[[Layout], Sequence[str]] = lambda layout: ("",)
     """What each is for. Migration matches them by these names, and a new one starts at 0."""
     label: str = ""
@@ -53,6 +55,16 @@ class Column(NamedTuple):
     """Adjusts the new columns, given the old, once all have been copied by name."""
     show: "Callable[[Columns], dict[str, NDArray[Any]]] | None" = None
     """The fields that a reader should see in its place."""
+    counts_ticks: bool = False
+    """If so, migration scales it when `ticks_per_second` changes."""
+
+    def type_in(self, layout: Layout) -> str:
+        if self.code == VALUE:
+            return "H" if layout.bits == 16 else "i"
+        return self.code
+
+    def label_of(self, slot: str) -> str:
+        return (self.label or self.name).format(slot.replace("\t", "#"))
 
 
 class Span(NamedTuple):
@@ -67,28 +79,40 @@ class Placement:
     def __init__(self, layout: Layout, saved: Iterable[Column], derived: Iterable[Column]) -> None:
         self.layout = layout
         self.spans: dict[str, Span] = {}
+        self.slot_numbers: dict[str, dict[str, int]] = {}
+        """For each column, the position of each of its slots."""
         self.hot_words: list[slice] = []
         """The runs of words that hold the columns that change often."""
         self.saved = [column for column in saved if column.slots(layout)]
-        self.version = max(column.version for column in self.saved)
+        self.version = max(layout.version(), *(column.version for column in self.saved))
         self.body_size = self._place(saved, 0)
         self.body_words = _words(self.body_size)
         end = self._place(derived, self.body_words * bits.WORD_BYTES)
         self.block_size = _words(end) * bits.WORD_BYTES
         for code, name in ACTOR_CELLS.items():
-            alike = [self.spans[c.name] for c in saved if c.code == code and c.length is None]
+            spans = (self.spans[column.name] for column in saved if column.length is None)
+            alike = [span for span in spans if span.code == code]
             slots = sum(span.slots for span in alike)
             self.spans[name] = Span(alike[0].start, alike[-1].stop, code, slots, layout.capacity)
 
+    def views(self, memory: memoryview) -> dict[str, Any]:
+        """Each saved column as a flat memoryview, which is quicker than NumPy for single cells."""
+        spans = {column.name: self.spans[column.name] for column in self.saved}
+        flat: Any = memory
+        return {name: flat[span.start : span.stop].cast(span.code) for name, span in spans.items()}
+
     def _place(self, columns: Iterable[Column], start: int) -> int:
         def order(column: Column) -> tuple[int, bool]:
-            return -np.dtype(column.code).itemsize, column.length is None
+            return -np.dtype(column.type_in(self.layout)).itemsize, column.length is None
 
         for column in sorted(columns, key=order):
-            slots = len(column.slots(self.layout))
+            names = column.slots(self.layout)
+            slots = len(names)
+            self.slot_numbers[column.name] = {name: number for number, name in enumerate(names)}
             length = column.length(self.layout) if column.length else self.layout.capacity
-            stop = start + slots * length * np.dtype(column.code).itemsize
-            self.spans[column.name] = Span(start, stop, column.code, slots, length)
+            code = column.type_in(self.layout)
+            stop = start + slots * length * np.dtype(code).itemsize
+            self.spans[column.name] = Span(start, stop, code, slots, length)
             if column.changes_often and slots:
                 first = start // bits.WORD_BYTES
                 if (
@@ -120,6 +144,10 @@ class Columns(dict[str, NDArray[Any]]):
     def slots(self, column: Column) -> dict[str, NDArray[Any]]:
         return dict(zip(column.slots(self.layout), self[column.name], strict=True))
 
+    def running_in(self, column: str) -> NDArray[np.bool_]:
+        """For each slot of a column of effects, which rows have that instance."""
+        return self.running(self.placement.slot_numbers[column])
+
     def spawned(self) -> NDArray[np.bool_]:
         spawned: NDArray[np.bool_] = self["tags"][0] >= _SPAWNED_TAG
         return spawned
@@ -128,9 +156,14 @@ class Columns(dict[str, NDArray[Any]]):
         alive: NDArray[np.bool_] = self["levels"][0] != 0
         return alive
 
-    def running(self, effects: Sequence[str]) -> NDArray[np.bool_]:
-        """For each of these effects, which rows have it."""
-        numbers = [self.layout.effects.index(name) for name in effects]
+    def kind_numbers(self) -> NDArray[Any]:
+        low, *high = self["kinds"]
+        numbers: NDArray[Any] = low | high[0].astype(np.uint16) << bits.BYTE_BITS if high else low
+        return numbers
+
+    def running(self, slots: Iterable[str]) -> NDArray[np.bool_]:
+        """For each of these effects or instances, which rows have it."""
+        numbers = [self.placement.slot_numbers["effect_ticks"][slot] for slot in slots]
         running: NDArray[np.bool_] = self["effect_ticks"][numbers] != 0
         return running
 
@@ -149,8 +182,7 @@ class Columns(dict[str, NDArray[Any]]):
     def _fields_of(self, column: Column) -> dict[str, NDArray[Any]]:
         if column.show:
             return column.show(self)
-        label = column.label or column.name
         return {
-            label.format(slot): values.squeeze() if column.length else values
+            column.label_of(slot): values.squeeze() if column.length else values
             for slot, values in self.slots(column).items()
         }

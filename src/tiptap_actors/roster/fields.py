@@ -21,12 +21,29 @@ def tags(saved: Columns) -> Fields:
 
 
 def kinds(saved: Columns) -> Fields:
-    return {"kind": np.array(saved.layout.kinds, object)[saved["kinds"][0]]}
+    return {"kind": np.array(saved.layout.kinds, object)[saved.kind_numbers()]}
 
 
 def timers(saved: Columns) -> Fields:
     ticks, alive = saved["timers"][0], saved.alive()
     return {"countdown": ticks * ~alive, "protection": ticks * alive}
+
+
+def own_stats(saved: Columns) -> Fields:
+    """A base of 0 differs from none, so each stat has two fields."""
+    return {
+        f"{name}.{field}": values[number]
+        for number, name in enumerate(saved.layout.stats)
+        for field, values in (
+            ("has_base", saved["has_own_stats"] != 0),
+            ("base", saved["own_stats"]),
+        )
+    }
+
+
+def nothing(saved: Columns) -> Fields:
+    """For a column that another's fields cover."""
+    return {}
 
 
 def allied(saved: Columns) -> NDArray[np.bool_]:

@@ -1,4 +1,4 @@
-"""These small values tell a game what one hit or pulse did.
+"""These small values tell a game what a hit or a pulse did, and what is running.
 
 The module is not compiled, because Python reads a plain slot faster than a C field.
 """
@@ -25,7 +25,7 @@ class Hit(msgspec.Struct, frozen=True, gc=False):
 
 
 class Pulse(NamedTuple):
-    """A pulse of an effect that changed a level."""
+    """A pulse of an effect that changed a level, or that has no action."""
 
     effect: str
     source: int
@@ -33,3 +33,14 @@ class Pulse(NamedTuple):
     amount: int
     """What was dealt, added or taken."""
     killed: bool
+
+
+class Instance(NamedTuple):
+    """One running instance of an effect."""
+
+    source: int
+    """WORLD, unless the effect has a pulse or several instances."""
+    remaining: int
+    stacks: int
+    amount: int
+    """For one stack; 0 if the effect has no use for one."""

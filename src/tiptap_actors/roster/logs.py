@@ -46,12 +46,13 @@ class Pulses(_Log):
 
     @property
     def amount(self) -> NDArray[np.int32]:
-        outcomes = self._field(bits.PULSED_OUTCOME)
-        return (outcomes >> bits.DEALT_SHIFT & bits.MAX_LEVEL).astype(np.int32)
+        words = self._field(bits.PULSED_OUTCOME)
+        masks = np.where(words >> bits.LARGE_PULSE_SHIFT, bits.WIDE_LIMIT, bits.PACKED_MASK)
+        return (words & masks).astype(np.int32)
 
     @property
     def killed(self) -> NDArray[np.bool_]:
-        return (self._field(bits.PULSED_OUTCOME) >> bits.KILLED_SHIFT).astype(np.bool_)
+        return (self._field(bits.PULSED_OUTCOME) >> bits.KILLED_SHIFT & 1).astype(np.bool_)
 
 
 class Endings(_Log):

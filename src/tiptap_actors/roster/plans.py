@@ -1,17 +1,28 @@
 """A plan gathers all the rules that one sort of hit reads. This module builds the plans."""
 
 import functools
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Sequence
+from operator import itemgetter
 
 from tiptap_actors._kernel import bits
 from tiptap_actors._kernel.records import Factor, LayerRule, Pause, Plan
+from tiptap_actors.roster.effect_tables import EffectSets
 from tiptap_actors.roster.layout import Layout
-from tiptap_actors.rules.model import Damage, Kind, Layer, Model, Ratio, Relation, Rounding
+from tiptap_actors.rules.model import UNCHANGED, Damage, Kind, Layer, Model, Ratio, Rounding
 
-_UNCHANGED = Ratio(1, 1)
+_Fields = tuple[tuple[str, int], ...]
+_BLANK = dict.fromkeys(Plan._fields, 0) | dict.fromkeys(
+    ("layer_resource", "pause_slot", "flat_stat", "kind_factor"), bits.NONE
+)
+# A plan is plain if all of these are as in a blank one, and it has at most one layer and one pause.
+_extras_of = itemgetter(
+    *("flat_leak", "floor", "ignores_protection", "needs_living_source", "stopped_by", "flat_stat"),
+    *("resist_half_at", "kind_factor", "dealt", "taken", "credits_source", "ends_effects"),
+)
+_NO_EXTRAS = _extras_of(_BLANK)
 
 
+@functools.lru_cache(maxsize=1024)
 def fixed_point(ratio: Ratio, rounding: Rounding) -> tuple[int, int]:
     """`(multiplier, bias)` with `(amount * multiplier + bias) >> 32` equal to the rounded product.
 
@@ -25,104 +36,93 @@ def fixed_point(ratio: Ratio, rounding: Rounding) -> tuple[int, int]:
     return multiplier, bias
 
 
-def members(flags: Iterable[object]) -> int:
-    """The set of positions at which something holds."""
-    return sum(1 << position for position, holds in enumerate(flags) if holds)
-
-
 class Plans:
-    """`numbers` has each plan's place in `plans`, by damage type, kind and relation."""
+    """`numbers` has each plan's place in `plans`, by damage type, kind and relation.
 
-    def __init__(self, model: Model, layout: Layout) -> None:
-        self.model, self.layout = model, layout
-        self.plans = [Plan._make([0] * len(Plan._fields))]  # at BLOCKED
+    A plan is put together from what the damage record, the kind and the effects each say. Equal
+    parts are worked out once, and give one plan.
+    """
+
+    def __init__(self, model: Model, layout: Layout, sets: EffectSets) -> None:
+        self.model, self.layout, self.sets = model, layout, sets
+        self.plans = [_blocked_plan(number) for number in range(bits.FIRST_OPEN_PLAN)]
         self.layers: list[LayerRule] = []
         self.pauses: list[Pause] = []
         self.factors: list[Factor] = []
         self.numbers: list[int] = []
-        add_layers, add_effects = functools.cache(self._layers), functools.cache(self._effects)
+        self._groups: dict[str | None, int] = {None: 0}
+        self._watched = {effect.ends_with for effect in model.effects}
+        self.healed_start = self._add_factors([effect.healed for effect in model.effects])
+        self._of_layers = functools.cache(self._add_layers)
+        of_effects, of_kind = functools.cache(self._add_effects), functools.cache(self._add_pauses)
+        of_taken, add = functools.cache(self._add_taken), functools.cache(self._add_plans)
 
-        @functools.cache
-        def add(damage: Damage, *shared: Any) -> list[int]:
-            relations = damage.enemy, damage.ally, damage.self
-            return [
-                self._plan(damage, relation, number, add_layers(damage.absorb), *shared)
-                for number, relation in enumerate(relations)
-            ]
-
-        pauses = list(map(functools.cache(self._pauses), map(self._paused_by_hits, model.kinds)))
+        kinds = [of_kind(self._paused_by_hits(kind), kind.respawn.ticks) for kind in model.kinds]
         for at in range(len(model.damage_type_names)):
             dealt = tuple(effect.dealt[at] for effect in model.effects)
-            effects = add_effects(dealt, tuple(effect.taken[at] for effect in model.effects))
-            for kind, of_kind in zip(model.kinds, pauses, strict=True):
-                self.numbers += add(kind.damage[at], of_kind, effects, kind.respawn.ticks or 0)
+            effects = of_effects(dealt, tuple(effect.taken[at] for effect in model.effects))
+            for kind, fields in zip(model.kinds, kinds, strict=True):
+                taken = of_taken(kind.taken[at], kind.group) if kind.taken else ()
+                self.numbers += add(kind.damage[at], fields, effects, taken)
 
-    def _plan(
-        self,
-        damage: Damage,
-        relation: Relation | None,
-        relation_number: int,
-        layers: range,
-        pauses: range,
-        effects: tuple[int, ...],
-        respawn_ticks: int,
-    ) -> int:
-        if relation is None:
-            return bits.BLOCKED
-        resist, names = damage.resist, self.model.resource_names
-        factors_start, scaling_dealt, scaling_taken, blocking_dealt, blocking_taken = effects
-        credits_source = relation_number == bits.ENEMY and self.model.attackers is not None
-        extras = (
-            *(layers[1:], pauses[1:], damage.flat_leak, damage.floor, damage.ignores_protection),
-            *(damage.needs_living_source, resist, credits_source, self.layout.decay_rates),
-            *effects[1:],
-        )
-        multiplier, bias = fixed_point(relation.scale, relation.round)
-        layer = self.layers[layers[0]] if layers else LayerRule(bits.NONE, 0, 0, 0)
-        pause = self.pauses[pauses[0]] if pauses else Pause(bits.NONE, 0)
-        plan = Plan(
-            is_plain=not any(extras),
-            multiplier=multiplier,
-            bias=bias,
-            least=relation.min,
-            layer_resource=layer.resource,
-            layer_multiplier=layer.multiplier,
-            layer_bias=layer.bias,
-            layer_leak=layer.leak,
-            more_layers_start=layers[1:].start,
-            more_layers_stop=layers.stop,
-            flat=damage.flat,
-            flat_leak=damage.flat_leak,
-            floor=damage.floor,
-            pause_slot=pause.slot,
-            pause_ticks=pause.ticks,
-            more_pauses_start=pauses[1:].start,
-            more_pauses_stop=pauses.stop,
-            respawn_ticks=respawn_ticks,
-            ignores_protection=damage.ignores_protection,
-            numerator=relation.scale.numerator,
-            denominator=relation.scale.denominator,
-            rounds_up=relation.round == "up",
-            needs_living_source=damage.needs_living_source,
-            resist_resource=names.index(resist.resource) if resist else bits.NONE,
-            resist_half_at=resist.half_at if resist else 0,
-            factors_start=factors_start,
-            scaling_dealt=scaling_dealt,
-            scaling_taken=scaling_taken,
-            blocking_dealt=blocking_dealt,
-            blocking_taken=blocking_taken,
-            credits_source=credits_source,
-        )
-        self.plans.append(plan)
-        return len(self.plans) - 1
+    def _add_plans(self, damage: Damage, *parts: _Fields) -> list[int]:
+        """One for each relation."""
+        fields = _BLANK | self._of_damage(damage)
+        for part in parts:
+            fields.update(part)
+        numbers = []
+        for number, relation in enumerate((damage.enemy, damage.ally, damage.self)):
+            if relation is None:
+                numbers.append(2 * damage.ignores_protection + damage.needs_living_source)
+                continue
+            fields["multiplier"], fields["bias"] = fixed_point(relation.scale, relation.round)
+            fields["numerator"], fields["denominator"] = relation.scale
+            fields["least"], fields["rounds_up"] = relation.min, relation.round == "up"
+            fields["credits_source"] = number == bits.ENEMY and self.model.attackers is not None
+            fields["is_plain"] = self._is_plain(fields)
+            numbers.append(len(self.plans))
+            self.plans.append(Plan._make(fields.values()))
+        return numbers
 
-    def _layers(self, absorb: tuple[Layer, ...]) -> range:
-        for layer in absorb:
-            resource = self.model.resource_names.index(layer.resource)
-            self.layers.append(
-                LayerRule(resource, *fixed_point(layer.share, layer.round), layer.leak)
-            )
-        return range(len(self.layers) - len(absorb), len(self.layers))
+    def _is_plain(self, fields: dict[str, int]) -> bool:
+        return (
+            _extras_of(fields) == _NO_EXTRAS
+            and fields["layers_stop"] - fields["layers_start"] <= 1
+            and fields["more_pauses_stop"] <= fields["more_pauses_start"]
+            and not self.layout.decay_rates
+        )
+
+    def _of_damage(self, damage: Damage) -> dict[str, int]:
+        resist, resources, stats = damage.resist, self.model.resource_names, self.model.stat_names
+        return self._of_layers(damage.absorb) | {
+            "flat": damage.flat,
+            "flat_leak": damage.flat_leak,
+            "flat_stat": _number(damage.flat_stat, stats),
+            "floor": damage.floor,
+            "ignores_protection": damage.ignores_protection,
+            "needs_living_source": damage.needs_living_source,
+            "resist_resource": _number(resist.resource if resist else None, resources),
+            "resist_stat": _number(resist.stat if resist else None, stats),
+            "resist_half_at": resist.half_at if resist else 0,
+        }
+
+    def _add_layers(self, absorb: tuple[Layer, ...]) -> dict[str, int]:
+        start, resources = len(self.layers), self.model.resource_names
+        for each in absorb:
+            exact = *each.share, each.round == "up"
+            share = fixed_point(each.share, each.round)
+            self.layers.append(LayerRule(resources.index(each.resource), *share, each.leak, *exact))
+        first = self.layers[start] if absorb else LayerRule(bits.NONE, 0, 0, 0, 0, 0, 0)
+        worn = {resources[0], *(each.resource for each in absorb)}
+        return {
+            "layer_resource": first.resource,
+            "layer_multiplier": first.multiplier,
+            "layer_bias": first.bias,
+            "layer_leak": first.leak,
+            "layers_start": start,
+            "layers_stop": len(self.layers),
+            "ends_effects": bool(worn & self._watched),
+        }
 
     def _paused_by_hits(self, kind: Kind) -> tuple[Pause, ...]:
         return tuple(
@@ -131,14 +131,51 @@ class Plans:
             if name in self.layout.delays and rule.regen and rule.regen.delay_after == "hit"
         )
 
-    def _pauses(self, pauses: tuple[Pause, ...]) -> range:
-        self.pauses += pauses
-        return range(len(self.pauses) - len(pauses), len(self.pauses))
+    def _add_pauses(self, pauses: tuple[Pause, ...], respawn_ticks: int | None) -> _Fields:
+        first, start = pauses[0] if pauses else Pause(bits.NONE, 0), len(self.pauses)
+        self.pauses += pauses[1:]
+        return (
+            ("pause_slot", first.slot),
+            ("pause_ticks", first.ticks),
+            ("more_pauses_start", start),
+            ("more_pauses_stop", len(self.pauses)),
+            ("respawn_ticks", respawn_ticks or 0),
+        )
 
-    def _effects(self, *sides: tuple[Ratio | None, ...]) -> tuple[int, ...]:
-        """Given what each effect does to damage dealt and taken: a plan's fields about them."""
+    def _add_taken(self, ratio: Ratio | None, group: str | None) -> _Fields:
+        """A kind's own multiplier."""
+        if ratio == UNCHANGED:
+            return ()
+        self.factors.append(self._factor(ratio, group))
+        stopped_by = bits.BY_KIND if ratio is None else bits.PASSES
+        return ("kind_factor", len(self.factors) - 1), ("stopped_by", stopped_by)
+
+    def _add_effects(self, dealt: Sequence[Ratio | None], taken: Sequence[Ratio | None]) -> _Fields:
+        """Given what each effect does to one damage type."""
+        start = self._add_factors(dealt)
+        self._add_factors(taken)
+        return (
+            ("factors_start", start),
+            ("dealt", self.sets.where(ratio != UNCHANGED for ratio in dealt)),
+            ("taken", self.sets.where(ratio != UNCHANGED for ratio in taken)),
+            ("blocking_dealt", self.sets.where(ratio is None for ratio in dealt)),
+            ("blocking_taken", self.sets.where(ratio is None for ratio in taken)),
+        )
+
+    def _add_factors(self, by_effect: Sequence[Ratio | None]) -> int:
         start = len(self.factors)
-        self.factors += [Factor(*ratio or _UNCHANGED) for side in sides for ratio in side]
-        scaling = [members(ratio not in (None, _UNCHANGED) for ratio in side) for side in sides]
-        blocking = [members(ratio is None for ratio in side) for side in sides]
-        return start, *scaling, *blocking
+        self.factors += map(self._factor, by_effect, (each.group for each in self.model.effects))
+        return start
+
+    def _factor(self, ratio: Ratio | None, group: str | None) -> Factor:
+        return Factor(*ratio or (0, 0), self._groups.setdefault(group, len(self._groups)))
+
+
+def _blocked_plan(number: int) -> Plan:
+    """A blocked relation still says whether an earlier step would stop the hit, for `explain`."""
+    steps = dict(zip(("ignores_protection", "needs_living_source"), divmod(number, 2), strict=True))
+    return Plan(**_BLANK | steps | {"stopped_by": bits.BY_RELATION})
+
+
+def _number(name: str | None, names: tuple[str, ...]) -> int:
+    return bits.NONE if name is None else names.index(name)

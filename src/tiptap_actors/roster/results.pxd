@@ -9,19 +9,20 @@ cdef u64 _recent_outcomes[_kernel.RECENT_HITS]
 cdef bint _IS_COMPILED
 
 @cython.locals(slot=size_t)
-cdef hit_of(u64 outcome)
-cdef _new_hit(u64 outcome)
+cdef hit_of(u64 outcome, u64 high)
+cdef _new_hit(u64 outcome, u64 high)
 
 
 @cython.freelist(4)
 @cython.no_gc
 cdef class Hits:
-    cdef object _outcomes, _dealt, _absorbed, _overkill, _killed
+    cdef object _outcomes, _highs, _dealt, _absorbed, _overkill, _killed
 
 
 @cython.locals(hits=Hits)
-cpdef Hits hits_of(outcomes)
+cdef Hits new_hits(outcomes, highs)
 cpdef tuple arrays_of(Hits hits)
 cdef _unfilled(outcomes, dtype)
-cdef _amounts(outcomes, int shift)
+@cython.locals(count=i64, lows=cython.p_longlong, out=cython.p_int)
+cdef _amounts(outcomes, highs, int shift)
 cdef _killed(outcomes)

@@ -20,21 +20,22 @@ _recent: list[Hit] = [_NOTHING] * _kernel.RECENT_HITS
 _IS_COMPILED = hasattr(_kernel, "__pyx_capi__")
 
 
-def hit_of(outcome: int) -> Hit:
-    if not _IS_COMPILED:
-        return _new_hit(outcome)
+def hit_of(outcome: int, high: int) -> Hit:
+    """Given the outcome's two words."""
+    if high or not _IS_COMPILED:
+        return _new_hit(outcome, high)
     slot = outcome % _kernel.RECENT_HITS
     if _recent_outcomes[slot] != outcome:
-        made = _new_hit(outcome)
+        made = _new_hit(outcome, 0)
         _recent_outcomes[slot], _recent[slot] = outcome, made
     return _recent[slot]
 
 
-def _new_hit(outcome: int) -> Hit:
+def _new_hit(outcome: int, high: int) -> Hit:
     return _Hit(
-        _kernel.amount_in(outcome, _kernel.DEALT_SHIFT),
-        _kernel.amount_in(outcome, _kernel.ABSORBED_SHIFT),
-        _kernel.amount_in(outcome, _kernel.OVERKILL_SHIFT),
+        _kernel.amount_in(outcome, high, _kernel.DEALT_SHIFT),
+        _kernel.amount_in(outcome, high, _kernel.ABSORBED_SHIFT),
+        _kernel.amount_in(outcome, high, _kernel.OVERKILL_SHIFT),
         _kernel.killed_in(outcome),
     )
 
@@ -45,8 +46,9 @@ class Hits:
     An array is made when it is first read, so the fields that a game ignores cost nothing.
     """
 
-    __slots__ = ("_absorbed", "_dealt", "_killed", "_outcomes", "_overkill")
+    __slots__ = ("_absorbed", "_dealt", "_highs", "_killed", "_outcomes", "_overkill")
     _outcomes: NDArray[np.int64]
+    _highs: NDArray[np.int64] | None  # the high words, under 32-bit rules
     _dealt: NDArray[np.int32] | None
     _absorbed: NDArray[np.int32] | None
     _overkill: NDArray[np.int32] | None
@@ -59,21 +61,21 @@ class Hits:
     def dealt(self) -> NDArray[np.int32]:
         """All that each target lost, from layers and life."""
         if self._dealt is None:
-            self._dealt = _amounts(self._outcomes, _kernel.DEALT_SHIFT)
+            self._dealt = _amounts(self._outcomes, self._highs, _kernel.DEALT_SHIFT)
         return self._dealt
 
     @property
     def absorbed(self) -> NDArray[np.int32]:
         """The layers' part of `dealt`."""
         if self._absorbed is None:
-            self._absorbed = _amounts(self._outcomes, _kernel.ABSORBED_SHIFT)
+            self._absorbed = _amounts(self._outcomes, self._highs, _kernel.ABSORBED_SHIFT)
         return self._absorbed
 
     @property
     def overkill(self) -> NDArray[np.int32]:
         """Damage left over once life was empty, or had reached the floor."""
         if self._overkill is None:
-            self._overkill = _amounts(self._outcomes, _kernel.OVERKILL_SHIFT)
+            self._overkill = _amounts(self._outcomes, self._highs, _kernel.OVERKILL_SHIFT)
         return self._overkill
 
     @property
@@ -94,20 +96,31 @@ class Hits:
         return _unpickled, arrays_of(self)
 
 
-def _unpickled(outcomes: NDArray[np.int64]) -> Hits:
+def _unpickled(stored: NDArray[Any]) -> Hits:
     """A pickle may give its arrays back as mapped files, or unaligned."""
-    return hits_of(np.array(outcomes, np.int64, order="C"))
+    return hits_of(np.array(stored, np.uint64 if stored.dtype.kind == "u" else np.int64, order="C"))
 
 
-def hits_of(outcomes: NDArray[np.int64]) -> Hits:
+def new_hits(outcomes: NDArray[np.int64], highs: NDArray[np.int64] | None) -> Hits:
     hits = Hits.__new__(Hits)
-    hits._outcomes = outcomes
+    hits._outcomes, hits._highs = outcomes, highs
     hits._dealt = hits._absorbed = hits._overkill = hits._killed = None
     return hits
 
 
+def hits_of(stored: NDArray[Any]) -> Hits:
+    """From what `arrays_of` gave."""
+    if stored.dtype == np.uint64 and stored.ndim > 1 and len(stored) == 2:
+        outcomes, highs = stored.astype(np.int64, order="C")
+        return new_hits(outcomes, highs)
+    return new_hits(stored, None)
+
+
 def arrays_of(hits: Hits) -> tuple[NDArray[Any], ...]:
-    return (hits._outcomes,)
+    """The low words as int64 or, with high words, the two stacked as uint64."""
+    if hits._highs is None:
+        return (hits._outcomes,)
+    return (np.array([hits._outcomes, hits._highs], np.uint64),)
 
 
 def _unfilled(outcomes: NDArray[np.int64], dtype: "np.dtype[Any]") -> NDArray[Any]:
@@ -116,10 +129,16 @@ def _unfilled(outcomes: NDArray[np.int64], dtype: "np.dtype[Any]") -> NDArray[An
     return _arrays.new_like(outcomes, dtype)
 
 
-def _amounts(outcomes: NDArray[np.int64], shift: int) -> NDArray[np.int32]:
+def _amounts(
+    outcomes: NDArray[np.int64], highs: NDArray[np.int64] | None, shift: int
+) -> NDArray[np.int32]:
     amounts = _unfilled(outcomes, _INT32)
     count = _arrays.size(amounts)
-    _kernel.unpack_amounts(_arrays.i64s(outcomes), count, shift, _arrays.i32s(amounts))
+    lows, out = _arrays.i64s(outcomes), _arrays.i32s(amounts)
+    if highs is None:
+        _kernel.unpack_amounts(lows, count, shift, out)
+    else:
+        _kernel.unpack_wide_amounts(lows, _arrays.i64s(highs), count, shift, out)
     return amounts
 
 

@@ -5,7 +5,8 @@ from tiptap_actors._kernel cimport i64
 from tiptap_actors.roster cimport arguments, cloning, results, storage, ticking, vocabulary
 from tiptap_actors.roster cimport batch as batches
 
-cdef _arguments.Range _CAPACITIES, _ALLIES
+cdef _arguments.Range _CAPACITIES, _ALLIES, _ABSENCES
+cdef object _new_instance
 cdef tuple _RELATIONS
 
 @cython.locals(number=i64)
@@ -26,6 +27,13 @@ cdef class Roster:
     cdef inline i64 _resource(self, resource)
     @cython.final
     cdef inline i64 _effect(self, effect)
+    @cython.final
+    cdef inline i64 _stat(self, stat)
+    @cython.final
+    @cython.locals(number=i64)
+    cdef inline i64 _amount(self, value, name)
+    @cython.final
+    cdef i64 _length(self, ticks) except -2
     @cython.final
     @cython.locals(value=i64)
     cdef inline i64 _spawned(self, int field, actor)

@@ -1,6 +1,7 @@
 """`Roster` holds many actors. Each of its methods checks its arguments and calls the kernel."""
 
 import copy
+import functools
 from collections.abc import Iterator, Mapping
 from typing import Any, Self, SupportsIndex
 
@@ -10,10 +11,20 @@ from numpy.typing import NDArray
 from tiptap_actors import _arguments, _arrays, _kernel, _subclasses
 from tiptap_actors._container import Bytes
 from tiptap_actors.errors import RosterFullError, short_repr
-from tiptap_actors.roster import arguments, cloning, results, storage, ticking, vocabulary
+from tiptap_actors.roster import (
+    arguments,
+    characters,
+    cloning,
+    growth,
+    results,
+    storage,
+    ticking,
+    vocabulary,
+)
 from tiptap_actors.roster import batch as batches
 from tiptap_actors.roster.batch import Actors, Name
-from tiptap_actors.roster.hit import Hit
+from tiptap_actors.roster.explanation import Explanation
+from tiptap_actors.roster.hit import Hit, Instance
 from tiptap_actors.roster.layout import MAX_CAPACITY
 from tiptap_actors.rules.rules import Rules
 
@@ -22,7 +33,9 @@ WORLD = 0
 
 _CAPACITIES = _arguments.Range(1, MAX_CAPACITY)
 _ALLIES = _arguments.Range(1, 255, ValueError, ", since TEAM_NONE has no allies")
+_ABSENCES = _arguments.Range(0, 2**62)
 _RELATIONS = vocabulary.RELATIONS
+_new_instance = functools.partial(tuple.__new__, Instance)  # quicker than calling the class
 
 
 def _within(allowed: _arguments.Range, value: object, name: str) -> int:
@@ -37,11 +50,11 @@ def _optional(allowed: _arguments.Range, value: object, name: str) -> int:
 
 class Roster:
     """Roster(rules, capacity)\n--\n
-    A fixed number of rows, each free or holding one actor.
+    A number of rows, each free or holding one actor.
 
     An actor is known by the id that `spawn` gives. After `despawn` the id is stale: calls on it
-    change nothing and give 0 or False. A resource, kind, damage type or effect is a name or its
-    number. Use a roster from one thread at a time.
+    change nothing and give 0 or False. A resource, kind, damage type, effect or stat is a name or
+    its number. Use a roster from one thread at a time.
     """
 
     __slots__ = ("_ids", "_row_storage", "_rows", "_rules", "_vocabulary")
@@ -50,7 +63,7 @@ class Roster:
         if not isinstance(rules, Rules):
             raise TypeError(f"rules must be a Rules, not {type(rules).__name__}")
         rows = _CAPACITIES.number(capacity, "capacity")
-        # Batches, timelines and calls in progress rely on the block never being replaced.
+        # Batches, timelines and calls in progress rely on the rows and the rules staying.
         if getattr(self, "_rules", None) is not None:
             raise TypeError("this Roster is already initialised; make a new one")
         self._row_storage = storage.Storage(rules, rows)
@@ -72,6 +85,17 @@ class Roster:
     def _effect(self, effect: Name) -> int:
         return self._vocabulary.effects.number(effect, "effect")
 
+    def _stat(self, stat: Name) -> int:
+        return self._vocabulary.stats.number(stat, "stat")
+
+    def _amount(self, value: object, name: str) -> int:
+        number = _arrays.narrowed(value)
+        return (
+            number
+            if 0 <= number <= self._rows.limit
+            else self._vocabulary.amounts.number(value, name)
+        )
+
     def _spawned(self, field: int, actor: SupportsIndex) -> int:
         """A field that a stale id lacks."""
         value = _kernel.read(self._rows, field, self._id(actor), 0, _kernel.NONE)
@@ -88,6 +112,35 @@ class Roster:
         if actor == _kernel.WORLD:
             raise RosterFullError(f"all {self._rows.capacity} rows are in use")
         return actor
+
+    def spawn_from(
+        self,
+        data: dict[str, Any],
+        team: SupportsIndex | None = None,
+        renamed: Mapping[str, str | None] | None = None,
+        away: SupportsIndex = 0,
+    ) -> int:
+        """Add the actor that `export` gave, under these rules or others, and return its id.
+
+        It first lives through `away` ticks alone. Raises SnapshotError if the data is damaged.
+        """
+        side, ticks = (
+            _optional(_arguments.TEAMS_OR_NONE, team, "team"),
+            _within(_ABSENCES, away, "away"),
+        )
+        character = characters.opened(data, self._row_storage.book, side, renamed, ticks)
+        actor = Roster.spawn(self, character.team, character.kind)
+        characters.write(character, self._row_storage.views(), actor)
+        _kernel.derive_row(self._rows, _kernel.row_named(self._rows, actor))
+        return actor
+
+    def grow(self, capacity: SupportsIndex) -> None:
+        """Add free rows, up to `capacity`. Ids stay valid. Raises RuntimeError under a timeline."""
+        rows = _arguments.Range(self._rows.capacity, MAX_CAPACITY).number(capacity, "capacity")
+        if rows > self._rows.capacity:
+            growth.check_can_grow(self)
+            self._row_storage.grow(rows)
+            self._ids.high = rows - 1
 
     def despawn(self, actor: SupportsIndex) -> bool:
         """Free the actor's row. False if the id was already stale."""
@@ -113,12 +166,12 @@ class Roster:
     def begin_respawn(self, actor: SupportsIndex, ticks: SupportsIndex) -> bool:
         """Start the countdown of an actor that is down and has none running. 0 acts as 1."""
         who = self._id(actor)
-        return _kernel.begin_respawn(self._rows, who, _within(_arguments.AMOUNTS, ticks, "ticks"))
+        return _kernel.begin_respawn(self._rows, who, self._amount(ticks, "ticks"))
 
     def protect(self, actor: SupportsIndex, ticks: SupportsIndex) -> bool:
         """Stop hits on a living actor for `ticks`. Returns whether that lengthened protection."""
         who = self._id(actor)
-        return _kernel.protect(self._rows, who, _within(_arguments.AMOUNTS, ticks, "ticks"))
+        return _kernel.protect(self._rows, who, self._amount(ticks, "ticks"))
 
     def unprotect(self, actor: SupportsIndex) -> bool:
         """End protection. Returns whether there was any."""
@@ -149,12 +202,29 @@ class Roster:
         damage = _within(_arguments.HITS, amount, "amount")
         type_number = self._vocabulary.damage_types.number(damage_type, "damage_type")
         team = _optional(_arguments.TEAMS_OR_NONE, source_team, "source_team")
-        return results.hit_of(_kernel.hit(self._rows, attacker, victim, damage, type_number, team))
+        low, high = _kernel.hit(self._rows, attacker, victim, damage, type_number, team)
+        return results.hit_of(low, high)
+
+    def explain(
+        self,
+        source: SupportsIndex,
+        target: SupportsIndex,
+        amount: SupportsIndex,
+        damage_type: Name = "default",
+        source_team: SupportsIndex | None = None,
+    ) -> Explanation:
+        """What `hit` would do with these arguments, and why. It changes nothing."""
+        one, other = self._id_as(source, "source"), self._id_as(target, "target")
+        damage = _within(_arguments.HITS, amount, "amount")
+        what = self._vocabulary.damage_types.number(damage_type, "damage_type")
+        team = _optional(_arguments.TEAMS_OR_NONE, source_team, "source_team")
+        numbers = _kernel.explain(self._rows, one, other, damage, what, team)
+        return self._row_storage.book.explain(*numbers)
 
     def drain(self, actor: SupportsIndex, resource: Name, amount: SupportsIndex) -> int:
         """Take up to `amount`, past layers and protection. Returns what was taken."""
         who, what = self._id(actor), self._resource(resource)
-        return _kernel.drain(self._rows, who, what, _within(_arguments.AMOUNTS, amount, "amount"))
+        return _kernel.drain(self._rows, who, what, self._amount(amount, "amount"))
 
     def refill(
         self,
@@ -165,19 +235,19 @@ class Roster:
     ) -> int:
         """Add up to `amount`, stopping at `ceiling` or else the maximum. Returns what was added."""
         who, what = self._id(actor), self._resource(resource)
-        offered = _within(_arguments.AMOUNTS, amount, "amount")
-        limit = _optional(_arguments.AMOUNTS_OR_NONE, ceiling, "ceiling")
+        offered = self._amount(amount, "amount")
+        limit = _kernel.NONE if ceiling is None else self._amount(ceiling, "ceiling")
         return _kernel.refill(self._rows, who, what, offered, limit)
 
     def spend(self, actor: SupportsIndex, resource: Name, amount: SupportsIndex) -> bool:
         """Take all of `amount` and return True, or take nothing."""
         who, what = self._id(actor), self._resource(resource)
-        return _kernel.spend(self._rows, who, what, _within(_arguments.AMOUNTS, amount, "amount"))
+        return _kernel.spend(self._rows, who, what, self._amount(amount, "amount"))
 
     def set_level(self, actor: SupportsIndex, resource: Name, level: SupportsIndex) -> bool:
         """Set a level, even above the maximum. False while down, unless the resource is kept."""
         who, what = self._id(actor), self._resource(resource)
-        return _kernel.set_level(self._rows, who, what, _within(_arguments.AMOUNTS, level, "level"))
+        return _kernel.set_level(self._rows, who, what, self._amount(level, "level"))
 
     # Effects
 
@@ -186,24 +256,47 @@ class Roster:
         source: SupportsIndex,
         target: SupportsIndex,
         effect: Name,
-        ticks: SupportsIndex | None = None,
+        ticks: SupportsIndex | str | None = None,
         amount: SupportsIndex | None = None,
         source_team: SupportsIndex | None = None,
+        stacks: SupportsIndex = 1,
     ) -> bool:
         """Give a living target an effect. Returns whether it took hold.
 
-        `ticks` and `amount` stand in for the rule's length and the amount of its pulse.
+        `ticks`, which may be a time such as "800ms", and `amount` stand in for the rule's.
         """
         giver, who = self._id_as(source, "source"), self._id_as(target, "target")
-        what, length = self._effect(effect), _optional(_arguments.POSITIVE_OR_NONE, ticks, "ticks")
-        strength = _optional(_arguments.AMOUNTS_OR_NONE, amount, "amount")
+        what = self._effect(effect)
+        length = _kernel.NONE if ticks is None else self._length(ticks)
+        strength = _kernel.NONE if amount is None else self._amount(amount, "amount")
         team = _optional(_arguments.TEAMS_OR_NONE, source_team, "source_team")
-        return _kernel.apply(self._rows, giver, who, what, length, strength, team)
+        added = _within(_arguments.STACKS, stacks, "stacks")
+        if amount is not None or self._vocabulary.any_needs_amount:
+            self._vocabulary.check_amount(what, amount is not None, False)
+        return _kernel.apply(self._rows, giver, who, what, length, strength, team, added)
 
-    def remove(self, actor: SupportsIndex, effect: Name) -> bool:
-        """End an effect now. Returns whether it was running."""
-        who = self._id(actor)
-        return _kernel.remove(self._rows, who, self._effect(effect))
+    def _length(self, ticks: object) -> int:
+        if isinstance(ticks, str):
+            return self._vocabulary.ticks_in(ticks)
+        return _within(self._vocabulary.positive_or_none, ticks, "ticks")
+
+    def remove(
+        self,
+        actor: SupportsIndex,
+        effect: Name,
+        source: SupportsIndex | None = None,
+        stacks: SupportsIndex | None = None,
+    ) -> bool:
+        """End an effect, or take only a source's instances or so many stacks, oldest first.
+
+        Returns whether anything was removed.
+        """
+        who, what = self._id(actor), self._effect(effect)
+        giver = _kernel.NONE if source is None else self._id_as(source, "source")
+        count = _optional(_arguments.STACKS_OR_NONE, stacks, "stacks")
+        if source is not None:
+            self._vocabulary.require_sources(what)
+        return _kernel.remove(self._rows, who, what, giver, count)
 
     # Changing the actor: these work while down, and change no level
 
@@ -212,9 +305,14 @@ class Roster:
     ) -> bool:
         """Give the actor its own maximum, or with None its kind's. Needs `per_actor_max`."""
         who, what = self._id(actor), self._resource(resource)
-        limit = _optional(_arguments.POSITIVE_OR_NONE, maximum, "maximum")
+        limit = _optional(self._vocabulary.positive_or_none, maximum, "maximum")
         self._vocabulary.require_own_maximums(what)
         return _kernel.set_maximum(self._rows, who, what, limit)
+
+    def set_stat(self, actor: SupportsIndex, stat: Name, base: SupportsIndex | None) -> bool:
+        """Give the actor its own base of a stat, or with None its kind's."""
+        who, what = self._id(actor), self._stat(stat)
+        return _kernel.set_stat(self._rows, who, what, _arguments.BASES.number(base, "base"))
 
     def set_team(self, actor: SupportsIndex, team: SupportsIndex) -> bool:
         """Move the actor to a team."""
@@ -249,6 +347,21 @@ class Roster:
         who, what = self._id(actor), self._resource(resource)
         return _kernel.read(self._rows, _kernel.MAXIMUM, who, what, 0)
 
+    def base_maximum(self, actor: SupportsIndex, resource: Name) -> int:
+        """The maximum without effects, which is what a level-up should add to."""
+        who, what = self._id(actor), self._resource(resource)
+        return _kernel.read(self._rows, _kernel.BASE_MAXIMUM, who, what, 0)
+
+    def stat(self, actor: SupportsIndex, stat: Name) -> int:
+        """The stat's value, with all that the actor's effects do to it."""
+        who = self._id(actor)
+        return _kernel.read(self._rows, _kernel.STAT, who, self._stat(stat), 0)
+
+    def base_stat(self, actor: SupportsIndex, stat: Name) -> int:
+        """The actor's own base of a stat if it has one, else its kind's."""
+        who = self._id(actor)
+        return _kernel.read(self._rows, _kernel.BASE_STAT, who, self._stat(stat), 0)
+
     def is_alive(self, actor: SupportsIndex) -> bool:
         """Whether the actor is spawned and has life."""
         return _kernel.read(self._rows, _kernel.IS_ALIVE, self._id(actor), 0, 0) != 0
@@ -266,14 +379,19 @@ class Roster:
         return _kernel.read(self._rows, _kernel.PROTECTION, self._id(actor), 0, 0)
 
     def remaining(self, actor: SupportsIndex, effect: Name) -> int:
-        """Ticks until the effect ends: 0 if it is absent, and 65535 for "forever"."""
+        """Ticks until the effect ends: 0 if it is absent, and `rules.limit` for "forever"."""
         who = self._id(actor)
         return _kernel.read(self._rows, _kernel.REMAINING, who, self._effect(effect), 0)
 
     def stacks(self, actor: SupportsIndex, effect: Name) -> int:
-        """How many stacks of the effect are running."""
+        """How many stacks of the effect are running, over all its instances."""
         who = self._id(actor)
         return _kernel.read(self._rows, _kernel.STACKS, who, self._effect(effect), 0)
+
+    def instances(self, actor: SupportsIndex, effect: Name) -> list[Instance]:
+        """The effect's running instances, oldest first."""
+        who = self._id(actor)
+        return _kernel.instances_of(self._rows, who, self._effect(effect), _new_instance)
 
     def effects(self, actor: SupportsIndex) -> tuple[str, ...]:
         """The names of the actor's effects, sorted."""
@@ -343,6 +461,15 @@ class Roster:
 
     # Saving and copying
 
+    def export(self, actor: SupportsIndex) -> dict[str, Any]:
+        """The actor as a dictionary for JSON and `spawn_from`. Raises IndexError for a stale id."""
+        who, names = self._id(actor), self._vocabulary
+        kind = names.kinds.names[self._spawned(_kernel.KIND, who)]
+        running = _kernel.effects_of(self._rows, who, names.effects.names)
+        return self._row_storage.book.characters.write(
+            self._row_storage.views(), who, kind, running
+        )
+
     def take(self, actors: Actors) -> cloning.Taken:
         """A copy of all that these actors have, for `put`. Raises IndexError for a stale id."""
         return cloning.take(self._rows, self._ids, self._rules, actors)
@@ -356,12 +483,12 @@ class Roster:
         return self._row_storage.write(self._row_storage.live)
 
     def restore(
-        self, data: Bytes, migrate: bool = False, renamed: Mapping[str, str] | None = None
+        self, data: Bytes, migrate: bool = False, renamed: Mapping[str, str | None] | None = None
     ) -> None:
         """Go back to a snapshot, or raise SnapshotError and change nothing.
 
         With `migrate`, the snapshot may come from other rules or a smaller capacity. `renamed`
-        maps its names of resources, kinds and effects to today's.
+        maps its names of resources, kinds, effects and stats to today's, or to None.
         """
         self._row_storage.load(self._row_storage.parse(data, migrate, renamed))
 

@@ -11,11 +11,10 @@ from operator import attrgetter
 
 from tiptap_actors._kernel import bits
 from tiptap_actors.roster import checks, column_migrations, fields
-from tiptap_actors.roster.columns import Column, Placement
+from tiptap_actors.roster.columns import VALUE, Column, Placement
 from tiptap_actors.roster.layout import Layout
 
 _TEAM_PAIRS = (bits.TEAM_MASK + 1) ** 2
-_pulsing = attrgetter("pulsing")
 
 
 def _one(layout: Layout) -> int:
@@ -38,25 +37,27 @@ SAVED = (
     Column(
         "kinds",
         "B",
+        Layout.kind_bytes,
         changes_often=False,
         check=checks.kinds,
         migrate=column_migrations.kinds,
         show=fields.kinds,
     ),
     # Life comes first
-    Column("levels", "H", attrgetter("resources"), "{}", migrate=column_migrations.levels),
+    Column("levels", VALUE, attrgetter("resources"), "{}", migrate=column_migrations.levels),
     # Protection for the living, and the countdown for those down
-    Column("timers", "H", show=fields.timers),
+    Column("timers", VALUE, show=fields.timers, counts_ticks=True),
     Column(
         "delays",
-        "H",
+        VALUE,
         attrgetter("delays"),
         "{}.delay",
         most=checks.longest_delay,
         noun="a regen delay longer",
+        counts_ticks=True,
     ),
     # 0 is the kind's
-    Column("own_maximums", "H", attrgetter("maximums"), "{}.maximum", changes_often=False),
+    Column("own_maximums", VALUE, attrgetter("maximums"), "{}.maximum", changes_often=False),
     Column(
         "carries",
         "H",
@@ -68,17 +69,19 @@ SAVED = (
     ),
     Column(
         "effect_ticks",
-        "H",
-        attrgetter("effects"),
+        VALUE,
+        Layout.tick_slots,
         "{}.remaining",
         version=2,
+        counts_ticks=True,
+        check=checks.instances,
         check_against=checks.effects,
         migrate=column_migrations.effects,
     ),
     Column(
         "stacks",
         "B",
-        attrgetter("stacking"),
+        Layout.stack_slots,
         "{}.stacks",
         version=2,
         most=checks.most_stacks,
@@ -89,27 +92,46 @@ SAVED = (
     # Ticks until the next pulse
     Column(
         "pulse_waits",
-        "H",
-        _pulsing,
+        VALUE,
+        Layout.pulse_slots,
         "{}.next_pulse",
         version=2,
         most=checks.longest_wait,
         noun="a pulse further off",
+        counts_ticks=True,
         check=checks.pulses,
         migrate=column_migrations.pulses,
     ),
-    Column("pulse_amounts", "H", _pulsing, "{}.amount", version=2),
-    Column("pulse_sources", "q", _pulsing, "{}.source", version=2),
-    Column("pulse_teams", "B", _pulsing, "{}.source_team", version=2),
+    # For one stack
+    Column(
+        "amounts",
+        VALUE,
+        Layout.amount_slots,
+        "{}.amount",
+        version=2,
+        check=checks.amounts,
+        migrate=column_migrations.amounts,
+    ),
+    Column(
+        "sources",
+        "q",
+        Layout.source_slots,
+        "{}.source",
+        version=2,
+        check=checks.sources,
+        migrate=column_migrations.sources,
+    ),
+    Column("pulse_teams", "B", Layout.pulse_slots, "{}.source_team", version=2),
     Column("attackers", "q", Layout.places, "attacker.{}", version=2, check=checks.attackers),
     Column(
         "attacker_ticks",
-        "H",
+        VALUE,
         Layout.places,
         "attacker.{}.ticks",
         version=2,
         most=checks.attacker_ticks,
         noun="an attacker remembered longer",
+        counts_ticks=True,
     ),
     # A bit for each ordered pair of teams
     Column(
@@ -123,6 +145,24 @@ SAVED = (
         migrate=column_migrations.alliances,
         show=fields.alliances,
     ),
+    Column(
+        "own_stats",
+        "i",
+        attrgetter("stats"),
+        version=3,
+        changes_often=False,
+        check=checks.own_stats,
+        show=fields.own_stats,
+    ),
+    # 1 where the actor has its own base
+    Column(
+        "has_own_stats",
+        "B",
+        attrgetter("stats"),
+        version=3,
+        changes_often=False,
+        show=fields.nothing,
+    ),
 )
 VERSION = max(column.version for column in SAVED)
 
@@ -131,13 +171,13 @@ def _derived(varying: tuple[str, ...]) -> tuple[Column, ...]:
     """What the kernel keeps for speed. A snapshot leaves it out."""
     effects = attrgetter("effects")
     return (
-        Column("effects", "Q", lambda layout: ("",) if layout.effects else ()),
+        Column("effects", "Q", lambda layout: layout.effects[:: bits.WORD_BITS]),
         Column("holders", "Q", effects, length=_groups),
         Column("holder_counts", "i", effects, length=_one),
         Column("count", "i", length=_one, changes_often=False),
         Column("page_counts", "i", length=_pages, changes_often=False),
         Column("group_counts", "H", length=_groups, changes_often=False),
-        Column("maximums", "H", lambda layout: varying, changes_often=False),
+        Column("maximums", VALUE, lambda layout: varying, changes_often=False),
     )
 
 

@@ -11,8 +11,8 @@ import xxhash
 from tiptap_actors import _container, _kernel
 from tiptap_actors._names import is_name
 from tiptap_actors.errors import SnapshotError
-from tiptap_actors.roster import checks, migration, schema
-from tiptap_actors.roster.columns import Block, Columns, Faults, Placement
+from tiptap_actors.roster import checks, migration, renaming, schema
+from tiptap_actors.roster.columns import VALUE, Block, Columns, Faults, Placement
 from tiptap_actors.roster.layout import OF_EFFECTS, OF_RESOURCES, Layout
 from tiptap_actors.roster.tables import Rulebook
 
@@ -39,6 +39,8 @@ def read(data: _container.Bytes) -> Columns:
         )
     saved = Columns(placement, body)
     for column in placement.saved:
+        if layout.bits == 32 and column.code == VALUE:
+            _refuse(iter([(saved[column.name] < 0, "has a negative level, amount or time")]))
         if column.check:
             _refuse(column.check(saved))
     _refuse(checks.blanks_and_ids(saved))
@@ -50,12 +52,12 @@ def to_block(
     book: Rulebook,
     placement: Placement,
     migrate: bool,
-    renamed: migration.Renamed,
+    renamed: renaming.Renamed,
 ) -> Block:
     """A new block that holds the snapshot's state, fit for a roster of these rules and size."""
-    renamed = migration.checked_renames(renamed)
+    renamed = renaming.checked_renames(renamed)
     saved, layout = read(data), placement.layout
-    is_alike = saved.layout == layout
+    is_alike = saved.layout == layout or saved.layout == layout.without_notes()
     if not is_alike:
         _check_migration(saved.layout, layout, book, migrate)
     if saved.layout.rules == layout.rules:
@@ -67,7 +69,7 @@ def to_block(
         _kernel.derive(rows)
     else:
         columns = Columns(placement, block.data)
-        saved = migration.under_new_names(saved, layout, renamed)
+        saved = renaming.under_new_names(saved, layout, renamed)
         migration.migrate_into(columns, saved, book.model)
         _kernel.derive(rows)
         migration.take_back_bonuses(rows, columns, saved, book.model)
@@ -85,7 +87,8 @@ def _check_migration(was: Layout, now: Layout, book: Rulebook, migrate: bool) ->
             f"the snapshot has capacity {was.capacity} and the roster {now.capacity}; "
             "capacity can only grow, and only with migrate=True"
         )
-    if was.rules == now.rules and was != book.layout(was.capacity):
+    claimed = book.layout(was.capacity)
+    if was.rules == now.rules and was not in (claimed, claimed.without_notes()):
         raise SnapshotError("the snapshot's names are not those of the rules it claims")
 
 
@@ -100,17 +103,26 @@ def _check_against(saved: Columns, book: Rulebook) -> None:
 
 @functools.lru_cache(maxsize=8)  # a game restores the same header over and over
 def _placement_of(layout: Layout) -> Placement:
-    sorts = layout.resources, layout.kinds, layout.effects
+    sorts = layout.resources, layout.kinds, layout.effects, layout.stats
     repeated = any(len(set(names)) < len(names) or not all(map(is_name, names)) for names in sorts)
     if repeated or not layout.resources or not layout.kinds:
         raise SnapshotError("the snapshot's header has missing, repeated or invalid names")
-    for sort, keys in (("resource", OF_RESOURCES), ("effect", OF_EFFECTS)):
-        for names in (getattr(layout, key) for key in keys):
-            if names != tuple(name for name in getattr(layout, f"{sort}s") if name in names):
+    noted = ([name for name, _ in pairs] for pairs in (layout.instances, layout.notes))
+    for sort, every, lists in (
+        ("resource", layout.resources, [getattr(layout, key) for key in OF_RESOURCES]),
+        ("effect", layout.effects, [*(getattr(layout, key) for key in OF_EFFECTS), *noted]),
+    ):
+        for names in lists:
+            if list(names) != list(filter(set(names).__contains__, every)):
                 raise SnapshotError(f"the snapshot's header has columns that match no {sort}")
-    for effect, resource, _ in layout.bonuses:
-        if effect not in layout.effects or resource not in layout.resources:
-            raise SnapshotError("the snapshot's header has a bonus of no effect or resource")
+    effects = set(layout.effects)
+    for effect, note in layout.all_notes().items():
+        for resource, _, _, per_amount in note.max:
+            is_known = effect in effects and resource in layout.resources
+            if not is_known or (per_amount and not note.needs_amount):
+                raise SnapshotError("the snapshot's header has a bonus of no effect or resource")
+    if any(resource not in layout.resources for _, resource, _ in layout.bonuses):
+        raise SnapshotError("the snapshot's header has a bonus of no effect or resource")
     return schema.placed(layout)
 
 

@@ -24,7 +24,12 @@ cdef class Storage:
     cdef readonly object book, placement, fingerprint
     cdef readonly Copy live
     cdef _kernel.Rows rows
+    cdef dict _views
 
+    cpdef dict views(self)
+    @cython.locals(live=Copy)
+    cpdef grow(self, capacity)
+    cdef inline bint _is_outgrown(self, Copy copy) except -1
     cpdef Copy save(self, Copy copy)
     @cython.locals(only_hot=bint)
     cpdef load(self, Copy copy)

@@ -9,7 +9,7 @@ from tiptap_actors import _arrays, _kernel
 from tiptap_actors._container import Bytes
 from tiptap_actors.roster import column_migrations, schema, snapshots
 from tiptap_actors.roster.columns import Block, Columns, Placement
-from tiptap_actors.roster.migration import Renamed
+from tiptap_actors.roster.renaming import Renamed
 from tiptap_actors.roster.tables import rulebook_of
 from tiptap_actors.rules.rules import Rules
 
@@ -58,6 +58,26 @@ class Storage:
                 Columns(self.placement, self.live.block.data), self.book.model
             )
         self.rows = _kernel.Rows(self.book.tables, self.live.block, self.placement.spans)
+        self._views: dict[str, Any] | None = None
+
+    def views(self) -> dict[str, Any]:
+        """The live columns, for reading and writing single cells."""
+        if self._views is None:
+            self._views = self.placement.views(self.live.block.data)
+        return self._views
+
+    def grow(self, capacity: int) -> None:
+        """Moves to a larger block. Copies of the old one can no longer be loaded."""
+        placement = schema.placed(self.book.layout(capacity), self.book.varying)
+        live = Copy(np.zeros(placement.block_size, np.uint8))
+        old, new = (
+            Columns(self.placement, self.live.block.data),
+            Columns(placement, live.block.data),
+        )
+        for name in placement.slot_numbers:  # every column, saved or derived
+            new[name][:, : old[name].shape[1]] = old[name]
+        self.rows.move_to(live.block, placement.spans)
+        self.placement, self.live, self._views = placement, live, None
 
     def new_copies(self, count: int) -> list[Copy]:
         """Room for so many saves. The memory is committed as each is first used."""
@@ -65,7 +85,7 @@ class Storage:
 
     def save(self, copy: Copy | None) -> Copy:
         """The state now, written over an earlier copy if one is given."""
-        if copy is None:
+        if copy is None or self._is_outgrown(copy):
             copy = Copy(self.live.block.copy())
         else:
             self._transfer(copy, self.live, self._differs_only_where_hot(copy))
@@ -80,6 +100,8 @@ class Storage:
     def matches(self, copy: Copy) -> bool:
         """Whether the roster is as it was in the copy."""
         if not self._differs_only_where_hot(copy):
+            if self._is_outgrown(copy):
+                return False
             return _kernel.same_words(self.live.words(), copy.words(), self.placement.body_words)
         live, saved = self.live.hot(self.placement), copy.hot(self.placement)
         for run in range(len(live)):
@@ -97,6 +119,9 @@ class Storage:
     def parse(self, data: Bytes, migrate: bool, renamed: Renamed) -> Copy:
         """A snapshot as a copy, or SnapshotError."""
         return Copy(snapshots.to_block(data, self.book, self.placement, migrate, renamed))
+
+    def _is_outgrown(self, copy: Copy) -> bool:
+        return _arrays.size(copy.block) != _arrays.size(self.live.block)
 
     def _differs_only_where_hot(self, copy: Copy) -> bool:
         return copy.source is self.rows and copy.edits == self.rows.edits

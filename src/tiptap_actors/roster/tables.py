@@ -1,7 +1,9 @@
 """This module turns rules into the kernel's tables, once for all the rosters that share them."""
 
+import functools
 import weakref
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -10,20 +12,16 @@ from numpy.typing import NDArray
 
 from tiptap_actors import _kernel
 from tiptap_actors._kernel import bits, records
-from tiptap_actors.roster.columns import Column
+from tiptap_actors.roster import effect_tables, schema
+from tiptap_actors.roster.character_format import CharacterFormat
+from tiptap_actors.roster.columns import Column, Placement
+from tiptap_actors.roster.explanation import Explainer
 from tiptap_actors.roster.layout import Layout, of_each_kind, resources_where
-from tiptap_actors.roster.plans import Plans, members
+from tiptap_actors.roster.plans import Plans
 from tiptap_actors.roster.vocabulary import Vocabulary
-from tiptap_actors.rules.model import Decay, Effect, Model, Regen, Resource
+from tiptap_actors.rules.model import UNCHANGED, Decay, Model, Regen, Resource
 from tiptap_actors.rules.rules import Rules, model_of
 
-_AGAIN = {
-    "refresh": bits.REFRESH,
-    "extend": bits.EXTEND,
-    "restart": bits.RESTART,
-    "ignore": bits.IGNORE,
-}
-_ACTIONS = {"hit": bits.PULSE_HIT, "refill": bits.PULSE_REFILL, "drain": bits.PULSE_DRAIN}
 _DIRECTIONS = "regen", "decay"  # as bits.REGEN and bits.DECAY
 
 
@@ -34,9 +32,15 @@ class Rulebook:
         self.model = model = model_of(rules)
         self._layout = Layout.of(model, rules.fingerprint, 1)
         self._limits: dict[str, NDArray[Any]] = {}
+        self._buffed = {each[0] for note in self._layout.all_notes().values() for each in note.max}
         self.varying = tuple(name for name in rules.resources if self._maximum_varies(name))
-        self.tables = _kernel.Tables(_arrays(model, self._layout, self.varying))
+        self.tables = _kernel.Tables(_arrays(model, schema.placed(self._layout, self.varying)))
         self.vocabulary = Vocabulary(model)
+        self.explain = functools.lru_cache(maxsize=4096)(Explainer(model).explain)
+
+    @functools.cached_property
+    def characters(self) -> CharacterFormat:
+        return CharacterFormat(schema.placed(self._layout), self.model)
 
     def layout(self, capacity: int) -> Layout:
         return msgspec.structs.replace(self._layout, capacity=capacity)
@@ -45,7 +49,7 @@ class Rulebook:
         """The most that each of a column's slots may hold, to compare with its rows."""
         if column.name not in self._limits and column.most:
             most = [[column.most(self.model, slot)] for slot in column.slots(self._layout)]
-            self._limits[column.name] = np.array(most, column.code)
+            self._limits[column.name] = np.array(most, column.type_in(self._layout))
         return self._limits[column.name]
 
     def _maximum_varies(self, name: str) -> bool:
@@ -54,7 +58,7 @@ class Rulebook:
         drifts = any(rule.regen or rule.decay for rule in rules)
         return (
             name in self._layout.maximums
-            or any(resource == name for _, resource, _ in self._layout.bonuses)
+            or name in self._buffed
             or (drifts and len({rule.max for rule in rules}) > 1)
         )
 
@@ -68,9 +72,13 @@ def rulebook_of(rules: Rules) -> Rulebook:
     return book
 
 
-def _arrays(model: Model, layout: Layout, varying: tuple[str, ...]) -> dict[str, NDArray[Any]]:
-    plans, names = Plans(model, layout), model.resource_names
-    bonuses = [[effect.max[at] for effect in model.effects] for at in range(len(names))]
+def _arrays(model: Model, placement: Placement) -> dict[str, NDArray[Any]]:
+    layout, names, sets = placement.layout, model.resource_names, effect_tables.EffectSets(model)
+    varying = tuple(placement.slot_numbers["maximums"])
+    plans, modifiers = Plans(model, layout, sets), effect_tables.modifiers(model)
+    open_plans = plans.plans[bits.FIRST_OPEN_PLAN :]
+    changed_by = [sets.where(by_effect.any(axis=1)) for by_effect in modifiers]
+    healed = sets.where(effect.healed != UNCHANGED for effect in model.effects)
     paces = {
         f"{name}.{direction}": [_pace(getattr(r, direction)) for r in of_each_kind(model, name)]
         for name in names
@@ -81,30 +89,40 @@ def _arrays(model: Model, layout: Layout, varying: tuple[str, ...]) -> dict[str,
         kinds=len(model.kinds),
         damage_types=len(model.damage_type_names),
         effects=len(model.effects),
+        effect_words=sets.words,
+        plans=len(plans.plans),
+        limit=model.limit,
+        most_factors=2 * len(model.effects) + 2,  # dealt and taken, the kind's, and resist
         delays=len(layout.delays),
         carries=len(layout.rates()),
         attackers=layout.attackers,
         attacker_ticks=model.attackers.ticks if model.attackers else 0,
         has_alliances=layout.alliances,
         has_varying_maximums=bool(varying),
-        has_only_plain_hits=all(plan.is_plain for plan in plans.plans[1:]),
-        has_hits_through_protection=any(plan.ignores_protection for plan in plans.plans),
+        has_only_plain_hits=all(plan.is_plain for plan in open_plans),
+        has_hits_through_protection=any(plan.ignores_protection for plan in open_plans),
         has_hits_that_read_sources=any(
-            plan.needs_living_source or plan.scaling_dealt or plan.blocking_dealt
-            for plan in plans.plans
+            plan.needs_living_source or plan.dealt for plan in open_plans
         ),
         has_manual_respawns=any(kind.respawn.ticks is None for kind in model.kinds),
-        kept_effects=members(effect.keep for effect in model.effects),
+        all_effects=sets.named(model.effect_names),
+        ended_by_death=sets.where(not effect.keep for effect in model.effects),
+        healed=healed,
+        healed_start=plans.healed_start,
     )
     paused_by_use = resources_where(model, lambda r: r.regen and r.regen.delay_after == "use")
+    ends = [sets.where(effect.ends_with == name for effect in model.effects) for name in names]
+    immune = functools.cache(sets.named)
     resources = [
         records.ResourceRule(
             keep=model.kinds[0].resources[at].keep,
-            reacts_to_use=name in layout.decay_rates or name in paused_by_use,
+            reacts_to_use=name in layout.decay_rates or name in paused_by_use or bool(ends[at]),
             delay_slot=_slot(name, layout.delays),
             own_maximum_slot=_slot(name, layout.maximums),
             maximum_slot=_slot(name, varying),
-            changed_by=members(bonuses[at]),
+            changed_by=changed_by[at],
+            ends=ends[at],
+            is_healed=at == bits.LIFE and healed != bits.NO_EFFECTS,
         )
         for at, name in enumerate(names)
     ]
@@ -112,7 +130,7 @@ def _arrays(model: Model, layout: Layout, varying: tuple[str, ...]) -> dict[str,
         records.KindRule(
             respawn_ticks=kind.respawn.ticks or 0,
             protection_ticks=kind.respawn.protection_ticks,
-            immune=members(name in kind.immune for name in model.effect_names),
+            immune=immune(kind.immune),
         )
         for kind in model.kinds
     ]
@@ -124,8 +142,11 @@ def _arrays(model: Model, layout: Layout, varying: tuple[str, ...]) -> dict[str,
         )
         for name, by_kind in paces.items()
     ]
-    effects = [
-        _effect(*pair, model, layout) for pair in zip(layout.effects, model.effects, strict=True)
+    effects = effect_tables.effect_rules(model, placement, sets)
+    stats = [
+        (*kind.stats[at], changed_by[len(names) + at])
+        for at in range(len(model.stat_names))
+        for kind in model.kinds
     ]
     bounds = [_bounds(rule) for name in names for rule in of_each_kind(model, name)]
     return {
@@ -136,7 +157,9 @@ def _arrays(model: Model, layout: Layout, varying: tuple[str, ...]) -> dict[str,
         "bounds": _packed(records.Bounds, bounds),
         "drifts": _packed(records.Drift, drifts),
         "paces": _packed(records.Pace, [pace for by_kind in paces.values() for pace in by_kind]),
-        "bonuses": np.array(bonuses, np.int32).reshape(-1),
+        "stats": _packed(records.StatRule, stats),
+        "modifiers": modifiers.reshape(-1).view(_struct(records.Modifier)),
+        "sets": sets.array(),
         "plan_numbers": np.array(plans.numbers, np.int32),
         "plans": _packed(records.Plan, plans.plans),
         "layers": _packed(records.LayerRule, plans.layers),
@@ -145,10 +168,14 @@ def _arrays(model: Model, layout: Layout, varying: tuple[str, ...]) -> dict[str,
     }
 
 
+def _struct(record: type) -> "np.dtype[Any]":
+    """The layout of the C struct that the build makes of a record."""
+    return np.dtype([(name, np.int64) for name in record.__annotations__])
+
+
 def _packed(record: type, values: Sequence[tuple[int, ...]]) -> NDArray[Any]:
-    """Records laid out as the C structs that the build makes of them."""
-    fields = record.__annotations__.items()
-    return np.array(values, [(name, "q" if hint is int else "Q") for name, hint in fields])
+    count = len(values) * len(record.__annotations__)
+    return np.fromiter(chain.from_iterable(values), np.int64, count).view(_struct(record))
 
 
 def _slot(name: str, slots: tuple[str, ...]) -> int:
@@ -171,24 +198,3 @@ def _pace(drift: Regen | Decay | None) -> records.Pace:
         return records.Pace(drift.amount, 0, 1, drift.every_ticks)
     numerator, denominator = drift.rate
     return records.Pace(numerator // denominator, numerator % denominator, denominator, 1)
-
-
-def _effect(name: str, effect: Effect, model: Model, layout: Layout) -> records.EffectRule:
-    pulse = effect.pulse
-    return records.EffectRule(
-        ticks=effect.ticks,
-        again=_AGAIN[effect.again],
-        max_stacks=effect.max_stacks,
-        stack_slot=_slot(name, layout.stacking),
-        is_hostile=effect.hostile,
-        changes_maximums=any(effect.max),
-        fills=effect.fill,
-        cures=members(other in effect.cures for other in model.effect_names),
-        refused_by=members(name in other.cures for other in model.effects),
-        pulse_slot=_slot(name, layout.pulsing),
-        pulse_every_ticks=pulse.every_ticks if pulse else 0,
-        pulse_action=_ACTIONS[pulse.action] if pulse else bits.NONE,
-        pulse_amount=pulse.amount if pulse else 0,
-        pulse_resource=model.resource_names.index(pulse.resource) if pulse else bits.NONE,
-        damage_type=model.damage_type_names.index(pulse.damage_type) if pulse else 0,
-    )

@@ -65,7 +65,7 @@ def _pulses_in(log: _kernel.Log, effects: tuple[str, ...]) -> list[Pulse]:
             effects[log.values[at + _kernel.PULSED_EFFECT]],
             log.values[at + _kernel.PULSED_SOURCE],
             log.values[at + _kernel.PULSED_TARGET],
-            _kernel.amount_in(outcome, _kernel.DEALT_SHIFT),
+            _kernel.pulse_amount_in(outcome),
             _kernel.killed_in(outcome),
         )
         pulses.append(_new_tuple(Pulse, fields))

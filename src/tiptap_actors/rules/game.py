@@ -10,21 +10,23 @@ import numpy as np
 
 from tiptap_actors._names import composed
 from tiptap_actors.errors import RulesError
+from tiptap_actors.rules.model import Model
 from tiptap_actors.rules.shapes import listed, named
-from tiptap_actors.rules.values import Path, dotted, refusal
+from tiptap_actors.rules.values import Path, Table, dotted, refusal
 
 MAX_DEPTH = 16
 MAX_ITEMS = 65535  # in one table or list
 
 
 def _value(value: object, path: Path) -> object:
-    if len(path) > MAX_DEPTH:
-        raise RulesError(f"{dotted(path[:2])} is nested more than {MAX_DEPTH} deep")
+    start = 2 if path[0] == "kinds" else 0  # where "game" is
+    if len(path) - start > MAX_DEPTH:
+        raise RulesError(f"{dotted(path[: start + 2])} is nested more than {MAX_DEPTH} deep")
     if isinstance(value, np.generic):
         value = value.item()
     match value:
         case Mapping():
-            return _TABLE(value, path)
+            return checked(value, path)
         case list() | tuple():
             return _LIST(value, path)
         case str():
@@ -38,13 +40,42 @@ def _value(value: object, path: Path) -> object:
     raise refusal(path, value, allowed)
 
 
-_TABLE = named(_value, MAX_ITEMS)
+checked = named(_value, MAX_ITEMS)
 _LIST = listed(_value, MAX_ITEMS, f"a list of at most {MAX_ITEMS} values")
 
 
-def as_json(value: object, path: Path) -> str:
-    """Checks the table, and gives the one text that stands for it in the model."""
-    return json.dumps(_TABLE(value, path), sort_keys=True, separators=(",", ":"))
+def as_json(value: object) -> str:
+    """The one text that stands for a value in the model."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def patch_between(old: Table, new: Table) -> Table:
+    """What differs, as a JSON merge patch (RFC 7386). So a kind does not repeat the whole table."""
+    patch: Table = dict.fromkeys(old.keys() - new.keys())
+    for key, value in new.items():
+        if value is old.get(key):
+            continue
+        if isinstance(value, dict) and isinstance(old.get(key), dict):
+            if inner := patch_between(old[key], value):
+                patch[key] = inner
+        elif as_json(value) != as_json(old.get(key)):
+            patch[key] = value
+    return patch
+
+
+def of_kind(model: Model, kind: int) -> Table:
+    return _patched(json.loads(model.game), json.loads(model.kinds[kind].game))
+
+
+def _patched(old: Table, patch: Table) -> Table:
+    for key, value in patch.items():
+        if isinstance(value, dict) and isinstance(old.get(key), dict):
+            old[key] = _patched(old[key], value)
+        elif value is None:
+            del old[key]
+        else:
+            old[key] = value
+    return dict(sorted(old.items()))
 
 
 class GameTable(Mapping[str, Any]):

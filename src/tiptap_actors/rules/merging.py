@@ -1,116 +1,69 @@
-"""This module merges kinds and damage types with the defaults, and checks names across tables."""
+"""This module merges each kind with those that it extends and with the top level, into the model.
 
-from collections.abc import Collection, Iterable
+Whatever a kind leaves alone is shared with its parent, so loading takes time in step with the file.
+"""
+
 from typing import NamedTuple
 
-from tiptap_actors._names import choices, nearest
+from tiptap_actors._names import choices
 from tiptap_actors.errors import RulesError, short_repr
-from tiptap_actors.rules import effects
+from tiptap_actors.rules import damage, effects, game
 from tiptap_actors.rules.model import (
     MAX_ATTACKERS,
-    MAX_ROSTER_RESOURCES,
+    UNCHANGED,
     Attackers,
-    Damage,
     Decay,
-    Effect,
     Kind,
     Model,
     Regen,
-    Relation,
-    Resist,
     Resource,
     Respawning,
+    Stat,
 )
-from tiptap_actors.rules.values import Path, Table, dotted, refusal, require, require_known
-
-
-class _Names(NamedTuple):
-    """The names under each section, in the order of their numbers."""
-
-    resources: tuple[str, ...]
-    damage: tuple[str, ...]
-    effects: tuple[str, ...]
+from tiptap_actors.rules.names import Names, names_in
+from tiptap_actors.rules.overriding import merged, parents_first, set_keys
+from tiptap_actors.rules.values import Path, Table, dotted, refusal, require
 
 
 def resolve(file: Table) -> Model:
-    resources, life = file.get("resources", {}), file.get("life", "health")
-    if not resources:
-        needed = f"rules need 1 to {MAX_ROSTER_RESOURCES}, as in [resources.health]"
-        raise RulesError(f"resources is missing; {needed}")
-    if life not in resources:
-        allowed = f"it names the resource that kills, so {choices(life, resources)}"
-        if "life" in file:
-            raise refusal(("life",), life, allowed)
-        raise RulesError(f'life is missing from the top, and there is no "health"; {allowed}')
-    kinds = file.get("kinds", {})
-    if "default" in kinds:
-        raise RulesError('kinds.default is not allowed; kind "default" is the top-level rules')
-    damage, effect_tables = file.get("damage", {}), file.get("effects", {})
-    names = _Names(
-        _numbered(life, resources), _numbered("default", damage), tuple(sorted(effect_tables))
-    )
-    kind_names = _numbered("default", kinds)
-    _check_default_spelling(damage)
-    _check_damage(file, (), names.resources)
+    names, kinds = names_in(file), file.get("kinds", {})
+    damage.check_names(file.get("damage", {}), ("damage",), names)
     for name, kind in kinds.items():
         _check_overrides(file, kind, ("kinds", name), names)
-        _check_damage(kind, ("kinds", name), names.resources)
-    resolved_effects = effects.resolve(effect_tables, names.resources, names.damage)
-    merger = _Merger(file, names, resolved_effects)
-    resolved = [merger.kind({}, ())]
-    resolved += [merger.kind(kinds[name], ("kinds", name)) for name in kind_names[1:]]
+        damage.check_names(kind.get("damage", {}), ("kinds", name, "damage"), names)
+    resolved_effects = effects.resolve(file.get("effects", {}), names)
+    buffed = {m.name for each in resolved_effects for m in each.maximums(names.resources)}
+    merger = _Merger(file, names, buffed)
+    done = {"default": merger.top_level()}
+    parents = {"default": None} | {name: kinds[name].get("extends", "default") for name in kinds}
+    for name in parents_first(parents, "kinds", "extends"):
+        if parent := parents[name]:
+            done[name] = merger.extended(done[parent], kinds[name], ("kinds", name))
     return Model(
         resource_names=names.resources,
-        kind_names=kind_names,
+        kind_names=names.kinds,
         damage_type_names=names.damage,
-        kinds=tuple(resolved),
-        effect_names=names.effects,
+        kinds=tuple(done[name].kind for name in names.kinds),
+        effect_names=tuple(names.effects),
         effects=resolved_effects,
-        attackers=_attackers(file["attackers"]) if "attackers" in file else None,
+        attackers=_attackers(file["attackers"], names.limit) if "attackers" in file else None,
         allied=tuple(sorted(set(file["teams"].get("allied", ())))) if "teams" in file else None,
         ticks_per_second=file.get("ticks_per_second"),
-        game=file.get("game", "{}"),
+        game=game.as_json(file.get("game", {})),
+        bits=file.get("bits", 16),
+        stat_names=names.stats,
     )
 
 
-def _attackers(keys: Table) -> Attackers:
+def _attackers(keys: Table, limit: int) -> Attackers:
     require(keys, ("attackers",), "count", f"it is how many to remember, 1 to {MAX_ATTACKERS}")
-    require(keys, ("attackers",), "ticks", "it is how long to remember each, 1 to 65535")
+    require(keys, ("attackers",), "ticks", f"it is how long to remember each, 1 to {limit}")
     return Attackers(**keys)
 
 
-def _numbered(first: str, names: Collection[str]) -> tuple[str, ...]:
-    return (first, *sorted(set(names) - {first}))
-
-
-def _check_default_spelling(damage_types: Collection[str]) -> None:
-    """A misspelt "default" is a valid new type, and would leave every plain hit without armour."""
-    if "default" not in damage_types:
-        for name in damage_types:
-            if nearest(name, ["default"], likeness=0.85):
-                raise RulesError(
-                    f"{dotted(('damage', name))} would be a new damage type. Did you mean "
-                    "'default'? If not, add an empty [damage.default]"
-                )
-
-
-def _check_damage(section: Table, path: Path, resources: tuple[str, ...]) -> None:
-    for name, damage in section.get("damage", {}).items():
-        if "resource" in (resist := damage.get("resist") or {}):
-            place: Path = (*path, "damage", name, "resist", "resource")
-            require_known(resist["resource"], resources, place)
-        for position, layer in enumerate(damage.get("absorb", ())):
-            place = (*path, "damage", name, "absorb", position, "resource")
-            if layer.resource == resources[0]:
-                raise refusal(place, layer.resource, "the life resource cannot be a layer")
-            if layer.resource not in resources:
-                known = resources[1:]
-                allowed = choices(layer.resource, known) if known else "add it under [resources]"
-                raise refusal(place, layer.resource, allowed)
-
-
-def _check_overrides(file: Table, kind: Table, path: Path, names: _Names) -> None:
-    for section, known in names._asdict().items():
+def _check_overrides(file: Table, kind: Table, path: Path, names: Names) -> None:
+    for section in ("resources", "damage", "effects", "stats"):
+        known = getattr(names, section)
         for name in kind.get(section, {}):
             if name not in known:
                 place = dotted((*path, section, name))
@@ -123,78 +76,85 @@ def _check_overrides(file: Table, kind: Table, path: Path, names: _Names) -> Non
                 raise refusal((*path, "resources", name, key), resource[key], allowed)
 
 
-def _merged(*tables: Table) -> Table:
-    """Later tables win. Tables merge by key, and anything else replaces."""
-    result: Table = {}
-    for table in tables:
-        for key, value in table.items():
-            below = result.get(key)
-            result[key] = below | value if type(below) is type(value) is dict else value
-    return result
+class _Merged(NamedTuple):
+    """A kind, and the tables that it came from. Their `damage` lacks the top level's."""
+
+    kind: Kind
+    tables: Table
 
 
 class _Merger:
-    def __init__(self, file: Table, names: _Names, effects: Iterable[Effect]) -> None:
+    def __init__(self, file: Table, names: Names, buffed: set[str]) -> None:
         self.file, self.names = file, names
-        self.changed_by_effects = {
-            names.resources[at] for each in effects for at, added in enumerate(each.max) if added
-        }
-        self.plain_damage = {name: self.damage(name, {}, ()) for name in names.damage}
+        self.buffed = buffed  # the resources whose maximum some effect changes
+        self.damage = damage.DamageTypes(file.get("damage", {}), names)
+        self.turned_off = {name for name, keys in file.get("effects", {}).items() if keys is None}
 
-    def kind(self, overrides: Table, path: Path) -> Kind:
-        resources = tuple(self.resource(name, overrides, path) for name in self.names.resources)
-        respawn = Respawning(**_merged(self.file.get("respawn", {}), overrides.get("respawn", {})))
-        if respawn.ticks == 0:
-            respawn = respawn._replace(ticks=1)
-        own = overrides.get("damage", {})
-        damage = tuple(
-            self.damage(name, own, path) if name in own or "default" in own else plain
-            for name, plain in self.plain_damage.items()
-        )
-        effects = self.file.get("effects", {}) | overrides.get("effects", {})
-        immune = tuple(name for name in self.names.effects if effects[name] is None)
-        return Kind(resources, respawn, damage, immune)
+    def top_level(self) -> _Merged:
+        inherited = "resources", "respawn", "stats", "taken", "group", "game"
+        tables = {key: self.file[key] for key in inherited if key in self.file}
+        blank = Kind((), Respawning(), self.damage.of_kind({}, ()), tuple(sorted(self.turned_off)))
+        return self.extended(_Merged(blank, {}), tables, ())
 
-    def resource(self, name: str, overrides: Table, path: Path) -> Resource:
-        own = overrides.get("resources", {}).get(name, {})
-        keys = _merged(self.file["resources"][name], own)
-        path = (*path, "resources", name)
-        require(keys, path, "max")
+    def extended(self, parent: _Merged, own: Table, path: Path) -> _Merged:
+        tables, names, was = merged(parent.tables, own), self.names, parent.kind
+        changes: Table = {}
+        if "resources" in own:
+            changes["resources"] = tuple(
+                self._resource(name, tables["resources"][name], (*path, "resources", name))
+                if name in own["resources"]
+                else was.resources[number]
+                for number, name in enumerate(names.resources)
+            )
+        if "stats" in own:
+            changes["stats"] = tuple(
+                _stat(tables["stats"][name], (*path, "stats", name))
+                if name in own["stats"]
+                else was.stats[number]
+                for number, name in enumerate(names.stats)
+            )
+        if "respawn" in own:
+            respawn = Respawning(**tables["respawn"])
+            changes["respawn"] = respawn._replace(ticks=1) if respawn.ticks == 0 else respawn
+        if "damage" in own:
+            changes["damage"] = self.damage.of_kind(tables["damage"], (*path, "damage"))
+        if "effects" in own:
+            immune = {name for name, can_have in tables["effects"].items() if not can_have}
+            changes["immune"] = tuple(sorted(immune | self.turned_off))
+        if "taken" in own:
+            taken = names.factors(tables["taken"], (*path, "taken"))
+            changes["taken"] = () if set(taken) == {UNCHANGED} else taken
+        if "group" in own:
+            changes["group"] = own["group"]
+        if "game" in own:
+            patch = game.patch_between(self.file.get("game", {}), tables["game"])
+            changes["game"] = game.as_json(patch)
+        return _Merged(was._replace(**changes), tables)
+
+    def _resource(self, name: str, table: Table, path: Path) -> Resource:
+        keys, limit = dict(table), self.names.limit
+        require(keys, path, "max", f"it must be a whole number, 0 to {limit}")
         for key, record in (("regen", Regen), ("decay", Decay)):
             if keys.get(key) is not None:
-                keys[key] = record(**_one_pace(keys[key], own.get(key, {}), (*path, key)))
-        varies = keys.get("per_actor_max") or name in self.changed_by_effects
+                drift = set_keys(keys[key])
+                if "rate" not in drift:
+                    allowed = f"it must be a whole number, 0 to {limit}, unless rate is given"
+                    require(drift, (*path, key), "amount", allowed)
+                keys[key] = record(**{"amount": 0, **drift})
+        varies = keys.get("per_actor_max") or name in self.buffed
         keys.setdefault("spawn", None if varies else keys["max"])
         if name == self.names.resources[0]:
             for key in ("max", "spawn"):
                 if keys[key] == 0:
-                    raise refusal((*path, key), 0, "for the life resource it must be 1 to 65535")
+                    raise refusal((*path, key), 0, f"for the life resource it must be 1 to {limit}")
             if keys.get("keep"):
                 raise refusal((*path, "keep"), True, "the life resource cannot be kept")
         return Resource(**keys)
 
-    def damage(self, name: str, own: Table, path: Path) -> Damage:
-        shared = self.file.get("damage", {})
-        keys = _merged(
-            *[source.get(key, {}) for key in ("default", name) for source in (shared, own)]
-        )
-        for relation in ("enemy", "ally", "self"):
-            if keys.get(relation) is not None:
-                keys[relation] = Relation(**keys[relation])
-        if isinstance(flat := keys.get("flat"), dict):
-            require(flat, (*path, "damage", name, "flat"), "amount")
-            keys |= {"flat": flat["amount"], "flat_leak": flat.get("leak", 0)}
-        if (resist := keys.get("resist")) is not None:
-            place = (*path, "damage", name, "resist")
-            require(resist, place, "resource", "it names the resource whose level resists")
-            require(resist, place, "half_at", "it is the level that halves damage, 1 to 65535")
-            keys["resist"] = Resist(**resist)
-        return Damage(**keys)
 
-
-def _one_pace(drift: Table, own: Table, path: Path) -> Table:
-    """A kind's `rate` replaces an inherited `amount` and `every_ticks`, and the reverse."""
-    if "rate" in drift and not own.keys() & {"amount", "every_ticks"}:
-        return drift | {"amount": 0, "every_ticks": 1}
-    require(drift, path, "amount", "it must be a whole number, 0 to 65535, unless rate is given")
-    return drift | {"rate": None}
+def _stat(keys: Table, path: Path) -> Stat:
+    require(keys, path, "base", "it is the stat's value with no effects")
+    stat = Stat(**keys)
+    if stat.min > stat.max:
+        raise refusal((*path, "min"), stat.min, f"it cannot be above max, which is {stat.max}")
+    return stat

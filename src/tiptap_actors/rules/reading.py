@@ -9,7 +9,7 @@ import tomli  # not tomllib, whose version of TOML depends on the Python
 
 from tiptap_actors.errors import RulesError, short_repr
 
-MAX_CHARACTERS = 512 * 1024
+MAX_CHARACTERS = 8 * 1024 * 1024
 MAX_KEY_PARTS = 16
 
 # tomli needs time and memory quadratic in the parts of a dotted key, so look before it does.
@@ -24,7 +24,10 @@ _HINTS = (
     (r"(^|\s)(//|;)", "start a comment with #"),
     (r"^[\w.-]+\s*:", "join a key and its value with =, as in max = 100"),
     (r"=\s*(\d+,|\.)\d", "write a decimal with a point, as in 0.66, and no separator in 1000"),
-    (r"=\s*[\d.]+\s*(m?s|/\s*s)\b", 'put a time or rate in quotes, as in "2.5s" or "2.5/s"'),
+    (
+        r"=\s*[\d.]+\s*(m?s|min|h|d|/\s*s)\b",
+        'put a time or rate in quotes, as in "2.5s" or "2.5/s"',
+    ),
     (r"=\s*[\d.]+\s*[/%]", 'put a ratio in quotes, as in "2/3" or "66%"'),
     (
         r"^[^\"']*[^\x00-\x7f]|^[^\"'=]*\w +\w",

@@ -9,7 +9,7 @@ from tiptap_actors._names import choices, composed
 from tiptap_actors.errors import RulesError, printable, short_repr
 from tiptap_actors.rules import merging, reading, schema, writing
 from tiptap_actors.rules.fingerprint import fingerprint
-from tiptap_actors.rules.game import GameTable
+from tiptap_actors.rules.game import GameTable, of_kind
 from tiptap_actors.rules.model import Model
 
 
@@ -23,6 +23,7 @@ class Rules:
         "__weakref__",
         "_fingerprint",
         "_game",
+        "_games",
         "_model",
     )
 
@@ -73,6 +74,16 @@ class Rules:
         return self._model.effect_names
 
     @property
+    def stats(self) -> tuple[str, ...]:
+        """The stats in sorted order."""
+        return self._model.stat_names
+
+    @property
+    def limit(self) -> int:
+        """The largest level, amount or tick count: 65535, or with `bits = 32` 2147483647."""
+        return self._model.limit
+
+    @property
     def ticks_per_second(self) -> int | None:
         """As the file gives it, or None."""
         return self._model.ticks_per_second
@@ -82,20 +93,31 @@ class Rules:
         """The file's `[game]` table, read-only throughout: keys are sorted and lists are tuples."""
         return self._game
 
+    def game_of(self, kind: str) -> Mapping[str, Any]:
+        """`game`, with the kind's own `game` table merged over it."""
+        if not isinstance(kind, str) or kind not in self._games:
+            number = self._number_of(kind)
+            is_own = self._model.kinds[number].game != "{}"
+            self._games[kind] = GameTable(of_kind(self._model, number)) if is_own else self._game
+        return self._games[kind]
+
     @property
     def fingerprint(self) -> int:
         """64 bits over the resolved values, the same on every machine. Peers can compare it."""
         return self._fingerprint
 
     def resolved(self, kind: str = "default") -> dict[str, Any]:
-        """One kind's rules with every default filled in, in the shape that `from_dict` takes.
+        """One kind's rules with defaults filled in, in the shape that `from_dict` takes.
 
         `spawn` is left out where it follows the actor's maximum. An effect is False if the kind
         is immune to it.
         """
+        return writing.tables(self._model, self._number_of(kind))
+
+    def _number_of(self, kind: str) -> int:
         if not isinstance(kind, str) or composed(kind) not in self.kinds:
             raise KeyError(f"kind is {short_repr(kind)}; {choices(kind, self.kinds)}")
-        return writing.tables(self._model, self.kinds.index(composed(kind)))
+        return self.kinds.index(composed(kind))
 
     def __eq__(self, other: object) -> bool:
         return self._model == other._model if isinstance(other, Rules) else NotImplemented
@@ -119,9 +141,16 @@ class Rules:
             raise TypeError("Rules are immutable")
         self._model: Model = model
         self._fingerprint: int = fingerprint(model)
+        self._games: dict[str, GameTable] = {}  # by kind, as they are asked for
         self._game: GameTable = GameTable(json.loads(model.game))
 
 
 def model_of(rules: Rules) -> Model:
     """The resolved values, for the roster and the command."""
     return rules._model
+
+
+def rules_of(model: Model) -> Rules:
+    rules = Rules.__new__(Rules)
+    rules.__setstate__(model)
+    return rules

@@ -5,10 +5,11 @@ from typing import Any
 
 from tiptap_actors._names import NAME_RULE, choices, is_name
 from tiptap_actors.errors import RulesError, short_repr
+from tiptap_actors.rules.overriding import UNSET
 from tiptap_actors.rules.values import Check, Path, dotted, name, refusal
 
 # TOML puts a key that is typed at the end of a file into the last table.
-_TOP_KEYS = ("life", "ticks_per_second")
+_TOP_KEYS = ("life", "ticks_per_second", "bits")
 
 
 def table(alternative: str = "", /, **checks: Check) -> Check:
@@ -62,6 +63,24 @@ def unless(off: str | bool, otherwise: Check) -> Check:
 
     def check(value: object, path: Path) -> Any:
         return None if isinstance(value, type(off)) and value == off else otherwise(value, path)
+
+    return check
+
+
+def either(keys: Check, first: tuple[str, ...], second: tuple[str, ...]) -> Check:
+    """A table that has keys of one group or of the other. Those it has unset the others.
+
+    So in merging, a `rate` replaces an inherited `amount`.
+    """
+
+    def check(value: Any, path: Path) -> dict[str, Any]:
+        checked: dict[str, Any] = keys(value, path)
+        if given := [key for key in second if key in checked]:
+            if checked.keys() & first:
+                allowed = f"give either {' and '.join(first)}, or {' and '.join(second)}"
+                raise refusal((*path, given[0]), value[given[0]], allowed)
+            return checked | dict.fromkeys(first, UNSET)
+        return checked | dict.fromkeys(second, UNSET) if checked.keys() & first else checked
 
     return check
 

@@ -1,42 +1,68 @@
-"""This module checks tick counts and rates. With `ticks_per_second`, they may be in seconds."""
+"""This module checks tick counts and rates. With `ticks_per_second`, they may be in real time."""
 
 import re
 from fractions import Fraction
+from typing import NamedTuple
 
 from tiptap_actors.rules.model import Ratio
-from tiptap_actors.rules.values import Check, Path, exact, reduced, refusal, typed_ratio, whole
+from tiptap_actors.rules.values import (
+    Check,
+    Path,
+    exact,
+    reduced,
+    refusal,
+    typed_ratio,
+    whole,
+    wider,
+)
 
-_TIME = re.compile(r"([^%]{1,100}?)(m?s)\s*")
-_A_SECOND = re.compile(r"/\s*s\s*$")
+_SECONDS: dict[str, Fraction | int] = {
+    "ms": Fraction(1, 1000),
+    "s": 1,
+    "min": 60,
+    "h": 3600,
+    "d": 86400,
+}
+TIME = re.compile(r"([^%]{1,100}?)(ms|s|min|h|d)\s*")
+_PER_TIME = re.compile(r"/\s*(s|min|h|d)\s*$")
 
 
-def _needed(per_second: int | None, value: str, path: Path) -> int:
-    if per_second is None:
+class Units(NamedTuple):
+    """The two keys at the top of a file that decide what its other numbers may be."""
+
+    ticks_per_second: int | None
+    limit: int
+
+
+def _ticks_in(unit: str, units: Units, value: str, path: Path) -> Fraction:
+    if units.ticks_per_second is None:
         advice = "to use seconds, put a line like ticks_per_second = 60 above the first table"
         raise refusal(path, value, advice)
-    return per_second
+    return Fraction(_SECONDS[unit] * units.ticks_per_second)
 
 
-def ticks(per_second: int | None, low: int, high: int = 65535, alternative: str = "") -> Check:
-    times = ', or a time such as "2.5s" or "300ms"'
-    in_ticks = whole(low, high, alternative + (times if per_second else ""))
+def ticks(units: Units, low: int, alternative: str = "", has_forever: bool = False) -> Check:
+    """Where the limit itself means forever, a count must be below it."""
+    times, high = ', or a time such as "2.5s" or "300ms"', units.limit - has_forever
+    in_ticks = whole(
+        low, high, alternative + (times if units.ticks_per_second else ""), units.limit
+    )
 
     def check(value: object, path: Path) -> int:
-        time = _TIME.fullmatch(value) if isinstance(value, str) else None
+        time = TIME.fullmatch(value) if isinstance(value, str) else None
         if not time or (number := typed_ratio(time[1], time[0], path)) is None:
             return int(in_ticks(value, path))
-        seconds = number / 1000 if time[2] == "ms" else number
-        count = int(seconds * _needed(per_second, time[0], path) + Fraction(1, 2))
-        count = max(count, 1) if seconds else 0
+        count = int(number * _ticks_in(time[2], units, time[0], path) + Fraction(1, 2))
+        count = max(count, 1) if number else 0
         if not low <= count <= high:
             allowed = f"that is {count} ticks, and it must be {low} to {high}{alternative}"
-            raise refusal(path, value, allowed)
+            raise refusal(path, value, allowed + wider(count, units.limit))
         return count
 
     return check
 
 
-def rate(per_second: int | None) -> Check:
+def rate(units: Units) -> Check:
     """Gives points a tick."""
 
     def check(value: object, path: Path) -> Ratio:
@@ -45,13 +71,13 @@ def rate(per_second: int | None) -> Check:
         elif "%" in value:  # "5%/s" would read as a twentieth of a point
             raise refusal(path, value, "a rate is in points, not in percent of the maximum")
         else:
-            text, by_second = _A_SECOND.subn("", value)
-            number = typed_ratio(text, value, path)
-            if by_second and number is not None:
-                number /= _needed(per_second, value, path)
-        if number is None or not 0 <= number <= 65535:
-            allowed = 'it must be 0 to 65535 points a tick, such as 2, "19/800" or "2.5/s"'
-            raise refusal(path, value, allowed)
-        return reduced(number, value, path)
+            per = _PER_TIME.search(value)
+            number = typed_ratio(value[: per.start()] if per else value, value, path)
+            if per and number is not None:
+                number /= _ticks_in(per[1], units, value, path)
+        if number is None or not 0 <= number <= units.limit:
+            allowed = f'it must be 0 to {units.limit} points a tick, such as 2, "19/800" or "2.5/s"'
+            raise refusal(path, value, allowed + wider(number, units.limit))
+        return reduced(number, value, path, units.limit)
 
     return check

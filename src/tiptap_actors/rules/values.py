@@ -11,7 +11,7 @@ import numpy as np
 
 from tiptap_actors._names import NAME_RULE, choices, composed, is_name
 from tiptap_actors.errors import RulesError, short_repr
-from tiptap_actors.rules.model import Ratio
+from tiptap_actors.rules.model import LIMITS, Ratio
 
 Path: TypeAlias = tuple[str | int, ...]
 Table: TypeAlias = dict[str, Any]
@@ -40,16 +40,15 @@ def refusal(path: Path, value: object, allowed: str) -> RulesError:
     return RulesError(f"{dotted(path)} is {quoted}; {allowed}")
 
 
-def require(
-    keys: Table, path: Path, key: str, allowed: str = "it must be a whole number, 0 to 65535"
-) -> None:
+def require(keys: Table, path: Path, key: str, allowed: str) -> None:
     if key not in keys:
         raise RulesError(f"{dotted((*path, key))} is missing; {allowed}")
 
 
 def require_known(given: str, known: Collection[str], path: Path, verb: str = "is") -> None:
     if given not in known:
-        raise RulesError(f"{dotted(path)} {verb} {short_repr(given)}; {choices(given, known)}")
+        allowed = choices(given, known) if known else "the rules have none"
+        raise RulesError(f"{dotted(path)} {verb} {short_repr(given)}; {allowed}")
 
 
 def exact(value: Any) -> Fraction | None:
@@ -70,15 +69,22 @@ def exact(value: Any) -> Fraction | None:
         return None
 
 
-def whole(low: int, high: int = 65535, alternative: str = "") -> Check:
+def wider(number: int | Fraction | None, limit: int) -> str:
+    """The end of a message about a level, an amount or a time that 32 bits would hold."""
+    fits = number is not None and limit < max(number, -number) <= LIMITS[32]
+    return "; for larger numbers, put bits = 32 above the first table" if fits else ""
+
+
+def whole(low: int, high: int, alternative: str = "", limit: int = LIMITS[32]) -> Check:
+    """`limit` is the rules' own, if `high` follows from it."""
+
     def check(value: object, path: Path) -> int:
         number = value if type(value) is int else exact(value)
         if number is None or number.denominator != 1 or not low <= number <= high:
             quoted = isinstance(value, str) and re.fullmatch(_NUMBER, value.strip())
             quotes = ", without quotes" if quoted else ""
-            raise refusal(
-                path, value, f"it must be a whole number, {low} to {high}{quotes}{alternative}"
-            )
+            allowed = f"it must be a whole number, {low} to {high}{quotes}{alternative}"
+            raise refusal(path, value, allowed + wider(number, limit))
         return int(number)
 
     return check
@@ -106,8 +112,8 @@ def ratio(most: int, alternative: str = "") -> Check:
     return check
 
 
-def reduced(number: Fraction, value: object, path: Path) -> Ratio:
-    if max(number.numerator, number.denominator) > 65535:
+def reduced(number: Fraction, value: object, path: Path, most_above: int = 65535) -> Ratio:
+    if number.numerator > most_above or number.denominator > 65535:
         limit = "a ratio is exact, and its reduced terms go up to 65535"
         raise refusal(path, value, f'{limit}. Write a fraction, such as "{_near(number)}"')
     return Ratio(number.numerator, number.denominator)

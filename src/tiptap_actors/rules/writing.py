@@ -1,9 +1,22 @@
-"""This module turns the model back into the tables of a rule file."""
+"""This module turns the model back into the tables of a rule file.
 
-import json
+The keys in `_IF_USED`, and the sections that a file may lack, are left out at their defaults.
+"""
+
 from typing import Any
 
-from tiptap_actors.rules.model import FOREVER, Damage, Decay, Effect, Model, Pulse, Ratio, Regen
+from tiptap_actors.rules import game
+from tiptap_actors.rules.model import (
+    Damage,
+    Decay,
+    Effect,
+    Factors,
+    Model,
+    Modifier,
+    Pulse,
+    Ratio,
+    Regen,
+)
 from tiptap_actors.rules.values import Table
 
 # How a rule file spells each setting that the model holds as None. Any other is left out.
@@ -12,45 +25,77 @@ _OFF = {
     **dict.fromkeys(("regen", "decay", "resist"), False),
     **dict.fromkeys(("enemy", "ally", "self"), "blocked"),
 }
+_IF_USED = "max_per_stack", "stats", "instances", "per", "healed", "group", "replaces", "ends_with"
 
 
 def tables(model: Model, kind_number: int) -> Table:
+    immune = set(model.kinds[kind_number].immune)
+    return of_kind(model, kind_number) | {
+        "effects": {
+            name: name not in immune and of_effect(effect, model)
+            for name, effect in zip(model.effect_names, model.effects, strict=True)
+        }
+    }
+
+
+def of_kind(model: Model, kind_number: int) -> Table:
+    """All but the effects."""
     kind = model.kinds[kind_number]
     optional = {
+        "bits": model.bits != 16 and model.bits,
         "ticks_per_second": model.ticks_per_second,
+        "stats": dict(zip(model.stat_names, _plain(kind.stats), strict=True)),
+        "group": kind.group,
         "attackers": _plain(model.attackers),
         "teams": None if model.allied is None else {"allied": _plain(model.allied)},
-        "game": json.loads(model.game),
+        "game": game.of_kind(model, kind_number),
     }
     return {
         "life": model.resource_names[0],
         "resources": dict(zip(model.resource_names, _plain(kind.resources), strict=True)),
         "respawn": _plain(kind.respawn),
         "damage": dict(zip(model.damage_type_names, _plain(kind.damage), strict=True)),
-        "effects": {
-            name: name not in kind.immune and _effect(effect, model)
-            for name, effect in zip(model.effect_names, model.effects, strict=True)
-        },
-    } | {key: value for key, value in optional.items() if value}
+        **({"taken": _factors(kind.taken, model)} if kind.taken else {}),
+        **{key: value for key, value in optional.items() if value},
+    }
 
 
-def _effect(effect: Effect, model: Model) -> Table:
-    def factors(by_type: tuple[Ratio | None, ...]) -> object:
-        differing = {
-            name: "blocked" if factor is None else _plain(factor)
-            for name, factor in zip(model.damage_type_names, by_type, strict=True)
-            if name == "default" or factor != by_type[0]
-        }
-        return differing if len(differing) > 1 else differing["default"]
-
-    additions = zip(model.resource_names, effect.max, strict=True)
-    return effect._asdict() | {
-        "ticks": "forever" if effect.ticks == FOREVER else effect.ticks,
+def of_effect(effect: Effect, model: Model) -> Table:
+    keys = effect._asdict() | {
+        "ticks": "forever" if effect.ticks == model.limit else effect.ticks,
         "pulse": _plain(effect.pulse) or False,
-        "dealt": factors(effect.dealt),
-        "taken": factors(effect.taken),
-        "max": {name: added for name, added in additions if added},
+        "dealt": _factors(effect.dealt, model),
+        "taken": _factors(effect.taken, model),
+        "max": _modifiers(effect.maximums(model.resource_names)),
         "cures": list(effect.cures),
+        "stats": _modifiers(effect.stats),
+        "healed": _factor(effect.healed),
+        "replaces": list(effect.replaces),
+    }
+    unused = [key for key in _IF_USED if getattr(effect, key) == Effect._field_defaults[key]]
+    for key in ("scaled_max", *unused, *["again"] * (effect.per == "application")):
+        del keys[key]
+    return keys
+
+
+def _factor(factor: Ratio | None) -> object:
+    return "blocked" if factor is None else _plain(factor)
+
+
+def _factors(by_type: Factors, model: Model) -> object:
+    differing = {
+        name: _factor(factor)
+        for name, factor in zip(model.damage_type_names, by_type, strict=True)
+        if name == "default" or factor != by_type[0]
+    }
+    return differing if len(differing) > 1 else differing["default"]
+
+
+def _modifiers(modifiers: tuple[Modifier, ...]) -> Table:
+    by_amount = {1: "amount", -1: "-amount"}
+    return {
+        each.name: each.add or by_amount.get(each.per_amount) or f"{each.percent:+}%"
+        for each in modifiers
     }
 
 
@@ -71,13 +116,12 @@ def _plain(value: Any) -> Any:
         case Regen() | Decay() if value.rate:
             del keys["amount"], keys["every_ticks"]
         case Damage():
-            if leak := keys.pop("flat_leak"):
-                keys["flat"] = {"amount": value.flat, "leak": leak}
+            leak, stat = keys.pop("flat_leak"), keys.pop("flat_stat", None)
+            if leak or stat:
+                keys["flat"] = ({"stat": stat} if stat else {"amount": value.flat}) | {"leak": leak}
+        case Pulse(action="report"):
+            return {"every_ticks": value.every_ticks}
         case Pulse():
             on = "damage_type" if value.action == "hit" else "resource"
-            return {
-                "every_ticks": value.every_ticks,
-                value.action: value.amount,
-                on: keys[on],
-            }
+            return {"every_ticks": value.every_ticks, value.action: value.amount, on: keys[on]}
     return keys

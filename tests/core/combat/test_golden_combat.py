@@ -17,7 +17,8 @@ def test_a_version_2_snapshot_opens_whole():
     data = (GOLDEN / "roster_v2.bin").read_bytes()
     roster = Roster(Rules.load(PATH), 5)
     roster.restore(data)
-    assert (roster.snapshot(), roster.checksum()) == (data, 0xD2D73D98B98DF5DF)
+    assert roster.checksum() == 0xD2D73D98B98DF5DF
+    assert Saved.parse(roster.snapshot()).body() == Saved.parse(data).body()
     assert Saved.parse(data).to_bytes() == data
     hero, undead, boss, gone = 0x1000000, 0x1000001, 0x1000002, 0x1000003
     assert list(roster) == [hero, undead, boss]
@@ -54,7 +55,12 @@ def test_the_checksum_of_a_long_fight_that_the_reference_agrees_with():
             pair.call("spawn", random.below(4), random.below(3))
         arguments = Arguments(random, pair.roster.rules, pair.roster)
         for name in [*random.picks(FIGHTING, 4), random.pick([*CHANGES])]:
-            pair.call(name, *arguments.single(name))
+            given = arguments.single(name)
+            if (
+                name == "apply"
+            ):  # no amount of its own, so that release 0.2.0 gives this checksum too
+                given[4] = None
+            pair.call(name, *given)
         pair.tick()
     pair.check()
     assert pair.roster.checksum() == 0x12A8B539646C99BF

@@ -3,15 +3,31 @@
 import copy
 import pickle
 
-from core.support.calls import CALLS, CHANGES, FIGHTING, READS, Arguments
+import pytest
+from core.support.calls import (
+    CALLS,
+    CHANGES,
+    FIGHTING,
+    READS,
+    RPG_CALLS,
+    RPG_CHANGES,
+    RPG_READS,
+    Arguments,
+)
+from core.support.games import refused
 from core.support.lcg import Lcg
 from core.support.pair import Pair
 from core.support.random_combat import patched, random_combat_rules
+from core.support.random_rpg import crowded, patched_rpg, random_rpg_rules
 from core.support.random_rules import random_rules
+from core.support.reference.copies import DoesNotFit
 from fuzz.support.cases import SCALE
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from tiptap_actors import RulesError, SnapshotError
+from tiptap_actors.rollback import State, Timeline
 
 # Hypothesis picks the order of steps, and a seed for the many values within one.
 seeded = st.integers(0, 2**32).map(Lcg)
@@ -19,6 +35,7 @@ seeded = st.integers(0, 2**32).map(Lcg)
 
 class Play(RuleBasedStateMachine):
     make_rules = staticmethod(random_rules)
+    calls, changes, reads = CALLS, CHANGES, READS
 
     @initialize(random=seeded, capacity=st.integers(1, 7))
     def start(self, random, capacity):
@@ -28,7 +45,9 @@ class Play(RuleBasedStateMachine):
 
     def arguments(self, random):
         pair = self.pair
-        return Arguments(random, pair.roster.rules, pair.reference.actors, self.issued[-3:])
+        return Arguments(
+            random, pair.roster.rules, pair.reference.actors, self.issued[-3:], self.calls
+        )
 
     def make_calls(self, arguments, names):
         for name in arguments.possible(names):
@@ -36,7 +55,9 @@ class Play(RuleBasedStateMachine):
 
     @rule(random=seeded, count=st.integers(1, 6))
     def single_calls(self, random, count):
-        self.make_calls(self.arguments(random), [*random.picks([*CHANGES], count), *READS])
+        self.make_calls(
+            self.arguments(random), [*random.picks([*self.changes], count), *self.reads]
+        )
 
     @rule(random=seeded, ticks=st.integers(1, 6))
     def fight(self, random, ticks):
@@ -49,7 +70,7 @@ class Play(RuleBasedStateMachine):
     @rule(random=seeded, length=st.integers(0, 12))
     def batch(self, random, length):
         arguments = self.arguments(random)
-        for name in arguments.possible([random.pick(FIGHTING), *random.picks([*CALLS], 2)]):
+        for name in arguments.possible([random.pick(FIGHTING), *random.picks([*self.calls], 2)]):
             self.pair.batch(name, *arguments.batch(name, length))
 
     @rule(ticks=st.integers(1, 8), batch=st.booleans())
@@ -128,8 +149,97 @@ class Combat(Play):
         )
 
 
-TestPlay, TestCombat = Play.TestCase, Combat.TestCase
+class Rpg(Combat):
+    make_rules = staticmethod(random_rpg_rules)
+    calls, changes, reads = RPG_CALLS, RPG_CHANGES, RPG_READS
+
+    @rule(random=seeded)
+    def explained_hits(self, random):
+        arguments = self.arguments(random)
+        for _ in range(5):
+            self.make_calls(arguments, ["apply", "unprotect"])
+            self.pair.explained_hit(*arguments.single("hit"))
+
+    @rule(random=seeded)
+    def roll_back(self, random):
+        """A wrongly guessed input makes calls that the reference never sees."""
+        arguments, roster = self.arguments(random), self.pair.roster
+
+        def step(inputs):
+            for name in arguments.possible(random.picks([*self.changes], 8 * (1 - inputs[0]))):
+                getattr(roster, name)(*arguments.single(name))
+            roster.tick()
+
+        timeline = Timeline(State(actors=roster), step, players=1)
+        timeline.advance()
+        timeline.add_input(0, 0, 1)
+        timeline.settle()
+        self.pair.reference.tick()
+
+    @precondition(lambda self: self.pair.reference.actors)
+    @rule(random=seeded, away=st.sampled_from((0, 0, 1, 7, 45)))
+    def export(self, random, away):
+        self.make_calls(self.arguments(random), ["apply"] * 3)
+        if not self.pair.free_rows():
+            self.grow()
+        actor, team = random.pick(list(self.pair.reference.actors)), random.pick((None, 2))
+        self.issued.append(self.pair.spawn_from(self.pair, actor, team, {}, away))
+
+    def grow(self):
+        reference, self.saves = self.pair.reference, []
+        reference.capacity += 1
+        reference.generations.append(0)
+        self.pair.roster.grow(reference.capacity)
+
+    @rule(random=seeded, by_export=st.booleans())
+    def migrate(self, random, by_export):
+        self.fight(random, 2)
+        old, (file, renamed) = self.pair, patched_rpg(random.pick, self.pair.file)
+        try:
+            new = Pair(file, old.roster.capacity)
+        except RulesError as error:  # its numbers need 32 bits
+            assert file["bits"] == 16 and "bits = 32" in str(error)
+            return
+        actor, data = None, old.roster.snapshot()
+        try:
+            if by_export:
+                for actor in old.reference.actors:
+                    new.spawn_from(old, actor, None, renamed, random.pick((0, 3)))
+            else:
+                new.reference.migrate(old.reference, renamed, old.roster.rules != new.roster.rules)
+                new.roster.restore(data, migrate=True, renamed=renamed)
+        except DoesNotFit:
+            with refused(new.roster, SnapshotError, "does not fit in 16 bits"):
+                if by_export:
+                    new.roster.spawn_from(old.roster.export(actor), renamed=renamed)
+                new.roster.restore(data, migrate=True, renamed=renamed)
+            return
+        self.pair, self.saves = new, []
+
+
+@pytest.mark.parametrize(("kinds", "effects", "seeds"), [(256, 65, 4), (4095, 1024, 1)])
+def test_rules_at_the_limits_of_kinds_and_effects(kinds, effects, seeds):
+    for seed in range(seeds * SCALE):
+        machine, random = Rpg(), Lcg(seed)
+        while len((file := random_rpg_rules(random.pick))["effects"]) < 6 or not file["kinds"]:
+            pass
+        machine.make_rules = lambda pick, file=file: crowded(file, kinds, effects)
+        machine.start(random, 4)
+        for _ in range(2):
+            machine.fight(random, 3)
+            machine.batch(random, 9)
+            machine.explained_hits(random)
+            machine.export(random, 7)
+            machine.roll_back(random)
+            machine.take_and_put(random, False)
+            machine.agrees()
+        machine.migrate(random, seed % 2)
+        machine.agrees()
+
+
+TestPlay, TestCombat, TestRpg = Play.TestCase, Combat.TestCase, Rpg.TestCase
 # A smaller seed is no simpler a case, so shrinking a failure would take minutes for nothing.
 UNSHRUNK = settings(stateful_step_count=30, phases=[Phase.generate])
 TestPlay.settings = settings(UNSHRUNK, max_examples=60 * SCALE)
 TestCombat.settings = settings(UNSHRUNK, max_examples=100 * SCALE)
+TestRpg.settings = settings(UNSHRUNK, max_examples=60 * SCALE)

@@ -35,13 +35,15 @@ def assert_batch_form_equals_single_calls(name, given):
     assert batched.snapshot() == single.snapshot()
 
 
-def test_every_call_on_an_actor_has_a_batch_form_unless_it_gives_a_sequence(roster):
+def test_every_call_on_an_actor_has_a_batch_form_unless_it_gives_a_structure(roster):
     on_actors = {
         name
         for name, call in inspect.getmembers(roster, callable)
         if name[0] != "_" and {"actor", "target"} & set(inspect.signature(call).parameters)
     }
-    assert on_actors - {"effects", "attackers"} == set(BATCH_FORMS)
+    assert on_actors - {"effects", "attackers", "instances", "explain", "export"} == set(
+        BATCH_FORMS
+    )
 
 
 @pytest.mark.parametrize("shapes", SHAPES)
@@ -62,7 +64,8 @@ def test_the_order_in_memory_makes_no_difference(name, form):
 
 
 @pytest.mark.parametrize(
-    ("name", "needed"), [("hit", 3), ("refill", 3), ("apply", 3), ("reset", 1), ("relation", 2)]
+    ("name", "needed"),
+    [("hit", 3), ("refill", 3), ("apply", 3), ("remove", 2), ("reset", 1), ("relation", 2)],
 )
 def test_optional_arguments_default_as_in_single_calls(name, needed):
     given = arguments(name, ROSTER, IDS, [(30,)])

@@ -28,7 +28,11 @@ MISTAKES = [
     (EFFECT + "max_stacks = 256", "effects.x.max_stacks is 256", "1 to 255"),
     (EFFECT + "pulse = 4", "effects.x.pulse is 4", "{ every_ticks = 30, hit = 4 }"),
     (EFFECT + "pulse.hit = 4", "effects.x.pulse.every_ticks is missing", "1 to 65535"),
-    (PULSE, "effects.x.pulse has no amount", "one of hit, refill and drain"),
+    (
+        PULSE + "pulse.resource = 'health'",
+        "effects.x.pulse has no amount",
+        "one of hit, refill and drain",
+    ),
     (PULSE + "pulse.hit = 1\npulse.drain = 1", "effects.x.pulse has hit and drain", "one of"),
     (
         PULSE + 'pulse.hit = 1\npulse.resource = "health"',
@@ -61,7 +65,7 @@ MISTAKES = [
     (EFFECT + 'cures = ["y"]', "effects.x.cures[0] is 'y'", "one of 'x'"),
     (EFFECT + 'cures = ["x"]', "effects.x.cures[0] is 'x'", "cannot cure itself"),
     (EFFECT + KIND + "effects.x.ticks = 9", "kinds.a.effects.x is {'ticks': 9}", "only set"),
-    (EFFECT + KIND + "effects.x = true", "kinds.a.effects.x is true", "makes it immune"),
+    (EFFECT + KIND + "effects.x = 1", "kinds.a.effects.x is 1", "makes it immune"),
     (KIND + "effects.x = false", "kinds.a.effects.x: a kind cannot add", "under [effects]"),
     ("regen = { rate = 1, amount = 1 }", "resources.health.regen.amount is 1", "either rate"),
     (

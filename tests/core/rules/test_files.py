@@ -9,7 +9,7 @@ from core.support.games import GOLDEN, HEALTH, rules_with
 from tiptap_actors import WORLD, Roster, Rules, RulesError
 
 TEXT = (GOLDEN / "every_key.toml").read_text("utf-8")
-MOST_CHARACTERS = 524_288
+MOST_CHARACTERS = 8_388_608
 SAVED = {
     "byte-order mark": "\ufeff" + TEXT,
     "CRLF": TEXT.replace("\n", "\r\n"),
@@ -59,7 +59,7 @@ def test_names_may_be_in_any_script(name):
 
 @pytest.mark.parametrize(
     ("section", "body", "room", "limit"),
-    [("resources", "max = 1", 15, 16), ("kinds", "", 255, 255), ("damage", "", 255, 255)],
+    [("resources", "max = 1", 15, 16), ("kinds", "", 4095, 4095), ("damage", "", 255, 255)],
 )
 def test_the_number_of_names_is_limited(section, body, room, limit):
     def having(count):
@@ -74,9 +74,9 @@ def test_the_number_of_effects_is_limited():
     def having(count):
         return rules_with("".join(f"[effects.n{n}]\nticks = 1\n" for n in range(count)))
 
-    assert len(having(64).effects) == 64
-    with pytest.raises(RulesError, match="effects has 65 names; the limit is 64"):
-        having(65)
+    assert len(having(1024).effects) == 1024
+    with pytest.raises(RulesError, match="effects has 1025 names; the limit is 1024"):
+        having(1025)
 
 
 def test_the_length_of_a_file_is_limited(tmp_path):
@@ -89,7 +89,7 @@ def test_the_length_of_a_file_is_limited(tmp_path):
     try:
         with pytest.raises(RulesError, match=f"limit of {MOST_CHARACTERS} characters"):
             Rules.load(path)
-        assert tracemalloc.get_traced_memory()[1] < 10 << 20
+        assert tracemalloc.get_traced_memory()[1] < 4 * MOST_CHARACTERS
     finally:
         tracemalloc.stop()
 

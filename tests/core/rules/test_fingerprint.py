@@ -19,6 +19,7 @@ def with_a_new_field(value, classes):
     if not hasattr(value, "_fields"):
         return tuple(items)
     name, defaults = type(value).__name__, [*value._field_defaults.values(), 7]
+    defaults = [with_a_new_field(each, classes) for each in defaults]
     if name not in classes:
         classes[name] = namedtuple(name, [*value._fields, "added"], defaults=defaults)
     return classes[name](*items)

@@ -1,7 +1,12 @@
 """Every call on an actor, and random arguments for it."""
 
+import functools
+
 import numpy as np
+from core.support.random_rpg import WIDER
 from core.support.random_rules import AMOUNTS, TICKS
+from core.support.reference.effects import has_sources, scales
+from core.support.reference.rulebook import named
 
 from tiptap_actors import WORLD
 
@@ -29,26 +34,49 @@ READS = {
     **dict.fromkeys(("is_alive", "team", "countdown", "protection"), "actor"),
 }
 CALLS = {name: parameters.split() for name, parameters in (CHANGES | READS).items()}
+RPG_CHANGES = CHANGES | {
+    "apply": CHANGES["apply"] + " stacks",
+    "remove": "actor Effect actor_or_none stacks_or_none",
+    "set_stat": "actor Stat base_or_none",
+}
+RPG_READS = READS | {
+    "base_maximum": "actor Resource",
+    "stat": "actor Stat",
+    "base_stat": "actor Stat",
+}
+RPG_CALLS = {name: parameters.split() for name, parameters in (RPG_CHANGES | RPG_READS).items()}
 FIGHTING = ("hit", "hit", "hit", "apply", "apply", "apply", "drain", "refill", "unprotect")
+
+
+_resolved = functools.lru_cache(maxsize=4)(lambda rules: rules.resolved())
 
 
 class Arguments:
     """Valid arguments under `rules`. The ids are mostly from `actors` and sometimes `stale`."""
 
-    def __init__(self, random, rules, actors, stale=()):
+    def __init__(self, random, rules, actors, stale=(), calls=CALLS):
         self.random, self.ids = random, [*actors] * 4 + [*stale, WORLD]
-        resources = rules.resolved()["resources"]
+        self.calls, self.rules, self.resolved = calls, rules, _resolved(rules)
+        resources = self.resolved["resources"]
         own = [name for name, rule in resources.items() if rule["per_actor_max"]]
         self.options = {"Own": own, "team": (0, 1, 1, 2, 2, 255), "ticks": TICKS}
         self.options["length"] = (1, 2, 4, 9, 65534, 65535)
-        for what in ("Resource", "Effect", "kind", "damage_type"):
+        for what in ("Resource", "Effect", "Stat", "kind", "damage_type"):
             names = getattr(rules, what.lower() + "s")
-            self.options[what] = [*names, *range(len(names))]
+            numbers = [at for at, name in enumerate(names) if "filler" not in name]
+            self.options[what] = [*(names[at] for at in numbers), *numbers]
+        self.options["stacks"] = (1, 1, 1, 2, 3, 255)
+        self.options["base"] = (0, -1, -2, 5, 40, -40, 100, 2**31 - 1, -(2**31))
 
     def possible(self, names):
-        return [name for name in names if all(self.options.get(w, True) for w in CALLS[name])]
+        return [name for name in names if all(self.options.get(w, True) for w in self.calls[name])]
 
     def value(self, what):
+        value = self._narrow_value(what)
+        is_wide = self.rules.limit > 65535 and what in ("amount", "maximum", "ticks", "length")
+        return WIDER.get(value, value) if is_wide else value
+
+    def _narrow_value(self, what):
         random = self.random
         if what.endswith("_or_none"):
             return random.pick((None, self.value(what.removesuffix("_or_none"))))
@@ -70,7 +98,21 @@ class Arguments:
         return np.array(values, np.int64) if numeric and self.random.below(2) else values
 
     def single(self, name):
-        return [self.value(what) for what in CALLS[name]]
+        return self._allowed(name, [self.value(what) for what in self.calls[name]])
 
     def batch(self, name, length):
-        return [self.column(what, length) for what in CALLS[name]]
+        return self._allowed(name, [self.column(what, length) for what in self.calls[name]])
+
+    def _allowed(self, name, given):
+        """With an amount or a source only where the effect can take one."""
+        if name == "apply":
+            rule = self.resolved["effects"][named(self.rules.effects, given[2])]
+            if scales(rule) and not isinstance(given[4], np.ndarray):
+                many = isinstance(given[4], list)
+                given[4] = [7 if n is None else n for n in given[4]] if many else given[4] or 7
+            elif not (rule["pulse"] or scales(rule)):
+                given[4] = None
+        elif name == "remove" and len(given) > 2:
+            rule = self.resolved["effects"][named(self.rules.effects, given[1])]
+            given[2] = given[2] if has_sources(rule) else None
+        return given

@@ -9,6 +9,7 @@ RULE_TEXT = """
 respawn = { ticks = 6, protection_ticks = 2 }
 attackers = { count = 3, ticks = 9 }
 teams.allied = []
+stats = { armor = 5, speed = 100 }
 kinds.tank.resources.health.max = 200
 kinds.undead.effects.poison = false
 
@@ -23,11 +24,11 @@ default.absorb = [{ resource = "shield", share = "1/2" }]
 sword.needs_living_source = true
 
 [effects]
-cooldown = { ticks = 12, again = "ignore", keep = true }
+cooldown = { ticks = 12, again = "ignore", keep = true, pulse.every_ticks = 9 }
 mending = { ticks = 7, pulse = { every_ticks = 2, refill = 4 } }
 poison = { ticks = 9, max_stacks = 3, pulse = { every_ticks = 3, hit = 9 } }
-quad = { ticks = 5, dealt = 3 }
-vigor = { ticks = 8, max = { health = 50 }, fill = true }
+quad = { ticks = 5, dealt = 3, instances = 2, pulse.every_ticks = 4, stats.speed = "+30%" }
+vigor = { ticks = 8, max = { health = 50 }, fill = true, pulse.every_ticks = 7 }
 """
 RULES = Rules.loads(RULE_TEXT)
 
@@ -35,6 +36,9 @@ RULES = Rules.loads(RULE_TEXT)
 READERS = {
     "level": ("ACTOR", "shield"),
     "maximum": ("ACTOR", "health"),
+    "base_maximum": ("ACTOR", "mana"),
+    "stat": ("ACTOR", "speed"),
+    "base_stat": ("ACTOR", "armor"),
     "is_alive": ("ACTOR",),
     "team": ("ACTOR",),
     "countdown": ("ACTOR",),
@@ -61,8 +65,9 @@ WRITERS = {
     "set_maximum": ("ACTOR", "mana", "AMOUNT"),
     "set_team": ("ACTOR", "TEAM"),
     "set_kind": ("ACTOR", "KIND"),
-    "apply": ("ACTOR", "ACTOR", "EFFECT", "AMOUNT", "AMOUNT", "TEAM"),
-    "remove": ("ACTOR", "EFFECT"),
+    "apply": ("ACTOR", "ACTOR", "EFFECT", "AMOUNT", "AMOUNT", "TEAM", "AMOUNT"),
+    "remove": ("ACTOR", "EFFECT", "ACTOR", "AMOUNT"),
+    "set_stat": ("ACTOR", "armor", "AMOUNT"),
 }
 BATCH_FORMS = READERS | WRITERS
 

@@ -2,18 +2,20 @@
 
 import copy
 import functools
+import json
 from itertools import permutations
 
 import numpy as np
-from core.support.calls import CHANGES
+from core.support.calls import RPG_CHANGES
 from core.support.reference import Reference
+from core.support.reference.rulebook import named
 from core.support.saved import Saved, tag
 
 from tiptap_actors import Roster, Rules
 
 HIT_FIELDS = ("dealt", "absorbed", "overkill", "killed")
 PULSE_FIELDS = ("effect", "source", "target", "amount", "killed")
-DTYPES = dict.fromkeys((*CHANGES, "is_alive", "killed"), np.bool_)
+DTYPES = dict.fromkeys((*RPG_CHANGES, "is_alive", "killed"), np.bool_)
 DTYPES |= dict.fromkeys(("drain", "refill"), np.int32)
 DTYPES |= dict.fromkeys(("spawn", "row", "returned", "source", "target", "actor"), np.int64)
 RUNNING_FIELDS = {"effect_ticks": "left", "stacks": "stacks", "pulse_waits": "until_pulse"}
@@ -43,9 +45,15 @@ def records(arrays, *names):
 
 
 def stored_by(reference, field, slot, actor):
-    """What one of version 2's columns must hold for an actor."""
+    """What one of the later versions' columns must hold for an actor."""
     if field in RUNNING_FIELDS:
-        return getattr(actor.effects.get(slot), RUNNING_FIELDS[field], 0)
+        name, number = (slot, 0) if isinstance(slot, str) else slot
+        instances = actor.effects.get(name, ())
+        return getattr(instances[number], RUNNING_FIELDS[field]) if number < len(instances) else 0
+    if field.endswith("own_stats"):
+        return actor.bases.get(slot, 0) if field == "own_stats" else int(slot in actor.bases)
+    if field == "high_kinds":
+        return reference.kinds.index(actor.kind) >> 8
     if field in ("attackers", "attacker_ticks"):
         return [*actor.attackers.items(), *[(0, 0)] * 16][slot][field == "attacker_ticks"]
     key = field.removesuffix("_carries")
@@ -104,6 +112,30 @@ class Pair:
         assert repr(fields(got) if name == "hit" else got) == repr(expected), (name, arguments)
         return expected
 
+    def explained_hit(self, source, target, amount, damage_type, team):
+        arguments, reference = (source, target, amount, damage_type, team), self.reference
+        before, name = self.roster.checksum(), named(reference.damage_types, damage_type)
+        told = self.roster.explain(*arguments)
+        assert self.roster.checksum() == before and str(told)
+        assert told.stopped_by == (
+            reference.stopped_by(source, target, name, team) if amount else "amount"
+        )
+        if not told.stopped_by:
+            assert sorted(told.factors) == sorted(reference.all_factors(source, target, name, team))
+        blocked = told.stopped_by in ("relation", "kind", "effect")
+        assert not blocked or 0 in [factor for _, factor in told.factors]
+        assert fields(told.hit) == self.call("hit", *arguments)
+        assert sum(took for _, took in told.absorbed_by) == told.hit.absorbed
+        assert told.damage == told.hit.dealt + told.flat + told.hit.overkill
+
+    def spawn_from(self, origin, actor, team, renamed, away):
+        data = json.loads(json.dumps(origin.roster.export(actor), sort_keys=True))
+        assert data == origin.roster.export(actor)
+        differ = origin.roster.rules != self.roster.rules
+        expected = self.reference.spawn_from(origin.reference, actor, team, renamed, away, differ)
+        assert self.roster.spawn_from(data, team, renamed, away) == expected
+        return expected
+
     def batch(self, name, *arguments):
         columns = [each.tolist() if isinstance(each, np.ndarray) else each for each in arguments]
         if name == "spawn":
@@ -134,7 +166,7 @@ class Pair:
         for row, actor in by_row.items():
             tags[row] |= tag(0, actor.team)
         same(saved.tags, tags, "tags")
-        same(saved.kinds, column(lambda actor: reference.kinds.index(actor.kind)), "kinds")
+        same(saved.kinds, column(lambda actor: reference.kinds.index(actor.kind) % 256), "kinds")
         same(saved.timers, column(lambda actor: actor.countdown + actor.protection), "timers")
         for name in reference.resources:
             same(saved.levels[name], column(lambda actor, n=name: actor.levels[n]), name)
@@ -159,6 +191,9 @@ class Pair:
             limits = [reference.maximum(actor, name) for actor in ids]
             same(roster.batch.maximum(ids, name).tolist(), limits, f"maximum of {name}")
         for actor in ids if saved.combat else ():
-            self.call("effects", actor)
+            for effect in self.call("effects", actor):
+                assert roster.instances(actor, effect) == reference.instances(actor, effect)
+            for stat in reference.stats[:3]:
+                self.call("stat", actor, stat)
             if reference.attacker_rules:
                 self.call("attackers", actor)

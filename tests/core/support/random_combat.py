@@ -85,12 +85,15 @@ def patched(pick, file):
     effects = {}
     for name, new in fates.items():
         effect = effects[new] = file["effects"][name]
-        effect["cures"] = [fates[each] for each in effect.get("cures", []) if each in fates]
+        for key in effect.keys() & {"cures", "replaces"}:
+            effect[key] = [fates[each] for each in effect[key] if each in fates]
         effect |= some(pick, 3, max_stacks=(1, 2, 255), ticks=(1, 9, "forever"))
         if "pulse" in effect:
             effect["pulse"] |= some(pick, 3, every_ticks=(1, 2, 9))
     for kind in file["kinds"].values():
-        kind["effects"] = {fates[each]: False for each in kind.get("effects", {}) if each in fates}
+        kind["effects"] = {
+            fates[each]: n for each, n in kind.get("effects", {}).items() if each in fates
+        }
     file["ticks_per_second"] = file.get("ticks_per_second", 10)
     if (added := pick(EFFECTS)) not in old:
         effects[added] = random_effect(pick, file, list(effects))
@@ -99,4 +102,5 @@ def patched(pick, file):
         file["attackers"] = {"count": pick((1, 2, 16)), "ticks": pick((2, 65535))}
     elif pick((True, False, False, False)):
         file.pop("attackers", None)
-    return file, {name: new for name, new in fates.items() if name != new}
+    dropped = {name: None for name in old if name not in fates}
+    return file, dropped | {name: new for name, new in fates.items() if name != new}

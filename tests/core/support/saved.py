@@ -11,7 +11,7 @@ SPAWNED = 1 << 31
 ALLIANCE_WORDS = 256 * 256 // 64
 # After the clock and the alliances: each field, its type, and what it has a column for.
 BODY = (
-    ("pulse_sources", "q", "pulsing"),
+    ("pulse_sources", "q", "sourced"),
     ("attackers", "q", "attackers"),
     ("tags", "I", None),
     ("levels", "H", "resources"),
@@ -22,12 +22,39 @@ BODY = (
     ("decay_carries", "H", "decay_rates"),
     ("effect_ticks", "H", "effects"),
     ("pulse_waits", "H", "pulsing"),
-    ("pulse_amounts", "H", "pulsing"),
+    ("pulse_amounts", "H", "with_amounts"),
     ("attacker_ticks", "H", "attackers"),
+    ("own_stats", "i", "stats"),
     ("kinds", "B", None),
+    ("high_kinds", "B", "high"),
     ("stacks", "B", "stacking"),
     ("pulse_teams", "B", "pulsing"),
+    ("has_own_stats", "B", "stats"),
 )
+NEW_IN_3 = {"bits", "stats", "instances", "ticks_per_second", "notes"}
+
+
+def body_of(header):
+    """BODY with this header's types, widest first."""
+    wide = header.get("bits") == 32
+    fields = [(n, "i" if wide and c == "H" and "carries" not in n else c, k) for n, c, k in BODY]
+    return sorted(fields, key=lambda field: -struct.calcsize(field[1]))
+
+
+def slots_of(header):
+    slots = defaultdict(list, header, attackers=range(header.get("attackers", 0)))
+    slots["high"] = [""] * (len(header["kinds"]) > 256)
+    counts, pulsing = dict(slots["instances"]), set(slots["pulsing"])
+    scaling = {name for name, note in slots["notes"] if note.get("needs_amount")}
+    slots["sourced"] = [name for name in slots["effects"] if name in pulsing or name in counts]
+    slots["with_amounts"] = [
+        name for name in slots["effects"] if name in pulsing or name in scaling
+    ]
+    for key in ("effects", "stacking", "pulsing", "sourced", "with_amounts"):
+        slots[key] = [
+            (name, n) if n else name for name in slots[key] for n in range(counts.get(name, 1))
+        ]
+    return slots
 
 
 def tag(generation, team=0, spawned=True):
@@ -71,10 +98,10 @@ class Saved:
             return list(values)
 
         clock, alliances = take("q", 2), take("Q", ALLIANCE_WORDS * header.get("alliances", False))
-        slots = defaultdict(list, header, attackers=range(header.get("attackers", 0)))
+        slots = slots_of(header)
         fields = {
             name: {slot: take(code) for slot in slots[key]} if key else take(code)
-            for name, code, key in BODY
+            for name, code, key in body_of(header)
         }
         first = {name: fields.pop(name) for name in cls.__annotations__ if name in fields}
         combat = {name: columns for name, columns in fields.items() if columns}
@@ -83,11 +110,14 @@ class Saved:
         return saved
 
     def version(self):
+        is_large = "high_kinds" in self.combat or len(self.combat.get("effect_ticks", ())) > 64
+        if is_large or NEW_IN_3 & self.header.keys():
+            return 3
         return 2 if self.combat or self.alliances else 1
 
     def tables(self):
         """Each field's type, its key in the header, and its columns by slot."""
-        for name, code, key in BODY:
+        for name, code, key in body_of(self.header):
             columns = getattr(self, name, None) or self.combat.get(name, {})
             yield code, key, columns if key else {name: columns}
 

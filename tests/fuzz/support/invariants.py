@@ -38,13 +38,16 @@ def check(roster):
 
 def _check_combat(roster, actor, columns):
     row, rules = roster.row(actor), roster.rules.resolved()
-    left = {name: column[row] for name, column in columns.get("effect_ticks", {}).items()}
+    left = {}
+    for slot, column in columns.get("effect_ticks", {}).items():
+        name = slot if isinstance(slot, str) else slot[0]
+        left[name] = max(left.get(name, 0), column[row])
     assert roster.effects(actor) == tuple(name for name in left if left[name])
     for name, rule in rules["effects"].items():
         assert roster.remaining(actor, name) == left[name]
         assert bool(roster.stacks(actor, name)) == bool(left[name])
         if rule and left[name]:
-            assert roster.stacks(actor, name) <= rule["max_stacks"]
+            assert roster.stacks(actor, name) <= rule["max_stacks"] * rule.get("instances", 1)
             assert roster.is_alive(actor) or rule["keep"]
     if "attackers" in rules:
         attackers = roster.attackers(actor)
@@ -65,7 +68,9 @@ def play_on(lcg, roster):
         for target in lcg.picks(actors, 3):
             _hit(lcg, roster, lcg.pick([WORLD, *actors]), target)
         for effect in lcg.picks(rules.effects, min(2, len(rules.effects))):
-            landed = roster.batch.apply(lcg.pick([WORLD, *actors]), actors, effect)
+            landed = roster.batch.apply(
+                lcg.pick([WORLD, *actors]), actors, [effect] * len(actors), None, 9
+            )
             assert (roster.batch.remaining(actors, effect)[landed] > 0).all()
         resource = lcg.pick(rules.resources)
         levels = roster.batch.level(actors, resource)
@@ -76,7 +81,7 @@ def play_on(lcg, roster):
         ticked = roster.tick()
         killed = {pulse.target for pulse in ticked.pulses if pulse.killed}
         assert ticked == due and all(roster.is_alive(each) or each in killed for each in due)
-        assert all(pulse.amount > 0 and pulse.target in roster for pulse in ticked.pulses)
+        assert all(pulse.amount >= 0 and pulse.target in roster for pulse in ticked.pulses)
         assert not any(roster.remaining(*each) for each in ticked.ended)
         actor = lcg.pick(actors)
         lcg.pick([roster.despawn, roster.kill, roster.revive, roster.unprotect])(actor)
@@ -89,8 +94,8 @@ def _hit(lcg, roster, source, target):
 
     before, alive, effects = total(), roster.is_alive(target), roster.effects(target)
     hit = roster.hit(source, target, lcg.pick(AMOUNTS), lcg.pick(roster.rules.damage_types))
-    assert 0 <= hit.absorbed <= hit.dealt <= before - total()
-    # Effects that end at a death may take more, with the maximums that they had raised.
+    assert 0 <= hit.absorbed <= hit.dealt
+    # Effects that a hit ends may move levels too, with the maximums that they had changed.
     assert hit.dealt == before - total() or roster.effects(target) != effects
     assert hit.killed == (alive and not roster.is_alive(target))
     assert alive or not hit.dealt

@@ -10,6 +10,8 @@ from pathlib import Path
 from tiptap_actors.examples import RULE_FILES
 
 RULE_FILE = Path(__file__).parent / "rules.toml"
+# No longer an example, but recordings made under it must still play.
+RETIRED_RULE_FILES = (RULE_FILE.with_name("rpg_16_bits.toml"),)
 OTHER_RULE_FILES = {"classic": RULE_FILE.with_name("classic.toml"), **RULE_FILES}
 
 VERSION = 2

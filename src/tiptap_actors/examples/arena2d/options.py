@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, NoReturn
 
-from . import OTHER_RULE_FILES, RULE_FILE, Mistake
+from . import OTHER_RULE_FILES, RETIRED_RULE_FILES, RULE_FILE, Mistake
 from .settings import Settings
 
 _SETTINGS = "players", "teams", "seed", "ticks", "seats"
@@ -55,7 +55,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         options.rules = OTHER_RULE_FILES.get(options.rules, options.rules)
     options.rule_files = [options.rules]
     if options.join or options.replay is not None:  # which name their rules by fingerprint
-        options.rule_files += RULE_FILE, *OTHER_RULE_FILES.values()
+        options.rule_files += RULE_FILE, *OTHER_RULE_FILES.values(), *RETIRED_RULE_FILES
     try:
         options.settings = Settings(**chosen)
     except ValueError as error:

@@ -129,7 +129,7 @@ class World:
             raise SnapshotError("it needs the game and the --rules that recorded it")
         world = cls(rules, Settings(*reader._saved_settings.tolist()))
         # The library checks the roster's rows, but only the game knows a legal position.
-        if world.state.snapshot() != snapshot:
+        if world.state.snapshot() != reader.state.snapshot():
             raise SnapshotError("it does not begin at the start of a match")
         return world
 

@@ -1,8 +1,10 @@
 """Ids, levels, maximums, life and death."""
 
+import math
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
-from core.support.reference.rulebook import Rulebook, named
+from core.support.reference.rulebook import Rulebook, fraction, named
 
 
 @dataclass
@@ -13,15 +15,31 @@ class Actor:
     delays: dict = field(default_factory=dict)
     maximums: dict = field(default_factory=dict)
     counts: dict = field(default_factory=dict)  # (resource, "regen" or "decay"): ticks of its rate
-    effects: dict = field(default_factory=dict)  # name: Running
+    effects: dict = field(default_factory=dict)  # name: a list of Running, the oldest first
+    bases: dict = field(default_factory=dict)
     attackers: dict = field(default_factory=dict)  # id: ticks left, the latest first
     countdown: int = 0
     protection: int = 0
 
     def copy(self):
         tables = {key: dict(value) for key, value in vars(self).items() if isinstance(value, dict)}
-        tables["effects"] = {name: replace(running) for name, running in self.effects.items()}
+        tables["effects"] = {name: list(map(replace, each)) for name, each in self.effects.items()}
         return replace(self, **tables)
+
+
+def strongest(named_factors):
+    """Given `(name, group, factor)`, the `(name, factor)` that count. A factor may be "blocked"."""
+
+    def weakness(entry):
+        if entry[1] == "blocked":
+            return 0, 0, 0
+        return (2, -max(entry[1], 1 / entry[1]), entry[1]) if entry[1] else (1, 0, 0)
+
+    groups = {}
+    for at, (name, group, factor) in enumerate(named_factors):
+        factor = factor if factor == "blocked" else fraction(factor)
+        groups.setdefault(group or at, []).append((name, factor))
+    return [min(each, key=weakness) for each in groups.values()]
 
 
 def on_actor(if_stale):
@@ -79,11 +97,39 @@ class Actors(Rulebook):
         actor.counts, actor.attackers = {}, {}
         actor.protection = self.respawn_rules[actor.kind].get("protection_ticks", 0)
 
-    def limit(self, actor, name):
-        total = actor.maximums.get(name, self.resource_rules[actor.kind][name]["max"])
-        for effect in actor.effects:
-            total += self.effect_rules[effect].get("max", {}).get(name, 0)
-        return min(65535, max(1 if name == self.life else 0, total))
+    def base_limit(self, actor, name):
+        return actor.maximums.get(name, self.resource_rules[actor.kind][name]["max"])
+
+    def bonus(self, actor, effect, name):
+        given = self.effect_rules[effect].get("max", {}).get(name, 0)
+        if given in ("amount", "-amount"):
+            return actor.effects[effect][0].amount * (1 if given == "amount" else -1)
+        return (
+            given if isinstance(given, int) else int(self.base_limit(actor, name) * fraction(given))
+        )
+
+    def limit(self, actor, name, most=None):
+        total = self.base_limit(actor, name)
+        for effect, instances in actor.effects.items():
+            per_stack = self.effect_rules[effect].get("max_per_stack")
+            total += self.bonus(actor, effect, name) * (
+                sum(i.stacks for i in instances) if per_stack else 1
+            )
+        return min(most or self.most, max(1 if name == self.life else 0, total))
+
+    def stat_of(self, actor, name):
+        rule = self.stat_rules[actor.kind][name]
+        total, share = actor.bases.get(name, rule["base"]), Fraction(1)
+        for effect, instances in actor.effects.items():
+            given = self.effect_rules[effect].get("stats", {}).get(name, 0)
+            for each in instances:
+                number = {"amount": each.amount, "-amount": -each.amount}.get(given, given)
+                if isinstance(number, int):
+                    total += number * each.stacks
+                else:
+                    share += fraction(number) * each.stacks
+        value = math.floor(total * max(0, share))
+        return min(max(value, rule.get("min", -(2**31))), rule.get("max", 2**31 - 1))
 
     def alive(self, actor):
         return actor.levels[self.life] > 0
@@ -108,14 +154,32 @@ class Actors(Rulebook):
             actor.counts.pop((name, "decay"), None)
 
     def set_effects(self, actor, changes):
-        """Begins effects or, with None, ends them. Levels follow a maximum that falls."""
+        """Gives one effect these instances, or with none ends it. Levels follow their maximums."""
+        ((effect, instances),) = changes.items()
         before = {name: self.limit(actor, name) for name in self.resources}
+        begins, fill = effect not in actor.effects, self.effect_rules[effect].get("fill")
         actor.effects = {name: each for name, each in (actor.effects | changes).items() if each}
         for name in self.resources:
-            level, limit = actor.levels[name], self.limit(actor, name)
-            if limit < before[name] and level > limit:
-                self.change(actor, name, max(limit, level - (before[name] - limit)))
-            self.stop_counts(actor, name)
+            shares = fill == "share" and (begins or not instances)
+            self.follow(actor, name, before[name], shares, fill is True and begins)
+
+    def follow(self, actor, name, before, shares, fills=False):
+        level, limit = actor.levels[name], self.limit(actor, name)
+        if shares and limit != before:
+            level = (
+                math.floor(Fraction(level * limit, before) + Fraction(1, 2)) if before else limit
+            )
+            self.change(actor, name, min(self.most, max(level, int(name == self.life))))
+        elif limit < before and level > limit:
+            self.change(actor, name, max(limit, level - (before - limit)))
+        elif limit > before and fills:
+            self.change(actor, name, min(self.most, level + limit - before))
+        self.stop_counts(actor, name)
+
+    def after_emptying(self, actor, name):
+        for effect in sorted(actor.effects):
+            if self.effect_rules[effect].get("ends_with") == name:
+                self.set_effects(actor, {effect: None})
 
     def restart_delay(self, actor, name, cause):
         regen = self.resource_rules[actor.kind][name].get("regen")
@@ -123,11 +187,14 @@ class Actors(Rulebook):
             actor.delays[name] = regen.get("delay_ticks", 0)
 
     def use(self, actor, name, amount):
+        empties = 0 < amount == actor.levels[name]
         paid = amount <= actor.levels[name] and self.change(
             actor, name, actor.levels[name] - amount
         )
         if paid and amount:
             self.restart_delay(actor, name, "use")
+        if paid and empties:
+            self.after_emptying(actor, name)
         return paid
 
     @on_actor(0)
@@ -141,13 +208,35 @@ class Actors(Rulebook):
 
     @on_actor(0)
     def refill(self, actor, resource, amount, ceiling=None):
+        rules = [(name, self.effect_rules[name]) for name in actor.effects if resource == self.life]
+        factors = [
+            n for _, n in strongest((name, r.get("group"), r.get("healed", 1)) for name, r in rules)
+        ]
+        amount = 0 if "blocked" in factors else math.floor(amount * math.prod(factors))
+        return self.add(actor, resource, amount, ceiling)
+
+    def add(self, actor, resource, amount, ceiling=None):
         level = actor.levels[resource]
         gain = min(amount, (self.limit(actor, resource) if ceiling is None else ceiling) - level)
         return gain if gain > 0 and self.change(actor, resource, level + gain) else 0
 
     @on_actor(False)
     def set_level(self, actor, resource, level):
-        return self.change(actor, resource, level)
+        had = actor.levels[resource]
+        if (changed := self.change(actor, resource, level)) and had and not level:
+            self.after_emptying(actor, resource)
+        return changed
+
+    @on_actor(False)
+    def set_stat(self, actor, stat, base):
+        actor.bases[named(self.stats, stat)] = base
+        actor.bases = {name: base for name, base in actor.bases.items() if base is not None}
+        return True
+
+    @on_actor(0)
+    def base_stat(self, actor, stat):
+        name = named(self.stats, stat)
+        return actor.bases.get(name, self.stat_rules[actor.kind][name]["base"])
 
     @on_actor(False)
     def set_maximum(self, actor, resource, maximum):
@@ -167,9 +256,8 @@ class Actors(Rulebook):
         actor.kind, actor.counts = named(self.kinds, kind), {}
         return True
 
-    @on_actor(False)
     def kill(self, actor):
-        return self.change(actor, self.life, 0)
+        return self.set_level(actor, self.life, 0)
 
     @on_actor(False)
     def revive(self, actor):
@@ -196,6 +284,8 @@ class Actors(Rulebook):
 
     level = on_actor(0)(lambda self, actor, resource: actor.levels[resource])
     maximum = on_actor(0)(lambda self, actor, resource: self.limit(actor, resource))
+    base_maximum = on_actor(0)(lambda self, actor, resource: self.base_limit(actor, resource))
+    stat = on_actor(0)(lambda self, actor, stat: self.stat_of(actor, named(self.stats, stat)))
     is_alive = on_actor(False)(alive)
     team = on_actor(0)(lambda self, actor: actor.team)
     countdown = on_actor(0)(lambda self, actor: actor.countdown)

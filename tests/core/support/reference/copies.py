@@ -1,9 +1,16 @@
 """Copies of a roster, of some of its actors, and of a roster under earlier rules."""
 
 import copy
+import math
+from fractions import Fraction
 
+from core.support.reference.effects import action_of, has_sources, own_amount, scales
 from core.support.reference.hits import WORLD
 from core.support.reference.ticks import Ticks
+
+
+class DoesNotFit(Exception):
+    pass
 
 
 class Copies(Ticks):
@@ -25,30 +32,78 @@ class Copies(Ticks):
 
         for old, new in moved.items():
             actor = self.actors[new] = group[old].copy()
-            for running in actor.effects.values():
+            for running in (each for instances in actor.effects.values() for each in instances):
                 running.source = follow(running.source)
             attackers, actor.attackers = actor.attackers, {}
             for attacker, left in attackers.items():
                 if follow(attacker) not in (WORLD, new):
                     actor.attackers.setdefault(follow(attacker), left)
 
+    def spawn_from(self, origin, number, team, renamed, away, rules_differ):
+        """An actor of `origin`, by way of a roster of its own."""
+        before, alone = Copies(origin.file, 1), Copies(self.file, 1)
+        before.put([actor := before.spawn()], origin.take([number]))
+        alone.migrate(before, renamed, rules_differ)
+        if team is not None:
+            alone.set_team(actor, team)
+        for _ in range(away):
+            alone.tick()
+        self.put([new := self.spawn()], alone.take([actor]))
+        return new
+
     def migrate(self, old, renamed, rules_differ):
-        """Takes over from rules that differ only in their effects and attackers."""
+        """Takes over from rules that differ only in effects, attackers, width and tick rate."""
         old = old.copy()
         self.elapsed, self.last_row, self.actors = old.elapsed, old.last_row, old.actors
         self.generations[: old.capacity], self.alliances = old.generations, old.alliances
+
+        def fitted(value):
+            if value > self.most:
+                raise DoesNotFit
+            return value
+
+        def timed(ticks, longest=math.inf, spare=0):
+            if ticks and old.per_second != self.per_second:
+                nearest = math.floor(
+                    Fraction(ticks * self.per_second, old.per_second) + Fraction(1, 2)
+                )
+                ticks = min(max(nearest, 1), max(old.most, self.most) - spare)
+            return fitted(min(ticks, longest) + spare) - spare
+
+        def carried(was, rule, instances):
+            room = rule.get("instances", 1)
+            by_time = sorted(range(len(instances)), key=lambda at: instances[at].left)
+            for at in sorted(by_time[-room:]):
+                each = instances[at]
+                each.left = self.most if each.left == old.most else timed(each.left, spare=1)
+                each.stacks = min(each.stacks, rule.get("max_stacks", 1))
+                each.source *= has_sources(rule)
+                if pulse := rule.get("pulse"):
+                    each.until_pulse = timed(each.until_pulse, pulse["every_ticks"])
+                    if is_new := action_of(pulse) != action_of(was["pulse"]):
+                        each.until_pulse = pulse["every_ticks"]
+                    if not scales(rule) and (is_new or each.amount == own_amount(was)):
+                        each.amount = own_amount(rule)
+                fitted(each.amount)
+                yield each
+
         for actor in self.actors.values():
-            gone = [
-                name for name in actor.effects if renamed.get(name, name) not in self.effect_rules
-            ]
-            old.set_effects(actor, dict.fromkeys(gone))
-            actor.effects = {renamed.get(name, name): each for name, each in actor.effects.items()}
-            for effect, running in actor.effects.items():
-                rule = self.effect_rules[effect]
-                running.stacks = min(running.stacks, rule.get("max_stacks", 1))
-                if "pulse" in rule:
-                    running.until_pulse = min(running.until_pulse, rule["pulse"]["every_ticks"])
+            before = {name: old.limit(actor, name, self.most) for name in self.resources}
+            running, actor.effects, shared = actor.effects, {}, set()
+            for name, instances in running.items():
+                was, new = old.effect_rules[name], renamed.get(name, name)
+                if new in self.effect_rules:
+                    actor.effects[new] = list(carried(was, self.effect_rules[new], instances))
+                elif was.get("fill") == "share":
+                    shared |= {key for key, n in was.get("max", {}).items() if n not in (0, "+0%")}
             actor.counts = {} if rules_differ else actor.counts
+            list(map(fitted, [*actor.levels.values(), *actor.maximums.values()]))
+            for name in self.resources:
+                self.follow(actor, name, before[name], name in shared)
+                regens = (rules[name].get("regen") or {} for rules in self.resource_rules.values())
+                longest = max(regen.get("delay_ticks", 0) for regen in regens)
+                actor.delays[name] = timed(actor.delays[name], longest)
+            actor.countdown, actor.protection = timed(actor.countdown), timed(actor.protection)
             rule = self.attacker_rules or {"count": 0}
             latest = list(actor.attackers.items())[: rule["count"]]
-            actor.attackers = {attacker: min(left, rule["ticks"]) for attacker, left in latest}
+            actor.attackers = {attacker: timed(left, rule["ticks"]) for attacker, left in latest}

@@ -1,12 +1,12 @@
 """Applying, removing and reading effects."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from core.support.reference.actors import on_actor
 from core.support.reference.hits import Hits
 from core.support.reference.rulebook import named
-
-FOREVER = 65535
 
 
 @dataclass
@@ -20,7 +20,28 @@ class Running:
 
 
 def action_of(pulse):
-    return next(action for action in ("hit", "refill", "drain") if action in pulse)
+    return next((action for action in ("hit", "refill", "drain") if action in pulse), None)
+
+
+def own_amount(rule):
+    pulse = rule.get("pulse")
+    return pulse.get(action_of(pulse), 1) if pulse else 0
+
+
+def scales(rule, *keys):
+    """Whether its `max` or `stats` has "amount"."""
+    return any(
+        "amount" in str(n) for key in keys or ("max", "stats") for n in rule.get(key, {}).values()
+    )
+
+
+def has_sources(rule):
+    return bool(rule.get("pulse")) or rule.get("instances", 1) > 1
+
+
+def mean(old, old_weight, new, new_weight):
+    exact = Fraction(old * old_weight + new * new_weight, old_weight + new_weight)
+    return math.floor(exact) if new < old else math.ceil(exact)
 
 
 class Effects(Hits):
@@ -29,58 +50,98 @@ class Effects(Hits):
             return False
         actor, rule = self.actors[target], self.effect_rules[effect]
         pulse = rule.get("pulse", {})
-        if rule.get("hostile", "hit" in pulse) and not self.passage(
+        if rule.get("hostile", "hit" in pulse) and self.stopped_by(
             source, target, pulse.get("damage_type", "default"), team
         ):
             return False
         return not (
             effect in self.immune[actor.kind]
             or any(effect in self.effect_rules[other].get("cures", []) for other in actor.effects)
-            or (effect in actor.effects and rule.get("again") == "ignore")
         )
 
-    def apply(self, source, target, effect, ticks=None, amount=None, source_team=None):
+    def strength(self, rule, running):
+        if not rule.get("pulse"):
+            return running.amount if scales(rule, "stats") else 0
+        is_forever = running.left == self.most
+        return is_forever, running.amount * (1 if is_forever else running.left)
+
+    def renewed(self, rule, old, new):
+        """What an application makes of the instance that it finds, or None if it is refused."""
+        again, most_stacks = rule.get("again", "refresh"), rule.get("max_stacks", 1)
+        if again == "ignore":
+            return None
+        if again != "restart":
+            new.until_pulse = old.until_pulse
+        if again == "refresh" and most_stacks == 1 and old.amount != new.amount:
+            return new if self.strength(rule, new) >= self.strength(rule, old) else None
+        extends = again == "extend" and self.most not in (old.left, new.left)
+        if most_stacks > 1:
+            stacks = min(most_stacks, old.stacks + new.stacks)
+            new.amount, new.stacks = (
+                mean(old.amount, stacks - new.stacks, new.amount, new.stacks),
+                stacks,
+            )
+        elif extends:
+            new.amount = mean(old.amount, old.left, new.amount, new.left)
+        if again != "restart":
+            new.left = (
+                min(self.most - 1, old.left + new.left) if extends else max(old.left, new.left)
+            )
+        return new
+
+    def apply(self, source, target, effect, ticks=None, amount=None, source_team=None, stacks=1):
         effect = named(self.effect_names, effect)
         if not self.accepts(source, target, effect, source_team):
             return False
         actor, rule = self.actors[target], self.effect_rules[effect]
-        for cured in sorted(rule.get("cures", [])):
-            self.remove(target, cured)
-        if begins := effect not in actor.effects:
-            self.set_effects(actor, {effect: Running()})
-        running, again = actor.effects[effect], rule.get("again", "refresh")
-        length = ticks or (FOREVER if rule["ticks"] == "forever" else rule["ticks"])
-        if again == "restart":
-            running.left = length
-        elif again == "extend" and FOREVER not in (running.left, length):
-            running.left = min(FOREVER - 1, running.left + length)
+        pulse, stacks = rule.get("pulse"), min(stacks, rule.get("max_stacks", 1))
+        new = Running(ticks or (self.most if rule["ticks"] == "forever" else rule["ticks"]), stacks)
+        new.amount = own_amount(rule) if amount is None or not (pulse or scales(rule)) else amount
+        new.source = source if has_sources(rule) else 0
+        if pulse:
+            new.until_pulse = pulse["every_ticks"]
+            new.team = self.team(source) if source_team is None else source_team
+        instances, room = list(actor.effects.get(effect, [])), rule.get("instances", 1)
+        begins = not instances
+        found = [at for at, each in enumerate(instances) if room == 1 or each.source == source]
+        if found and rule.get("per") != "application":
+            instances[found[0]] = self.renewed(rule, instances[found[0]], new)
+            if instances[found[0]] is None:
+                return False
         else:
-            running.left = max(running.left, length)
-        running.stacks = min(running.stacks + 1, rule.get("max_stacks", 1))
-        if pulse := rule.get("pulse"):
-            if begins or again == "restart":
-                running.until_pulse = pulse["every_ticks"]
-            running.source = source
-            running.team = self.team(source) if source_team is None else source_team
-            running.amount = pulse[action_of(pulse)] if amount is None else amount
-        for name, added in rule.get("max", {}).items():
-            if rule.get("fill") and added > 0:
-                self.refill(target, name, added)
+            if len(instances) == room:
+                del instances[min(range(room), key=lambda at: instances[at].left)]
+            instances.append(new)
+        for other in sorted({*rule.get("cures", []), *rule.get("replaces", [])}):
+            self.remove(target, other)
+        self.set_effects(actor, {effect: instances})
+        for name in self.resources if rule.get("fill") is True and not begins else ():
+            times = stacks if rule.get("max_per_stack") else 1
+            self.add(actor, name, self.bonus(actor, effect, name) * times)
         return True
 
     @on_actor(False)
-    def remove(self, actor, effect):
-        if had := named(self.effect_names, effect) in actor.effects:
-            self.set_effects(actor, {named(self.effect_names, effect): None})
-        return had
+    def remove(self, actor, effect, source=None, stacks=None):
+        effect, kept, wanted = named(self.effect_names, effect), [], stacks or math.inf
+        instances = actor.effects.get(effect, [])
+        for each in instances:
+            lost = min(wanted, each.stacks) if source in (None, each.source) else 0
+            wanted -= lost
+            kept += [replace(each, stacks=each.stacks - lost)] if lost < each.stacks else []
+        if kept != instances:
+            self.set_effects(actor, {effect: kept})
+        return kept != instances
 
-    @on_actor(0)
+    @on_actor([])
+    def instances(self, actor, effect):
+        running = actor.effects.get(named(self.effect_names, effect), [])
+        return [(each.source, each.left, each.stacks, each.amount) for each in running]
+
     def remaining(self, actor, effect):
-        return actor.effects.get(named(self.effect_names, effect), Running()).left
+        return max((each[1] for each in self.instances(actor, effect)), default=0)
 
-    @on_actor(0)
     def stacks(self, actor, effect):
-        return actor.effects.get(named(self.effect_names, effect), Running()).stacks
+        return sum(each[2] for each in self.instances(actor, effect))
 
     @on_actor(())
     def effects(self, actor):

@@ -13,6 +13,10 @@ def merged(*tables):
             result.pop("amount", None), result.pop("every_ticks", None)
         if "amount" in table or "every_ticks" in table:
             result.pop("rate", None)
+        if "stat" in table:
+            result.pop("amount", None), result.pop("resource", None)
+        if "amount" in table or "resource" in table:
+            result.pop("stat", None)
         for key, value in table.items():
             if isinstance(value, dict) and isinstance(result.get(key), dict):
                 value = merged(result[key], value)
@@ -45,25 +49,45 @@ def named(names, name_or_number):
     return name_or_number if isinstance(name_or_number, str) else names[name_or_number]
 
 
+def chain(tables, name, key):
+    """The name's ancestors from the furthest, and then itself, without "default"."""
+    return (
+        [] if name == "default" else [*chain(tables, tables[name].get(key, "default"), key), name]
+    )
+
+
+def with_bases(stats):
+    return {
+        name: each if isinstance(each, dict) else {"base": each} for name, each in stats.items()
+    }
+
+
 class Rulebook:
     def __init__(self, file):
-        file = in_ticks(file, file.get("ticks_per_second"))
+        self.file, self.per_second = file, file.get("ticks_per_second")
+        self.most = 2**31 - 1 if file.get("bits") == 32 else 65535  # and forever
+        file = in_ticks(file, self.per_second)
+        kinds, damage = file.get("kinds", {}), file.get("damage", {})
         self.life = file.get("life", "health")
         self.resources = numbered(self.life, file["resources"])
-        self.kinds = numbered("default", file.get("kinds", {}))
-        self.damage_types = numbered("default", file.get("damage", {}))
+        self.kinds, self.damage_types = numbered("default", kinds), numbered("default", damage)
+        self.likes = {name: ["default", *chain(damage, name, "like")] for name in self.damage_types}
         self.effect_rules = file.get("effects", {})
-        self.effect_names = sorted(self.effect_rules)
+        self.effect_names, self.stats = sorted(self.effect_rules), sorted(file.get("stats", {}))
         self.attacker_rules = file.get("attackers")
         self.alliances = {frozenset(pair) for pair in file.get("teams", {}).get("allied", [])}
         self.resource_rules, self.respawn_rules, self.damage_rules, self.immune = {}, {}, {}, {}
+        self.stat_rules, self.kind_rules = {}, {}
         for kind in self.kinds:
-            own = file.get("kinds", {}).get(kind, {})
-            self.immune[kind] = set(own.get("effects", {}))
-            self.resource_rules[kind] = merged(file["resources"], own.get("resources", {}))
-            self.respawn_rules[kind] = merged(file.get("respawn", {}), own.get("respawn", {}))
-            shared, own = file.get("damage", {}), own.get("damage", {})
-            for name in self.damage_types:
-                defaults = merged(shared.get("default", {}), own.get("default", {}))
-                tables = defaults, shared.get(name, {}), own.get(name, {})
-                self.damage_rules[kind, name] = defaults if name == "default" else merged(*tables)
+            line = [file, *(kinds[name] for name in chain(kinds, kind, "extends"))]
+            can_have = merged(*(each.get("effects", {}) for each in line[1:]))
+            self.immune[kind] = {name for name in can_have if not can_have[name]}
+            self.resource_rules[kind] = merged(*(each.get("resources", {}) for each in line))
+            self.respawn_rules[kind] = merged(*(each.get("respawn", {}) for each in line))
+            self.stat_rules[kind] = merged(*(with_bases(each.get("stats", {})) for each in line))
+            self.kind_rules[kind] = merged(
+                *({key: each[key] for key in ("taken", "group") if key in each} for each in line)
+            )
+            for name, likes in self.likes.items():
+                tables = (each.get("damage", {}).get(like, {}) for like in likes for each in line)
+                self.damage_rules[kind, name] = merged(*tables)

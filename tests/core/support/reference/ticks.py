@@ -1,9 +1,10 @@
 """What a tick does, in order."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
-from core.support.reference.effects import FOREVER, Effects, action_of
+from core.support.reference.effects import Effects, action_of
 
 
 class Ticked(NamedTuple):
@@ -25,28 +26,28 @@ class Ticks(Effects):
                 if not actor.countdown:
                     self.come_back(actor)
                     ticked.returned.append(number)
-        for effect, number, running in self.running(by_row):
-            if pulse := self.effect_rules[effect].get("pulse"):
+        for effect, number, actor in self.running(by_row):
+            pulse = self.effect_rules[effect].get("pulse")
+            for running in actor.effects[effect] if pulse else ():
                 running.until_pulse -= 1
-                if not running.until_pulse:
+                if not running.until_pulse and effect in actor.effects:
                     running.until_pulse = pulse["every_ticks"]
                     amount, killed = self.pulse(pulse, number, running)
-                    if amount:
+                    if amount or not action_of(pulse):
                         ticked.pulses.append((effect, running.source, number, amount, killed))
-        for effect, number, running in self.running(by_row):
-            if running.left != FOREVER:
-                running.left -= 1
-            if not running.left:
-                self.remove(number, effect)
+        for effect, number, actor in self.running(by_row):
+            aged = [replace(i, left=i.left - (i.left != self.most)) for i in actor.effects[effect]]
+            self.set_effects(actor, {effect: [each for each in aged if each.left]})
+            if effect not in actor.effects:
                 ticked.ended.append((number, effect))
         return ticked
 
     def running(self, numbers):
         """Lazily, so that it passes over effects that a death has just ended."""
-        for effect in self.effect_names:
+        for effect in sorted({name for actor in self.actors.values() for name in actor.effects}):
             for number in numbers:
                 if effect in self.actors[number].effects:
-                    yield effect, number, self.actors[number].effects[effect]
+                    yield effect, number, self.actors[number]
 
     def live(self, actor):
         actor.protection = max(0, actor.protection - 1)
@@ -70,12 +71,12 @@ class Ticks(Effects):
 
     def pulse(self, rule, target, running):
         """How much it changed a level, and whether it killed."""
-        source, amount = running.source, min(65535, running.amount * running.stacks)
+        source, amount = running.source, min(self.most, running.amount * running.stacks)
         action, was_alive = action_of(rule), self.is_alive(target)
         if action == "hit":
             damage_type = rule.get("damage_type", "default")
             amount = self.hit(source, target, amount, damage_type, running.team, pulse=True)[0]
-        else:
+        elif action:
             amount = getattr(self, action)(target, rule.get("resource", self.life), amount)
             if action == "drain" and amount and was_alive:
                 self.credit(source, target, running.team)

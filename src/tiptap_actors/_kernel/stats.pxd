@@ -1,0 +1,8 @@
+cdef inline i64 base_stat_at(Rows rows, i64 row, i64 stat) noexcept
+@cython.locals(total=i64, percent=i64, instance=i64)
+cdef i64 stat_at(Rows rows, i64 row, i64 stat) noexcept
+cdef inline Modifier modifier_of(Rows rows, i64 effect, i64 target) noexcept
+@cython.locals(size=i64, most=i64)
+cdef inline i64 _floor_of_percent(i64 number, i64 percent) noexcept
+@cython.locals(is_own=cython.bint)
+cdef inline bint set_stat(Rows rows, i64 actor, i64 stat, i64 base) noexcept

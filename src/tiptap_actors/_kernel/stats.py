@@ -1,0 +1,65 @@
+"""A stat is a number that effects raise and lower while they run.
+
+Only an actor's own base is stored. The value is worked out at each read, so it cannot be left
+wrong when an effect ends: `floor((base + adds) * max(0, 100 + percents) / 100)`, held between the
+kind's limits. Each stack of each instance counts.
+"""
+
+from tiptap_actors._kernel.arithmetic import bit, quotient
+from tiptap_actors._kernel.bits import MAX_STAT, SATURATED_BITS
+from tiptap_actors._kernel.effect_sets import first_running, next_running
+from tiptap_actors._kernel.ids import find
+from tiptap_actors._kernel.instances import count_instances, instance_amount, instance_stacks
+from tiptap_actors._kernel.records import Modifier, address
+from tiptap_actors._kernel.rows import Rows
+
+
+def base_stat_at(rows: Rows, row: int, stat: int) -> int:
+    cell = rows.cell(stat, row)
+    if rows.has_own_stats[cell]:
+        return rows.own_stats[cell]
+    return rows.tables.stats[stat * rows.totals.kinds + rows.kind_at(row)].base
+
+
+def stat_at(rows: Rows, row: int, stat: int) -> int:
+    limits = address(rows.tables.stats[stat * rows.totals.kinds + rows.kind_at(row)])
+    total, percent = base_stat_at(rows, row, stat), 100
+    effect = first_running(rows, row, limits.changed_by)
+    while effect >= 0:
+        rule = address(rows.tables.effects[effect])
+        modifier = modifier_of(rows, effect, rows.totals.resources + stat)
+        for instance in range(count_instances(rows, row, rule)):
+            stacks = instance_stacks(rows, row, rule, instance)
+            amount = instance_amount(rows, row, rule, instance)
+            total += (modifier.add + modifier.per_amount * amount) * stacks
+            percent += modifier.percent * stacks
+        effect = next_running(rows, row, limits.changed_by, effect)
+    if percent != 100:
+        total = _floor_of_percent(total, max(percent, 0))
+    return min(max(total, limits.least), limits.most)
+
+
+def modifier_of(rows: Rows, effect: int, target: int) -> Modifier:
+    """`target` is a resource, or the number of resources plus a stat."""
+    return rows.tables.modifiers[target * rows.totals.effects + effect]
+
+
+def _floor_of_percent(number: int, percent: int) -> int:
+    """Exact wherever the result could be a stat. Beyond that it only avoids overflow."""
+    size = abs(number)
+    if (size | percent) > MAX_STAT and percent != 0:
+        most = quotient(bit(SATURATED_BITS), percent, True)
+        size = min(size, most)
+    size = quotient(size * percent, 100, number < 0)
+    return -size if number < 0 else size
+
+
+def set_stat(rows: Rows, actor: int, stat: int, base: int) -> bool:
+    """A base outside the range of a stat goes back to the kind's."""
+    row = find(rows, actor)
+    if row >= 0:
+        is_own = base + 1 >= -MAX_STAT and base <= MAX_STAT
+        rows.own_stats[rows.cell(stat, row)] = base if is_own else 0
+        rows.has_own_stats[rows.cell(stat, row)] = is_own
+        rows.edits += 1
+    return row >= 0

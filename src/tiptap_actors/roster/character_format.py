@@ -1,0 +1,238 @@
+"""A character is one actor as a dictionary of names and numbers, which a server stores as JSON.
+
+This module maps that dictionary to the cells of a row, and back. It is a stored format, and it may
+come back damaged, so reading checks every key. docs/characters.md lists the keys.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import msgspec
+import xxhash
+
+from tiptap_actors._kernel import bits
+from tiptap_actors._names import choices
+from tiptap_actors.errors import SnapshotError, short_repr
+from tiptap_actors.roster import checks
+from tiptap_actors.roster.columns import Placement
+from tiptap_actors.roster.layout import EffectNote
+from tiptap_actors.rules.model import MAX_STACKS, MAX_STAT, MIN_STAT, Model
+from tiptap_actors.rules.values import Path, dotted
+
+VERSION = 1
+ITSELF = -1  # as a source, until the actor has its id
+
+Cell = tuple[str, int, int]
+"""A column's name, a slot in it, and a value."""
+Views = Mapping[str, Any]
+"""Each saved column as a flat memoryview."""
+
+# The tables that list what an actor has by name, with their columns
+_TABLES = {"delays": "delays", "maximums": "own_maximums", "carries": "carries"}
+_OF_INSTANCES = {
+    "stacks": "stacks",
+    "amount": "amounts",
+    "next_pulse": "pulse_waits",
+    "source": "sources",
+    "source_team": "pulse_teams",
+}
+_OF_RULES = "version", "rules", "bits", "ticks_per_second", "names", "life"
+_KEYS = dict.fromkeys(
+    (*_OF_RULES, "kind", "team", "levels", "protection", "countdown", *_TABLES, "stats", "effects")
+)
+
+
+class Character(NamedTuple):
+    team: int
+    kind: int
+    cells: list[Cell]
+
+
+def fault(path: Path, problem: str) -> SnapshotError:
+    return SnapshotError(f"the character's {dotted(path)} {problem}")
+
+
+def wrong(table: Mapping[str, Any], path: Path, key: str, allowed: str) -> SnapshotError:
+    found = short_repr(table[key]) if key in table else "missing"
+    return fault((*path, key), f"is {found}; {allowed}")
+
+
+def whole(table: Mapping[str, Any], path: Path, key: str, low: int, high: int) -> int:
+    value = table.get(key)
+    if type(value) is not int or not low <= value <= high:
+        raise wrong(table, path, key, f"it must be a whole number, {low} to {high}")
+    return value
+
+
+def as_table(value: object, path: Path, known: Collection[str] | None = None) -> dict[str, Any]:
+    """The value, if it is a dictionary with no key that is not known."""
+    if not isinstance(value, dict):
+        raise fault(path, f"is {short_repr(value)}; it must be a dictionary")
+    for key in value if known is not None else ():
+        if key not in (known or ()):
+            allowed = choices(key, known) if known else "these rules have none"
+            raise fault(
+                (*path, key if isinstance(key, str) else short_repr(key)), f"is unknown; {allowed}"
+            )
+    return value
+
+
+def digest(names: Iterable[str]) -> str:
+    """Stands for all the effects or stats of the rules, of which a character lists only a few."""
+    return xxhash.xxh32_hexdigest("\n".join(sorted(names)).encode())
+
+
+class _Effect(NamedTuple):
+    ticks_slot: int
+    instances: int
+    fields: list[tuple[str, str, int, int, int]]  # key, column, first slot, least and most
+    keys: dict[str, None]
+    note: bytes  # as JSON, from which each export gets its own copy
+    rule: dict[str, Any]
+    outlasts_death: bool
+
+
+class CharacterFormat:
+    """Characters under one set of rules. With no model, only their layout is known."""
+
+    def __init__(self, placement: Placement, model: Model | None) -> None:
+        self.layout = layout = placement.layout
+        self.model, self.slots, self.limit = model, placement.slot_numbers, layout.limit
+        self.kinds = {name: number for number, name in enumerate(layout.kinds)}
+        self.of_rules = {
+            "version": VERSION,
+            "rules": layout.rules,
+            "bits": layout.bits,
+            "ticks_per_second": layout.ticks_per_second,
+            "names": digest(layout.effects) + digest(layout.stats),
+            "life": layout.resources[0],
+        }
+        self.tables = [(key, column, self.slots[column]) for key, column in _TABLES.items()]
+        self.longest_delays = {
+            name: checks.longest_delay(model, name) if model else self.limit
+            for name in layout.delays
+        }
+        notes, counts = layout.all_notes(), dict(layout.instances)
+        self.effects = {
+            name: self._effect(name, notes.get(name, EffectNote()), counts.get(name, 1))
+            for name in layout.effects
+        }
+
+    def _effect(self, name: str, note: EffectNote, instances: int) -> _Effect:
+        model, limit = self.model, self.limit
+        ranges = {
+            "stacks": (1, checks.most_stacks(model, name) if model else MAX_STACKS),
+            "next_pulse": (1, checks.longest_wait(model, name) if model else limit),
+            "source_team": (0, bits.TEAM_MASK),
+        }
+        fields = [
+            (key, column, self.slots[column][name], *ranges.get(key, (0, limit)))
+            for key, column in _OF_INSTANCES.items()
+            if name in self.slots[column]
+        ]
+        keys, text = (
+            dict.fromkeys(["remaining", *(each[0] for each in fields)]),
+            msgspec.json.encode(note),
+        )
+        keep = checks.effect_named(model, name).keep if model else True
+        first = self.slots["effect_ticks"][name]
+        return _Effect(first, instances, fields, keys, text, msgspec.json.decode(text), keep)
+
+    def write(self, views: Views, actor: int, kind: str, effects: Iterable[str]) -> dict[str, Any]:
+        """The dictionary of a spawned actor, given its kind and its running effects."""
+        row, step, layout = actor & bits.ROW_MASK, len(views["tags"]), self.layout
+        data: dict[str, Any] = self.of_rules.copy()
+        data["kind"], data["team"] = kind, views["tags"][row] & bits.TEAM_MASK
+        data["levels"] = dict(zip(layout.resources, views["levels"][row::step], strict=True))
+        if timer := views["timers"][row]:
+            data["protection" if views["levels"][row] else "countdown"] = timer
+        for key, column, slots in self.tables:
+            if slots and any(values := views[column][row::step]):
+                data[key] = {name: values[slot] for name, slot in slots.items() if values[slot]}
+        if layout.stats and any(has_own := views["has_own_stats"][row::step]):
+            bases = views["own_stats"][row::step]
+            data["stats"] = {name: bases[at] for at, name in enumerate(layout.stats) if has_own[at]}
+        if effects:
+            data["effects"] = {name: self._write_effect(views, actor, name) for name in effects}
+        return data
+
+    def _write_effect(self, views: Views, actor: int, name: str) -> dict[str, Any]:
+        effect, step, instances = self.effects[name], len(views["tags"]), []
+        first = actor & bits.ROW_MASK
+        for cell in range(first, first + effect.instances * step, step):
+            if not (ticks := views["effect_ticks"][effect.ticks_slot * step + cell]):
+                break
+            instance = {"remaining": "forever" if ticks == self.limit else ticks}
+            for key, column, slot, _, _ in effect.fields:
+                instance[key] = views[column][slot * step + cell]
+            if "source" in instance:
+                instance["source"] = "self" if instance["source"] == actor else "world"
+            instances.append(instance)
+        return {"instances": instances, "rule": msgspec.json.decode(effect.note)}
+
+    def read(self, data: dict[str, Any]) -> Character:
+        """Raises SnapshotError, naming the key, unless a roster could have written this."""
+        as_table(data, (), _KEYS)
+        for key, value in self.of_rules.items():
+            if data.get(key) != value:
+                raise wrong(data, (), key, f"under its rules it must be {value!r}")
+        kind = self.kinds.get(data["kind"]) if isinstance(data.get("kind"), str) else None
+        if kind is None:
+            raise wrong(data, (), "kind", choices(data.get("kind"), self.kinds))
+        limit, slots = self.limit, self.slots["levels"]
+        levels = as_table(data.get("levels"), ("levels",), slots)
+        cells = [("levels", at, whole(levels, ("levels",), n, 0, limit)) for n, at in slots.items()]
+        is_alive = cells[bits.LIFE][2] != 0
+        timer, other = ("protection", "countdown") if is_alive else ("countdown", "protection")
+        if other in data:
+            raise wrong(data, (), other, f"one who is {'alive' if is_alive else 'down'} has none")
+        cells.append(("timers", 0, whole(data, (), timer, 0, limit) if timer in data else 0))
+        for key, column, slots in self.tables:
+            if key in data:
+                for name in (table := as_table(data[key], (key,), slots)):
+                    most = self._most(key, name, kind)
+                    cells.append((column, slots[name], whole(table, (key,), name, 0, most)))
+        if "stats" in data:
+            slots = self.slots["own_stats"]
+            for name in (table := as_table(data["stats"], ("stats",), slots)):
+                base = whole(table, ("stats",), name, MIN_STAT, MAX_STAT)
+                cells += ("own_stats", slots[name], base), ("has_own_stats", slots[name], 1)
+        if "effects" in data:
+            for name, entry in as_table(data["effects"], ("effects",), self.effects).items():
+                self._read_effect(name, entry, is_alive, cells)
+        return Character(whole(data, (), "team", 0, bits.TEAM_MASK), kind, cells)
+
+    def _most(self, key: str, name: str, kind: int) -> int:
+        if key != "carries":
+            return self.longest_delays[name] if key == "delays" else self.limit
+        if not self.model:
+            return bits.NARROW_LIMIT
+        resource, _, direction = name.rpartition(".")
+        drift = getattr(self.model.kinds[kind].resources[self.slots["levels"][resource]], direction)
+        return int(drift.rate.denominator - 1) if drift and drift.rate else 0
+
+    def _read_effect(self, name: str, entry: Any, is_alive: bool, cells: list[Cell]) -> None:
+        effect, path = self.effects[name], ("effects", name)
+        instances = as_table(entry, path, ("instances", "rule")).get("instances")
+        if not (is_alive or effect.outlasts_death):
+            raise fault(path, "ends at death, but the character is down")
+        if self.model and entry.get("rule") != effect.rule:
+            raise wrong(
+                entry, path, "rule", f"under its rules it must be {short_repr(effect.rule)}"
+            )
+        if not isinstance(instances, list) or not 1 <= len(instances) <= effect.instances:
+            raise wrong(entry, path, "instances", f"it must be a list of 1 to {effect.instances}")
+        for number, instance in enumerate(instances):
+            place = "effects", name, "instances", number
+            is_forever = as_table(instance, place, effect.keys).get("remaining") == "forever"
+            ticks = (
+                self.limit if is_forever else whole(instance, place, "remaining", 1, self.limit - 1)
+            )
+            cells.append(("effect_ticks", effect.ticks_slot + number, ticks))
+            for key, column, slot, least, most in effect.fields:
+                if key != "source":
+                    cells.append((column, slot + number, whole(instance, place, key, least, most)))
+                elif instance.get(key) == "self":
+                    cells.append((column, slot + number, ITSELF))
+                elif instance.get(key) != "world":
+                    raise wrong(instance, place, key, 'it must be "self" or "world"')

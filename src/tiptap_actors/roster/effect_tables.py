@@ -1,0 +1,107 @@
+"""This module builds the kernel's records of effects, and its sets of them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiptap_actors._kernel import bits, records
+from tiptap_actors.roster.columns import Placement
+from tiptap_actors.rules.model import Effect, Model
+
+_AGAIN = {
+    "refresh": bits.REFRESH,
+    "extend": bits.EXTEND,
+    "restart": bits.RESTART,
+    "ignore": bits.IGNORE,
+}
+_ACTIONS = {
+    "hit": bits.PULSE_HIT,
+    "refill": bits.PULSE_REFILL,
+    "drain": bits.PULSE_DRAIN,
+    "report": bits.PULSE_REPORT,
+}
+_FILLS = {False: bits.NO_FILL, True: bits.FILL_UP, "share": bits.FILL_SHARE}
+
+
+class EffectSets:
+    """Gives each distinct set of effects its place in the kernel's `sets`."""
+
+    def __init__(self, model: Model) -> None:
+        self.words = -(-len(model.effects) // bits.WORD_BITS)
+        self._numbers = {name: number for number, name in enumerate(model.effect_names)}
+        self._places = {0: bits.NO_EFFECTS}
+
+    def where(self, flags: Iterable[object]) -> int:
+        """The set of the effects for which a flag is true."""
+        return self._place(sum(1 << number for number, flag in enumerate(flags) if flag))
+
+    def named(self, names: Iterable[str]) -> int:
+        return self._place(sum(1 << self._numbers[name] for name in set(names)))
+
+    def _place(self, members: int) -> int:
+        return self._places.setdefault(members, len(self._places) * self.words)
+
+    def array(self) -> NDArray[np.uint64]:
+        size = self.words * bits.WORD_BYTES
+        data = b"".join(members.to_bytes(size, "little") for members in self._places)
+        return np.frombuffer(data, np.uint64).copy()
+
+
+def modifiers(model: Model) -> NDArray[np.int64]:
+    """The fields of a `Modifier`, by resource and after those by stat, and then by effect."""
+    resources, stats = model.resource_names, model.stat_names
+    shape = len(resources) + len(stats), len(model.effects), len(records.Modifier._fields)
+    table = np.zeros(shape, np.int64)
+    for number, effect in enumerate(model.effects):
+        for each in effect.maximums(resources):
+            table[resources.index(each.name), number] = each[1:]
+        for each in effect.stats:
+            table[len(resources) + stats.index(each.name), number] = each[1:]
+    return table
+
+
+def effect_rules(model: Model, placement: Placement, sets: EffectSets) -> list[records.EffectRule]:
+    effects = dict(zip(model.effect_names, model.effects, strict=True))
+    cured_by: dict[str, list[str]] = {name: [] for name in effects}
+    for name, effect in effects.items():
+        for cured in effect.cures:
+            cured_by[cured].append(name)
+
+    def rule(name: str, effect: Effect) -> records.EffectRule:
+        def slot(column: str) -> int:
+            return placement.slot_numbers[column].get(name, bits.NONE)
+
+        pulse = effect.pulse
+        return records.EffectRule(
+            ticks=effect.ticks,
+            again=_AGAIN[effect.again],
+            instances=effect.instances,
+            per_source=effect.per == "source",
+            max_stacks=effect.max_stacks,
+            amount=pulse.amount if pulse else 0,
+            winner=_winner(effect),
+            ticks_slot=slot("effect_ticks"),
+            stack_slot=slot("stacks"),
+            amount_slot=slot("amounts"),
+            source_slot=slot("sources"),
+            pulse_slot=slot("pulse_waits"),
+            is_hostile=effect.hostile,
+            changes_maximums=bool(effect.maximums(model.resource_names)),
+            max_per_stack=effect.max_per_stack,
+            fill=_FILLS[effect.fill],
+            ends=sets.named((*effect.cures, *effect.replaces)),
+            refused_by=sets.named(cured_by[name]),
+            pulse_every_ticks=pulse.every_ticks if pulse else 0,
+            pulse_action=_ACTIONS[pulse.action] if pulse else bits.NONE,
+            pulse_resource=model.resource_names.index(pulse.resource) if pulse else bits.NONE,
+            damage_type=model.damage_type_names.index(pulse.damage_type) if pulse else 0,
+        )
+
+    return [rule(name, effect) for name, effect in effects.items()]
+
+
+def _winner(effect: Effect) -> int:
+    if effect.pulse:
+        return bits.LARGER_TOTAL
+    return bits.LARGER_AMOUNT if any(each.per_amount for each in effect.stats) else bits.NEWER
