@@ -7,14 +7,28 @@ from typing import Any
 from tiptap_actors import Rules, RulesError
 from tiptap_actors.cli import options
 from tiptap_actors.cli.output import NO, Answer, CommandError, counted, table
+from tiptap_actors.rules import writing
+from tiptap_actors.rules.model import MAX_STAT, MIN_STAT, Model
+from tiptap_actors.rules.rules import model_of
 
 SUMMARY = "validate a rule file, and show each kind's resolved rules"
 
 _RELATIONS = ("enemy", "self", "ally")
+# For each of a kind's tables: the columns that it always has, and those that it may
+_TITLES = (
+    (("resource", "max", "spawn", "regen", "decay", "notes"), ()),
+    (("stat", "base"), ("min", "max")),
+    (("damage", "absorb", "flat", *_RELATIONS), ("resist", "notes")),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_rules_arguments(parser)
+    parser.add_argument(
+        "--full",
+        action="store_true",
+        help="show all of each kind, not only how it differs from default",
+    )
 
 
 def run(arguments: argparse.Namespace) -> Answer:
@@ -26,33 +40,56 @@ def run(arguments: argparse.Namespace) -> Answer:
     data = {
         "file": arguments.rules,
         "fingerprint": f"{rules.fingerprint:016x}",
-        "kinds": {kind: rules.resolved(kind) for kind in kinds},
+        "kinds": {kind: rules.resolved(kind) for kind in kinds if arguments.json},
     }
-    return Answer(data, _lines(data, rules.resolved()))
+    is_full = arguments.full or arguments.kind is not None
+    return Answer(data, _lines(data, model_of(rules), kinds, is_full))
 
 
-def _lines(data: dict[str, Any], shared: dict[str, Any]) -> Iterator[str]:
+def _lines(data: dict[str, Any], model: Model, kinds: list[str], is_full: bool) -> Iterator[str]:
     yield f"{data['file']} is valid. Fingerprint: {data['fingerprint']}"
-    yield from _shared(shared)
-    for kind, rules in data["kinds"].items():
-        immune = ", ".join(name for name, rule in rules["effects"].items() if not rule)
+    yield from _shared(writing.tables(model, 0))
+    numbers = {name: number for number, name in enumerate(model.kind_names)}
+    default = _summary(model, 0)
+    for kind in kinds:
+        facts, *tables = _summary(model, numbers[kind])
+        if not is_full and kind != "default":
+            facts, *tables = (
+                [row for row in rows if row not in usual]
+                for rows, usual in zip((facts, *tables), default, strict=True)
+            )
         yield ""
-        yield f"Kind {kind}: {_respawn(rules['respawn'])}" + (immune and f"; immune to {immune}")
-        yield ""
-        yield from table(
-            ("resource", "max", "spawn", "regen", "decay", "notes"),
-            (_resource(name, rule, rules["life"]) for name, rule in rules["resources"].items()),
-        )
-        yield ""
-        yield from _table_of_what_is_set(
-            ("damage", "absorb", "flat", *_RELATIONS),
-            ("resist", "notes"),
-            [_damage(name, rule) for name, rule in rules["damage"].items()],
-        )
+        otherwise = "as default, but for" if any(tables) else "as default"
+        yield f"Kind {kind}: {'; '.join(facts) or otherwise}"
+        for (always, optional), rows in zip(_TITLES, tables, strict=True):
+            if rows:
+                yield ""
+                yield from _table_of_what_is_set(always, optional, rows)
+
+
+def _summary(model: Model, number: int) -> tuple[list[Any], ...]:
+    """A kind's facts, and the rows of each of its tables."""
+    rules, kind, default = writing.of_kind(model, number), model.kinds[number], model.kinds[0]
+    facts = [_respawn(rules["respawn"])]
+    if kind.immune:
+        facts.append(f"immune to {', '.join(kind.immune)}")
+    if kind.taken or default.taken or kind.group:
+        group = f" in group {kind.group}" if kind.group else ""
+        facts.append(f"takes {_factors(rules['taken']) if kind.taken else 'x1'}{group}")
+    if kind.game != "{}":
+        facts.append(f"game {kind.game}")
+    return (
+        facts,
+        [_resource(name, rule, rules["life"]) for name, rule in rules["resources"].items()],
+        [_stat(name, rule) for name, rule in rules.get("stats", {}).items()],
+        [_damage(name, rule) for name, rule in rules["damage"].items()],
+    )
 
 
 def _shared(rules: dict[str, Any]) -> Iterator[str]:
     """What is the same for every kind."""
+    if "bits" in rules:
+        yield f"Levels, amounts and times: {rules['bits']} bits"
     if "ticks_per_second" in rules:
         yield f"Ticks: {rules['ticks_per_second']} a second"
     if attackers := rules.get("attackers"):
@@ -65,7 +102,7 @@ def _shared(rules: dict[str, Any]) -> Iterator[str]:
         yield f"The game's own keys: {', '.join(rules['game'])}"
     if effects := [_effect(name, rule) for name, rule in rules["effects"].items() if rule]:
         yield ""
-        optional = ("pulse", "dealt", "taken", "max", "notes")
+        optional = ("pulse", "dealt", "taken", "max", "stats", "notes")
         yield from _table_of_what_is_set(("effect", "ticks", "again"), optional, effects)
 
 
@@ -95,8 +132,13 @@ def _resource(name: str, rule: dict[str, Any], life: str) -> tuple[object, ...]:
     return name, rule["max"], rule.get("spawn", rule["max"]), *drifts, _listed(notes)
 
 
+def _stat(name: str, rule: dict[str, int]) -> tuple[object, ...]:
+    limits = ("-" if rule[key] in (MIN_STAT, MAX_STAT) else rule[key] for key in ("min", "max"))
+    return name, rule["base"], *limits
+
+
 def _flags(rule: dict[str, Any], *keys: str) -> list[str]:
-    return [key for key in keys if rule[key]]
+    return [key for key in keys if rule.get(key)]
 
 
 def _listed(parts: Iterable[str]) -> str:
@@ -124,26 +166,43 @@ def _damage(name: str, rule: dict[str, Any]) -> tuple[object, ...]:
     ]
     flat = rule["flat"]
     if isinstance(flat, dict):
-        flat = f"{flat['amount']} leak {flat['leak']}"
-    resist = "half at {half_at} {resource}".format_map(rule["resist"]) if rule["resist"] else "-"
+        leak = f" leak {flat['leak']}" if flat["leak"] else ""
+        flat = f"{flat.get('stat', flat.get('amount'))}{leak}"
+    resist = rule["resist"] or "-"
+    if isinstance(resist, dict):
+        resist = f"half at {resist['half_at']} {resist.get('stat', resist.get('resource'))}"
     notes = [f"floor {rule['floor']}"] if rule["floor"] else []
     notes += _flags(rule, "ignores_protection", "needs_living_source")
     return name, ", then ".join(layers) or "-", flat, *relations, resist, _listed(notes)
 
 
 def _effect(name: str, rule: dict[str, Any]) -> tuple[object, ...]:
-    additions = _listed(f"{resource} {added:+}" for resource, added in rule["max"].items())
     notes = [f"{rule['max_stacks']} stacks"] if rule["max_stacks"] > 1 else []
-    notes += _flags(rule, "keep", "hostile", "fill")
-    notes += [f"cures {cured}" for cured in rule["cures"]]
-    payload = _pulse(rule["pulse"]), _factors(rule["dealt"]), _factors(rule["taken"]), additions
-    return name, rule["ticks"], rule["again"], *payload, _listed(notes)
+    if "instances" in rule:
+        notes.append(f"{rule['instances']} instances by {rule.get('per', 'source')}")
+    notes += _flags(rule, "keep", "hostile", "max_per_stack")
+    notes += {False: [], True: ["fill"], "share": ["fill share"]}[rule["fill"]]
+    notes += [f"healed {_factors(rule['healed'])}"] if "healed" in rule else []
+    notes += [f"{key} {rule[key]}" for key in ("group", "ends_with") if key in rule]
+    notes += [f"{key} {other}" for key in ("cures", "replaces") for other in rule.get(key, ())]
+    factors = _factors(rule["dealt"]), _factors(rule["taken"])
+    modifiers = _modifiers(rule["max"]), _modifiers(rule.get("stats", {}))
+    again = rule.get("again", "-")
+    return name, rule["ticks"], again, _pulse(rule["pulse"]), *factors, *modifiers, _listed(notes)
+
+
+def _modifiers(by_name: dict[str, int | str]) -> str:
+    return _listed(
+        f"{name} {n:+}" if isinstance(n, int) else f"{name} {n}" for name, n in by_name.items()
+    )
 
 
 def _pulse(rule: Any) -> str:
     if not rule:
         return "-"
-    action = next(key for key in ("hit", "refill", "drain") if key in rule)
+    action = next((key for key in ("hit", "refill", "drain") if key in rule), None)
+    if action is None:
+        return f"report {_every(rule['every_ticks'])}"
     what = rule["damage_type" if action == "hit" else "resource"]
     return f"{action} {rule[action]} {what} {_every(rule['every_ticks'])}"
 

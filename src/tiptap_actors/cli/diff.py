@@ -1,6 +1,7 @@
-"""The `diff` command lists the values on which two snapshots, or two replays, disagree."""
+"""The `diff` command lists the values on which two snapshots, replays or rule files differ."""
 
 import argparse
+import json
 from collections.abc import Iterator
 from heapq import merge
 from itertools import groupby, islice
@@ -11,7 +12,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from tiptap_actors.cli import options, stored
+from tiptap_actors import Rules
+from tiptap_actors.cli import options, rule_changes, stored
 from tiptap_actors.cli.output import (
     NO,
     OK,
@@ -25,20 +27,23 @@ from tiptap_actors.cli.output import (
 from tiptap_actors.rollback import Difference, diff
 from tiptap_actors.rollback.recording import Recording
 from tiptap_actors.rollback.results import MAX_DIFFERENCES, first_unequal
+from tiptap_actors.rules.rules import model_of
 
-SUMMARY = "compare two snapshots or replays; exit 0 if the same, 1 if not"
+SUMMARY = "compare two snapshots, replays or rule files; exit 0 if the same, 1 if not"
 
 _BYTES_SHOWN = 8
 _TICKS_AT_ONCE = 1024
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("left", metavar="LEFT", help=stored.HELP)
+    parser.add_argument("left", metavar="LEFT", help=f"{stored.HELP}, or a .toml rule file")
     parser.add_argument("right", metavar="RIGHT", help="another of the same sort")
     options.add_limit_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> Answer:
+    if any(name.lower().endswith(".toml") for name in (arguments.left, arguments.right)):
+        return _between_rule_files(arguments)
     left, right = stored.load(arguments.left), stored.load(arguments.right)
     if left.format != right.format:
         raise CommandError(
@@ -56,7 +61,41 @@ def run(arguments: argparse.Namespace) -> Answer:
         "count_is_exact": len(found) < MAX_DIFFERENCES,
         "differences": [msgspec.structs.asdict(each) for each in listed],
     }
-    return Answer(data, _lines(data, listed), NO if found else OK)
+    return Answer(data, _lines(data, [_row(each) for each in listed]), NO if found else OK)
+
+
+def _between_rule_files(arguments: argparse.Namespace) -> Answer:
+    old, new = Rules.load(arguments.left), Rules.load(arguments.right)
+    found = list(rule_changes.changes(model_of(old), model_of(new)))
+    listed = found[: arguments.limit]
+    data = {
+        "left": arguments.left,
+        "right": arguments.right,
+        "count": len(found),
+        "count_is_exact": True,
+        "differences": [each._asdict() for each in listed],
+        "migration_would": list(rule_changes.adjustments(old, new)),
+        "migration_would_refuse": list(rule_changes.refusals(old, new)),
+    }
+    rows = [
+        (
+            key,
+            *(
+                "absent" if v is None else json.dumps(v, ensure_ascii=False).strip('"')
+                for v in values
+            ),
+        )
+        for key, *values in listed
+    ]
+    lines = list(_lines(data, rows))
+    for key in ("migration_would", "migration_would_refuse"):
+        if data[key]:
+            lines += (
+                "",
+                f"{key.replace('_', ' ').capitalize()}:",
+                *(f"- {each}" for each in data[key]),
+            )
+    return Answer(data, lines, NO if found else OK)
 
 
 def _between_replays(left: Recording, right: Recording) -> Iterator[Difference]:
@@ -106,7 +145,7 @@ def _unequal(a: NDArray[Any], b: NDArray[Any]) -> Iterator[tuple[tuple[int, ...]
             yield place, a.item(place), b.item(place)
 
 
-def _lines(data: dict[str, Any], listed: list[Difference]) -> Iterator[str]:
+def _lines(data: dict[str, Any], listed: list[tuple[str, ...]]) -> Iterator[str]:
     if not data["count"]:
         yield "{left} and {right} are the same".format_map(data)
         return
@@ -115,7 +154,7 @@ def _lines(data: dict[str, Any], listed: list[Difference]) -> Iterator[str]:
     yield f"{at_least}{how_many} between {data['left']} (left) and {data['right']} (right)"
     if listed:
         yield ""
-        yield from table(("place", "left", "right"), map(_row, listed))
+        yield from table(("place", "left", "right"), listed)
     yield from left_out(data["count"], len(listed), "difference")
 
 

@@ -9,7 +9,7 @@ from tiptap_actors._names import choices, composed
 from tiptap_actors.cli.output import CommandError
 from tiptap_actors.errors import short_repr
 
-MAX_LEVEL = 65535
+LARGEST = 2**31 - 1
 
 # Fraction alone would also take 1e999999999, and work on it for minutes.
 _RATE = re.compile(r"[0-9]{1,9}(/[1-9][0-9]{0,8})?|[0-9]{0,9}\.[0-9]{1,18}")
@@ -21,7 +21,7 @@ def whole_number(low: int, high: int, word: str | None = None) -> Callable[[str]
     def read(text: str) -> int | None:
         if text == word:
             return None
-        if re.fullmatch(r"[0-9]{1,18}", text) and low <= int(text) <= high:
+        if re.fullmatch(r"-?[0-9]{1,18}", text) and low <= int(text) <= high:
             return int(text)
         allowed = f"a whole number from {low} to {high}" + (f", or {word}" if word else "")
         raise argparse.ArgumentTypeError(f"{short_repr(text)} is not {allowed}")
@@ -37,17 +37,24 @@ def positive(text: str) -> Fraction:
     )
 
 
-def starting_level(text: str) -> tuple[str, int | None]:
-    """A resource's name and its level, which is None for the kind's maximum."""
-    name, _, level = text.rpartition("=")
-    if not name:
-        raise argparse.ArgumentTypeError(f"{short_repr(text)} is not like armor=50 or armor=max")
-    return name, whole_number(0, MAX_LEVEL, "max")(level)
+def setting(
+    example: str, low: int, word: str | None = None
+) -> Callable[[str], tuple[str, int | None]]:
+    """A reader of `NAME=NUMBER`. It reads `word` as None."""
+
+    def read(text: str) -> tuple[str, int | None]:
+        name, _, number = text.rpartition("=")
+        if not name:
+            raise argparse.ArgumentTypeError(f"{short_repr(text)} is not like {example}")
+        return name, whole_number(low, LARGEST, word)(number)
+
+    return read
 
 
 def known_name(name: str, known: Sequence[str], what: str) -> str:
     if composed(name) not in known:
-        raise CommandError(f"{what} is {short_repr(name)}; {choices(name, known)}")
+        allowed = choices(name, known) if known else "the rules have none"
+        raise CommandError(f"{what} is {short_repr(name)}; {allowed}")
     return composed(name)
 
 

@@ -3,7 +3,7 @@
 Hit n, counting from 0, lands after `floor(n * ticks_per_hit)` ticks. "Never" has two proofs:
 
 - A hit deals nothing. No layer softened it and still it cost no life, so no later one can, unless
-  a resource that resists it decays.
+  a resource that resists it decays or the target has effects.
 - The target's whole state repeats after two hits from which the same hits, regen and decay follow.
 """
 
@@ -16,6 +16,8 @@ from itertools import count, islice
 from typing import Any, Literal, NamedTuple
 
 from tiptap_actors import WORLD, Roster, Rules
+from tiptap_actors.rules.rules import model_of
+from tiptap_actors.rules.writing import of_kind
 
 _STEPS_PER_TURN = 4096
 
@@ -27,6 +29,9 @@ class Trial(NamedTuple):
     amount: int
     ticks_per_hit: Fraction
     start: Mapping[str, int | None]
+    stats: Mapping[str, int]
+    effects: Sequence[tuple[str, int | None]]
+    """Each is applied for ever, with this amount."""
 
 
 class Case(NamedTuple):
@@ -44,7 +49,10 @@ class Outcome(NamedTuple):
 
 def outcomes(trial: Trial, cases: Sequence[Case], timeout_seconds: float) -> list[Outcome]:
     """One for each case, "unknown" if time ran out. They take turns, so none starves the rest."""
-    resolved = {kind: trial.rules.resolved(kind) for kind in {case.kind for case in cases}}
+    model, wanted = model_of(trial.rules), {case.kind for case in cases}
+    resolved = {
+        kind: of_kind(model, at) for at, kind in enumerate(model.kind_names) if kind in wanted
+    }
     deadline = time.monotonic() + timeout_seconds
     waiting = deque((case, _simulate(trial, case, resolved[case.kind])) for case in cases)
     decided = {}
@@ -60,10 +68,16 @@ def outcomes(trial: Trial, cases: Sequence[Case], timeout_seconds: float) -> lis
 def _simulate(trial: Trial, case: Case, kind: dict[str, Any]) -> Iterator[Outcome | None]:
     """Yields None after each tick and hit, until it has the outcome."""
     damage = kind["damage"][case.damage_type]
-    defences = [*damage["absorb"], *filter(None, [damage["resist"]])]
-    watched = [kind["life"], *(defence["resource"] for defence in defences)]
+    resisting = (damage["resist"] or {}).get("resource")
+    watched = [
+        kind["life"],
+        *(layer["resource"] for layer in damage["absorb"]),
+        *filter(None, [resisting]),
+    ]
+    if trial.effects:  # which may pulse on any resource, or end with it
+        watched = list(trial.rules.resources)
     roster, target = _target(trial, case.kind, watched)
-    resistance_decays = damage["resist"] and kind["resources"][watched[-1]]["decay"]
+    may_weaken = trial.effects or (resisting and kind["resources"][resisting]["decay"])
     drifts = [kind["resources"][name][key] for name in watched for key in ("regen", "decay")]
     intervals = [drift.get("every_ticks", 1) for drift in drifts if drift]
     ticks, hits_in_those = trial.ticks_per_hit.as_integer_ratio()
@@ -73,11 +87,13 @@ def _simulate(trial: Trial, case: Case, kind: dict[str, Any]) -> Iterator[Outcom
     saved_levels, saved_state = None, None
     for hits in count(1):
         now = (hits - 1) * ticks // hits_in_those
-        while intervals and roster.elapsed < now:
-            roster.tick()
+        while (intervals or trial.effects) and roster.elapsed < now:
+            if any(pulse.killed for pulse in roster.tick().pulses):
+                yield Outcome("kill", hits - 1, roster.elapsed)
+                return
             yield None
         hit = roster.hit(WORLD, target, trial.amount, case.damage_type)
-        if hit.killed or not (hit.dealt or resistance_decays):
+        if hit.killed or not (hit.dealt or may_weaken):
             yield Outcome("kill", hits, now) if hit.killed else Outcome("never")
             return
         if hits % period == 0:
@@ -102,6 +118,10 @@ def _target(trial: Trial, kind: str, watched: Sequence[str]) -> tuple[Roster, in
     roster = Roster(trial.rules, 1)
     actor = roster.spawn(kind=kind)
     roster.unprotect(actor)
+    for name, base in trial.stats.items():
+        roster.set_stat(actor, name, base)
+    for name, amount in trial.effects:
+        roster.apply(WORLD, actor, name, trial.rules.limit, amount)
     # Other resources, such as stamina, affect no hit. At their maximum they stay as they are.
     resting = {name: None for name in trial.rules.resources if name not in watched}
     for name, level in (dict(trial.start) | resting).items():
