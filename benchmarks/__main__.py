@@ -19,6 +19,7 @@ SECTIONS = [
     "matches",
     "calls",
     "roster_calls",
+    "rpg",
     "batches",
     "reads",
     "ticks",
