@@ -1,12 +1,11 @@
 """A mutated character is refused with nothing changed, or gives an actor that is valid in play."""
 
 import pytest
-from core.support.heroes import RULES, patch, veteran
+from core.support.heroes import PATCHED, RULES, veteran
 from fuzz.support import cases, invariants
 
 from tiptap_actors import Roster, SnapshotError
 
-PATCHED = patch(("ticks_per_second = 20", "ticks_per_second = 7"), ("instances = 3, ", ""))
 VALUES = (
     0,
     1,

@@ -1,6 +1,7 @@
 """Mutated snapshots and replays raise SnapshotError and change nothing, or give a sound game."""
 
 import pytest
+from core.support import heroes
 from core.support.games import GOLDEN
 from fuzz.support import cases, invariants, mutations
 from rollback.support import museum
@@ -65,10 +66,10 @@ def play_on(lcg, game):
         assert generator.integers(3, size=700).max() < 3
 
 
-def fuzz_rosters(count, original, own_rules, patched_rules, migrate):
+def fuzz_rosters(count, original, own_rules, patched_rules, migrate, capacity=5):
     def case(lcg):
         rules = lcg.pick([own_rules, patched_rules]) if migrate else own_rules
-        roster = Roster(rules, lcg.pick([5, 6, 65]) if migrate else 5)
+        roster = Roster(rules, lcg.pick([5, 6, 65]) if migrate else capacity)
         roster.spawn(team=9)
         data = mutations.of_roster(lcg, original)
         if refusal := refused(roster, lambda: roster.restore(data, **options(migrate))):
@@ -94,6 +95,13 @@ def test_fuzz_combat_snapshots(migrate):
     if not migrate:
         checks += ["carries more", "ends at death", "stacks", "than the rules allow"]
     cases.assert_reached(outcomes, *ENVELOPE_CHECKS, "free but not blank", *checks)
+
+
+@pytest.mark.parametrize("migrate", [False, True], ids=["exact", "migrate"])
+def test_fuzz_rpg_snapshots(migrate):
+    original = (GOLDEN / "roster_v3.bin").read_bytes()
+    outcomes = fuzz_rosters(300, original, heroes.RULES, heroes.PATCHED, migrate, capacity=4)
+    cases.assert_reached(outcomes, "a negative level", "base of a stat", "matches no effect")
 
 
 @pytest.mark.parametrize("migrate", [False, True], ids=["exact", "migrate"])

@@ -1,4 +1,4 @@
-cdef bytes _BIT_NUMBERS
+cdef int _BIT_NUMBERS[BIT_HASH]
 
 cdef Value taken(Value level, Value amount) noexcept
 cdef Value excess(Value level, Value limit) noexcept

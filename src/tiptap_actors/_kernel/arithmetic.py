@@ -84,11 +84,11 @@ def without_lowest(members: int) -> int:
     return members & (members - 1)
 
 
-def _bit_numbers() -> bytes:
-    numbers = bytearray(BIT_HASH)
+def _bit_numbers() -> tuple[int, ...]:
+    numbers = [0] * BIT_HASH
     for number in range(WORD_BITS):
         numbers[bit(number) % BIT_HASH] = number
-    return bytes(numbers)
+    return tuple(numbers)
 
 
 _BIT_NUMBERS = _bit_numbers()

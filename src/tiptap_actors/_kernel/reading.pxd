@@ -1,4 +1,4 @@
-cdef int read(Rows rows, int field, i64 actor, i64 which, int if_stale) noexcept
+cdef inline int read(Rows rows, int field, i64 actor, i64 which, int if_stale) noexcept
 cdef inline int read_row(Rows rows, int field, i64 row, i64 which) noexcept
 @cython.locals(found=cython.bint, start=i64, stop=i64)
 cdef bint read_each(Rows rows, int field, Argument actors, Argument which, out) noexcept
@@ -23,3 +23,8 @@ cdef void kinds_of_rows(Rows rows, i64* numbers, i64 count) noexcept
 cdef tuple effects_of(Rows rows, i64 actor, tuple names)
 @cython.locals(instance=i64)
 cdef list instances_of(Rows rows, i64 actor, i64 effect, make)
+cdef int _read_stat_or_base(Rows rows, int field, i64 row, i64 which) noexcept
+@cython.locals(number=i64, actor=i64)
+cdef bint _read_singly(
+    Rows rows, int field, Argument actors, Argument which, i64 start, i64 stop, int* out
+) noexcept

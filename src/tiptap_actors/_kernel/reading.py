@@ -78,11 +78,16 @@ def read_row(rows: Rows, field: int, row: int, which: int) -> int:
         return instance_ticks(rows, row, address(rows.tables.effects[which]), 0)
     if field == FIRST_STACKS:
         return instance_stacks(rows, row, address(rows.tables.effects[which]), 0)
+    return _read_stat_or_base(rows, field, row, which)
+
+
+def _read_stat_or_base(rows: Rows, field: int, row: int, which: int) -> int:
+    """The fields that take longer, kept apart so that the others need not set up for them."""
+    if not is_spawned_at(rows, row):
+        return 0
     if field == BASE_MAXIMUM:
-        return base_maximum_at(rows, row, which) * is_spawned_at(rows, row)
-    if field == BASE_STAT:
-        return base_stat_at(rows, row, which) * is_spawned_at(rows, row)
-    return stat_at(rows, row, which) * is_spawned_at(rows, row)
+        return base_maximum_at(rows, row, which)
+    return base_stat_at(rows, row, which) if field == BASE_STAT else stat_at(rows, row, which)
 
 
 def read_each(
@@ -113,11 +118,7 @@ def _read_run(
     out: Cells,
 ) -> bool:
     if not which.is_number():  # only an effect can be an array
-        for i in range(start, stop):
-            effect = clamped_index(which.at(i), rows.totals.effects)
-            actor = id_at(rows, i) if actors is None else actors.at(i)
-            out[i - start] = read(rows, field, actor, effect, 0)
-        return False
+        return _read_singly(rows, field, actors, which, start, stop, out)
     # The compiler makes a tight loop for each literal field.
     if field == LEVEL:
         return _gather(rows, LEVEL, actors, which.at(0), start, stop, out)
@@ -135,9 +136,24 @@ def _read_run(
         return _gather(rows, PROTECTION, actors, 0, start, stop, out)
     if field == STACKS and rows.tables.effects[which.at(0)].instances == 1:
         return _gather(rows, FIRST_STACKS, actors, which.at(0), start, stop, out)
+    return _read_singly(rows, field, actors, which, start, stop, out)
+
+
+def _read_singly(
+    rows: Rows,
+    field: int,
+    actors: Argument | None,
+    which: Argument,
+    start: int,
+    stop: int,
+    out: Cells,
+) -> bool:
     for i in range(start, stop):
+        number = which.at(i)
+        if not which.is_number():
+            number = clamped_index(number, rows.totals.effects)
         actor = id_at(rows, i) if actors is None else actors.at(i)
-        out[i - start] = read(rows, field, actor, which.at(0), 0)
+        out[i - start] = read(rows, field, actor, number, 0)
     return False
 
 

@@ -1,7 +1,7 @@
 """The `check` command says whether a rule file is valid, and what it means for each kind."""
 
 import argparse
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from tiptap_actors import Rules, RulesError
@@ -53,18 +53,27 @@ def _lines(data: dict[str, Any], model: Model, kinds: list[str], is_full: bool) 
     default = _summary(model, 0)
     for kind in kinds:
         facts, *tables = _summary(model, numbers[kind])
-        if not is_full and kind != "default":
-            facts, *tables = (
-                [row for row in rows if row not in usual]
-                for rows, usual in zip((facts, *tables), default, strict=True)
-            )
-        yield ""
-        otherwise = "as default, but for" if any(tables) else "as default"
-        yield f"Kind {kind}: {'; '.join(facts) or otherwise}"
-        for (always, optional), rows in zip(_TITLES, tables, strict=True):
-            if rows:
-                yield ""
-                yield from _table_of_what_is_set(always, optional, rows)
+        if kind == "default" or is_full:
+            yield from ("", f"Kind {kind}: {'; '.join(facts)}")
+            for (always, optional), rows in zip(_TITLES, tables, strict=True):
+                if rows:
+                    yield from ("", *_table_of_what_is_set(always, optional, rows))
+        else:
+            if kind == kinds[1]:
+                yield from ("", "The other kinds, where they differ from default:")
+            facts = [fact for fact in facts if fact not in default[0]]
+            yield f"Kind {kind}: {'; '.join([*_differences(tables, default[1:]), *facts]) or '-'}"
+
+
+def _differences(tables: Sequence[list[Any]], usual: Sequence[list[Any]]) -> Iterator[str]:
+    """Such as `health max 300, spawn 300`. Rows that differ in the same way go together."""
+    for (always, optional), rows, usual_rows in zip(_TITLES, tables, usual, strict=True):
+        names_by_change: dict[str, list[str]] = {}
+        for row, was in zip(rows, usual_rows, strict=True):
+            cells = zip(always + optional, row, was, strict=True)
+            if change := ", ".join(f"{title} {cell}" for title, cell, old in cells if cell != old):
+                names_by_change.setdefault(change, []).append(row[0])
+        yield from (f"{', '.join(names)} {change}" for change, names in names_by_change.items())
 
 
 def _summary(model: Model, number: int) -> tuple[list[Any], ...]:

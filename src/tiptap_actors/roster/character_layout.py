@@ -12,10 +12,11 @@ from tiptap_actors._names import NAME_RULE, is_name
 from tiptap_actors.errors import printable, short_repr
 from tiptap_actors.roster.character_format import as_table, digest, fault, whole, wrong
 from tiptap_actors.roster.layout import EffectNote, Layout
+from tiptap_actors.roster.renaming import Renamed
 from tiptap_actors.rules.model import MAX_EFFECTS, MAX_INSTANCES, MAX_ROSTER_RESOURCES, MAX_STATS
 
 
-def layout_of(data: dict[str, Any], now: Layout) -> Layout:
+def layout_of(data: dict[str, Any], now: Layout, renamed: Renamed) -> Layout:
     """`now` is the layout of today's rules."""
     for key in ("rules", "names"):
         if not isinstance(data.get(key), str) or not re.fullmatch("[0-9a-f]{16}", data[key]):
@@ -46,13 +47,11 @@ def layout_of(data: dict[str, Any], now: Layout) -> Layout:
         kinds=(data["kind"],),
         regen_rates=among("carries", ".regen"),
         decay_rates=among("carries", ".decay"),
-        effects=_all_it_had(list(effects), now.effects, data["names"][:8], MAX_EFFECTS),
+        effects=_all_it_had(list(effects), now.effects, data["names"][:8], renamed),
         stacking=tuple(name for name, (_, _, stacks) in effects.items() if stacks),
         pulsing=tuple(name for name, (note, _, _) in effects.items() if note.pulse),
         bits=32 if data["bits"] == 32 else 16,
-        stats=_all_it_had(
-            _names(data, "stats", MAX_STATS), now.stats, data["names"][8:], MAX_STATS
-        ),
+        stats=_all_it_had(_names(data, "stats", MAX_STATS), now.stats, data["names"][8:], renamed),
         instances=tuple((name, count) for name, (_, count, _) in effects.items() if count > 1),
         ticks_per_second=whole(data, (), "ticks_per_second", 0, 65535),
         notes=tuple((name, note) for name, (note, _, _) in effects.items()),
@@ -69,10 +68,21 @@ def _names(data: dict[str, Any], key: str, most: int) -> list[str]:
     return sorted(table)
 
 
-def _all_it_had(listed: list[str], now: tuple[str, ...], stored: str, most: int) -> tuple[str, ...]:
-    """The old rules' names, if the digest shows that none of today's is new. Else those listed."""
-    both = sorted({*listed, *now})
-    return tuple(both if len(both) <= most and digest(both) == stored else listed)
+def _all_it_had(
+    listed: list[str], now: tuple[str, ...], stored: str, renamed: Renamed
+) -> tuple[str, ...]:
+    """The effects or stats of the old rules, as far as the digest shows them.
+
+    They are known if none of today's is new, or only those that the listed were renamed to.
+    Otherwise a listed name that today's rules still have is taken to mean the same.
+    """
+    pairs, known = renamed or {}, set(now)
+    targets = {pairs.get(name) for name in listed}
+    for names in (known, known - targets):
+        if digest(whole_set := sorted({*listed, *names})) == stored:
+            return tuple(whole_set)
+    kept = {pairs.get(name) for name in listed if name in known}
+    return tuple(sorted({*listed, *(name for name in now if name in kept)}))
 
 
 def _effect(

@@ -39,7 +39,7 @@ def opened(data: Any, book: Rulebook, team: int, renamed: renaming.Renamed, away
         )
     its_format = today
     if data.get("rules") != today.layout.rules:
-        its_format = CharacterFormat(schema.placed(layout_of(data, today.layout)), None)
+        its_format = CharacterFormat(schema.placed(layout_of(data, today.layout, renamed)), None)
         its_format.of_rules["names"] = data["names"]
     character = its_format.read(data)
     if team >= 0:

@@ -10,8 +10,8 @@ cdef object _new_instance
 cdef tuple _RELATIONS
 
 @cython.locals(number=i64)
-cdef i64 _within(_arguments.Range allowed, value, name) except -2
-cdef i64 _optional(_arguments.Range allowed, value, name) except -2
+cdef inline i64 _within(_arguments.Range allowed, value, name) except -2
+cdef inline i64 _optional(_arguments.Range allowed, value, name) except -2
 
 
 cdef class Roster:

@@ -75,9 +75,12 @@ class Roster:
         return self._id_as(actor, "actor")
 
     def _id_as(self, actor: SupportsIndex, name: str) -> int:
+        """`Ids.number`, with the common case where the compiler can inline it."""
         number = _arrays.narrowed(actor)
-        is_id = _kernel.id_fault(number, self._rows.capacity) >= 0
-        return number if is_id else self._ids.number(actor, name)
+        is_id = number >= _kernel.FIRST_ID and number >> _kernel.ID_BITS == 0
+        if (is_id or number == _kernel.WORLD) and number & _kernel.ROW_MASK < self._rows.capacity:
+            return number
+        return self._ids.number(actor, name)
 
     def _resource(self, resource: Name) -> int:
         return self._vocabulary.resources.number(resource, "resource")

@@ -49,18 +49,20 @@ def test_a_version_2_snapshot_opens_whole():
 
 
 def test_the_checksum_of_a_long_fight_that_the_reference_agrees_with():
-    pair, random = Pair(tomllib.loads(PATH.read_text("utf-8")), 8), Lcg(2)
+    """Release 0.2.0 gave it too. It has no fills or amounts, which it sometimes got wrong."""
+    file = tomllib.loads(PATH.read_text("utf-8"))
+    for effect in filter(None, file["effects"].values()):
+        effect.pop("fill", None)
+    pair, random = Pair(file, 8), Lcg(2)
     for _ in range(400):
         if pair.free_rows():
             pair.call("spawn", random.below(4), random.below(3))
         arguments = Arguments(random, pair.roster.rules, pair.roster)
         for name in [*random.picks(FIGHTING, 4), random.pick([*CHANGES])]:
             given = arguments.single(name)
-            if (
-                name == "apply"
-            ):  # no amount of its own, so that release 0.2.0 gives this checksum too
+            if name == "apply":
                 given[4] = None
             pair.call(name, *given)
         pair.tick()
     pair.check()
-    assert pair.roster.checksum() == 0x12A8B539646C99BF
+    assert pair.roster.checksum() == 0x208954423859ABDB

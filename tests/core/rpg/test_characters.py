@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from core.support.games import GOLDEN, duel, levels, refused, run, unchanged
+from core.support.games import GOLDEN, duel, levels, refused, rules_with, run, unchanged
 from core.support.heroes import RULES, patch, veteran
 from core.support.lcg import Lcg
 from core.support.random_rpg import random_rpg_rules
@@ -98,6 +98,18 @@ def test_a_character_is_asked_about_a_lost_name_only_if_another_is_new():
     with refused(roster, SnapshotError, "'slow' has gone and .* is new"):
         roster.spawn_from(stored())
     assert roster.stat(roster.spawn_from(stored(), renamed={"slow": "chill"}), "speed") == 110
+
+
+def test_a_name_that_is_used_again_is_renamed_only_in_characters_from_before():
+    def rules(*names):
+        return rules_with("".join(f"[effects.{name}]\nticks = 5\n" for name in names))
+
+    renamed, before, after = {"burn": "scorch"}, rules("burn"), rules("burn", "scorch")
+    later = rules("burn", "scorch", "stun")
+    for old, new, effect in ((before, after, "scorch"), (after, later, "burn")):
+        roster, patched = Roster(old, 1), Roster(new, 1)
+        roster.apply(WORLD, actor := roster.spawn(), "burn")
+        assert patched.effects(patched.spawn_from(roster.export(actor), None, renamed)) == (effect,)
 
 
 def test_put_under_other_rules_points_to_export():

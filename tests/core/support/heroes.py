@@ -16,6 +16,9 @@ def patch(*replacements):
     return Rules.loads(text)
 
 
+PATCHED = patch(("ticks_per_second = 20", "ticks_per_second = 7"), ("instances = 3, ", ""))
+
+
 def veteran():
     """The roster, the actor, and its enemy."""
     roster = Roster(RULES, 4)

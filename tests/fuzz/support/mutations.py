@@ -111,7 +111,9 @@ def _change_cells(lcg, saved):
     for code, column in lcg.picks(columns, lcg.pick([0, 1, 1, 2])):
         alike = [value for other, each in columns if other == code for value in each if value]
         value = lcg.pick([0, 1, lcg.pick(alike or [0]), lcg.pick(alike or [0]), lcg.pick(NUMBERS)])
-        (column[lcg.below(len(column))],) = struct.unpack_from(code, value.to_bytes(9, "little"))
+        (column[lcg.below(len(column))],) = struct.unpack_from(
+            code, (value % 2**64).to_bytes(8, "little")
+        )
 
 
 def _reshape(lcg, saved):
