@@ -27,6 +27,8 @@ CALLS = [
     "instances(actor, 'bleed')",
     "explain(other, actor, amount)",
 ]
+# What to compare of the results that the two sides give in different types
+COMPARED = {"explain": "{}[2:4]", "instances": "len({})"}
 
 
 class WideBattle(Battle):
@@ -91,7 +93,7 @@ def _calls(roster, ids, rng):
         times = medians(
             {n: over_arguments(code, PARAMETERS, r, arguments) for n, r in rivals.items()}, 31
         )
-        shown = f"{code}[2:4]" if "explain" in call else code  # its factors and layers
+        shown = COMPARED.get(call.partition("(")[0], "{}").format(code)
         given = f"[{shown} for {PARAMETERS} in arguments]"
         check_equal(
             call, {n: eval(given, r() | {"arguments": arguments}) for n, r in rivals.items()}

@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+from msgspec.structs import astuple
+
 from tiptap_actors import Rules
 
 RULES = Rules.loads("""
@@ -31,7 +33,9 @@ class Unchecked:
             a.health, a.maximums, a.bases = 100_000, {"health": 100_000}, {"armor": 40}
             a.adds = {"armor": -4 * roster.stacks(number, "sunder")}
             a.percents = {"armor": 100 + 30 * roster.stacks(number, "guard")}
-            a.effects = {"bleed": [list(each) for each in roster.instances(number, "bleed")]}
+            a.effects = {
+                "bleed": [list(astuple(each)) for each in roster.instances(number, "bleed")]
+            }
 
     def stat(self, actor, stat):
         a = self.actors[actor]

@@ -241,5 +241,5 @@ def instances_of(rows: Rows, actor: int, effect: int, make: Any) -> list[Any]:
             instance_ticks(rows, row, rule, instance),
         )
         stacks = instance_stacks(rows, row, rule, instance)
-        found.append(make((source, left, stacks, instance_amount(rows, row, rule, instance))))
+        found.append(make(source, left, stacks, instance_amount(rows, row, rule, instance)))
     return found

@@ -14,7 +14,7 @@ from tiptap_actors.rollback.records import Fields, PartType, described
 class Migration(NamedTuple):
     """What `State.restore` was told, when it may open a save of another version of the game."""
 
-    renamed: Mapping[str, str] | None = None
+    renamed: Mapping[str, str | None] | None = None
 
 
 class Part(ABC):

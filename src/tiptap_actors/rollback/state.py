@@ -59,7 +59,7 @@ class State:
         return self._parts.digest(self._parts.current())
 
     def restore(
-        self, data: Bytes, migrate: bool = False, renamed: Mapping[str, str] | None = None
+        self, data: Bytes, migrate: bool = False, renamed: Mapping[str, str | None] | None = None
     ) -> None:
         """Put every part back to a snapshot, or raise SnapshotError and change none.
 

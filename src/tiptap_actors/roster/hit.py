@@ -35,7 +35,7 @@ class Pulse(NamedTuple):
     killed: bool
 
 
-class Instance(NamedTuple):
+class Instance(msgspec.Struct, frozen=True, gc=False):
     """One running instance of an effect."""
 
     source: int

@@ -6,7 +6,7 @@ from tiptap_actors.roster cimport arguments, cloning, results, storage, ticking,
 from tiptap_actors.roster cimport batch as batches
 
 cdef _arguments.Range _CAPACITIES, _ALLIES, _ABSENCES
-cdef object _new_instance
+cdef object _Instance
 cdef tuple _RELATIONS
 
 @cython.locals(number=i64)

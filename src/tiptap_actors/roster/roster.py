@@ -1,7 +1,6 @@
 """`Roster` holds many actors. Each of its methods checks its arguments and calls the kernel."""
 
 import copy
-import functools
 from collections.abc import Iterator, Mapping
 from typing import Any, Self, SupportsIndex
 
@@ -35,7 +34,7 @@ _CAPACITIES = _arguments.Range(1, MAX_CAPACITY)
 _ALLIES = _arguments.Range(1, 255, ValueError, ", since TEAM_NONE has no allies")
 _ABSENCES = _arguments.Range(0, 2**62)
 _RELATIONS = vocabulary.RELATIONS
-_new_instance = functools.partial(tuple.__new__, Instance)  # quicker than calling the class
+_Instance = Instance
 
 
 def _within(allowed: _arguments.Range, value: object, name: str) -> int:
@@ -394,7 +393,7 @@ class Roster:
     def instances(self, actor: SupportsIndex, effect: Name) -> list[Instance]:
         """The effect's running instances, oldest first."""
         who = self._id(actor)
-        return _kernel.instances_of(self._rows, who, self._effect(effect), _new_instance)
+        return _kernel.instances_of(self._rows, who, self._effect(effect), _Instance)
 
     def effects(self, actor: SupportsIndex) -> tuple[str, ...]:
         """The names of the actor's effects, sorted."""

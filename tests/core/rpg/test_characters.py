@@ -10,7 +10,7 @@ from core.support.random_rpg import random_rpg_rules
 from core.support.saved import Saved
 from fuzz.support.cases import SCALE
 
-from tiptap_actors import EVERY_ROW, WORLD, Roster, RosterFullError, Rules, SnapshotError
+from tiptap_actors import EVERY_ROW, WORLD, Instance, Roster, RosterFullError, Rules, SnapshotError
 from tiptap_actors.rollback import State, Timeline
 
 
@@ -25,7 +25,10 @@ def assert_is_the_veteran(roster, hero, enemy):
         900_000,
     )
     assert [roster.stat(hero, name) for name in ("armor", "speed")] == [-25, 110]
-    assert roster.instances(hero, "bleed") == [(enemy, 1_727_999, 2, 70_000), (hero, 179, 1, 5)]
+    assert roster.instances(hero, "bleed") == [
+        Instance(enemy, 1_727_999, 2, 70_000),
+        Instance(hero, 179, 1, 5),
+    ]
     assert (roster.remaining(hero, "vigor"), roster.protection(hero)) == (2**31 - 1, 11)
     assert (roster.kind(hero), roster.team(hero)) == ("vampire", 1)
 

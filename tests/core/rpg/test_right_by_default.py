@@ -3,7 +3,7 @@
 import pytest
 from core.support.games import duel, refused, rules_with, run
 
-from tiptap_actors import WORLD, Roster, Rules, SnapshotError
+from tiptap_actors import WORLD, Instance, Roster, Rules, SnapshotError
 
 BURN = "[effects.burn]\nticks = 10\npulse = { every_ticks = 1, drain = 1 }\n"
 FOREVER = 65535
@@ -25,7 +25,7 @@ def test_of_two_burns_one_stays_whole(first, second, stays):
     roster.apply(a, b, "burn", *first)
     assert roster.apply(WORLD, b, "burn", *second) == bool(stays)
     ticks, amount = (first, second)[stays]
-    assert roster.instances(b, "burn") == [((a, WORLD)[stays], ticks, 1, amount)]
+    assert roster.instances(b, "burn") == [Instance((a, WORLD)[stays], ticks, 1, amount)]
 
 
 @pytest.mark.parametrize(

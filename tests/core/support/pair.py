@@ -11,7 +11,7 @@ from core.support.reference import Reference
 from core.support.reference.rulebook import named
 from core.support.saved import Saved, tag
 
-from tiptap_actors import Roster, Rules
+from tiptap_actors import Instance, Roster, Rules
 
 HIT_FIELDS = ("dealt", "absorbed", "overkill", "killed")
 PULSE_FIELDS = ("effect", "source", "target", "amount", "killed")
@@ -192,7 +192,8 @@ class Pair:
             same(roster.batch.maximum(ids, name).tolist(), limits, f"maximum of {name}")
         for actor in ids if saved.combat else ():
             for effect in self.call("effects", actor):
-                assert roster.instances(actor, effect) == reference.instances(actor, effect)
+                expected = [Instance(*each) for each in reference.instances(actor, effect)]
+                assert roster.instances(actor, effect) == expected
             for stat in reference.stats[:3]:
                 self.call("stat", actor, stat)
             if reference.attacker_rules:
