@@ -28,6 +28,7 @@ LIMITS = {
 }
 EXCEPTIONS = {
     ("hit", "amount"): (1, 0, 2**31 - 1, ValueError),
+    ("explain", "amount"): (1, 0, 2**31 - 1, ValueError),
     ("apply", "ticks"): (1, 1, 65535, ValueError),
 }
 COUNTER_LIMITS = LIMITS | {
@@ -154,10 +155,12 @@ def test_a_numpy_duration_is_no_integer(layer):
 def test_out_of_range_names_the_argument_the_value_and_the_limit(layer, call, name):
     subject, function, (_, low, high, error) = prepare(layer, call, name)
     limit = "4 rows" if low == ID else f"{low} to {high}"
-    for value in (low - 1, high + 1, -1, -2, -(2**63), 2**63, 2**64 + low, 10**30):
+    for value in (low - 1, high + 1, -1, -2, -(2**63), 2**63, 2**64 + abs(low), 10**30):
+        if low <= value <= high:  # a stat may be negative
+            continue
         with refused(subject, error, f"^{name} is {value}[;,] .*{limit}"):
             function(value)
-        if layer == "batch" and name != "resource":
+        if layer == "batch" and name not in ("resource", "stat"):
             columns = [[low, value]]
             if -(2**63) <= value < 2**64:
                 columns.append(np.array([low, value], np.int64 if value < 2**63 else np.uint64))

@@ -33,6 +33,7 @@ def test_fingerprints():
         "sauerbraten": 0xEC82E5A0A85A8DF1,
         "shields": 0x09D68B8C5980C46E,
         "teeworlds": 0xF5A6B759EBCB6258,
+        "every_rpg_key": 0xDF4FB251B0C9C325,
         "every_key": 0xF7AE1326D9FE7E30,
         "every_combat_key": 0xAE8472AF70C73125,
     }

@@ -157,6 +157,7 @@ def test_ragged_lists_are_refused(roster):
 
 
 BAD = {
+    "BASE": (2**31, ValueError),
     "ACTOR": (3, IndexError),
     "PRESENT": (3, IndexError),
     "AMOUNT": (-1, ValueError),

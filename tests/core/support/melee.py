@@ -67,7 +67,7 @@ WRITERS = {
     "set_kind": ("ACTOR", "KIND"),
     "apply": ("ACTOR", "ACTOR", "EFFECT", "AMOUNT", "AMOUNT", "TEAM", "AMOUNT"),
     "remove": ("ACTOR", "EFFECT", "ACTOR", "AMOUNT"),
-    "set_stat": ("ACTOR", "armor", "AMOUNT"),
+    "set_stat": ("ACTOR", "armor", "BASE"),
 }
 BATCH_FORMS = READERS | WRITERS
 
@@ -126,6 +126,7 @@ def arguments(name, roster, ids, shapes):
         "ACTOR": ids,
         "PRESENT": list(roster),
         "AMOUNT": range(1, 90),
+        "BASE": range(-90, 90),
         "TEAM": range(3),
         "KIND": RULES.kinds,
         "TYPE": RULES.damage_types,
