@@ -163,7 +163,9 @@ def test_out_of_range_names_the_argument_the_value_and_the_limit(layer, call, na
         if layer == "batch" and name not in ("resource", "stat"):
             columns = [[low, value]]
             if -(2**63) <= value < 2**64:
-                columns.append(np.array([low, value], np.int64 if value < 2**63 else np.uint64))
+                columns.append(
+                    np.array([max(low, 0), value], np.int64 if value < 2**63 else np.uint64)
+                )
             for column in columns:
                 with refused(subject, error, rf"^{name}\[1\] is {value}[;,] .*{limit}"):
                     function(column)
