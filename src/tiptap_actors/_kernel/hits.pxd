@@ -8,7 +8,7 @@ cdef inline Outcome resolve_hit(
     Rows rows, i64 number, i64 source, i64 credited, i64 row, i64 amount
 ) noexcept
 @cython.locals(had=u64, used_up=u64)
-cdef Outcome _resolve_full_hit(
+cdef inline Outcome _resolve_full_hit(
     Rows rows, const Plan* plan, i64 source, i64 credited, i64 row, i64 amount
 ) noexcept
 @cython.locals(left=u64)
