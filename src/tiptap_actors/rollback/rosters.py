@@ -56,17 +56,20 @@ class RingHistory:
         growth.histories.add(self)
 
     def holds(self, roster: object) -> bool:
-        return any(_saves(slot.part, slot.value, roster) for each in self.frames for slot in each)
+        slots = (slot for frame in self.frames for slot in frame)
+        return any(each is roster for slot in slots for each in saved_in(slot.part, slot.value))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RingHistory, (self.frames,)
 
 
-def _saves(part: Part, value: Any, roster: object) -> bool:
+def saved_in(part: Part, value: Any) -> list[Roster]:
+    """The rosters that a part's value holds a copy of."""
     if part.type == "objects":
-        return value is not None and any(node.live is roster for node in value.nodes)
-    # A subclass with its own `snapshot` is the `owner` of its part.
-    return (part.roster if isinstance(part, RosterPart) else getattr(part, "owner", None)) is roster
+        lives = [node.live for node in value.nodes] if value is not None else []
+    else:  # a subclass with its own `snapshot` is the `owner` of its part
+        lives = [part.roster if isinstance(part, RosterPart) else getattr(part, "owner", None)]
+    return [live for live in lives if isinstance(live, Roster)]
 
 
 def read(data: Bytes) -> Columns:

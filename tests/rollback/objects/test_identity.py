@@ -120,6 +120,18 @@ def test_a_checkpoint_brings_back_the_very_same_objects():
         state.load(state.snapshot())
 
 
+@pytest.mark.parametrize("is_part", [False, True])
+def test_a_checkpoint_from_before_a_roster_grew_is_refused_whole(is_part):
+    roster, log = Roster(Rules.loads("resources.health.max = 9"), 1), []
+    state = State(log=log, actors=roster if is_part else [roster])
+    checkpoint = state.save()
+    roster.grow(2)
+    log.append("later")
+    with pytest.raises(ValueError, match="a roster has grown"):
+        state.load(checkpoint)
+    assert log == ["later"]
+
+
 class Labelled(Thing):
     def __rollback_loaded__(self):
         self.sprite = f"{self.name} {self.marks} {self.score[0]}"
