@@ -10,7 +10,7 @@ from tiptap_actors.examples import horde
 from tiptap_actors.net import Guest, Host, SimulatedNetwork
 from tiptap_actors.rollback import sync_test
 
-SHOOT_RIGHT, FROST = (1 << horde.KEYS.index(key) for key in (pygame.K_RIGHT, pygame.K_SPACE))
+SHOOT_RIGHT, FROST = horde.CONTROLS.pack(aim_right=True), horde.CONTROLS.pack(frost=True)
 
 
 def mashing(seed, ticks):

@@ -13,7 +13,7 @@ from pygame.sprite import Group, Sprite, spritecollide, spritecollideany
 
 from tiptap_actors import Roster, Rules
 from tiptap_actors.net import Guest, Host, Peer, Udp
-from tiptap_actors.rollback import State, Step
+from tiptap_actors.rollback import Controls, State, Step
 
 RULES = Rules.loads("""
 ticks_per_second = 60
@@ -36,9 +36,10 @@ frost = { ticks = "8s", again = "ignore", keep = true }
 FIELD = pygame.Rect(0, 0, 800, 500)
 HEROES, MONSTERS, MOST_MONSTERS = 1, 2, 100  # two teams, and a limit
 AURAS = {"poison": "green", "frozen": "lightcyan", "mending": "pink"}
-MOVE = pygame.K_a, pygame.K_d, pygame.K_w, pygame.K_s
-AIM = pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN
-KEYS = *MOVE, *AIM, pygame.K_SPACE  # a player's input is an integer, with a bit for each
+KEYS = {"left": pygame.K_a, "right": pygame.K_d, "up": pygame.K_w, "down": pygame.K_s}
+KEYS |= {"aim_left": pygame.K_LEFT, "aim_right": pygame.K_RIGHT}
+KEYS |= {"aim_up": pygame.K_UP, "aim_down": pygame.K_DOWN, "frost": pygame.K_SPACE}
+CONTROLS = Controls(*KEYS)  # packs a player's buttons into one integer, the input
 FROST_RADIUS = 150
 
 Point = tuple[int, int]
@@ -70,13 +71,12 @@ class Hero(Thing):
         self.actor = game.roster.spawn(HEROES, "hero")  # its id; the roster keeps its health
 
     def act(self, buttons: int) -> None:
-        game, roster = self.game, self.game.roster
-        left, right, up, down, *aim, frost = (buttons >> bit & 1 for bit in range(len(KEYS)))
-        self.rect = self.rect.move(3 * (right - left), 3 * (down - up)).clamp(FIELD)
-        heading = aim[1] - aim[0], aim[3] - aim[2]
+        game, roster, pad = self.game, self.game.roster, CONTROLS.unpack(buttons)
+        self.rect = self.rect.move(3 * (pad.right - pad.left), 3 * (pad.down - pad.up)).clamp(FIELD)
+        heading = pad.aim_right - pad.aim_left, pad.aim_down - pad.aim_up
         if any(heading) and roster.apply(self.actor, self.actor, "shoot"):
             Bolt(self, heading)
-        if frost and roster.apply(self.actor, self.actor, "frost"):
+        if pad.frost and roster.apply(self.actor, self.actor, "frost"):
             game.bursts.append((self.rect.center, FROST_RADIUS))
             for monster in game.monsters:
                 if squared_gap(self, monster) < FROST_RADIUS**2:
@@ -199,11 +199,11 @@ def play(game: Game, peer: Peer | None = None) -> None:
     screen = pygame.display.set_mode(FIELD.size, pygame.SCALED | pygame.RESIZABLE)
     pygame.display.set_caption("horde")
     pygame.key.stop_text_input()
-    clock, font, player, news = pygame.time.Clock(), pygame.Font(None, 24), 0, ""
+    clock, font, player, news = pygame.time.Clock(), pygame.font.Font(None, 24), 0, ""
     rings: list[tuple[Burst, int]] = []  # for this screen alone, so outside the game
     while all(event.type != pygame.QUIT for event in pygame.event.get()):
         pressed = pygame.key.get_pressed()
-        buttons = sum(pressed[key] << bit for bit, key in enumerate(KEYS))
+        buttons = CONTROLS.pack(**{name: pressed[key] for name, key in KEYS.items()})
         if peer:
             report = peer.frame(buttons)  # steps the game, after any rollback that it needs
             game, player, bursts = peer.game or game, peer.player or 0, [b for _, b in report.new]
@@ -214,8 +214,8 @@ def play(game: Game, peer: Peer | None = None) -> None:
         rings = [(burst, age + 1) for burst, age in rings if age < 12] + [(b, 1) for b in bursts]
         for (centre, radius), age in rings:
             pygame.draw.circle(screen, "lightcyan", centre, radius * age // 12, 2)
-        status = draw(screen, game, game.heroes[player])
-        screen.blit(font.render(f"{status}\n{news}", True, "white"), (10, 10))
+        for row, line in enumerate([draw(screen, game, game.heroes[player]), news]):
+            screen.blit(font.render(line, True, "white"), (10, 10 + 20 * row))
         pygame.display.flip()
         clock.tick(60)
 

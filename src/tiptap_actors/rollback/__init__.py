@@ -3,6 +3,7 @@
 from tiptap_actors.rollback.checkpoint import Checkpoint
 from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.comparing import diff
+from tiptap_actors.rollback.controls import Controls
 from tiptap_actors.rollback.events import Step
 from tiptap_actors.rollback.objects.options import Objects
 from tiptap_actors.rollback.parts import Part
@@ -14,6 +15,7 @@ from tiptap_actors.rollback.timeline import Timeline
 
 __all__ = [
     "Checkpoint",
+    "Controls",
     "DesyncError",
     "Difference",
     "Inputs",
