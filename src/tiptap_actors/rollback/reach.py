@@ -45,7 +45,7 @@ def named(path: Path) -> str:
     return printable("".join(labels).lstrip(":."))
 
 
-def _function_of(step: object) -> object:
+def function_of(step: object) -> object:
     """The code under a method or a partial, without the objects that they give it."""
     while isinstance(step, (MethodType, functools.partial)):
         step = step.__func__ if isinstance(step, MethodType) else step.func
@@ -54,7 +54,7 @@ def _function_of(step: object) -> object:
 
 def check_copyable(step: object, parts: PartList) -> None:
     """A copy of a function is the function itself, with the same closure and globals."""
-    code, held = _function_of(step), held_by(parts)
+    code, held = function_of(step), held_by(parts)
     if isinstance(code, BuiltinMethodType) or (
         isinstance(code, FunctionType)
         and (code is step or any(id(each) in held for each in Reach(code).values().values()))
@@ -88,8 +88,8 @@ def held_by(parts: PartList) -> dict[int, str]:
 
 class Reach:
     def __init__(self, step: object) -> None:
-        code = _function_of(step)
-        self._step, self._package = step, _package(code)
+        code = function_of(step)
+        self._step, self._package = step, package_of(code)
 
     def values(self) -> dict[Path, object]:
         """The nearest first. An object may have several paths, and is entered by the first."""
@@ -118,10 +118,10 @@ class Reach:
         elif isinstance(holder, functools.partial):
             yield from _attributes_named(holder, ["func", "args", "keywords"])
         elif isinstance(holder, FunctionType):
-            yield from _variables(holder, with_globals=_package(holder) == self._package)
+            yield from _variables(holder, with_globals=package_of(holder) == self._package)
         elif isinstance(holder, type):
             for owner in holder.__mro__:
-                if _package(owner) == self._package:
+                if package_of(owner) == self._package:
                     yield from _attributes_named(owner, [n for n in vars(owner) if n[:2] != "__"])
         elif not isinstance(holder, _PLAIN):
             yield from members_of(holder)
@@ -169,7 +169,7 @@ def changes(before: dict[Path, object], after: dict[Path, object]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _package(code: object) -> str:
+def package_of(code: object) -> str:
     return str(getattr(code, "__module__", "")).partition(".")[0]
 
 

@@ -5,7 +5,7 @@ with no lag, and then again with every rollback that lag could cause. The straig
 first: wrong inputs can put off a timer for ever, and all the runs after them would agree.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from operator import length_hint
 from typing import SupportsIndex
@@ -13,6 +13,7 @@ from typing import SupportsIndex
 from tiptap_actors._arguments import integer
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback import events, reach
+from tiptap_actors.rollback.calls import CallWatcher
 from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.enums import EnumWatcher
@@ -40,8 +41,13 @@ def sync_test(
     step: events.Step,
     inputs: Iterable[Iterable[SupportsIndex]],
     depth: SupportsIndex = 8,
+    *,
+    allow: Iterable[Callable[..., object] | property] = (),
 ) -> None:
     """Run the inputs, then from each tick run `depth` wrong steps, roll back, and run it again.
+
+    A step must not read the real controls or the clock, play a sound, or call a function that
+    rounds differently on other machines. `allow` lists the functions to let pass.
 
     Raises DesyncError at the first state that differs, the first step whose events do, or the
     first that replaces a part. "Here" is the straight run and "there" the one after a rollback.
@@ -53,9 +59,15 @@ def sync_test(
         raise ValueError(f"depth is {short_repr(depth)}; it must be 1 to {MAX_DEPTH}")
     fitting = min(STRETCH_TICKS, STRETCH_BYTES // len(checked_state(state).snapshot()))
     length = max(depth, min(fitting, length_hint(inputs) or fitting))
-    stretch, rows = _Stretch(state, step, length), _checked_rows(inputs)
+    calls = CallWatcher(step, parts_of(state), allow)
+    stretch, rows = _Stretch(state, step, length, calls), _checked_rows(inputs)
     for first in rows:
-        stretch.run_straight(chain([first], islice(rows, length - 1)))
+        try:
+            stretch.run_straight(chain([first], islice(rows, length - 1)))
+        except Exception:
+            calls.check()  # the likely cause, as when pygame has no window to read keys from
+            raise
+        calls.check()
         stretch.run_with_rollbacks(depth)
 
 
@@ -72,9 +84,10 @@ def _checked_rows(inputs: Iterable[Iterable[SupportsIndex]]) -> Iterator[Inputs]
 class _Stretch:
     """The steps from `start` to `end`, as they went in the straight run."""
 
-    def __init__(self, state: State, step: events.Step, length: int) -> None:
+    def __init__(self, state: State, step: events.Step, length: int, calls: CallWatcher) -> None:
         self.state, self.parts, self.step = state, parts_of(state), step
         self.ring, self.reach = Ring(state, length + 1), reach.Reach(step)
+        self.calls = calls
         self.start = self.end = 0
         self.rows: dict[int, Inputs] = {}
         self.events: dict[int, events.Events] = {}
@@ -92,7 +105,7 @@ class _Stretch:
         self.enums.watch([*self.reach.values().values(), *reach.classes_of(self.parts)])
         for row in rows:
             self.rows[self.end] = row
-            self.events[self.end] = events.run_alone(self.parts, self.step, row)
+            self.events[self.end] = events.run_alone(self.parts, self.calls.watched(self.end), row)
             self.end += 1
             self._save()
             if self.reach.ids_at(self.homes) != self.homes:

@@ -14,7 +14,9 @@ from typing import NamedTuple, TypeGuard, TypeVar
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.adapters.fingerprints import Fingerprint, fingerprint_of
 
-_LIBRARIES = frozenset({"numpy", "pygame", "tiptap_actors"}) | sys.stdlib_module_names
+_LIBRARIES = sys.stdlib_module_names.union(
+    ["arcade", "numpy", "pygame", "pyglet", "pytiled_parser", "tiptap_actors"]
+)
 _COMPREHENSION = re.compile(r"<(list|set|dict)comp>\.")  # not a scope from Python 3.12 on
 _PLACE = re.compile(r"[#@][0-9]+$")
 _Thing = TypeVar("_Thing")
@@ -38,8 +40,11 @@ def is_the_games_module(module: str) -> bool:
 
 def module_of(thing: object) -> str:
     """A library's inner modules change between its versions, so only its package counts."""
-    module = str(getattr(thing, "__module__", None) or "builtins")
-    return module if is_the_games(thing) else module.partition(".")[0]
+    return _stable(str(getattr(thing, "__module__", None) or "builtins"))
+
+
+def _stable(module: str) -> str:
+    return module if is_the_games_module(module) else module.partition(".")[0]
 
 
 def name_of(thing: object) -> str:
@@ -185,7 +190,7 @@ class TypeRegistry:
 
 def _at_home(found: list[tuple[str, _Thing]], module: str, may_have_moved: bool) -> list[_Thing]:
     """Those of that module if there are any. A script's module may be `__main__` on either side."""
-    return [thing for home, thing in found if home == module] or [
+    return [thing for home, thing in found if _stable(home) == _stable(module)] or [
         thing for home, thing in found if may_have_moved or "__main__" in (home, module)
     ]
 
