@@ -15,6 +15,7 @@ SECTIONS = [
     "timelines",
     "objects",
     "saves",
+    "sync_tests",
     "effects",
     "matches",
     "calls",

@@ -98,13 +98,17 @@ class Reach:
 
     def ids_at(self, paths: Iterable[Path]) -> dict[Path, int]:
         """The `id` of what each path leads to now."""
-        ids, members = {}, dict[Path, dict[str, object]]()
+        ids, members = {}, dict[int, dict[str, object]]()
         for path in paths:
             value = self._step
-            for depth, label in enumerate(path):
-                if path[:depth] not in members:
-                    members[path[:depth]] = dict(self._members(value))
-                value = members[path[:depth]].get(label)
+            for label in path:
+                if id(value) not in members:
+                    # Each of thousands of sprites may hold the game, so this must be quick.
+                    if label[1:] in (own := _own_attributes(value)):
+                        value = own[label[1:]]
+                        continue
+                    members[id(value)] = dict(self._members(value))
+                value = members[id(value)].get(label)
             ids[path] = id(value)
         return ids
 
@@ -150,6 +154,8 @@ def _summary(value: object) -> object:
         return random.getstate()
     if isinstance(value, (FunctionType, type)):
         return value.__qualname__
+    if package_of(type(value)) == "arcade":  # pickled, each sprite would bring its whole scene
+        return getattr(value, "_position", None), len(getattr(value, "sprite_list", ()))
     if not (isinstance(value, (MethodType, functools.partial)) or has_own_attributes(value)):
         with contextlib.suppress(Exception):  # such as an array, a generator or a Rect
             return xxh3_64_intdigest(pickle.dumps(value))
@@ -171,6 +177,11 @@ def changes(before: dict[Path, object], after: dict[Path, object]) -> list[str]:
 
 def package_of(code: object) -> str:
     return str(getattr(code, "__module__", "")).partition(".")[0]
+
+
+def _own_attributes(holder: object) -> dict[str, object]:
+    has_any = type(holder).__dictoffset__ and not isinstance(holder, (type, FunctionType))
+    return object.__getattribute__(holder, "__dict__") if has_any else {}
 
 
 def _attributes_named(holder: object, names: list[str]) -> Iterator[tuple[str, object]]:

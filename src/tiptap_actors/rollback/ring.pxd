@@ -45,6 +45,7 @@ cdef class Ring:
     cpdef check_unchanged(self, i64 tick)
     @cython.locals(slot=_Slot)
     cpdef checksum(self, i64 tick)
-    @cython.locals(slot=_Slot)
     cpdef snapshot(self, i64 tick)
+    @cython.locals(slot=_Slot)
+    cpdef list values(self, i64 tick)
     cdef list _frame(self, i64 tick)

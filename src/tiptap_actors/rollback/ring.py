@@ -124,10 +124,14 @@ class Ring:
         return checksum
 
     def snapshot(self, tick: int) -> bytes:
+        return parts_of(self.state).write(self.values(tick))
+
+    def values(self, tick: int) -> list[Any]:
+        """One for each part."""
         values = []
         for slot in self._frame(tick):
             values.append(slot.value)
-        return parts_of(self.state).write(values)
+        return values
 
     def _frame(self, tick: int) -> list[_Slot]:
         return self.frames[tick % self.size]

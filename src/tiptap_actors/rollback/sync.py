@@ -20,8 +20,8 @@ from tiptap_actors.rollback.enums import EnumWatcher
 from tiptap_actors.rollback.inputs import checked
 from tiptap_actors.rollback.members import Path
 from tiptap_actors.rollback.results import DesyncError, Difference
-from tiptap_actors.rollback.ring import Ring
 from tiptap_actors.rollback.state import State, checked_state, parts_of
+from tiptap_actors.rollback.straight_run import StraightRun
 
 MAX_DEPTH = 1024
 STRETCH_TICKS, STRETCH_BYTES = 3600, 256 << 20
@@ -86,12 +86,11 @@ class _Stretch:
 
     def __init__(self, state: State, step: events.Step, length: int, calls: CallWatcher) -> None:
         self.state, self.parts, self.step = state, parts_of(state), step
-        self.ring, self.reach = Ring(state, length + 1), reach.Reach(step)
-        self.calls = calls
+        self.straight, self.calls = StraightRun(state, length + 1), calls
+        self.ring, self.reach = self.straight.ring, reach.Reach(step)
         self.start = self.end = 0
         self.rows: dict[int, Inputs] = {}
         self.events: dict[int, events.Events] = {}
-        self.checksums: dict[int, int] = {}
         self.unsaved: dict[str, None] = {}
         self.enums = EnumWatcher()
 
@@ -99,15 +98,16 @@ class _Stretch:
         """Go on from the end of the last stretch."""
         self.start = self.end
         self.rows = {tick: row for tick, row in self.rows.items() if tick == self.start - 1}
-        self.events, self.checksums = {}, {}
-        self._save()
-        self.first_picture, self.homes = self.reach.picture(), self._homes()
-        self.enums.watch([*self.reach.values().values(), *reach.classes_of(self.parts)])
+        self.straight.save(self.end)
+        self.events, values = {}, self.reach.values()
+        self.first_picture, self.homes = reach.picture_of(values), self._homes(values)
+        self.enums.watch([*values.values(), *reach.classes_of(self.parts)])
         for row in rows:
             self.rows[self.end] = row
-            self.events[self.end] = events.run_alone(self.parts, self.calls.watched(self.end), row)
-            self.end += 1
-            self._save()
+            with self.straight.stepped(self.calls.watched(self.end), row) as emitted:
+                self.events[self.end] = emitted
+                self.end += 1
+                self.straight.save(self.end)
             if self.reach.ids_at(self.homes) != self.homes:
                 self._check_none_replaced()
             self._check_enums()
@@ -131,19 +131,17 @@ class _Stretch:
             for _ in ticks:
                 events.run_alone(self.parts, self.step, guess)
         self.ring.load(ticks.start)
-        self._compare_state(ticks.start)  # a part's restore() may forget something
+        if not self.straight.matches(ticks.start):  # a part's restore() may forget something
+            raise self._state_failure(ticks.start)
         for tick in ticks:
-            again = events.run_alone(self.parts, self.step, self.rows[tick])
-            self._compare_state(tick + 1)
+            with self.straight.stepped(self.step, self.rows[tick]) as again:
+                is_same = self.straight.matches(tick + 1)
+            if not is_same:
+                raise self._state_failure(tick + 1)
             self._compare_events(tick, again)
 
-    def _save(self) -> None:
-        self.ring.save(self.end)
-        self.checksums[self.end] = self.ring.checksum(self.end)
-
-    def _compare_state(self, tick: int) -> None:
-        if self.state.checksum() != self.checksums[tick]:
-            raise self._failure(tick, diff(self.ring.snapshot(tick), self.state.snapshot()))
+    def _state_failure(self, tick: int) -> DesyncError:
+        return self._failure(tick, diff(self.ring.snapshot(tick), self.state.snapshot()))
 
     def _compare_events(self, tick: int, again: events.Events) -> None:
         first = self.events[tick]
@@ -151,15 +149,18 @@ class _Stretch:
             difference = Difference("events", "", None, first, again)
             raise self._failure(tick, [difference], events.why_never_equal(first, again))
 
-    def _homes(self) -> dict[Path, int]:
+    def _homes(self, values: dict[Path, object]) -> dict[Path, int]:
         """Where the game keeps the objects that the state's parts hold, with their ids."""
         held = reach.held_by(self.parts)
-        return {path: id(each) for path, each in self.reach.values().items() if id(each) in held}
+        return {path: id(each) for path, each in values.items() if id(each) in held}
 
     def _check_none_replaced(self) -> None:
         """A second name for a part may come and go, and a rollback may bring the old one back."""
         self.ring.load(self.end - 1)
-        names, still_held = reach.held_by(self.parts), set(self._homes().values())
+        names, still_held = (
+            reach.held_by(self.parts),
+            set(self._homes(self.reach.values()).values()),
+        )
         for path, now in self.reach.ids_at(self.homes).items():
             held, home = self.homes[path], reach.named(path)
             if now != held and (name := names.get(held)):
@@ -168,7 +169,7 @@ class _Stretch:
                     difference = Difference(name, "", None, "in use", "replaced")
                     raise self._failure(self.end, [difference], _REPLACED.format(home, name))
         self.ring.load(self.end)
-        self.homes = self._homes()
+        self.homes = self._homes(self.reach.values())
 
     def _check_enums(self) -> None:
         if names := self.enums.changed():
