@@ -31,6 +31,8 @@ class Adapter(Generic[Handle]):
     has_identity = False
     """For an immutable type, whether a game may compare with `is`. A restore keeps those apart."""
     has_attributes = True
+    has_slots = False
+    """Whether the listed class's own slots are attributes, as those of its subclasses always are."""
     is_weak = False
     """Whether its items die with whatever else holds them."""
     is_group = False
@@ -39,6 +41,8 @@ class Adapter(Generic[Handle]):
     """Runs after each step, to remove what could tell a rolled-back game from one that was not."""
     restored: Callable[[Handle], None] | None = None
     """Runs once a restore has filled this object and all the others."""
+    rolled_back: Callable[[Handle], None] | None = None
+    """Runs once a rollback has changed this object, and has loaded all the others."""
 
     def handle(self, live: Any) -> Handle:
         """What the other methods are given for this object. TypeError or ValueError refuses it."""

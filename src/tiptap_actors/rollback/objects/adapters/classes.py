@@ -103,6 +103,15 @@ def initialised_by(cls: type) -> set[str]:
     return {name for each in reached for name in _assigned_in(each.__code__)}
 
 
+@functools.cache
+def assigned_by_library(cls: type) -> frozenset[str]:
+    """The attributes that the methods and setters of a library's class set on `self`."""
+    members = [each for base in cls.__mro__ for each in vars(base).values()]
+    functions = [each.fset if isinstance(each, property) else each for each in members]
+    codes = [inspect.unwrap(each).__code__ for each in functions if inspect.isfunction(each)]
+    return frozenset().union(*map(_assigned_in, codes))
+
+
 @functools.lru_cache(4096)
 def _assigned_in(code: CodeType) -> frozenset[str]:
     steps = (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")

@@ -142,6 +142,10 @@ def is_listed(cls: type) -> bool:
     return key_of(cls) in _ADAPTERS
 
 
+def is_local_unless_part(cls: type) -> bool:
+    return any(key_of(base) in LOCAL and is_listed(base) for base in cls.__mro__)
+
+
 def is_group(thing: object) -> bool:
     return any(base.__name__ in _GROUPS and is_listed(base) for base in type(thing).__mro__)
 

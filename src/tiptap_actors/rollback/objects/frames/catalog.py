@@ -50,6 +50,8 @@ class Catalog:
         """Those of the classes that have no variants, for the walk to look up."""
         self.has_hooks = False
         """Whether any class that it has met defines `__rollback_loaded__`."""
+        self.has_rolled_back = False
+        """Whether any class that it has met has an adapter with `rolled_back`."""
         self._asset_ids: set[int] | None = None
 
     def __getstate__(self) -> dict[str, object]:
@@ -88,6 +90,8 @@ class Catalog:
             )
             info.has_dict, info.skipped = True, self.skipped_names
         else:
+            if lookup.is_local_unless_part(type(live)):
+                self.local_types[type(live)] = False
             info = self._new_info(type(live), "attributes" if only_attributes else "")
         info.by_value, info.has_identity, info.is_root = info.immutable, False, True
         return info
@@ -113,7 +117,8 @@ class Catalog:
             if classes.has_hidden_state(cls, base):
                 return self.variant(cls, "refused")
             info.skipped = self.skipped_names | _CACHES
-            info.slots = tuple(s for s in classes.slots_of(cls, base) if info.keeps(s.__name__))
+            slots = classes.slots_of(cls, object if adapter.has_slots else base)
+            info.slots = tuple(each for each in slots if info.keeps(each.__name__))
             info.has_dict = cls.__dictoffset__ != 0
             declared = [slot.__name__ for slot in info.slots] + list(classes.defaults_of(cls))
             info.expected = tuple(filter(info.keeps, dict.fromkeys(declared)))
@@ -121,6 +126,7 @@ class Catalog:
         info.has_identity = info.by_value and (adapter.has_identity or not info.immutable)
         info.has_hook = hasattr(cls, HOOK) and not info.immutable
         self.has_hooks |= info.has_hook
+        self.has_rolled_back |= adapter.rolled_back is not None
         if (name, module) == (name_of(cls), module_of(cls)):
             self.registry.register(cls)
         return info

@@ -13,7 +13,7 @@ class Engine:
 
     adapters: Mapping[str, AnyAdapter] = field(default_factory=dict)
     local: frozenset[str] = frozenset()
-    """Types that are always skipped."""
+    """Types that are skipped. One that also has an adapter may still be a part, as a window may."""
     always_known: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By module, the classes that a snapshot may hold before the game has had one."""
     named_assets: Callable[[], Mapping[str, object]] = dict
