@@ -3,6 +3,6 @@
 None imports an engine that the game has not, so that all of them stay optional.
 """
 
-from tiptap_actors.rollback.objects.adapters.engines import esper, pygame
+from tiptap_actors.rollback.objects.adapters.engines import arcade, esper, pygame
 
-ENGINES = pygame.ENGINE, esper.ENGINE
+ENGINES = pygame.ENGINE, arcade.ENGINE, esper.ENGINE
