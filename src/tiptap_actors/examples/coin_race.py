@@ -1,0 +1,162 @@
+"""Race a friend for the coins. One file, to copy and change.
+
+The game is ordinary Arcade, with its sprites, scene and platformer physics. Only `Window` needs
+a display. The art and the sound are Kenney's, and come with Arcade.
+"""
+
+import argparse
+import random
+from collections.abc import Sequence
+
+import arcade
+
+from tiptap_actors.net import Guest, Host, Peer, Udp
+from tiptap_actors.rollback import Controls, State, Step
+
+CONTROLS = Controls("jump", run=range(-1, 2))
+TILE, WIDTH, HEIGHT = 40, 800, 480
+LEVEL = """
+#..................#
+#..................#
+#........oo........#
+#.o.....####.....o.#
+####............####
+#..................#
+#....o........o....#
+#...###......###...#
+#..................#
+#..................#
+#.o..o..o..o..o..o.#
+####################
+"""
+COIN_AWAY_TICKS = 120, 360
+
+
+def picture(name: str) -> arcade.Texture:
+    return arcade.load_texture(f":resources:images/{name}.png")
+
+
+GRASS, COIN = picture("tiles/grassMid"), picture("items/coinGold")
+LIFT = picture("tiles/bridgeB")
+ALIENS = picture("alien/alienBlue_walk1"), picture("enemies/slimeBlock")
+FACES = [{1: alien, -1: alien.flip_left_right()} for alien in ALIENS]
+
+
+class Runner(arcade.Sprite):
+    def __init__(self, player: int, scene: arcade.Scene) -> None:
+        super().__init__(FACES[player][1], 0.3, 120 + 560 * player, 100)
+        self.player, self.score = player, 0
+        self.physics = arcade.PhysicsEnginePlatformer(
+            self, walls=scene["walls"], platforms=scene["lifts"], gravity_constant=0.75
+        )
+
+    def act(self, buttons: int) -> None:
+        pad = CONTROLS.unpack(buttons)
+        self.change_x = 4 * pad.run
+        if pad.run:
+            self.texture = FACES[self.player][pad.run]
+        if pad.jump and self.physics.can_jump():
+            self.physics.jump(16)
+        self.physics.update()
+
+
+class Game:
+    def __init__(self, seed: int) -> None:
+        self.scene, self.dice, self.tick = arcade.Scene(), random.Random(seed), 0
+        self.taken: dict[arcade.Sprite, int] = {}  # each with the tick at which it returns
+        for name in "walls", "coins":
+            self.scene.add_sprite_list(name, use_spatial_hash=True)
+        for row, line in enumerate(reversed(LEVEL.split())):
+            for column, letter in enumerate(line):
+                if letter != ".":
+                    name, texture = ("walls", GRASS) if letter == "#" else ("coins", COIN)
+                    x, y = (column + 0.5) * TILE, (row + 0.5) * TILE
+                    self.scene.add_sprite(name, arcade.Sprite(texture, TILE / 128, x, y))
+        lift = arcade.Sprite(LIFT, 0.5, WIDTH / 2, 200)
+        lift.boundary_left, lift.boundary_right, lift.change_x = 300, 500, 0.5
+        self.scene.add_sprite("lifts", lift)
+        self.runners = [Runner(player, self.scene) for player in range(2)]
+        for runner in self.runners:
+            self.scene.add_sprite("runners", runner)
+
+    def step(self, inputs: Sequence[int]) -> list[str]:
+        """One tick. Online it may run again, so it returns its sounds and plays none."""
+        self.tick, sounds = self.tick + 1, []
+        for runner, buttons in zip(self.runners, inputs, strict=True):
+            runner.act(buttons)
+            for coin in runner.collides_with_list(self.scene["coins"]):
+                coin.remove_from_sprite_lists()
+                self.taken[coin] = self.tick + self.dice.randrange(*COIN_AWAY_TICKS)
+                runner.score += 1
+                sounds.append("coin")
+        for coin in [coin for coin, due in self.taken.items() if due == self.tick]:
+            del self.taken[coin]
+            self.scene.add_sprite("coins", coin)
+        return sounds
+
+
+def start(setup: bytes) -> tuple[State, Step, Game]:
+    """Builds the same game on every machine. All that `game` reaches will roll back."""
+    game = Game(int(setup))
+    return State(game=game), game.step, game
+
+
+class Window(arcade.Window):
+    """All that belongs to this machine: the keys, the sound and the text."""
+
+    def __init__(self, game: Game, peer: Peer | None = None) -> None:
+        super().__init__(WIDTH, HEIGHT, "coin race")
+        self.game, self.peer, self.held = game, peer, set[int]()
+        self.news = "Arrows: run and jump"
+        self.sounds = {"coin": arcade.load_sound(":resources:sounds/coin1.wav")}
+        self.status = arcade.Text("", TILE + 10, HEIGHT - 26, arcade.color.BLACK, 14)
+
+    def on_key_press(self, symbol: int, modifiers: int) -> None:
+        self.held.add(symbol)
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        self.held.discard(symbol)
+
+    def on_fixed_update(self, delta_time: float) -> None:
+        run = (arcade.key.RIGHT in self.held) - (arcade.key.LEFT in self.held)
+        buttons = CONTROLS.pack(run=run, jump=arcade.key.UP in self.held)
+        if self.peer:
+            report = self.peer.frame(buttons)  # steps the game, after any rollback that it needs
+            self.game, sounds = self.peer.game or self.game, [sound for _, sound in report.new]
+            self.news = str(report.notices[-1]) if report.notices else self.news
+        else:
+            sounds = self.game.step([buttons, 0])
+        for sound in sounds:
+            self.sounds[sound].play()
+
+    def on_draw(self) -> None:
+        self.clear(arcade.color.SKY_BLUE)
+        self.game.scene.draw()
+        scores = " : ".join(str(runner.score) for runner in self.game.runners)
+        self.status.text = f"{scores}    {self.news}"
+        self.status.draw()
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--host", metavar="0.0.0.0", help="wait there for the other player")
+    parser.add_argument("--join", metavar="ADDRESS", help="be the other player")
+    parser.add_argument("--port", type=int, default=7777)
+    parser.add_argument("--password", help="the same for both")
+    options, seed = parser.parse_args(arguments), random.getrandbits(32)
+    if options.host:
+        link = Udp((options.host, options.port))
+        with Host(start, link, 2, setup=b"%d" % seed, password=options.password) as host:
+            Window(host.game, host).run()
+    elif options.join:
+        with Guest(start, Udp(), (options.join, options.port), password=options.password) as guest:
+            Window(Game(seed), guest).run()  # a backdrop, until the host's game is known
+    else:
+        Window(Game(seed)).run()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except OSError as error:  # a port in use, or an unknown name
+        raise SystemExit(f"coin_race: {error}") from None
