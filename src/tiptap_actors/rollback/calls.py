@@ -11,6 +11,7 @@ from typing import Any
 
 from tiptap_actors.errors import printable, short_repr
 from tiptap_actors.rollback import events, reach
+from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.objects.adapters.registry import is_the_games_module
 from tiptap_actors.rollback.parts import PartList
 from tiptap_actors.rollback.results import DesyncError
@@ -50,7 +51,7 @@ class CallWatcher:
             lines.append("if a call is harmless, give its function in allow=")
             raise UnsafeCallError(min(self._first_ticks.values()), (), lines)
 
-    def _run(self, inputs: Any) -> events.Events:
+    def _run(self, inputs: Inputs) -> events.Events:
         earlier: Any = sys.getprofile()
         sys.setprofile(self._on_event)
         try:

@@ -8,6 +8,7 @@ import contextlib
 from collections.abc import Iterator
 
 from tiptap_actors.rollback import events
+from tiptap_actors.rollback.commands import Inputs
 from tiptap_actors.rollback.objects.frames.changes import is_unchanged
 from tiptap_actors.rollback.objects.frames.nodes import Frame
 from tiptap_actors.rollback.objects.part import ObjectsPart
@@ -41,7 +42,7 @@ class StraightRun:
         return True
 
     @contextlib.contextmanager
-    def stepped(self, step: events.Step, row: tuple[int, ...]) -> Iterator[events.Events]:
+    def stepped(self, step: events.Step, row: Inputs) -> Iterator[events.Events]:
         """Run a step. Within the block, `save` and `matches` reuse the walk that follows it."""
         self.parts.begin_steps()
         try:

@@ -32,7 +32,7 @@ class Adapter(Generic[Handle]):
     """For an immutable type, whether a game may compare with `is`. A restore keeps those apart."""
     has_attributes = True
     has_slots = False
-    """Whether the listed class's own slots are attributes, as those of its subclasses always are."""
+    """Whether the listed class's own slots are attributes, as its subclasses' always are."""
     is_weak = False
     """Whether its items die with whatever else holds them."""
     is_group = False

@@ -50,7 +50,7 @@ class TextureAdapter(PictureAdapter["arcade.Texture"]):
         image = Image.frombytes("RGBA", saved.image_size, picture.pixels)
         made = arcade.Texture(image, hit_box_points=saved.hit_box)
         made.size, made._vertex_order = saved.size, saved.corners  # type: ignore[assignment]
-        made._update_cache_names()
+        made._update_cache_names()  # type: ignore[no-untyped-call]
         return made
 
 
