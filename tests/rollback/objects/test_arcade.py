@@ -251,7 +251,7 @@ def test_a_view_is_local_unless_it_is_the_game():
 
 
 def test_a_pymunk_world_is_refused():
-    with pytest.raises(TypeError, match="game.*space.* cannot be rolled back"):
+    with pytest.raises(TypeError, match=r"game\[0\].* cannot be rolled back"):
         State(game=[arcade.PymunkPhysicsEngine()])
 
 
