@@ -110,6 +110,7 @@ def test_the_program_draws_until_it_is_closed(flags, monkeypatch):
     events = iter([[], [], [pygame.event.Event(pygame.QUIT)]])
     monkeypatch.setattr(pygame.event, "get", lambda: next(events))
     horde.main(flags)
-    hero = pygame.mask.from_threshold(pygame.display.get_surface(), "dodgerblue", (1, 1, 1))
+    blue = pygame.Color("dodgerblue")
+    hero = pygame.mask.from_threshold(pygame.display.get_surface(), blue, (1, 1, 1))
     pygame.quit()
     assert len(hero.connected_components()) == (2 if flags else 1)
