@@ -118,8 +118,8 @@ def test_a_list_grows_back_past_its_buffers():
 def test_a_spatial_hash_gives_collisions_in_the_order_of_its_list():
     sprites = [block() for _ in range(40)]
     random.Random(1).shuffle(sprites)
+    State(game=[])  # a step may ask a list that is new, or that the state does not hold
     hashed = listed(sprites, use_spatial_hash=True)
-    State(game=[hashed]).save()
     assert block().collides_with_list(hashed) == sprites
     hashed.reverse()
     assert arcade.get_sprites_at_point((0, 0), hashed) == sprites[::-1]

@@ -133,6 +133,11 @@ _KNOWN_ONCE_IMPORTED = {
 }
 
 
+def prepare_engines() -> None:
+    for engine in ENGINES:
+        engine.prepare()
+
+
 def key_of(cls: type) -> str:
     return f"{module_of(cls)}.{cls.__name__}"
 

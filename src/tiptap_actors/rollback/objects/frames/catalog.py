@@ -53,6 +53,7 @@ class Catalog:
         self.has_rolled_back = False
         """Whether any class that it has met has an adapter with `rolled_back`."""
         self._asset_ids: set[int] | None = None
+        lookup.prepare_engines()
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_infos": {}, "_asset_ids": None}

@@ -111,6 +111,11 @@ class WindowAdapter(Adapter[object]):
         return not has_default and attribute not in assigned_by_library(cls)
 
 
+def _prepare() -> None:
+    if hash_class := getattr(sys.modules.get("arcade"), "SpatialHash", None):
+        arcade_lists.put_queries_in_order(hash_class)
+
+
 ENGINE = Engine(
     adapters={
         **arcade_assets.ADAPTERS,
@@ -134,5 +139,6 @@ ENGINE = Engine(
         "pyglet.math": ("Vec2", "Vec3"),
         "pytiled_parser": ("Color", "OrderedPair", "Size"),
     },
+    prepare=_prepare,
     named_assets=arcade_assets.built_in,
 )

@@ -7,8 +7,8 @@ able to tell, so a hash is made to answer from its sprites as they are, and in t
 
 import sys
 from array import array
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, wraps
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -78,7 +78,6 @@ def refresh_new_members(sprites: SpriteList) -> None:
     members, upkeep.new_members = upkeep.new_members, []
     for sprite in members:
         refresh(sprites, sprite)
-    _put_queries_in_order(sprites)
 
 
 def refresh(sprites: SpriteList, sprite: Sprite) -> None:
@@ -95,7 +94,6 @@ def tidy(sprites: SpriteList) -> None:
     """Arcade leaves a sprite in its old cells when it gets a new hit box. A rollback would not."""
     if sprites.spatial_hash is None:
         return
-    _put_queries_in_order(sprites)
     upkeep, hit_boxes = _upkeep_of(sprites), list(map(_hit_box_of, sprites.sprite_list))
     stale, upkeep.refreshed = upkeep.refreshed, set()
     if hit_boxes != upkeep.hit_boxes:
@@ -124,24 +122,32 @@ def _rehash(sprites: SpriteList, sprite: Sprite) -> None:
         sprites.spatial_hash.add(sprite)
 
 
-def _put_queries_in_order(sprites: SpriteList) -> None:
-    """Only this list's hash is changed, and never Arcade's class."""
-    cells = sprites.spatial_hash
-    if cells is not None and _QUERIES[0] not in vars(cells):
-        for name in _QUERIES:
-            setattr(cells, name, partial(_query, sprites, getattr(cells, name)))
+@cache
+def put_queries_in_order(hash_class: type) -> None:
+    """The class is changed, since a step may ask a list that is new, or that no state holds."""
+    for name in _QUERIES:
+        setattr(hash_class, name, _in_order(getattr(hash_class, name)))
 
 
-def _query(sprites: SpriteList, query: Any, *arguments: object, **keywords: object) -> set[Sprite]:
-    found: set[Sprite] = query(*arguments, **keywords)
-    if len(found) < 2:
+def _in_order(query: Callable[..., set[Sprite]]) -> Callable[..., set[Sprite]]:
+    @wraps(query)
+    def ordered_query(cells: object, *arguments: object, **keywords: object) -> set[Sprite]:
+        found = query(cells, *arguments, **keywords)
+        for sprites in next(iter(found)).sprite_lists if len(found) > 1 else ():
+            if sprites.spatial_hash is cells:
+                ordered = _InOrder(found)
+                ordered.places = _places_in(sprites, found)
+                return ordered
         return found
+
+    return ordered_query
+
+
+def _places_in(sprites: SpriteList, wanted: set[Sprite]) -> dict[Sprite, int]:
     upkeep, members = _upkeep_of(sprites), sprites.sprite_list
-    for sprite in found:
+    for sprite in wanted:
         at = upkeep.places.get(sprite, len(members))
         if at >= len(members) or members[at] is not sprite:
             upkeep.places = dict(zip(members, range(len(members)), strict=True))
             break
-    ordered = _InOrder(found)
-    ordered.places = upkeep.places
-    return ordered
+    return upkeep.places

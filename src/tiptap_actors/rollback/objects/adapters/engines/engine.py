@@ -16,6 +16,8 @@ class Engine:
     """Types that are skipped. One that also has an adapter may still be a part, as a window may."""
     always_known: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By module, the classes that a snapshot may hold before the game has had one."""
+    prepare: Callable[[], None] = lambda: None
+    """Runs whenever a state with objects is made, whether or not the game uses this engine."""
     named_assets: Callable[[], Mapping[str, object]] = dict
     """Gives the assets that the engine itself holds now, by name."""
     module_adapter: Callable[[ModuleType], AnyAdapter | None] = lambda module: None
