@@ -16,6 +16,7 @@ from tiptap_actors.rollback import Controls, State, Step
 CONTROLS = Controls("jump", run=range(-1, 2))
 TILE, WIDTH, HEIGHT = 40, 800, 480
 LEVEL = """
+####################
 #..................#
 #..................#
 #........oo........#
@@ -130,7 +131,7 @@ class Window(arcade.Window):
             self.sounds[sound].play()
 
     def on_draw(self) -> None:
-        self.clear(arcade.color.SKY_BLUE)
+        self.clear(arcade.color.CORNSILK)
         self.game.scene.draw()
         scores = " : ".join(str(runner.score) for runner in self.game.runners)
         self.status.text = f"{scores}    {self.news}"
