@@ -23,7 +23,7 @@ _PROPERTIES = (
 )
 _LIST_STATE = frozenset({"_blend", "_color", "_spatial_hash_cell_size", "_visible", "properties"})
 _LOCAL = {
-    "arcade": "Window View Section SectionManager UIManager UIWidget Clock Text Shape "
+    "arcade": "Window View Section SectionManager UIManager UIWidget Text Shape "
     "ShapeElementList Camera2D Projector _StaticCamera TextureCacheManager TextureAtlasBase "
     "Buffer ComputeShader Context Framebuffer Geometry Program Query Sampler Texture2D "
     "TextureArray VertexArray ShadertoyBase LightLayer",
