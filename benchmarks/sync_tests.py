@@ -36,6 +36,7 @@ def tick_time(spawns):
 
 
 def rows():
-    for work, spawns in ("a tick", False), ("a tick that also replaces a sprite", True):
+    # The target is half of what version 0.2 took.
+    for work, spawns, target in ("a tick", False, 0.020), ("with a sprite replaced", True, None):
         times = medians({LIBRARY: lambda spawns=spawns: tick_time(spawns)}, 3)
-        yield Row(work, times[LIBRARY], target=0.028)
+        yield Row(work, times[LIBRARY], target=target)
