@@ -1,6 +1,7 @@
 """An Arcade game on one of Arcade's own maps. It needs no display.
 
-Golden files hold its classes and attributes, so those must not change.
+Golden files hold its classes and attributes, so those must not change. They also hold the
+map's sprites and one image, by Kenney (CC0), which come with Arcade.
 """
 
 import arcade
