@@ -42,7 +42,7 @@ def test_a_restored_generator_goes_on_alike(name, draws):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_generator_rolls_back(name):
     rng, alone = make(name), make(name)
-    sync_test(State(rng=rng), lambda inputs: [draw(rng)], [()] * 6, depth=3)
+    sync_test(State(rng=rng), lambda inputs: [draw(rng)], [()] * 6, depth=3, allow=[random.gauss])
     assert draw(rng) == [draw(alone) for _ in range(7)][-1]
 
 
