@@ -14,6 +14,7 @@ SECTIONS = [
     "frames",
     "timelines",
     "objects",
+    "scenery",
     "saves",
     "sync_tests",
     "effects",

@@ -55,6 +55,10 @@ cdef inline long long* words(view) noexcept: return <long long*>PyMemoryView_GET
 cdef inline int copy_view(target, source) except -1: return PyBuffer_ToContiguous(words(target), PyMemoryView_GET_BUFFER(source), PyMemoryView_GET_BUFFER(target).len, b"C")
 
 # Objects as borrowed references, which cost no counting. One is good only until Python code runs.
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
+from cpython.float cimport PyFloat_AS_DOUBLE
+from libc.math cimport isnan
+from libc.string cimport memcmp
 from cpython.object cimport PyObject, PyTypeObject
 
 cdef extern from "structmember.h":
@@ -94,6 +98,11 @@ cdef inline dict instance_dict(instance): return <dict>PyObject_GenericGetDict(i
 cdef inline Borrowed* _cell_of(Borrowed slot, instance) noexcept: return <Borrowed*>(<char*><Borrowed>instance + (<_Slot*>slot).d_member.offset)
 cdef inline Borrowed in_slot(Borrowed slot, instance, unset) noexcept: return _cell_of(slot, instance)[0] if _cell_of(slot, instance)[0] else <Borrowed>unset
 cdef inline void store_in_slot(Borrowed slot, instance, Borrowed value) noexcept: Py_SETREF(_cell_of(slot, instance)[0], Py_NewRef(value))
+cdef inline Py_ssize_t count_in(list items, Py_ssize_t at) noexcept: return __Pyx_PyLong_CompactValue(<object>PyList_GET_ITEM(items, at))
+cdef inline bint is_nan(Borrowed value) noexcept: return PyFloat_CheckExact(value) and isnan(PyFloat_AS_DOUBLE(<object>value))
+cdef inline char* _body_of(instance) noexcept: return <char*><Borrowed>instance + sizeof(PyObject)
+cdef inline bytes memory_of(instance, Py_ssize_t size): return _body_of(instance)[:size]
+cdef inline bint has_memory(instance, bytes memory) noexcept: return memcmp(_body_of(instance), PyBytes_AS_STRING(memory), PyBytes_GET_SIZE(memory)) == 0
 
 # An instance of a subclass of tuple, filled in place. Calling the class takes four times as long.
 cdef inline blank_tuple(cls, Py_ssize_t length): return PyType_GenericAlloc(<PyTypeObject*>cls, length)

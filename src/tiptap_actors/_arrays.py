@@ -1,8 +1,9 @@
 """The uncompiled versions of the wrappers in `_arrays.pxd`, which the compiled build inlines."""
 
+import ctypes
 import operator
 from collections import namedtuple
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
@@ -109,6 +110,7 @@ def borrowed(value: Any) -> Any:
 
 
 owned, in_list, in_tuple, store = borrowed, operator.getitem, operator.getitem, operator.setitem
+count_in: Callable[[list[Any], int], int] = operator.getitem
 _SIMPLE = frozenset({float, int, str, bool, type(None)})
 
 
@@ -170,3 +172,16 @@ def fill_tuple(blank: Any, at: int, value: Any) -> None:
 
 def filled_tuple(cls: Any, blank: Any) -> Any:
     return tuple.__new__(cls, blank)
+
+
+def is_nan(value: Any) -> bool:
+    return type(value) is float and value != value
+
+
+def memory_of(instance: object, size: int) -> bytes:
+    """The bytes that follow the header of an instance of a C type, which must have that many."""
+    return ctypes.string_at(id(instance) + object.__basicsize__, size)
+
+
+def has_memory(instance: object, memory: bytes) -> bool:
+    return memory_of(instance, len(memory)) == memory

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import struct
 from collections.abc import Callable, Iterable, Sequence
 from types import BuiltinFunctionType
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
@@ -37,6 +38,8 @@ class Adapter(Generic[Handle]):
     """Whether its items die with whatever else holds them."""
     is_group = False
     """Whether it lists one game's members, even where a class or a global holds it."""
+    items_at = ""
+    """An attribute that holds a dictionary whose keys are the items. It is quicker to read."""
     tidy: Callable[[Handle], None] | None = None
     """Runs after each step, to remove what could tell a rolled-back game from one that was not."""
     restored: Callable[[Handle], None] | None = None
@@ -51,6 +54,10 @@ class Adapter(Generic[Handle]):
 
     def items(self, handle: Handle, /) -> Sequence[object]:
         return ()
+
+    def layout(self, cls: type) -> struct.Struct | None:
+        """How the items lie at the start of an instance's memory, if they are numbers that do."""
+        return None
 
     def fill(self, handle: Handle, items: Items, /) -> None:
         """Give a mutable object these items, in place."""

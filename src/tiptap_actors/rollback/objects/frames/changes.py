@@ -1,3 +1,4 @@
+# cython: wraparound=False
 """This module tells quickly that a game still matches a frame. A timeline asks on every advance."""
 
 from typing import Any
@@ -11,39 +12,30 @@ from tiptap_actors.rollback.objects.frames.nodes import MISSING
 
 def is_unchanged(frame: nodes.Frame) -> bool:
     """Whether the frame's objects hold what they did. It may give a false negative."""
-    values, at = frame.values, 0
-    for node in frame.nodes:
-        if not _is_unchanged(node, values, at):
-            return False
-        at = nodes.end_of(node, values, at)
-    return True
+    return not changed_nodes(frame)
 
 
 def changed_nodes(frame: nodes.Frame) -> list[nodes.Node]:
-    """Those for which `is_unchanged` says no."""
     values, at, changed = frame.values, 0, []
     for node in frame.nodes:
-        if not _is_unchanged(node, values, at):
+        table: nodes.KeyTable = values[at]
+        is_same = _has_attributes(node, table, values, at)
+        at += 1 + table.count
+        if node.info.has_items:
+            start, at = at + 1, at + 1 + _arrays.count_in(values, at)
+            if is_same and not node.info.immutable and not nodes.has_items(node, values, start, at):
+                is_same = _has_equal_items(node, values[start:at])
+        if not is_same:
             changed.append(node)
-        at = nodes.end_of(node, values, at)
     return changed
 
 
-def _is_unchanged(node: nodes.Node, values: list[Any], at: int) -> bool:
-    table: nodes.KeyTable = values[at]
-    if not _has_attributes(node, table, values, at):
+def _has_equal_items(node: nodes.Node, saved: list[Any]) -> bool:
+    items = node.read_items()
+    if len(items) != len(saved):
         return False
-    if not node.info.has_items or node.info.immutable:
-        return True
-    start = at + 2 + table.count
-    count: int = values[start - 1]
-    if nodes.has_items(node.live, values, start, start + count):
-        return True
-    items = node.info.read(node.ready_handle())
-    if len(items) != count:
-        return False
-    for place in range(count):  # noqa: SIM110
-        if not _is_as_saved(items[place], values[start + place]):
+    for place in range(len(saved)):  # noqa: SIM110
+        if not _is_as_saved(items[place], saved[place]):
             return False
     return True
 
@@ -59,8 +51,8 @@ def _has_attributes(node: nodes.Node, table: nodes.KeyTable, values: list[Any], 
             return False
     if not info.has_dict:
         return True
-    attributes, keys = nodes.attributes_of(live), table.keys
-    entry = _arrays.before_entries(attributes)
+    attributes = nodes.attributes_of(live) if info.is_class else _arrays.instance_dict(live)
+    keys, entry = table.keys, _arrays.before_entries(attributes)
     for place in range(len(keys)):
         entry = _arrays.next_entry(attributes, entry)
         if entry.key is not _arrays.in_tuple(keys, place):
@@ -81,7 +73,9 @@ def _has_kept_attributes(node: nodes.Node, table: nodes.KeyTable, saved: list[An
 
 
 def _holds(value: Any, values: list[Any], at: int) -> bool:
-    return value is _arrays.in_list(values, at) or _is_as_saved(_arrays.owned(value), values[at])
+    if value is _arrays.in_list(values, at) or nodes.is_saved_as(value, values, at):
+        return True
+    return _is_as_saved(_arrays.owned(value), values[at])
 
 
 def _is_as_saved(live: Any, value: Any) -> bool:

@@ -7,7 +7,7 @@ cdef object MISSING
 
 
 @cython.locals(
-    values=list, hashing=list, at=Py_ssize_t, count=Py_ssize_t,
+    values=list, hashing=list, at=Py_ssize_t,
     node=nodes.Node, info=nodes.TypeInfo, table=nodes.KeyTable,
 )
 cpdef load(nodes.Frame frame)

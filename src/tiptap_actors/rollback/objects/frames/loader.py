@@ -1,3 +1,4 @@
+# cython: wraparound=False
 """This module puts objects back to a frame, in place. It leaves whatever is skipped as it is."""
 
 from collections.abc import Iterable, Sequence
@@ -19,8 +20,7 @@ def load(frame: nodes.Frame) -> None:
             put_attributes(info, node.live, table.stored, _lives(frame.contents(node)[1]))
         at += 1 + table.count
         if info.has_items:
-            count: int = values[at]
-            at += 1 + count
+            at += 1 + _arrays.count_in(values, at)
             if info.is_hashing:
                 hashing.append(node)
             else:
@@ -138,19 +138,17 @@ def _write_back(cls: type, attributes: dict[str, Any]) -> None:
 
 
 def _load_items(values: list[Any], node: nodes.Node) -> None:
-    if node.info.immutable or node.info.is_asset:
+    if node.info.immutable:
         return
     table: nodes.KeyTable = values[node.start]
     start = node.start + 2 + table.count
-    end: int = start + values[start - 1]
-    if not nodes.has_items(node.live, values, start, end):
+    end = start + _arrays.count_in(values, start - 1)
+    if not nodes.has_items(node, values, start, end):
         put_items(node.info, node.ready_handle(), _lives(values[start:end]))
 
 
 def put_items(info: nodes.TypeInfo, handle: object, items: list[Any]) -> None:
     if info.is_container:
-        if nodes.has_items(handle, items, 0, len(items)):
-            return
         now = info.read(handle)
         if not info.is_tidied and len(now) == len(items) and all(map(is_, now, items)):
             return

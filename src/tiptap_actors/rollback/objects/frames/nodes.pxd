@@ -12,10 +12,16 @@ cpdef bint is_atom(value) noexcept
 cdef bint _is_plain(value) noexcept
 @cython.locals(node=Node)
 cdef live_of(value)
-@cython.locals(table=KeyTable, end=Py_ssize_t, count=Py_ssize_t)
-cdef Py_ssize_t end_of(Node node, list values, Py_ssize_t start) except -1
-@cython.locals(entries=dict, place=Py_ssize_t, item=_arrays.Borrowed, is_same=bint)
-cdef bint has_items(live, list values, Py_ssize_t at, Py_ssize_t end) except -1
+@cython.locals(numbers=tuple, place=Py_ssize_t)
+cdef bint has_items(Node node, list values, Py_ssize_t at, Py_ssize_t end) except -1
+@cython.locals(place=Py_ssize_t)
+cdef bint has_members(list members, list values, Py_ssize_t at) except -1
+@cython.locals(entry=_arrays.DictCursor)
+cdef bint _has_entries(
+    dict entries, list values, Py_ssize_t at, Py_ssize_t end, bint with_values
+) except -1
+@cython.locals(node=Node)
+cdef bint is_saved_as(_arrays.Borrowed live, list values, Py_ssize_t at) except -1
 cpdef dict attributes_of(live)
 cpdef bint has_local(list values) except -1
 @cython.locals(node=Node)
@@ -25,6 +31,8 @@ cdef bint _is_local(value) except -1
 @cython.final
 cdef class TypeInfo:
     cdef public object cls, adapter, catalog, name, module, skipped, expected, none_at_first, read, fill, tidy
+    cdef public object items_at, unpack
+    cdef public Py_ssize_t memory_size
     cdef public tuple slots
     cdef public bint has_dict, is_class, has_handle, has_items, is_container, is_asset, is_local, is_tidied
     cdef public bint is_set, is_hashing, is_root, is_refused, immutable, by_value
@@ -55,17 +63,20 @@ cdef class Node:
     cdef public TypeInfo info
     cdef KeyTable table
     cdef list children
+    cdef bytes memory
     cdef Py_ssize_t walk_number, start, place
 
     cdef ready_handle(self)
+    cdef read_items(self)
 
 
 @cython.final
 cdef class Frame:
     cdef readonly list nodes, values
     cdef public Py_ssize_t first_weak
+    cdef bint has_locals
 
-    @cython.locals(at=Py_ssize_t, node=Node)
+    @cython.locals(values=list, at=Py_ssize_t, node=Node, table=KeyTable)
     cpdef index(self)
     @cython.locals(table=KeyTable, end=Py_ssize_t, count=Py_ssize_t)
     cpdef tuple contents(self, Node node)

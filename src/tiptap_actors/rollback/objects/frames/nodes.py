@@ -1,3 +1,4 @@
+# cython: wraparound=False
 """These are the records of a walk: one for each class, one for each object, and the frame itself.
 
 An *atom* is a plain value, such as a number or text, or a short tuple of those. A frame holds it
@@ -69,7 +70,7 @@ class TypeInfo:
         self.name, self.module = name, module
         self.slots: tuple[MemberDescriptorType, ...] = ()
         self.has_dict, self.is_class = False, issubclass(cls, type)
-        self.has_items = adapter.style != "object" or bool(adapter.labels)
+        self.has_items = adapter.style not in ("object", "asset") or bool(adapter.labels)
         self.is_container = adapter.style in ("list", "dict", "set") and not adapter.immutable
         self.is_set, self.is_hashing = adapter.style == "set", adapter.style in ("dict", "set")
         self.is_asset = adapter.style == "asset"
@@ -77,6 +78,8 @@ class TypeInfo:
         self.local_types: dict[type, bool] = catalog.local_types
         self.usual_infos: dict[type, TypeInfo] = catalog.usual_infos
         self.read, self.fill = adapter.items, adapter.fill
+        self.items_at, layout = adapter.items_at or None, adapter.layout(cls)
+        self.memory_size, self.unpack = (layout.size, layout.unpack) if layout else (0, None)
         self.has_handle = type(adapter).handle is not Adapter.handle
         self.tidy: Any = adapter.tidy
         self.is_tidied = adapter.tidy is not None
@@ -173,6 +176,8 @@ class Node:
         self.children: list[Node] | None = None
         """What it referred to in the last walk, which saves looking each of them up."""
         self.items: Any = None
+        """Those of a value, or of an object with a layout when it had this `memory`."""
+        self.memory: bytes | None = None
         self.place = 0
         """Where it last was among some node's children."""
         self.walk_number = 0
@@ -185,12 +190,24 @@ class Node:
             self.handle = self.info.adapter.handle(self.live)
         return self.handle
 
+    def read_items(self) -> Any:
+        """The items that the object has now. Those that cannot have changed are not read again."""
+        if self.info.memory_size:
+            if self.memory is None or not _arrays.has_memory(self.live, self.memory):
+                self.memory = _arrays.memory_of(self.live, self.info.memory_size)
+                self.items = self.info.unpack(self.memory)  # type: ignore[misc]
+        elif not self.info.immutable:
+            return self.info.read(self.ready_handle())
+        elif self.items is None:
+            self.items = self.info.read(self.ready_handle())
+        return self.items
+
     def __reduce__(self) -> tuple[Any, ...]:
         return vars(copyreg)["__newobj__"], (Node,), (self.live, self.info)
 
     def __setstate__(self, state: tuple[Any, TypeInfo]) -> None:
         self.live, self.info = state
-        self.handle = self.table = self.children = self.items = self.token = None
+        self.handle = self.table = self.children = self.items = self.memory = self.token = None
         self.walk_number = self.start = self.place = 0
 
 
@@ -202,33 +219,55 @@ def live_of(value: Any) -> Any:
     return node.live
 
 
-def end_of(node: Node, values: list[Any], start: int) -> int:
-    """Where a node's values end in a frame, given where they start."""
-    table: KeyTable = values[start]
-    end = start + 1 + table.count
-    if not node.info.has_items:
-        return end
-    count: int = values[end]
-    return end + 1 + count
-
-
-def has_items(live: Any, values: list[Any], at: int, end: int) -> bool:
-    """A quick look at the commonest containers, which are mostly as they were."""
-    if type(live) is list and len(live) == end - at:
-        for place in range(end - at):
-            item = _arrays.in_list(live, place)
-            is_same = item is _arrays.in_list(values, at + place)
-            if not is_same and _arrays.owned(item) is not live_of(values[at + place]):
+def has_items(node: Node, values: list[Any], at: int, end: int) -> bool:
+    """A quick look at the commonest types, which are mostly as they were. It may miss a match."""
+    live = node.live
+    if type(live) is dict:
+        return 2 * len(live) == end - at and _has_entries(live, values, at, end, True)
+    if type(live) is list:
+        return len(live) == end - at and has_members(live, values, at)
+    if node.info.memory_size:
+        numbers: tuple[Any, ...] = node.read_items()
+        for place in range(end - at):  # noqa: SIM110
+            if _arrays.in_tuple(numbers, place) is not _arrays.in_list(values, at + place):
                 return False
         return True
-    if type(live) is dict and 2 * len(live) == end - at:
-        entries: dict[Any, Any] = live
-        for key, value in entries.items():
-            if key is not live_of(values[at]) or value is not live_of(values[at + 1]):
-                return False
-            at += 2
-        return True
+    if node.info.items_at is not None:
+        keys = getattr(live, node.info.items_at)
+        return len(keys) == end - at and _has_entries(keys, values, at, end, False)
     return False
+
+
+def has_members(members: list[Any], values: list[Any], at: int) -> bool:
+    for place in range(len(members)):  # noqa: SIM110
+        if not is_saved_as(_arrays.in_list(members, place), values, at + place):
+            return False
+    return True
+
+
+def _has_entries(
+    entries: dict[Any, Any], values: list[Any], at: int, end: int, with_values: bool
+) -> bool:
+    entry = _arrays.before_entries(entries)
+    while at < end:
+        entry = _arrays.next_entry(entries, entry)
+        if not is_saved_as(entry.key, values, at):
+            return False
+        if with_values and not is_saved_as(entry.value, values, at + 1):
+            return False
+        at += 1 + with_values
+    return True
+
+
+def is_saved_as(live: Any, values: list[Any], at: int) -> bool:
+    """Whether a value of a frame stands for this very object."""
+    if live is _arrays.in_list(values, at):
+        return True
+    value = values[at]
+    if type(value) is not Node:
+        return False
+    node: Node = value
+    return _arrays.borrowed(node.live) is live
 
 
 def has_local(values: list[Any]) -> bool:
@@ -258,13 +297,19 @@ class Frame:
         self.values: list[Any] = []
         self.first_weak = 0
         """The nodes from here on are weak references, and what only they reach."""
+        self.has_locals = False
+        """Whether any node is of a type that is skipped, once the frame is indexed."""
 
     def index(self) -> None:
         """Give each node its `start` in this frame, and clear its token."""
-        at = 0
+        values, at, self.has_locals = self.values, 0, False
         for node in self.nodes:
             node.start, node.token = at, None
-            at = end_of(node, self.values, at)
+            self.has_locals |= node.info.is_local
+            table: KeyTable = values[at]
+            at += 1 + table.count
+            if node.info.has_items:
+                at += 1 + _arrays.count_in(values, at)
 
     def contents(self, node: Node) -> tuple[KeyTable, list[Any], list[Any]]:
         """The table, attributes and items of a node, once the frame is indexed."""

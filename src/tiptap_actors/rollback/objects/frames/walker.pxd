@@ -29,8 +29,8 @@ cdef class Walker:
         self, nodes.Node node, nodes.KeyTable table, dict attributes
     ) except -1
     @cython.locals(
-        values=list, entries=list, count=Py_ssize_t, at=Py_ssize_t, place=Py_ssize_t,
-        entry=_arrays.DictCursor,
+        values=list, entries=dict, fixed=tuple, count=Py_ssize_t, at=Py_ssize_t, place=Py_ssize_t,
+        width=Py_ssize_t, entry=_arrays.DictCursor, counted=object,
     )
     cdef int _read_items(self, nodes.Node node) except -1
     @cython.locals(start=Py_ssize_t)
@@ -42,6 +42,10 @@ cdef class Walker:
         may_be_atom=bint, children=list, at=Py_ssize_t, child=nodes.Node, info=nodes.TypeInfo
     )
     cdef _saved_as(self, nodes.Node parent, live)
+    @cython.locals(place=Py_ssize_t, child=nodes.Node)
+    cdef int _take_object(self, nodes.Node parent, list values, Py_ssize_t at, live) except -1
+    cdef inline int _link(self, nodes.Node child, list values, Py_ssize_t at) except -1
+    cdef int _grow(self, Py_ssize_t count) except -1
     cdef inline int _enqueue(self, nodes.Node node) except -1
     cdef inline int _append(self, nodes.Node node) except -1
     @cython.locals(unreached=list, node=nodes.Node)
@@ -51,6 +55,5 @@ cdef class Walker:
 cdef void _put(list values, Py_ssize_t at, _arrays.Borrowed value) noexcept
 @cython.locals(entries=dict)
 cdef _give_own_keys(dict attributes)
-cdef _items_of(nodes.Node node)
 @cython.locals(is_instance=bint)
 cpdef nodes.Node new_node(live, nodes.TypeInfo info)

@@ -1,3 +1,4 @@
+# cython: wraparound=False
 """The walker copies what the roots reach into a frame, breadth first, so no depth can overflow.
 
 Every save walks everything. It is quick because each node remembers its keys and its children,
@@ -105,37 +106,38 @@ class Walker:
 
     def _read_items(self, node: nodes.Node) -> None:
         values, live = self._values, node.live
-        if type(live) is dict:
-            count = 2 * len(live)
-            at, entry = self._reserve(1 + count), _arrays.before_entries(live)
-            for place in range(1, count, 2):
-                entry = _arrays.next_entry(live, entry)
-                self._take(node, values, at + place, entry.key)
-                self._take(node, values, at + place + 1, entry.value)
-        elif type(live) is list:
-            entries: list[Any] = live
-            count = len(entries)
-            at = self._reserve(1 + count)
-            for place in range(count):
-                if place >= len(entries):
-                    raise RuntimeError("a list changed while it was being saved")
-                self._take(node, values, at + 1 + place, _arrays.in_list(entries, place))
+        if type(live) is dict or node.info.items_at is not None:
+            width = 2 if type(live) is dict else 1
+            entries = live if width == 2 else getattr(live, node.info.items_at)
+            count = width * len(entries)
+            at, entry = self._reserve(1 + count), _arrays.before_entries(entries)
+            place = at + 1
+            while place <= at + count:
+                entry = _arrays.next_entry(entries, entry)
+                self._take(node, values, place, entry.key)
+                if width == 2:
+                    self._take(node, values, place + 1, entry.value)
+                place += width
         else:
-            items = live if type(live) is tuple else _items_of(node)
-            count = len(items)
+            items = live if type(live) is list or type(live) is tuple else node.read_items()
+            fixed = tuple(items)  # since a walk may run the game's code, which may change a list
+            count = len(fixed)
             at = self._reserve(1 + count)
             for place in range(count):
-                item = items[place]
-                self._take(node, values, at + 1 + place, _arrays.borrowed(item))
-        values[at] = count
+                self._take(node, values, at + 1 + place, _arrays.in_tuple(fixed, place))
+        counted: object = count
+        _put(values, at, _arrays.borrowed(counted))
 
     def _reserve(self, count: int) -> int:
         """Room for so many more values, and where it starts."""
         start = self._value_count
         self._value_count += count
         if self._value_count > len(self._values):
-            self._values += [None] * (count + start // 8)
+            self._grow(count + start // 8)
         return start
+
+    def _grow(self, count: int) -> None:
+        self._values += [None] * count
 
     def _take(self, parent: nodes.Node, values: list[Any], at: int, value: Any) -> None:
         if value is _arrays.in_list(values, at):  # which is never an object that must be walked
@@ -143,10 +145,23 @@ class Walker:
         elif _arrays.is_simple(value):
             _arrays.store(values, at, value)
         else:
-            saved = self._saved_as(parent, _arrays.owned(value))
+            self._take_object(parent, values, at, _arrays.owned(value))
+
+    def _take_object(self, parent: nodes.Node, values: list[Any], at: int, live: Any) -> None:
+        place = self._child_count
+        if parent.children is not None and place < len(parent.children):
+            child = parent.children[place]
+            if child.live is live and child.info.cls is type(live):  # __class__ can be assigned
+                self._link(child, values, at)
+                return
+        saved = self._saved_as(parent, live)
+        if type(saved) is nodes.Node:
+            self._link(saved, values, at)
+        else:
             _put(values, at, _arrays.borrowed(saved))
 
     def _saved_as(self, parent: nodes.Node, live: Any) -> Any:
+        """For what its parent did not have at this place in the last walk."""
         may_be_atom = type(live) is tuple or type(live) is bytes or type(live) is Inputs
         if may_be_atom and nodes.is_atom(live):
             return live
@@ -156,7 +171,7 @@ class Walker:
         child = children[at + self._shift] if at + self._shift < len(children) else None
         if child is None or child.live is not live or child.info.cls is not type(live):
             child = self._by_id.get(id(live))
-            if child is None or child.info.cls is not type(live):  # __class__ can be assigned
+            if child is None or child.info.cls is not type(live):
                 info = parent.info.usual_infos.get(type(live))
                 if info is None:
                     if isinstance(live, Opaque):
@@ -169,10 +184,14 @@ class Walker:
             _put(children, at, _arrays.borrowed(child))
         else:
             children.append(child)
-        child.place, self._child_count = at, at + 1
+        return child
+
+    def _link(self, child: nodes.Node, values: list[Any], at: int) -> None:
+        child.place = self._child_count
+        self._child_count += 1
         if child.walk_number != self._walk_number:
             self._enqueue(child)
-        return child
+        _put(values, at, _arrays.borrowed(child))
 
     def _enqueue(self, node: nodes.Node) -> None:
         node.walk_number = self._walk_number
@@ -213,14 +232,6 @@ def frame_of(roots: list[nodes.Node]) -> nodes.Frame:
 def _put(values: list[Any], at: int, value: Any) -> None:
     if _arrays.in_list(values, at) is not value:
         _arrays.store(values, at, value)
-
-
-def _items_of(node: nodes.Node) -> Any:
-    if not node.info.immutable:
-        return node.info.read(node.handle)
-    if node.items is None:
-        node.items = node.info.read(node.handle)
-    return node.items
 
 
 def new_node(live: Any, info: nodes.TypeInfo) -> nodes.Node:

@@ -31,16 +31,18 @@ cdef class Encoder:
     cdef _weight(self, list entry)
     @cython.locals(node=nodes.Node)
     cdef _push_values(self, list contents, list stack)
-    @cython.locals(values=list, table=nodes.KeyTable, start=Py_ssize_t, items=list, is_simple=bint)
-    cdef _write(self, nodes.Node node, list out)
+    @cython.locals(values=list, table=nodes.KeyTable, start=Py_ssize_t, end=Py_ssize_t, items=list)
+    cdef int _write(self, nodes.Node node, list out) except -1
+    @cython.locals(at=Py_ssize_t)
+    cdef int _write_items(self, list values, Py_ssize_t start, Py_ssize_t end, list out) except -1
     @cython.locals(attributes=list, unset=Py_ssize_t, _=Py_ssize_t)
     cdef _write_stored(self, nodes.TypeInfo info, nodes.KeyTable table, Py_ssize_t start, list out)
     cdef _shape_number(self, nodes.TypeInfo info, tuple attributes)
     @cython.locals(
         values=list, order=list, at=Py_ssize_t, rank=Py_ssize_t, place=Py_ssize_t,
-        left_out=cython.longlong, value=_arrays.Borrowed,
+        left_out=cython.longlong,
     )
-    cdef _write_counted(self, nodes.KeyTable table, Py_ssize_t start, list out)
+    cdef int _write_counted(self, nodes.KeyTable table, Py_ssize_t start, list out) except -1
     @cython.locals(atoms=list, others=list, sketches=dict, by_sketch=dict)
     cdef list _in_order(self, list members)
     @cython.locals(

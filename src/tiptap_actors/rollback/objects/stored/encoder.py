@@ -1,3 +1,4 @@
+# cython: wraparound=False
 """The encoder turns a frame into tokens, for a checksum or for a snapshot.
 
 An *object* has identity, and is numbered when it is first met. A *value* has none, so equal ones
@@ -100,7 +101,7 @@ class Encoder:
         """Innermost first, and without recursion."""
         stack = [outermost]
         while stack:
-            node = stack[-1]
+            node = stack[len(stack) - 1]
             if node.token is None:
                 node.token = _IN_PROGRESS
                 _, attributes, items = self.frame.contents(node)
@@ -152,15 +153,22 @@ class Encoder:
             out.append(0)
             return
         start = node.start + 2 + table.count
-        items = values[start : start + values[start - 1]]
-        items = node.info.shared(items)
-        out.append(len(items))
+        end = start + _arrays.count_in(values, start - 1)
         if node.info.is_set:
-            out += _sorted([self._token(value) for value in self._in_order(items)])
+            items = self._in_order(node.info.shared(values[start:end]))
+            out.append(len(items))
+            out += _sorted([self._token(value) for value in items])
+        elif node.info.is_container and self.frame.has_locals:
+            items = node.info.shared(values[start:end])
+            out.append(len(items))
+            self._write_items(items, 0, len(items), out)
         else:
-            for value in items:
-                is_simple = _arrays.is_simple(_arrays.borrowed(value))
-                out.append(value if is_simple else self._token(value))
+            out.append(values[start - 1])
+            self._write_items(values, start, end, out)
+
+    def _write_items(self, values: list[Any], start: int, end: int, out: list[Any]) -> None:
+        for at in range(start, end):
+            out.append(self._token(values[at]))
 
     def _write_stored(
         self, info: nodes.TypeInfo, table: nodes.KeyTable, start: int, out: list[Any]
@@ -190,18 +198,14 @@ class Encoder:
         values, order, at, left_out = self.frame.values, table.order, len(out), 0
         out.append(table.signature)
         for rank in range(table.count):
-            place: int = order[rank]
-            value = _arrays.in_list(values, start + place)
-            if _arrays.is_simple(value) and value is not _arrays.borrowed(None):
-                out.append(_arrays.owned(value))
-                continue
-            token = self._token(_arrays.owned(value))
+            place = _arrays.count_in(order, rank)
+            token = self._token(values[start + place])
             if token is None:
-                left_out ^= table.hashes[place]
+                left_out ^= _arrays.narrowed(table.hashes[place])
             else:
                 out.append(token)
         if left_out:
-            out[at] = table.signature ^ left_out
+            out[at] = _arrays.narrowed(table.signature) ^ left_out
 
     def _in_order(self, members: list[Any]) -> list[Any]:
         """A set's members in the order in which to meet them."""

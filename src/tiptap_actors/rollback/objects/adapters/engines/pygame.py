@@ -1,10 +1,12 @@
 """These adapters are for pygame. What drawing leaves in sprites and groups is not state."""
 
+import struct
 import sys
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from tiptap_actors import _arrays
 from tiptap_actors.rollback.objects.adapters.base import (
     Adapter,
     Handle,
@@ -27,11 +29,18 @@ _SINGLE = "_GroupSingle__sprite"
 
 
 class _NumbersAdapter(Adapter[Handle]):
-    """For a type whose items are the attributes that its labels name."""
+    """For a type whose items are the attributes that its labels name, each of one C type."""
 
-    def __init__(self, *labels: str) -> None:
-        self.labels = labels
+    def __init__(self, code: str, *labels: str) -> None:
+        self.labels, self._layout = labels, struct.Struct(code * len(labels))
         self.items = attrgetter(*labels)  # type: ignore[method-assign]
+
+    def layout(self, cls: type) -> struct.Struct | None:
+        """pygame does not promise one, so it is tried first. A subclass may have properties."""
+        layout, numbers = self._layout, range(1, len(self.labels) + 1)
+        if module_of(cls) != "pygame" or cls.__basicsize__ < object.__basicsize__ + layout.size:
+            return None
+        return layout if _arrays.memory_of(cls(*numbers), layout.size) == layout.pack(*numbers) else None
 
 
 class VectorAdapter(_NumbersAdapter["pygame.Vector2"]):
@@ -85,7 +94,7 @@ class GroupAdapter(Adapter[_Group]):
     """Its items are its sprites. Where each was last drawn stays, so that `clear` erases it."""
 
     style: Style = "list"
-    is_group = True
+    is_group, items_at = True, "spritedict"
 
     def items(self, live: _Group) -> Sequence[object]:
         return list(live.spritedict)
@@ -111,7 +120,7 @@ class GroupAdapter(Adapter[_Group]):
 class GroupSingleAdapter(GroupAdapter):
     """Its sprite is in `spritedict` only once it has been drawn."""
 
-    style, labels = "object", ("sprite",)
+    style, labels, items_at = "object", ("sprite",), ""
 
     def items(self, live: _Group) -> Sequence[object]:
         return (getattr(live, _SINGLE),)
@@ -128,15 +137,15 @@ ENGINE = Engine(
     adapters={
         **pygame_assets.ADAPTERS,
         "pygame.AbstractGroup": GroupAdapter(),
-        "pygame.Circle": CircleAdapter("x", "y", "r"),
-        "pygame.Color": ColorAdapter("r", "g", "b", "a"),
+        "pygame.Circle": CircleAdapter("d", "x", "y", "r"),
+        "pygame.Color": ColorAdapter("B", "r", "g", "b", "a"),
         "pygame.DirtySprite": DirtySpriteAdapter(),
-        "pygame.FRect": RectAdapter("x", "y", "w", "h"),
+        "pygame.FRect": RectAdapter("f", "x", "y", "w", "h"),
         "pygame.GroupSingle": GroupSingleAdapter(),
-        "pygame.Rect": RectAdapter("x", "y", "w", "h"),
+        "pygame.Rect": RectAdapter("i", "x", "y", "w", "h"),
         "pygame.Sprite": SpriteAdapter(),
-        "pygame.Vector2": VectorAdapter("x", "y"),
-        "pygame.Vector3": VectorAdapter("x", "y", "z"),
+        "pygame.Vector2": VectorAdapter("d", "x", "y"),
+        "pygame.Vector3": VectorAdapter("d", "x", "y", "z"),
     },
     local=frozenset({"pygame.Clock"}),
     always_known={
