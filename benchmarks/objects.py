@@ -227,9 +227,9 @@ def compared(work, new_game, targets):
 def rows(sizes=(100, 1_000, 10_000)):
     for count in sizes:
         plain = f"{count:,} objects", lambda count=count: Crowd(Mob, count)
-        yield from compared(*plain, {Tuples: 0.67, Pickle: 5})
+        yield from compared(*plain, {Tuples: 1, Pickle: 5})
         yield from compared(*plain, {DeepCopy: 30})
-    count = sorted(sizes)[len(sizes) // 2]
-    slotted = f"{count:,} objects with slots", lambda: Crowd(SlottedMob, count)
-    yield from compared(*slotted, {Tuples: None})
-    yield from compared(f"{count:,} sprites", lambda: Swarm(Alien, count), {SpriteTuples: None})
+        slotted = f"{count:,} objects with slots", lambda count=count: Crowd(SlottedMob, count)
+        yield from compared(*slotted, {Tuples: 1})
+        sprites = f"{count:,} sprites", lambda count=count: Swarm(Alien, count)
+        yield from compared(*sprites, {SpriteTuples: 1})

@@ -7,8 +7,9 @@ from typing import Any
 from tiptap_actors.cli.long_lists import LongList
 from tiptap_actors.rollback.objects.diff.comparison import record_of
 from tiptap_actors.rollback.objects.frames.nodes import MISSING
+from tiptap_actors.rollback.objects.frames.paths import extended
 from tiptap_actors.rollback.objects.stored.entries import Ref
-from tiptap_actors.rollback.objects.stored.graph import Graph, extended
+from tiptap_actors.rollback.objects.stored.graph import Graph
 from tiptap_actors.rollback.records import Record
 from tiptap_actors.rollback.results import Described
 

@@ -7,6 +7,7 @@ from tiptap_actors.rollback.controls import Controls
 from tiptap_actors.rollback.events import Step
 from tiptap_actors.rollback.objects.options import Objects
 from tiptap_actors.rollback.parts import Part
+from tiptap_actors.rollback.profile import Profile
 from tiptap_actors.rollback.replay import Replay
 from tiptap_actors.rollback.results import DesyncError, Difference, Report
 from tiptap_actors.rollback.state import State
@@ -21,6 +22,7 @@ __all__ = [
     "Inputs",
     "Objects",
     "Part",
+    "Profile",
     "Replay",
     "Report",
     "State",

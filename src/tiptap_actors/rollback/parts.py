@@ -56,6 +56,10 @@ class Part(ABC):
             seed = xxh3_64_intdigest(field.tobytes(), xxh3_64_intdigest(name.encode(), seed))
         return seed
 
+    def released_digest(self, seed: int) -> int:
+        """The digest of the live object, as version 0.2 counted it. Only old replays need it."""
+        return self.digest(self.current(), seed)
+
     def matches(self, value: Any) -> bool:
         """Whether the live object still equals a value. It changes nothing."""
         return self.digest(self.current(), 0) == self.digest(value, 0)
@@ -124,11 +128,12 @@ class PartList:
         """Whether the game as it is now agrees with a checksum from a replay of any release."""
         if self.digest(self.current()) == recorded:
             return True
-        checksum = self.seed  # the first release left out the attributes that a subclass adds
+        checksum = without_objects = self.seed
         for part in self.parts:
-            if part.type != "objects":
-                checksum = part.digest(part.current(), checksum)
-        return checksum == recorded
+            checksum = part.released_digest(checksum)
+            if part.type != "objects":  # the first release left out what a subclass adds
+                without_objects = part.released_digest(without_objects)
+        return recorded in (checksum, without_objects)
 
     def after_load(self) -> None:
         for part in self.with_after_load:

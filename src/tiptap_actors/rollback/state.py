@@ -12,6 +12,7 @@ from tiptap_actors.rollback.checkpoint import Checkpoint, load_checkpoint
 from tiptap_actors.rollback.objects.options import Objects
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.parts import Migration, Part, PartList
+from tiptap_actors.rollback.profile import Profile, profile_of
 from tiptap_actors.rollback.records import OBJECTS
 from tiptap_actors.rollback.restoring import restore_parts
 
@@ -78,6 +79,10 @@ class State:
     def load(self, checkpoint: Checkpoint) -> None:
         """Go back to a checkpoint as a rollback does: the very same objects come back."""
         load_checkpoint(checkpoint, self._parts)
+
+    def profile(self) -> Profile:
+        """Where the time of a tick goes: the heaviest branches, as a table. It changes nothing."""
+        return profile_of(self._parts)
 
     def __repr__(self) -> str:
         return f"<State of {', '.join(sorted({*self._plain, *self._roots})) or 'nothing'}>"

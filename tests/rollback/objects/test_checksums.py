@@ -42,7 +42,7 @@ def lines(left, right):
 def test_values_that_python_calls_equal_are_told_apart():
     thing, lambdas = Thing(), [lambda: 1, lambda: 2]
     values = [1, 1.0, True, Level.ONE, np.int8(1), np.int64(1), (1,), Hurt(1), [1], {1}, Spot(1)]
-    values += [0.0, -0.0, float("nan"), -float("nan"), "a", b"a", thing.chase, thing.flee, *lambdas]
+    values += [0.0, -0.0, float("nan"), "a", b"a", thing.chase, thing.flee, *lambdas]
     values += [{"a": 1, "b": 2}, {"b": 2, "a": 1}, [None], []]
     assert len({State(game=[each]).checksum() for each in values}) == len(values)
     for left, right in pairwise(values):

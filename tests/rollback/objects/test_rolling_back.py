@@ -240,7 +240,7 @@ def test_a_root_that_the_step_replaces_is_found():
     ids=lambda thing: type(thing).__name__,
 )
 def test_what_cannot_roll_back_is_refused_with_its_path(thing):
-    game = Thing(levels={"cave": [Thing(x=0)]})
+    game = Thing(levels={"cave": [Thing(x=0, y=0)]})
     state = State(game=game)
     game.levels["cave"][0].x = thing
     message = r"game.levels\['cave'\]\[0\].x cannot be rolled back: .*skip=.*assets=.*a Part"

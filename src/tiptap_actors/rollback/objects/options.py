@@ -10,10 +10,11 @@ from tiptap_actors.rollback.parts import Part
 class Objects:
     """All that `root` reaches, as a part of a State: `State(game=Objects(game, skip=["camera"]))`.
 
-    `skip` has the attribute names and the types that belong to this machine alone. `assets` names
-    things that never change, which are kept by reference. `types` has classes and functions that a
-    snapshot may hold before the game has shown them. `parts` gives, for a type that cannot be
-    walked, what makes a `Part` of an instance.
+    `skip` has the attribute names and the types that belong to this machine alone; a name such as
+    "Camera.offset" is for one class. `assets` names things that never change, which are kept by
+    reference, as are the members of those that are collections. `types` has classes and functions
+    that a snapshot may hold before the game has shown them. `parts` gives, for a type that cannot
+    be walked, what makes a `Part` of an instance.
     """
 
     def __init__(
@@ -27,6 +28,13 @@ class Objects:
     ) -> None:
         self.root = root
         self.skip = _listed("skip", skip, "names and types", lambda e: isinstance(e, (str, type)))
+        for name in self.skip:
+            steps = name.split(".") if isinstance(name, str) else []
+            if len(steps) > 1 and not (len(steps) == 2 and all(map(str.isidentifier, steps))):
+                raise ValueError(
+                    f"skip has {short_repr(name)}; a dotted name must be a class and one of its "
+                    "attributes, such as 'Camera.offset'"
+                )
         self.types = _listed("types", types, "classes and functions", _is_code)
         self.assets = _mapped("assets", assets, str, "names to assets", lambda _: True)
         self.parts = _mapped("parts", parts, type, "types to what makes a Part", callable)

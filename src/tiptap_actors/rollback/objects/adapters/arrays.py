@@ -1,15 +1,18 @@
 """These adapters are for arrays. The items of one that holds numbers are a `PackedArray`'s."""
 
 import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, blank
-from tiptap_actors.rollback.stored_arrays import Array, pack, stored_as, unpack
+from tiptap_actors.rollback.stored_arrays import Array, DType, pack, stored_as, unpack
 
 MAX_DIMENSIONS = 16  # a shape must be short enough to be one token
+
+_WIDEST = {"l": 8, "L": 8, "u": 4}
+"""The type codes that are narrower on Windows. They are stored alike everywhere."""
 
 _StdlibArray: TypeAlias = "array.array[int]"
 
@@ -100,19 +103,32 @@ class StdlibArrayAdapter(Adapter[_StdlibArray]):
 
     style = "array"
 
+    def __init__(self, widths: Mapping[str, int] = _WIDEST) -> None:
+        self.widths = widths
+
     def items(self, live: _StdlibArray) -> Sequence[object]:
-        kind = "f" if live.typecode in "fd" else "i" if live.typecode in "bhilq" else "u"
-        dtype = np.dtype(f"<{kind}{live.itemsize}")
-        return dtype.str, (len(live),), live.tobytes(), live.typecode
+        stored = _dtype_of(live, self.widths.get(live.typecode, live.itemsize))
+        numbers = np.frombuffer(live.tobytes(), _dtype_of(live, live.itemsize))
+        return stored.str, (len(live),), numbers.astype(stored, copy=False).tobytes(), live.typecode
 
     def fill(self, live: _StdlibArray, items: Items) -> None:
-        array.array.__setitem__(live, slice(None), array.array(live.typecode, items[2]))
+        numbers = unpack(items).astype(_dtype_of(live, live.itemsize), copy=False)
+        array.array.__setitem__(live, slice(None), array.array(live.typecode, numbers.tobytes()))
 
     def fits(self, live: _StdlibArray, items: Items) -> bool:
-        return bool(live.typecode == items[3] and self.items(live)[0] == items[0])
+        saved, native = unpack(items), _dtype_of(live, live.itemsize)
+        if live.typecode != items[3] or saved.dtype.kind != native.kind:
+            return False
+        may_differ = live.typecode in _WIDEST
+        return saved.dtype == native or (may_differ and np.array_equal(saved.astype(native), saved))
 
     def make(self, cls: type[_StdlibArray], items: Items) -> object:
         made = blank(cls, items[3])
         if not self.fits(made, items):
             raise ValueError(f"its items are not of the size that {items[3]!r} has on this machine")
         return made
+
+
+def _dtype_of(live: _StdlibArray, width: int) -> DType:
+    kind = "f" if live.typecode in "fd" else "i" if live.typecode in "bhilq" else "u"
+    return np.dtype(f"<{kind}{width}")

@@ -6,7 +6,11 @@ A snapshot holds only what it takes to find one again, and for an image with no 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from msgspec.msgpack import Ext
+
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Handle
+
+_SCENERY = 5  # the MessagePack extension that stands for a member in a checksum
 
 
 class Picture(NamedTuple):
@@ -25,6 +29,22 @@ class AssetAdapter(Adapter[Handle]):
     def content(self, live: Handle) -> object:
         """Plain values that tell it from others of its class in any process, or None."""
         return self.describe(live) if self.describe else None
+
+
+class SceneryAdapter(AssetAdapter[Ext]):
+    """For a member of a collection in `assets=`. Its handle is its token in a checksum."""
+
+    labels = ("name",)
+
+    def __init__(self, name_of: Callable[[object], str | None]) -> None:
+        super().__init__()
+        self.name_of = name_of
+
+    def handle(self, live: object) -> Ext:
+        return Ext(_SCENERY, str(self.name_of(live)).encode(errors="surrogatepass"))
+
+    def items(self, token: Ext) -> tuple[str]:
+        return (bytes(token.data).decode(errors="surrogatepass"),)
 
 
 class PictureAdapter(AssetAdapter[Handle]):

@@ -38,6 +38,10 @@ class Adapter(Generic[Handle]):
     """Whether its items die with whatever else holds them."""
     is_group = False
     """Whether it lists one game's members, even where a class or a global holds it."""
+    groups_at = ""
+    """For a sprite, the attribute with the list, set or dictionary of the groups that it is in."""
+    caches: tuple[str, ...] = ()
+    """Attributes that the engine may add, with values that follow from the others."""
     items_at = ""
     """An attribute that holds a dictionary whose keys are the items. It is quicker to read."""
     tidy: Callable[[Handle], None] | None = None

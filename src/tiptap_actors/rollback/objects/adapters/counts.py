@@ -1,7 +1,6 @@
 """An `itertools.count` has no call that winds it back, so its adapter writes to its memory."""
 
 import ctypes
-import sys
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -9,7 +8,9 @@ from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, blank
 
 
 class _Memory(ctypes.Structure):
-    """How CPython lays out a count. `small` is `sys.maxsize` while `large` is in use."""
+    """How CPython lays out a count. `small` is `sys.maxsize` while `large` is in use, and
+    also when it has just got there, while `large` is still null.
+    """
 
     _fields_ = (
         ("head", ctypes.c_char * object.__basicsize__),
@@ -33,7 +34,8 @@ class CountAdapter(Adapter[_Handle]):
 
     def items(self, handle: _Handle) -> Sequence[object]:
         _, memory = handle
-        return memory.large if memory.small == sys.maxsize else memory.small, memory.step
+        is_large = ctypes.c_void_p.from_buffer(memory, _Memory.large.offset).value is not None
+        return memory.large if is_large else memory.small, memory.step
 
     def fill(self, handle: _Handle, items: Items) -> None:
         # Swapped whole with a new count's, so that each reference in it keeps exactly one owner.

@@ -8,6 +8,7 @@ from tiptap_actors.rollback import stored_arrays
 from tiptap_actors.rollback.objects.adapters import parts
 from tiptap_actors.rollback.objects.diff import alignment
 from tiptap_actors.rollback.objects.diff.sides import Place, Side
+from tiptap_actors.rollback.objects.frames import scenery
 from tiptap_actors.rollback.objects.frames.nodes import MISSING
 from tiptap_actors.rollback.objects.stored.counted import counted_items
 from tiptap_actors.rollback.objects.stored.entries import Entry, Ref, Token
@@ -33,7 +34,7 @@ class Comparison:
 
     def differences(self) -> list[Difference]:
         ours, theirs = self.left.graph.roots, self.right.graph.roots
-        for root in sorted(ours | theirs):
+        for root in sorted(ours | theirs, key=lambda name: (name == scenery.ROOT, name)):
             self._tokens(Place(root, ""), ours.get(root, MISSING), theirs.get(root, MISSING))
         while (self._waiting or self._put_off) and len(self.found) < MAX_DIFFERENCES:
             if self._waiting:
@@ -65,13 +66,13 @@ class Comparison:
                 self._report(place, a, b)
             return
         ours, theirs = self.left.graph.entries[a].shape, self.right.graph.entries[b].shape
-        is_value = a >= self.left.graph.first_value
+        is_value = not self.left.is_object(a)
         forms = {(each.style, each.name, each.labels) for each in (ours, theirs)}
-        if len(forms) > 1 or is_value != (b >= self.right.graph.first_value):
+        if len(forms) > 1 or is_value == self.right.is_object(b):
             self._report(place, a, b)
         elif not is_value:
             self._objects(place, a, b)
-        elif ours.style in ("name", "array"):
+        elif ours.style in ("name", "array", "asset"):
             if self.left.summary(a) != self.right.summary(b):
                 self._report(place, a, b)
         elif (a, b) not in self._compared_values:

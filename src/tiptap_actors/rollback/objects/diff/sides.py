@@ -6,11 +6,12 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from tiptap_actors.errors import printable
-from tiptap_actors.rollback.objects.frames.nodes import MISSING
-from tiptap_actors.rollback.objects.stored.counted import counted, counts_as_none
+from tiptap_actors.rollback.objects.frames.nodes import MISSING, with_one_nan
+from tiptap_actors.rollback.objects.frames.paths import extended
+from tiptap_actors.rollback.objects.stored.counted import counted, counts_as_none, is_scenery
 from tiptap_actors.rollback.objects.stored.encoder import packed
 from tiptap_actors.rollback.objects.stored.entries import Ref, Token
-from tiptap_actors.rollback.objects.stored.graph import Graph, extended
+from tiptap_actors.rollback.objects.stored.graph import Graph
 from tiptap_actors.rollback.results import Described
 
 
@@ -33,8 +34,8 @@ class Side:
         self.tokens = {at: list(counted(graph, at)) for at in self.paths}
         self.links = Counter(t for each in self.tokens.values() for _, t in each if type(t) is Ref)
         self.summaries: dict[int, int] = {}
-        values = sorted(at for at in self.paths if at >= graph.first_value)
-        for at in (*values, *(at for at in reversed(self.paths) if at < graph.first_value)):
+        values = sorted(at for at in self.paths if not self.is_object(Ref(at)))
+        for at in (*values, *filter(self.is_object, map(Ref, reversed(self.paths)))):
             self.summaries[at] = hash(self.features(Ref(at)))
         self.present = set(self.summaries.values())
 
@@ -45,7 +46,7 @@ class Side:
         return frozenset([self.graph.entries[token].shape.name, *Counter(within).items()])
 
     def _within(self, holder: int, token: Token) -> Hashable:
-        if type(token) is Ref and token < self.graph.first_value:
+        if self.is_object(token):
             is_own = self.links[token] == 1 and holder < self.graph.first_value
             if not is_own or token not in self.summaries:
                 return self.graph.entries[token].shape.name
@@ -54,7 +55,7 @@ class Side:
     def summary(self, token: Token) -> Hashable:
         if self.counts_as_none(token):
             return None
-        return self.summaries[token] if type(token) is Ref else packed(token)
+        return self.summaries[token] if type(token) is Ref else packed(with_one_nan(token))
 
     def counts_as_none(self, token: Token) -> bool:
         return counts_as_none(self.graph, token)
@@ -74,7 +75,9 @@ class Side:
         return struct.pack("<d", token) if type(token) is float else b""
 
     def is_object(self, token: Token) -> bool:
-        return type(token) is Ref and token < self.graph.first_value
+        """Scenery is none, since like a value it is the same wherever it is met."""
+        is_entry = type(token) is Ref and token < self.graph.first_value
+        return is_entry and not is_scenery(self.graph, token)
 
     def identity(self, key: Token) -> Hashable:
         """What a key shares with its like on the other side."""

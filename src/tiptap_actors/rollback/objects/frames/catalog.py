@@ -1,5 +1,6 @@
 """The catalog decides how each object is walked, from its class and the options of its part."""
 
+import array
 import random
 from collections.abc import Callable, Mapping
 from types import ModuleType
@@ -8,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from tiptap_actors.rollback.objects.adapters import arrays, classes, functions, lookup
-from tiptap_actors.rollback.objects.adapters.assets import AssetAdapter
+from tiptap_actors.rollback.objects.adapters.assets import AssetAdapter, SceneryAdapter
 from tiptap_actors.rollback.objects.adapters.base import Adapter, AnyAdapter
 from tiptap_actors.rollback.objects.adapters.parts import PartAdapter
 from tiptap_actors.rollback.objects.adapters.registry import (
@@ -19,6 +20,7 @@ from tiptap_actors.rollback.objects.adapters.registry import (
 )
 from tiptap_actors.rollback.objects.frames.hooks import HOOK
 from tiptap_actors.rollback.objects.frames.nodes import TypeInfo
+from tiptap_actors.rollback.objects.frames.scenery import Scenery
 from tiptap_actors.rollback.parts import Part
 from tiptap_actors.rollback.stored_arrays import Array
 
@@ -40,7 +42,10 @@ class Catalog:
         skip: list[str | type],
         assets: list[object],
         parts: Mapping[type, Callable[[Any], Part]],
+        scenery: Scenery | None = None,
+        is_released: bool = False,
     ) -> None:
+        self.skip, self.scenery, self.is_released = skip, scenery or Scenery(), is_released
         self.registry, self.assets, self.parts = registry, assets, dict(parts)
         self.skipped_names = frozenset(each for each in skip if isinstance(each, str))
         self.skipped_types = tuple(each for each in skip if isinstance(each, type))
@@ -60,8 +65,11 @@ class Catalog:
 
     def info_of(self, live: object) -> TypeInfo:
         if self._asset_ids is None:
-            self._asset_ids = set(map(id, (_GLOBAL_GENERATOR, *self.assets)))
-            self._asset_types = set(map(type, (_GLOBAL_GENERATOR, *self.assets)))
+            assets = _GLOBAL_GENERATOR, *self.assets
+            self._asset_ids = set(map(id, assets)) - set(map(id, self.scenery.groups.values()))
+            self._asset_types = set(map(type, (*assets, *self.scenery.members.values())))
+        if self.scenery.name_of(live) is not None:
+            return self.variant(type(live), "scenery")
         if id(live) in self._asset_ids:
             return self.variant(type(live), "asset")
         info = self._infos.get(type(live)) or self.variant(type(live))
@@ -89,7 +97,7 @@ class Catalog:
             info = TypeInfo(
                 type(live), lookup.adapter_of_scope(live), self, "namespace", "builtins"
             )
-            info.has_dict, info.skipped = True, self.skipped_names
+            info.has_dict, info.skipped = True, self._skipped_in([live.__name__])
         else:
             if lookup.is_local_unless_part(type(live)):
                 self.local_types[type(live)] = False
@@ -107,6 +115,10 @@ class Catalog:
             )
         return self.local_types[cls]
 
+    def _skipped_in(self, classes: list[str]) -> frozenset[str]:
+        dotted = (name.partition(".") for name in self.skipped_names)
+        return self.skipped_names | {name for owner, _, name in dotted if name and owner in classes}
+
     def _new_info(self, cls: type, variant: str) -> TypeInfo:
         base, adapter = self._adapter_of(cls, variant)
         name, module = lookup.stable_name(cls, adapter)
@@ -117,7 +129,7 @@ class Catalog:
         if adapter.has_attributes:
             if classes.has_hidden_state(cls, base):
                 return self.variant(cls, "refused")
-            info.skipped = self.skipped_names | _CACHES
+            info.skipped = self._skipped_in([each.__name__ for each in cls.__mro__]) | _CACHES
             slots = classes.slots_of(cls, object if adapter.has_slots else base)
             info.slots = tuple(each for each in slots if info.keeps(each.__name__))
             info.has_dict = cls.__dictoffset__ != 0
@@ -136,6 +148,8 @@ class Catalog:
         """The nearest base class that has an adapter, and that adapter."""
         if variant in ("asset", "refused") or self.is_local(cls):
             return cls, AssetAdapter()
+        if variant == "scenery":
+            return cls, SceneryAdapter(self.scenery.name_of)
         if variant in _CODE_VARIANTS:
             return cls, _CODE_VARIANTS[variant](self.registry)
         if variant == "object array":
@@ -145,6 +159,8 @@ class Catalog:
                 return base, PartAdapter(self.parts[base])
             if lookup.key_of(base) in lookup.WITH_BUILT_IN_PARTS:
                 return base, Adapter() if variant == "attributes" else PartAdapter()
+            if base is array.array and self.is_released:
+                return base, arrays.StdlibArrayAdapter(widths={})
             if adapter := lookup.adapter_of(cls, base, self.registry):
                 return base, adapter
         return object, Adapter()

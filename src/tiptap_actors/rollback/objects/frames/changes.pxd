@@ -19,5 +19,5 @@ cdef bint _has_equal_items(nodes.Node node, list saved) except -1
 )
 cdef bint _has_attributes(nodes.Node node, nodes.KeyTable table, list values, Py_ssize_t at) except -1
 cdef inline bint _holds(_arrays.Borrowed value, list values, Py_ssize_t at) except -1
-cpdef bint _is_as_saved(live, value) except -1
+cpdef bint is_as_saved(live, value) except -1
 cpdef bint _is_same_atom(live, saved) except -1

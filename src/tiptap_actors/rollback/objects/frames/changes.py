@@ -35,7 +35,7 @@ def _has_equal_items(node: nodes.Node, saved: list[Any]) -> bool:
     if len(items) != len(saved):
         return False
     for place in range(len(saved)):  # noqa: SIM110
-        if not _is_as_saved(items[place], saved[place]):
+        if not is_as_saved(items[place], saved[place]):
             return False
     return True
 
@@ -69,16 +69,16 @@ def _has_kept_attributes(node: nodes.Node, table: nodes.KeyTable, saved: list[An
     """The slow way, for an object that may have gained or lost only attributes that are skipped."""
     now = attributes_now(node.info, node.live)
     then = {key: each for key, each in zip(table.stored, saved, strict=True) if each is not MISSING}
-    return list(now) == list(then) and all(map(_is_as_saved, now.values(), then.values()))
+    return list(now) == list(then) and all(map(is_as_saved, now.values(), then.values()))
 
 
 def _holds(value: Any, values: list[Any], at: int) -> bool:
     if value is _arrays.in_list(values, at) or nodes.is_saved_as(value, values, at):
         return True
-    return _is_as_saved(_arrays.owned(value), values[at])
+    return is_as_saved(_arrays.owned(value), values[at])
 
 
-def _is_as_saved(live: Any, value: Any) -> bool:
+def is_as_saved(live: Any, value: Any) -> bool:
     saved = nodes.live_of(value)
     if live is saved:
         return True

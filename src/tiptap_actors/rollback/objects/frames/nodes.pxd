@@ -22,6 +22,8 @@ cdef bint _has_entries(
 ) except -1
 @cython.locals(node=Node)
 cdef bint is_saved_as(_arrays.Borrowed live, list values, Py_ssize_t at) except -1
+@cython.locals(entries=tuple)
+cpdef with_one_nan(atom)
 cpdef dict attributes_of(live)
 cpdef bint has_local(list values) except -1
 @cython.locals(node=Node)
@@ -36,7 +38,7 @@ cdef class TypeInfo:
     cdef public tuple slots
     cdef public bint has_dict, is_class, has_handle, has_items, is_container, is_asset, is_local, is_tidied
     cdef public bint is_set, is_hashing, is_root, is_refused, immutable, by_value
-    cdef public bint has_identity, is_weak, has_hook
+    cdef public bint has_identity, is_weak, has_hook, is_group, is_scenery
     cdef public dict aliases, tables, local_types, usual_infos
     cdef public KeyTable latest
 
@@ -74,6 +76,7 @@ cdef class Node:
 cdef class Frame:
     cdef readonly list nodes, values
     cdef public Py_ssize_t first_weak
+    cdef public list memberships
     cdef bint has_locals
 
     @cython.locals(values=list, at=Py_ssize_t, node=Node, table=KeyTable)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 OBJECT, VALUE, ABSENT, LONG_INT, LOOSE_TEXT = range(5)
 """The MessagePack extensions that a token may be."""
+_NAN = float("nan")
 
 
 class _Missing(Opaque):
@@ -55,6 +56,17 @@ def _is_plain(value: object) -> bool:
     return _arrays.is_simple(_arrays.borrowed(value)) or type(value) is bytes
 
 
+def with_one_nan(atom: Any) -> Any:
+    """The atom as a checksum counts it. A computed NaN has other bits on x86 than on ARM."""
+    if type(atom) is not tuple:
+        return _NAN if _arrays.is_nan(_arrays.borrowed(atom)) else atom
+    entries: tuple[Any, ...] = atom
+    for entry in entries:
+        if _arrays.is_nan(_arrays.borrowed(entry)):
+            return tuple([with_one_nan(each) for each in entries])
+    return atom
+
+
 def attributes_of(live: object) -> dict[str, Any]:
     """Its own dictionary, or for a class a copy."""
     return dict(vars(live)) if isinstance(live, type) else _arrays.instance_dict(live)
@@ -70,16 +82,19 @@ class TypeInfo:
         self.name, self.module = name, module
         self.slots: tuple[MemberDescriptorType, ...] = ()
         self.has_dict, self.is_class = False, issubclass(cls, type)
-        self.has_items = adapter.style not in ("object", "asset") or bool(adapter.labels)
+        self.is_asset, self.is_group = adapter.style == "asset", adapter.is_group
+        self.is_scenery = self.is_asset and bool(adapter.labels)
+        self.has_items = not self.is_asset and (adapter.style != "object" or bool(adapter.labels))
         self.is_container = adapter.style in ("list", "dict", "set") and not adapter.immutable
         self.is_set, self.is_hashing = adapter.style == "set", adapter.style in ("dict", "set")
-        self.is_asset = adapter.style == "asset"
         self.is_local = self.is_refused = self.is_root = False
         self.local_types: dict[type, bool] = catalog.local_types
         self.usual_infos: dict[type, TypeInfo] = catalog.usual_infos
         self.read, self.fill = adapter.items, adapter.fill
-        self.items_at, layout = adapter.items_at or None, adapter.layout(cls)
-        self.memory_size, self.unpack = (layout.size, layout.unpack) if layout else (0, None)
+        self.items_at: Any = adapter.items_at or None
+        layout = adapter.layout(cls)
+        self.memory_size = layout.size if layout else 0
+        self.unpack: Any = layout and layout.unpack
         self.has_handle = type(adapter).handle is not Adapter.handle
         self.tidy: Any = adapter.tidy
         self.is_tidied = adapter.tidy is not None
@@ -195,7 +210,7 @@ class Node:
         if self.info.memory_size:
             if self.memory is None or not _arrays.has_memory(self.live, self.memory):
                 self.memory = _arrays.memory_of(self.live, self.info.memory_size)
-                self.items = self.info.unpack(self.memory)  # type: ignore[misc]
+                self.items = self.info.unpack(self.memory)
         elif not self.info.immutable:
             return self.info.read(self.ready_handle())
         elif self.items is None:
@@ -228,7 +243,7 @@ def has_items(node: Node, values: list[Any], at: int, end: int) -> bool:
         return len(live) == end - at and has_members(live, values, at)
     if node.info.memory_size:
         numbers: tuple[Any, ...] = node.read_items()
-        for place in range(end - at):  # noqa: SIM110
+        for place in range(end - at):
             if _arrays.in_tuple(numbers, place) is not _arrays.in_list(values, at + place):
                 return False
         return True
@@ -239,7 +254,7 @@ def has_items(node: Node, values: list[Any], at: int, end: int) -> bool:
 
 
 def has_members(members: list[Any], values: list[Any], at: int) -> bool:
-    for place in range(len(members)):  # noqa: SIM110
+    for place in range(len(members)):
         if not is_saved_as(_arrays.in_list(members, place), values, at + place):
             return False
     return True
@@ -297,6 +312,8 @@ class Frame:
         self.values: list[Any] = []
         self.first_weak = 0
         """The nodes from here on are weak references, and what only they reach."""
+        self.memberships: list[Any] = []
+        """For each sprite that is scenery, the groups that it is in."""
         self.has_locals = False
         """Whether any node is of a type that is skipped, once the frame is indexed."""
 

@@ -11,7 +11,7 @@ cdef bint _SHARED_KEYS_ARE_SLOW
 @cython.final
 cdef class Walker:
     cdef readonly list roots
-    cdef readonly nodes.Node refused
+    cdef readonly bint has_refused
     cdef dict _by_id
     cdef list _values, _nodes, _weak
     cdef Py_ssize_t _walk_number, _value_count, _node_count, _child_count, _shift
@@ -52,6 +52,7 @@ cdef class Walker:
     cdef _forget_the_unreached(self)
 
 
+cdef inline bint _stands_for(nodes.Node node, live) except -1
 cdef void _put(list values, Py_ssize_t at, _arrays.Borrowed value) noexcept
 @cython.locals(entries=dict)
 cdef _give_own_keys(dict attributes)

@@ -19,8 +19,8 @@ from tiptap_actors.rollback.objects.frames.nodes import MISSING
 class Walker:
     def __init__(self, roots: list[nodes.Node]) -> None:
         self.roots = roots
-        self.refused: nodes.Node | None = None
-        """The first object of the latest walk that cannot be rolled back. Its handle says why."""
+        self.has_refused = False
+        """Whether the latest walk met an object that cannot be rolled back. Its handle says why."""
         self._by_id = {id(root.live): root for root in roots}
         self._walk_number = 0
         self._values: list[Any] = []
@@ -31,7 +31,7 @@ class Walker:
     def walk(self, frame: nodes.Frame, tidy: bool) -> None:
         """Overwrite the frame. With `tidy`, each object is first given its adapter's `tidy`."""
         self._walk_number += 1
-        self._values, self._nodes, self.refused = frame.values, frame.nodes, None
+        self._values, self._nodes, self.has_refused = frame.values, frame.nodes, False
         self._value_count = self._node_count = 0
         for node in self.roots:
             self._enqueue(node)
@@ -65,8 +65,7 @@ class Walker:
         self._child_count = self._shift = 0
         if tidy and info.is_tidied:
             info.tidy(node.handle)
-        if info.is_refused and self.refused is None:
-            self.refused = node
+        self.has_refused |= info.is_refused
         attributes = _NO_ATTRIBUTES
         if info.is_class and info.has_dict:
             attributes = nodes.attributes_of(node.live)
@@ -148,14 +147,12 @@ class Walker:
             self._take_object(parent, values, at, _arrays.owned(value))
 
     def _take_object(self, parent: nodes.Node, values: list[Any], at: int, live: Any) -> None:
-        place = self._child_count
+        child, place = None, self._child_count
         if parent.children is not None and place < len(parent.children):
             child = parent.children[place]
-            if child.live is live and child.info.cls is type(live):  # __class__ can be assigned
-                self._link(child, values, at)
-                return
-        saved = self._saved_as(parent, live)
-        if type(saved) is nodes.Node:
+        if child is not None and _stands_for(child, live):
+            self._link(child, values, at)
+        elif type(saved := self._saved_as(parent, live)) is nodes.Node:
             self._link(saved, values, at)
         else:
             _put(values, at, _arrays.borrowed(saved))
@@ -169,9 +166,9 @@ class Walker:
             parent.children = []
         children, at = parent.children, self._child_count
         child = children[at + self._shift] if at + self._shift < len(children) else None
-        if child is None or child.live is not live or child.info.cls is not type(live):
+        if child is None or not _stands_for(child, live):
             child = self._by_id.get(id(live))
-            if child is None or child.info.cls is not type(live):
+            if child is None or not _stands_for(child, live):
                 info = parent.info.usual_infos.get(type(live))
                 if info is None:
                     if isinstance(live, Opaque):
@@ -227,6 +224,10 @@ def frame_of(roots: list[nodes.Node]) -> nodes.Frame:
     walker.walk(frame, False)
     walker.close()
     return frame
+
+
+def _stands_for(node: nodes.Node, live: object) -> bool:
+    return node.live is live and node.info.cls is type(live)  # __class__ can be assigned
 
 
 def _put(values: list[Any], at: int, value: Any) -> None:

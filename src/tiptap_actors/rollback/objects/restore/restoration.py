@@ -9,7 +9,7 @@ from functools import partial
 from tiptap_actors.rollback.objects.adapters.functions import ClosureAdapter
 from tiptap_actors.rollback.objects.adapters.results import TakenAdapter
 from tiptap_actors.rollback.objects.frames import loader
-from tiptap_actors.rollback.objects.frames.nodes import attributes_of
+from tiptap_actors.rollback.objects.frames.nodes import MISSING, attributes_of
 from tiptap_actors.rollback.objects.restore.plan import RestorePlan
 from tiptap_actors.rollback.objects.stored.entries import Ref
 from tiptap_actors.rollback.objects.stored.reader import resolved
@@ -42,6 +42,8 @@ class Restoration:
             plan.each([at for at in filled if at not in keyed], self._put_items)
         plan.each([at for at in reversed(filled) if at in keyed], self._put_items)
         plan.each([at for at, node in nodes.items() if node.info.adapter.restored], self._finish)
+        if self.saved.marks is None:
+            plan.each(plan.attributes.keys() & nodes, self._put_once_unskipped)
 
     def _reuse_originals(self) -> set[int]:
         """An immutable original is itself again if all that it holds is."""
@@ -97,6 +99,13 @@ class Restoration:
     def _put_attributes(self, at: int) -> None:
         node, (keys, tokens) = self.nodes[at], self.plan.attributes.get(at, ((), []))
         loader.put_attributes(node.info, node.live, keys, resolved(tokens, self.lives))
+
+    def _put_once_unskipped(self, at: int) -> None:
+        """A dotted name in `skip` did nothing in version 2, so a game may count on the value."""
+        node, attributes = self.nodes[at], self.saved.entries[at].attributes
+        for name in (node.info.skipped - node.info.catalog.skipped_names) & attributes.keys():
+            if (value := resolved([attributes[name]], self.lives)[0]) is not MISSING:
+                object.__setattr__(node.live, name, value)
 
     def _put_items(self, at: int) -> None:
         node, items = self.nodes[at], self.plan.items.get(at, self.saved.entries[at].items)

@@ -4,6 +4,7 @@
   since it may be about to hold something that is skipped.
 - An asset counts as None. So do the items that may differ between equal games: the module of a
   function, which for a script is `__main__`, and the roster that a `Taken` came from.
+- Scenery counts by its name, and every NaN counts as the same one.
 - Other items count by their place, except in a set.
 - Nothing else in a snapshot counts: not a class's module, nor marks, nor anything in its index, nor
   which equal values are one object.
@@ -15,7 +16,7 @@ it to them: two games have one checksum exactly when `diff` finds nothing.
 from collections.abc import Iterator
 
 from tiptap_actors.rollback.objects.adapters.parts import record_in
-from tiptap_actors.rollback.objects.frames.nodes import MISSING
+from tiptap_actors.rollback.objects.frames.nodes import MISSING, with_one_nan
 from tiptap_actors.rollback.objects.stored.entries import Entry, Ref, Token
 from tiptap_actors.rollback.objects.stored.graph import Graph
 
@@ -29,8 +30,14 @@ _UNCOUNTED_ITEM = {
 
 def counts_as_none(graph: Graph, token: Token) -> bool:
     if type(token) is Ref:
-        return graph.entries[token].shape.style == "asset"
+        return graph.entries[token].shape.style == "asset" and not is_scenery(graph, token)
     return token is None or token is MISSING
+
+
+def is_scenery(graph: Graph, token: Token) -> bool:
+    if type(token) is not Ref:
+        return False
+    return graph.entries[token].shape.style == "asset" and bool(graph.entries[token].shape.labels)
 
 
 def counted_items(entry: Entry) -> list[Token]:
@@ -44,10 +51,10 @@ def counted(graph: Graph, at: int) -> Iterator[tuple[str, Token]]:
     entry = graph.entries[at]
     for name, token in sorted(entry.attributes.items()):
         if not counts_as_none(graph, token):
-            yield name, token
+            yield name, with_one_nan(token)
     items = counted_items(entry)
     if entry.shape.style == "part":
         items = [field.tobytes() for field in record_in(items).fields.values()]
     for place, token in enumerate(items):
         role = "" if entry.shape.style == "set" else str(place)
-        yield role, None if counts_as_none(graph, token) else token
+        yield role, None if counts_as_none(graph, token) else with_one_nan(token)

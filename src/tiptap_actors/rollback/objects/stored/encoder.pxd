@@ -14,7 +14,7 @@ cdef list _sorted(list tokens)
 @cython.final
 cdef class Encoder:
     cdef nodes.Frame frame
-    cdef bint for_checksum, keeps_identity
+    cdef bint for_checksum, keeps_identity, has_one_nan
     cdef readonly dict shapes
     cdef dict ranks, _value_numbers, _shape_numbers
     cdef readonly list objects, values, weights, object_tokens, value_tokens
@@ -31,10 +31,12 @@ cdef class Encoder:
     cdef _weight(self, list entry)
     @cython.locals(node=nodes.Node)
     cdef _push_values(self, list contents, list stack)
-    @cython.locals(values=list, table=nodes.KeyTable, start=Py_ssize_t, end=Py_ssize_t, items=list)
+    @cython.locals(values=list, table=nodes.KeyTable)
     cdef int _write(self, nodes.Node node, list out) except -1
+    @cython.locals(start=Py_ssize_t, end=Py_ssize_t, items=list)
+    cdef int _write_items(self, nodes.Node node, nodes.KeyTable table, list values, list out) except -1
     @cython.locals(at=Py_ssize_t)
-    cdef int _write_items(self, list values, Py_ssize_t start, Py_ssize_t end, list out) except -1
+    cdef int _write_tokens(self, list values, Py_ssize_t start, Py_ssize_t end, list out) except -1
     @cython.locals(attributes=list, unset=Py_ssize_t, _=Py_ssize_t)
     cdef _write_stored(self, nodes.TypeInfo info, nodes.KeyTable table, Py_ssize_t start, list out)
     cdef _shape_number(self, nodes.TypeInfo info, tuple attributes)

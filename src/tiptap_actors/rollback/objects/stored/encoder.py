@@ -17,7 +17,7 @@ from tiptap_actors.rollback.objects.frames import nodes
 from tiptap_actors.rollback.objects.frames.nodes import LONG_INT, LOOSE_TEXT, MISSING, OBJECT, VALUE
 from tiptap_actors.rollback.objects.stored.entries import Shape
 
-Mode: TypeAlias = Literal["checksum", "ranks", "snapshot"]
+Mode: TypeAlias = Literal["checksum", "released", "ranks", "snapshot"]
 
 _SKETCH_DEPTHS = 1, 2, 4
 _IN_PROGRESS = object()
@@ -48,6 +48,7 @@ class Encoder:
     """It writes what a checksum counts, or all that a snapshot holds.
 
     The mode "ranks" is a snapshot in which all equal values share an entry, as in a checksum.
+    The mode "released" is a checksum in which a NaN counts by its bits, as it once did.
 
     A set's members go in the order of their contents. If that leaves a tie, `has_ties` is set, and
     the frame must be encoded again with `ranks`, which give every node a place.
@@ -57,7 +58,11 @@ class Encoder:
         self, frame: nodes.Frame, mode: Mode, ranks: dict[nodes.Node, int] | None = None
     ) -> None:
         self.frame, self.ranks = frame, ranks
-        self.for_checksum, self.keeps_identity = mode == "checksum", mode == "snapshot"
+        self.for_checksum, self.keeps_identity = (
+            mode in ("checksum", "released"),
+            mode == "snapshot",
+        )
+        self.has_one_nan = mode == "checksum"
         self.shapes: dict[Shape, int] = {}
         self._shape_numbers: dict[nodes.KeyTable, tuple[int, int]] = {}
         self.objects: list[nodes.Node] = []
@@ -82,8 +87,12 @@ class Encoder:
         if type(value) is nodes.Node:
             node: nodes.Node = value
             return self._meet(node) if node.token is None else node.token
-        if _arrays.is_simple(_arrays.borrowed(value)) or nodes.is_atom(value):
+        if _arrays.is_simple(_arrays.borrowed(value)) and not _arrays.is_nan(
+            _arrays.borrowed(value)
+        ):
             return value
+        if nodes.is_atom(value):
+            return nodes.with_one_nan(value) if self.has_one_nan else value
         return value.for_checksum() if self.for_checksum else value.for_snapshot()
 
     def _meet(self, node: nodes.Node) -> Any:
@@ -95,6 +104,8 @@ class Encoder:
                 _object_tokens.append(_reference(OBJECT, len(_object_tokens)))
             node.token = _object_tokens[number]
             self.objects.append(node)
+        elif node.info.is_scenery:
+            node.token = node.ready_handle()
         return node.token
 
     def _write_values(self, outermost: nodes.Node) -> None:
@@ -149,9 +160,16 @@ class Encoder:
             self._write_counted(table, node.start + 1, out)
         else:
             self._write_stored(node.info, table, node.start + 1, out)
-        if not node.info.has_items:
+        if node.info.is_scenery:
+            out += 1, *node.read_items()
+        elif node.info.has_items:
+            self._write_items(node, table, values, out)
+        else:
             out.append(0)
-            return
+
+    def _write_items(
+        self, node: nodes.Node, table: nodes.KeyTable, values: list[Any], out: list[Any]
+    ) -> None:
         start = node.start + 2 + table.count
         end = start + _arrays.count_in(values, start - 1)
         if node.info.is_set:
@@ -161,12 +179,12 @@ class Encoder:
         elif node.info.is_container and self.frame.has_locals:
             items = node.info.shared(values[start:end])
             out.append(len(items))
-            self._write_items(items, 0, len(items), out)
+            self._write_tokens(items, 0, len(items), out)
         else:
             out.append(values[start - 1])
-            self._write_items(values, start, end, out)
+            self._write_tokens(values, start, end, out)
 
-    def _write_items(self, values: list[Any], start: int, end: int, out: list[Any]) -> None:
+    def _write_tokens(self, values: list[Any], start: int, end: int, out: list[Any]) -> None:
         for at in range(start, end):
             out.append(self._token(values[at]))
 
@@ -228,10 +246,10 @@ class Encoder:
     def _sketch(self, value: Any, depth: int, sketches: dict[Any, int]) -> Any:
         """What a value holds, to some depth, with nothing that depends on the order of a set."""
         if type(value) is not nodes.Node:
-            return value if nodes.is_atom(value) else value.for_checksum()
+            return self._token(value) if nodes.is_atom(value) else value.for_checksum()
         node: nodes.Node = value
         if node.info.is_asset:
-            return None
+            return node.ready_handle() if node.info.is_scenery else None
         if node.token is not None and not node.info.by_value:
             return int.from_bytes(node.token.data, "little")
         if depth == 0:

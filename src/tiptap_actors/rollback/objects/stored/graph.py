@@ -10,13 +10,13 @@ from tiptap_actors._names import is_name
 from tiptap_actors.errors import SnapshotError, printable, short_repr
 from tiptap_actors.rollback import stored_arrays
 from tiptap_actors.rollback.objects.adapters.base import paired
+from tiptap_actors.rollback.objects.frames.paths import extended
 from tiptap_actors.rollback.objects.stored import reader
 from tiptap_actors.rollback.objects.stored.encoder import packed
 from tiptap_actors.rollback.objects.stored.entries import Index, Ref, Token
 from tiptap_actors.rollback.records import MARKS, Fields, Record, as_field
 
 TOO_LITTLE_MEMORY = "there is too little memory to open the snapshot"
-_LONGEST_PATH = 200
 _FIELDS = ["index", "objects", "values"]
 # An older msgspec's DecodeError is no ValueError.
 _DAMAGE = ValueError, TypeError, LookupError, RecursionError, msgspec.DecodeError
@@ -118,11 +118,3 @@ def of_state(parts: dict[str, Record]) -> Graph:
     """A state snapshot's objects, of which there may be none."""
     found = [record.fields for record in parts.values() if record.type == "objects"]
     return Graph(found[0] if found else write(Index({}, [], {}), [], []))
-
-
-def extended(path: str, step: str) -> str:
-    """A long path loses its middle, so that a linked list's paths stay small."""
-    path += step
-    if len(path) <= _LONGEST_PATH:
-        return path
-    return f"{path[: _LONGEST_PATH // 2 - 3]}...{path[-_LONGEST_PATH // 2 :]}"

@@ -85,10 +85,9 @@ def _contents(entry: Entry, has_details: bool) -> Iterator[tuple[str, Token]]:
     for name, token in sorted(entry.attributes.items()):
         if token is not None and token is not MISSING:
             yield name, token
-    items = counted_items(entry)
-    if entry.shape.style == "asset":  # version 2 stored the numbers of a list that was one
-        items = []
-    elif entry.shape.style == "part" and record_in(items).type in _UNCOUNTED_PARTS:
+    items, style = counted_items(entry), entry.shape.style
+    # Version 2 stored the numbers of a list that was an asset.
+    if style == "asset" or (style == "part" and record_in(items).type in _UNCOUNTED_PARTS):
         items = []
     elif has_details and entry.shape.labels[:2] == ("name", "module"):
         items = items[1:]  # a closure's name has its line, and its fingerprint stands in for it

@@ -8,7 +8,7 @@ graph, so any one of them may be put first. (Rings of identical objects can defe
 from collections import defaultdict, deque
 from typing import Any
 
-from tiptap_actors.rollback.objects.stored.counted import counted
+from tiptap_actors.rollback.objects.stored.counted import counted, counts_as_none
 from tiptap_actors.rollback.objects.stored.encoder import packed
 from tiptap_actors.rollback.objects.stored.entries import Ref
 from tiptap_actors.rollback.objects.stored.graph import Graph
@@ -29,7 +29,7 @@ class _Classes:
                     self.links[token].append(((role, False), at))
                 else:
                     content.append(packed([role, token]))
-            is_asset = entry.shape.style == "asset"
+            is_asset = counts_as_none(graph, Ref(at))
             by_content[is_asset, roots.get(Ref(at), ""), entry.shape.name, *sorted(content)].add(at)
         for key in sorted(by_content):
             if not key[0]:

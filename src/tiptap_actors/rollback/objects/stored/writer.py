@@ -58,8 +58,8 @@ class Writer:
         """`roots` has each root's place in a frame."""
         self.roots, self.names = roots, names
 
-    def checksum(self, frame: Frame, seed: int) -> int:
-        encoder = self._encoded(frame, "checksum")
+    def checksum(self, frame: Frame, seed: int, mode: Mode = "checksum") -> int:
+        encoder = self._encoded(frame, mode)
         tokens = self.roots, encoder.object_tokens, encoder.value_tokens
         return xxh3_64_intdigest(packed(tokens), seed)
 
@@ -91,13 +91,8 @@ class Writer:
                     sorted({*index.assigned.get(info.name, ()), *assigned})
                 )
         index.memories, index.axes = views.describe(arrays, index.names, self.names)
-        index.dicts = _shared_dicts(nodes, places)
+        index.dicts, index.scenery = _shared_dicts(nodes, places), self.names.scenery.sizes
         return Written(index, encoder, nodes, assets, arrays)
-
-    def path_of(self, frame: Frame, node: Node) -> str:
-        encoder = self._run(Encoder(frame, "snapshot"))
-        nodes = encoder.objects + [group[0] for group in encoder.values]
-        return self._bare_graph(encoder).paths()[nodes.index(node)]
 
     def _bare_graph(self, encoder: Encoder) -> graph.Graph:
         index = Index(self.roots, list(encoder.shapes), {})

@@ -40,7 +40,11 @@ class _NumbersAdapter(Adapter[Handle]):
         layout, numbers = self._layout, range(1, len(self.labels) + 1)
         if module_of(cls) != "pygame" or cls.__basicsize__ < object.__basicsize__ + layout.size:
             return None
-        return layout if _arrays.memory_of(cls(*numbers), layout.size) == layout.pack(*numbers) else None
+        return (
+            layout
+            if _arrays.memory_of(cls(*numbers), layout.size) == layout.pack(*numbers)
+            else None
+        )
 
 
 class VectorAdapter(_NumbersAdapter["pygame.Vector2"]):
@@ -68,11 +72,13 @@ class ColorAdapter(_NumbersAdapter["pygame.Color"]):
 
 
 class SpriteAdapter(Adapter[Handle]):
+    groups_at, caches = "_Sprite__g", ("radius",)
+
     def aliases(self, cls: type) -> dict[str, str]:
         found = {name: getattr(cls, name, None) for name in ("image", "rect")}
         getters = {name: each.fget for name, each in found.items() if isinstance(each, property)}
         names = [name for name, getter in getters.items() if module_of(getter) == "pygame"]
-        return {"_Sprite__g": "groups()"} | {f"_Sprite__{name}": name for name in names}
+        return {self.groups_at: "groups()"} | {f"_Sprite__{name}": name for name in names}
 
 
 class DirtySpriteAdapter(SpriteAdapter["pygame.sprite.DirtySprite"]):
