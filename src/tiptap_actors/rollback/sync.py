@@ -19,6 +19,7 @@ from tiptap_actors.rollback.comparing import diff
 from tiptap_actors.rollback.enums import EnumWatcher
 from tiptap_actors.rollback.inputs import checked
 from tiptap_actors.rollback.members import Path
+from tiptap_actors.rollback.objects.scenery_watcher import CHANGED, SceneryWatcher
 from tiptap_actors.rollback.results import DesyncError, Difference
 from tiptap_actors.rollback.state import State, checked_state, parts_of
 from tiptap_actors.rollback.straight_run import StraightRun
@@ -92,7 +93,7 @@ class _Stretch:
         self.rows: dict[int, Inputs] = {}
         self.events: dict[int, events.Events] = {}
         self.unsaved: dict[str, None] = {}
-        self.enums = EnumWatcher()
+        self.enums, self.scenery = EnumWatcher(), SceneryWatcher(self.parts)
 
     def run_straight(self, rows: Iterable[Inputs]) -> None:
         """Go on from the end of the last stretch."""
@@ -111,6 +112,8 @@ class _Stretch:
             if self.reach.ids_at(self.homes) != self.homes:
                 self._check_none_replaced()
             self._check_enums()
+            if found := self.scenery.differences():
+                raise self._failure(self.end, found, CHANGED.format(found[0].part))
 
     def run_with_rollbacks(self, depth: int) -> None:
         self._note_unsaved()
