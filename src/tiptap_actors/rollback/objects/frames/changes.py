@@ -1,4 +1,4 @@
-# cython: wraparound=False
+# cython: boundscheck=False, wraparound=False
 """This module tells quickly that a game still matches a frame. A timeline asks on every advance."""
 
 from typing import Any
@@ -18,6 +18,9 @@ def is_unchanged(frame: nodes.Frame) -> bool:
 def changed_nodes(frame: nodes.Frame) -> list[nodes.Node]:
     values, at, changed = frame.values, 0, []
     for node in frame.nodes:
+        if node.info.is_asset:
+            at += 1
+            continue
         table: nodes.KeyTable = values[at]
         is_same = _has_attributes(node, table, values, at)
         at += 1 + table.count

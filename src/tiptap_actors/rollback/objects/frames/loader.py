@@ -1,4 +1,4 @@
-# cython: wraparound=False
+# cython: boundscheck=False, wraparound=False
 """This module puts objects back to a frame, in place. It leaves whatever is skipped as it is."""
 
 from collections.abc import Iterable, Sequence

@@ -9,7 +9,7 @@ cdef class Node
 
 @cython.locals(entries=tuple)
 cpdef bint is_atom(value) noexcept
-cdef bint _is_plain(value) noexcept
+cdef inline bint _is_plain(value) noexcept
 @cython.locals(node=Node)
 cdef live_of(value)
 @cython.locals(numbers=tuple, place=Py_ssize_t)
@@ -21,7 +21,7 @@ cdef bint _has_entries(
     dict entries, list values, Py_ssize_t at, Py_ssize_t end, bint with_values
 ) except -1
 @cython.locals(node=Node)
-cdef bint is_saved_as(_arrays.Borrowed live, list values, Py_ssize_t at) except -1
+cdef inline bint is_saved_as(_arrays.Borrowed live, list values, Py_ssize_t at) except -1
 @cython.locals(entries=tuple)
 cpdef with_one_nan(atom)
 cpdef dict attributes_of(live)

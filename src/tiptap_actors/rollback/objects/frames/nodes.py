@@ -1,4 +1,4 @@
-# cython: wraparound=False
+# cython: boundscheck=False, wraparound=False
 """These are the records of a walk: one for each class, one for each object, and the frame itself.
 
 An *atom* is a plain value, such as a number or text, or a short tuple of those. A frame holds it

@@ -18,6 +18,7 @@ cdef class Walker:
 
     @cython.locals(node=nodes.Node, done=Py_ssize_t, unreached=Py_ssize_t, weak=list)
     cpdef walk(self, nodes.Frame frame, bint tidy)
+    @cython.locals(node=nodes.Node)
     cdef int _read_from(self, Py_ssize_t done, bint tidy) except -1
     @cython.locals(info=nodes.TypeInfo, start=Py_ssize_t, attributes=dict)
     cdef inline int _read(self, nodes.Node node, bint tidy) except -1
@@ -29,7 +30,7 @@ cdef class Walker:
         self, nodes.Node node, nodes.KeyTable table, dict attributes
     ) except -1
     @cython.locals(
-        values=list, entries=dict, fixed=tuple, count=Py_ssize_t, at=Py_ssize_t, place=Py_ssize_t,
+        values=list, entries=dict, items=tuple, count=Py_ssize_t, at=Py_ssize_t, place=Py_ssize_t,
         width=Py_ssize_t, entry=_arrays.DictCursor, counted=object,
     )
     cdef int _read_items(self, nodes.Node node) except -1
@@ -42,8 +43,11 @@ cdef class Walker:
         may_be_atom=bint, children=list, at=Py_ssize_t, child=nodes.Node, info=nodes.TypeInfo
     )
     cdef _saved_as(self, nodes.Node parent, live)
-    @cython.locals(place=Py_ssize_t, child=nodes.Node)
-    cdef int _take_object(self, nodes.Node parent, list values, Py_ssize_t at, live) except -1
+    @cython.locals(child=nodes.Node, is_same=bint)
+    cdef int _take_object(
+        self, nodes.Node parent, list values, Py_ssize_t at, _arrays.Borrowed value
+    ) except -1
+    cdef int _take_other(self, nodes.Node parent, list values, Py_ssize_t at, live) except -1
     cdef inline int _link(self, nodes.Node child, list values, Py_ssize_t at) except -1
     cdef int _grow(self, Py_ssize_t count) except -1
     cdef inline int _enqueue(self, nodes.Node node) except -1
@@ -52,7 +56,8 @@ cdef class Walker:
     cdef _forget_the_unreached(self)
 
 
-cdef inline bint _stands_for(nodes.Node node, live) except -1
+@cython.locals(is_same=bint)
+cdef inline bint _stands_for(nodes.Node node, _arrays.Borrowed value) except -1
 cdef void _put(list values, Py_ssize_t at, _arrays.Borrowed value) noexcept
 @cython.locals(entries=dict)
 cdef _give_own_keys(dict attributes)

@@ -1,4 +1,4 @@
-# cython: wraparound=False
+# cython: boundscheck=False, wraparound=False
 """The walker copies what the roots reach into a frame, breadth first, so no depth can overflow.
 
 Every save walks everything. It is quick because each node remembers its keys and its children,
@@ -57,7 +57,12 @@ class Walker:
 
     def _read_from(self, done: int, tidy: bool) -> None:
         while done < self._node_count:
-            self._read(self._nodes[done], tidy)
+            node = self._nodes[done]
+            if node.info.is_asset and node.table is not None:  # which has nothing to read
+                _put(self._values, self._reserve(1), _arrays.borrowed(node.table))
+            else:
+                self._read(node, tidy)
+            self.has_refused |= node.info.is_refused
             done += 1
 
     def _read(self, node: nodes.Node, tidy: bool) -> None:
@@ -65,7 +70,6 @@ class Walker:
         self._child_count = self._shift = 0
         if tidy and info.is_tidied:
             info.tidy(node.handle)
-        self.has_refused |= info.is_refused
         attributes = _NO_ATTRIBUTES
         if info.is_class and info.has_dict:
             attributes = nodes.attributes_of(node.live)
@@ -118,12 +122,12 @@ class Walker:
                     self._take(node, values, place + 1, entry.value)
                 place += width
         else:
-            items = live if type(live) is list or type(live) is tuple else node.read_items()
-            fixed = tuple(items)  # since a walk may run the game's code, which may change a list
-            count = len(fixed)
+            # A list is copied, since a walk may run the game's code, which may change it.
+            items = tuple(live if type(live) is list or type(live) is tuple else node.read_items())
+            count = len(items)
             at = self._reserve(1 + count)
             for place in range(count):
-                self._take(node, values, at + 1 + place, _arrays.in_tuple(fixed, place))
+                self._take(node, values, at + 1 + place, _arrays.in_tuple(items, place))
         counted: object = count
         _put(values, at, _arrays.borrowed(counted))
 
@@ -144,15 +148,22 @@ class Walker:
         elif _arrays.is_simple(value):
             _arrays.store(values, at, value)
         else:
-            self._take_object(parent, values, at, _arrays.owned(value))
+            self._take_object(parent, values, at, value)
 
-    def _take_object(self, parent: nodes.Node, values: list[Any], at: int, live: Any) -> None:
-        child, place = None, self._child_count
-        if parent.children is not None and place < len(parent.children):
-            child = parent.children[place]
-        if child is not None and _stands_for(child, live):
+    def _take_object(self, parent: nodes.Node, values: list[Any], at: int, value: Any) -> None:
+        if parent.children is not None and self._child_count < len(parent.children):
+            child = parent.children[self._child_count]
+            is_same = _stands_for(child, value)
+        else:
+            is_same = False
+        if is_same:
             self._link(child, values, at)
-        elif type(saved := self._saved_as(parent, live)) is nodes.Node:
+        else:
+            self._take_other(parent, values, at, _arrays.owned(value))
+
+    def _take_other(self, parent: nodes.Node, values: list[Any], at: int, live: Any) -> None:
+        saved = self._saved_as(parent, live)
+        if type(saved) is nodes.Node:
             self._link(saved, values, at)
         else:
             _put(values, at, _arrays.borrowed(saved))
@@ -166,9 +177,9 @@ class Walker:
             parent.children = []
         children, at = parent.children, self._child_count
         child = children[at + self._shift] if at + self._shift < len(children) else None
-        if child is None or not _stands_for(child, live):
+        if child is None or not _stands_for(child, _arrays.borrowed(live)):
             child = self._by_id.get(id(live))
-            if child is None or not _stands_for(child, live):
+            if child is None or not _stands_for(child, _arrays.borrowed(live)):
                 info = parent.info.usual_infos.get(type(live))
                 if info is None:
                     if isinstance(live, Opaque):
@@ -226,8 +237,9 @@ def frame_of(roots: list[nodes.Node]) -> nodes.Frame:
     return frame
 
 
-def _stands_for(node: nodes.Node, live: object) -> bool:
-    return node.live is live and node.info.cls is type(live)  # __class__ can be assigned
+def _stands_for(node: nodes.Node, value: Any) -> bool:
+    is_same = _arrays.borrowed(node.live) is value
+    return is_same and node.info.cls is type(node.live)  # __class__ can be assigned
 
 
 def _put(values: list[Any], at: int, value: Any) -> None:

@@ -1,4 +1,4 @@
-# cython: wraparound=False
+# cython: boundscheck=False, wraparound=False
 """The encoder turns a frame into tokens, for a checksum or for a snapshot.
 
 An *object* has identity, and is numbered when it is first met. A *value* has none, so equal ones
