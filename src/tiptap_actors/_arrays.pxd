@@ -57,9 +57,9 @@ cdef inline int copy_view(target, source) except -1: return PyBuffer_ToContiguou
 # Objects as borrowed references, which cost no counting. One is good only until Python code runs.
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
 from cpython.float cimport PyFloat_AS_DOUBLE
-from libc.math cimport isnan
-from libc.string cimport memcmp
 from cpython.object cimport PyObject, PyTypeObject
+from libc.math cimport isnan
+from libc.string cimport memcmp, memcpy
 
 cdef extern from "structmember.h":
     ctypedef struct _Member "PyMemberDef":
@@ -80,6 +80,7 @@ cdef extern from "Python.h":
     bint PyLong_CheckExact(PyObject*)
     bint PyUnicode_CheckExact(PyObject*)
     bint PyBool_Check(PyObject*)
+    int PyFloat_Pack8(double, char*, int)
 
 ctypedef PyObject* Borrowed
 cdef struct DictCursor:
@@ -103,6 +104,8 @@ cdef inline bint is_nan(Borrowed value) noexcept: return PyFloat_CheckExact(valu
 cdef inline char* _body_of(instance) noexcept: return <char*><Borrowed>instance + sizeof(PyObject)
 cdef inline bytes memory_of(instance, Py_ssize_t size): return _body_of(instance)[:size]
 cdef inline bint has_memory(instance, bytes memory) noexcept: return memcmp(_body_of(instance), PyBytes_AS_STRING(memory), PyBytes_GET_SIZE(memory)) == 0
+cdef inline int store_float(unsigned char* cells, Py_ssize_t at, number) except -1: return PyFloat_Pack8(PyFloat_AS_DOUBLE(number), <char*>cells + at, 0)
+cdef inline void store_bytes(unsigned char* cells, Py_ssize_t at, bytes data) noexcept: memcpy(cells + at, PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))
 
 # An instance of a subclass of tuple, filled in place. Calling the class takes four times as long.
 cdef inline blank_tuple(cls, Py_ssize_t length): return PyType_GenericAlloc(<PyTypeObject*>cls, length)

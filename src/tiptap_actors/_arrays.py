@@ -2,6 +2,7 @@
 
 import ctypes
 import operator
+import struct
 from collections import namedtuple
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
@@ -185,3 +186,12 @@ def memory_of(instance: object, size: int) -> bytes:
 
 def has_memory(instance: object, memory: bytes) -> bool:
     return memory_of(instance, len(memory)) == memory
+
+
+def store_float(cells: Any, at: int, number: float) -> None:
+    """As eight bytes, big-endian."""
+    struct.pack_into(">d", cells, at, number)
+
+
+def store_bytes(cells: Any, at: int, data: bytes) -> None:
+    cells[at : at + len(data)] = data

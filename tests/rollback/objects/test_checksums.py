@@ -12,6 +12,7 @@ from core.support.lcg import Lcg
 from rollback.support import formats
 
 from tiptap_actors.rollback import State, diff
+from tiptap_actors.rollback.objects.stored.encoder import Packer, packed
 
 
 class Thing:
@@ -144,3 +145,19 @@ def test_a_path_down_a_long_chain_loses_its_middle():
     (line,) = lines(chain(1), chain(2))
     assert line.startswith("game.next") and line.endswith(".next is 1 here and 2 there")
     assert len(line) < 250
+
+
+@pytest.mark.parametrize("repeats", [0, 1, 1500])
+def test_the_packer_writes_what_msgspec_would(repeats):
+    numbers = [
+        sign * (1 << bits) - less
+        for bits in (5, 7, 8, 16, 32, 63, 64)
+        for sign in (1, -1)
+        for less in (0, 1)
+    ]
+    tokens = [*numbers, 0, 0.1, -0.0, None, True, False, "", "é" * 40, "\ud800", b"\0" * 300]
+    tokens += [(), (1, "a", None), tuple(range(15)), tuple(range(16)), (1 << 70, 0.5), 1, 2]
+    packer = Packer()
+    for token in tokens * repeats:
+        packer.put(token)
+    assert packer.array() == packed(tokens * repeats)

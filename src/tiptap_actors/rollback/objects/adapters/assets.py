@@ -6,7 +6,7 @@ A snapshot holds only what it takes to find one again, and for an image with no 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from msgspec.msgpack import Ext
+from msgspec.msgpack import Ext, decode, encode
 
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Handle
 
@@ -31,8 +31,8 @@ class AssetAdapter(Adapter[Handle]):
         return self.describe(live) if self.describe else None
 
 
-class SceneryAdapter(AssetAdapter[Ext]):
-    """For a member of a collection in `assets=`. Its handle is its token in a checksum."""
+class SceneryAdapter(AssetAdapter[bytes]):
+    """For a member of a collection in `assets=`. Its handle is its bytes in a checksum."""
 
     labels = ("name",)
 
@@ -40,11 +40,11 @@ class SceneryAdapter(AssetAdapter[Ext]):
         super().__init__()
         self.name_of = name_of
 
-    def handle(self, live: object) -> Ext:
-        return Ext(_SCENERY, str(self.name_of(live)).encode(errors="surrogatepass"))
+    def handle(self, live: object) -> bytes:
+        return encode(Ext(_SCENERY, str(self.name_of(live)).encode(errors="surrogatepass")))
 
-    def items(self, token: Ext) -> tuple[str]:
-        return (bytes(token.data).decode(errors="surrogatepass"),)
+    def items(self, token: bytes) -> tuple[str]:
+        return (bytes(decode(token).data).decode(errors="surrogatepass"),)
 
 
 class PictureAdapter(AssetAdapter[Handle]):

@@ -149,6 +149,8 @@ def _load_items(values: list[Any], node: nodes.Node) -> None:
 
 def put_items(info: nodes.TypeInfo, handle: object, items: list[Any]) -> None:
     if info.is_container:
+        if nodes.is_plain_container_of(handle, items, 0, len(items)):
+            return
         now = info.read(handle)
         if not info.is_tidied and len(now) == len(items) and all(map(is_, now, items)):
             return

@@ -15,7 +15,8 @@ cdef live_of(value)
 @cython.locals(numbers=tuple, place=Py_ssize_t)
 cdef bint has_items(Node node, list values, Py_ssize_t at, Py_ssize_t end) except -1
 @cython.locals(place=Py_ssize_t)
-cdef bint has_members(list members, list values, Py_ssize_t at) except -1
+cdef bint _has_members(list members, list values, Py_ssize_t at) except -1
+cdef bint is_plain_container_of(live, list values, Py_ssize_t at, Py_ssize_t end) except -1
 @cython.locals(entry=_arrays.DictCursor)
 cdef bint _has_entries(
     dict entries, list values, Py_ssize_t at, Py_ssize_t end, bint with_values
@@ -55,18 +56,18 @@ cdef class KeyTable:
     cdef readonly Py_ssize_t count
     cdef readonly bint keeps_all
     cdef readonly list order, hashes
-    cdef readonly object signature
+    cdef readonly long long signature
 
 
 @cython.final
 @cython.trashcan(True)
 cdef class Node:
-    cdef public object live, handle, items, token
+    cdef public object live, handle, items
     cdef public TypeInfo info
     cdef KeyTable table
     cdef list children
     cdef bytes memory
-    cdef Py_ssize_t walk_number, start, place
+    cdef Py_ssize_t walk_number, start, place, number
 
     cdef ready_handle(self)
     cdef read_items(self)

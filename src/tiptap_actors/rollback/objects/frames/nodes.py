@@ -198,7 +198,7 @@ class Node:
         self.walk_number = 0
         # Set by whoever is reading a frame:
         self.start = 0
-        self.token: Any = None
+        self.number = -1
 
     def ready_handle(self) -> Any:
         if self.handle is None:  # the node is a copy
@@ -222,8 +222,8 @@ class Node:
 
     def __setstate__(self, state: tuple[Any, TypeInfo]) -> None:
         self.live, self.info = state
-        self.handle = self.table = self.children = self.items = self.memory = self.token = None
-        self.walk_number = self.start = self.place = 0
+        self.handle = self.table = self.children = self.items = self.memory = None
+        self.walk_number = self.start = self.place = self.number = 0
 
 
 def live_of(value: Any) -> Any:
@@ -237,10 +237,6 @@ def live_of(value: Any) -> Any:
 def has_items(node: Node, values: list[Any], at: int, end: int) -> bool:
     """A quick look at the commonest types, which are mostly as they were. It may miss a match."""
     live = node.live
-    if type(live) is dict:
-        return 2 * len(live) == end - at and _has_entries(live, values, at, end, True)
-    if type(live) is list:
-        return len(live) == end - at and has_members(live, values, at)
     if node.info.memory_size:
         numbers: tuple[Any, ...] = node.read_items()
         for place in range(end - at):
@@ -250,10 +246,16 @@ def has_items(node: Node, values: list[Any], at: int, end: int) -> bool:
     if node.info.items_at is not None:
         keys = getattr(live, node.info.items_at)
         return len(keys) == end - at and _has_entries(keys, values, at, end, False)
-    return False
+    return is_plain_container_of(live, values, at, end)
 
 
-def has_members(members: list[Any], values: list[Any], at: int) -> bool:
+def is_plain_container_of(live: Any, values: list[Any], at: int, end: int) -> bool:
+    if type(live) is dict:
+        return 2 * len(live) == end - at and _has_entries(live, values, at, end, True)
+    return type(live) is list and len(live) == end - at and _has_members(live, values, at)
+
+
+def _has_members(members: list[Any], values: list[Any], at: int) -> bool:
     for place in range(len(members)):
         if not is_saved_as(_arrays.in_list(members, place), values, at + place):
             return False
@@ -318,10 +320,10 @@ class Frame:
         """Whether any node is of a type that is skipped, once the frame is indexed."""
 
     def index(self) -> None:
-        """Give each node its `start` in this frame, and clear its token."""
+        """Give each node its `start` in this frame, and no number."""
         values, at, self.has_locals = self.values, 0, False
         for node in self.nodes:
-            node.start, node.token = at, None
+            node.start, node.number = at, -1
             self.has_locals |= node.info.is_local
             table: KeyTable = values[at]
             at += 1 + table.count

@@ -9,6 +9,8 @@ the count of items and the items. `counted` says what the tokens of a checksum l
 from typing import Any, Literal, TypeAlias
 
 import msgspec
+import numpy as np
+from msgspec import Raw
 from msgspec.msgpack import Ext
 from xxhash import xxh3_64_intdigest
 
@@ -20,9 +22,9 @@ from tiptap_actors.rollback.objects.stored.entries import Shape
 Mode: TypeAlias = Literal["checksum", "released", "ranks", "snapshot"]
 
 _SKETCH_DEPTHS = 1, 2, 4
-_IN_PROGRESS = object()
+_UNMET, _IN_PROGRESS = -1, -2
+_OBJECT, _VALUE = OBJECT, VALUE  # as C numbers
 _encode = msgspec.msgpack.Encoder().encode
-_object_tokens: list[Ext] = []  # making them anew would be a third of a checksum's time
 
 
 def packed(tokens: Any) -> bytes:
@@ -40,8 +42,106 @@ def _packable(token: Any) -> Any:
     return [_packable(each) for each in token] if type(token) in (list, tuple) else token
 
 
-def _reference(code: int, number: int) -> Ext:
-    return Ext(code, number.to_bytes(4, "little"))
+class Packer:
+    """It writes the tokens of one array as `packed` would, without keeping them in a list.
+
+    That list, and an object for each link in it, were most of the time of a checksum.
+    """
+
+    def __init__(self, room: int = 64) -> None:
+        self.count = self._size = 0
+        self._use(np.empty(room, np.uint8))
+        self._texts: dict[str, bytes] = {}
+
+    def put(self, token: Any) -> None:
+        self.count += 1
+        if type(token) is tuple and len(token) < 16:
+            self._put_code(0x90 + len(token), 0, 0)
+            for each in token:
+                self._put_plain(each)
+        else:
+            self._put_plain(token)
+
+    def put_count(self, number: int) -> None:
+        """The number must not be negative."""
+        self.count += 1
+        self._put_unsigned(number)
+
+    def put_link(self, code: int, number: int) -> None:
+        self.count += 1
+        at = self._reserve(6)
+        cells = self._cells
+        cells[at], cells[at + 1] = 0xD6, code
+        for place in range(4):
+            cells[at + 2 + place] = number >> 8 * place & 255
+
+    def put_packed(self, data: bytes, count: int) -> None:
+        self.count += count
+        at = self._reserve(len(data))
+        _arrays.store_bytes(self._cells, at, data)
+
+    def take(self) -> bytes:
+        """All that was written, after which it starts again."""
+        data = self._buffer[: self._size].tobytes()
+        self.count = self._size = 0
+        return data
+
+    def array(self) -> bytes:
+        start = bytes([0x90 + self.count]) if self.count < 16 else b""
+        width = 2 if self.count < 1 << 16 else 4
+        start = start or bytes([0xDB + width // 2]) + int.to_bytes(self.count, width, "big")
+        return start + self._buffer[: self._size].data
+
+    def _put_plain(self, token: Any) -> None:
+        number = _arrays.narrowed(token)
+        if number >= 0:
+            self._put_unsigned(number)
+        elif type(token) is float:
+            self._put_code(0xCB, 0, 0)
+            at = self._reserve(8)
+            _arrays.store_float(self._cells, at, token)
+        elif token is None or type(token) is bool:
+            self._put_code(0xC0 if token is None else 0xC3 if token else 0xC2, 0, 0)
+        elif type(token) is str:
+            if (data := self._texts.get(token)) is None:
+                data = self._texts[token] = packed(token)
+            self.put_packed(data, 0)
+        else:
+            self.put_packed(packed(token), 0)
+
+    def _put_unsigned(self, number: int) -> None:
+        if number < 128:
+            self._put_code(number, 0, 0)
+        elif number < 256:
+            self._put_code(0xCC, number, 1)
+        elif number < 65536:
+            self._put_code(0xCD, number, 2)
+        elif number >> 32 == 0:
+            self._put_code(0xCE, number, 4)
+        else:
+            self._put_code(0xCF, number, 8)
+
+    def _put_code(self, code: int, number: int, width: int) -> None:
+        """One byte, and then a number of so many bytes."""
+        at = self._reserve(1 + width)
+        cells = self._cells
+        cells[at] = code
+        for place in range(width):
+            cells[at + width - place] = number >> 8 * place & 255
+
+    def _reserve(self, size: int) -> int:
+        if self._size + size >= self._room:
+            self._grow(size)
+        self._size += size
+        return self._size - size
+
+    def _grow(self, size: int) -> None:
+        buffer = np.empty(2 * (self._size + size) + 4096, np.uint8)
+        buffer[: self._size] = self._buffer[: self._size]
+        self._use(buffer)
+
+    def _use(self, buffer: Any) -> None:
+        self._buffer, self._cells, self._room = buffer, _arrays.u8s(buffer), len(buffer)
 
 
 class Encoder:
@@ -67,8 +167,8 @@ class Encoder:
         self._shape_numbers: dict[nodes.KeyTable, tuple[int, int]] = {}
         self.objects: list[nodes.Node] = []
         self.values: list[list[nodes.Node]] = []
-        self.object_tokens: list[Any] = []
-        self.value_tokens: list[Any] = []
+        self._objects_out, self._values_out = Packer(9 * len(frame.values) + 64), Packer()
+        self._entry, self._member = Packer(), Packer()  # for one value, and one member of a set
         self.weights: list[int] = []
         """For a snapshot, how many values each value holds, itself and repeats included."""
         self.has_ties = False
@@ -80,13 +180,30 @@ class Encoder:
             self._meet(node)
         done = 0
         while done < len(self.objects):
-            self._write(self.objects[done], self.object_tokens)
+            self._write(self.objects[done], self._objects_out)
             done += 1
 
-    def _token(self, value: Any) -> Any:
-        if type(value) is nodes.Node:
-            node: nodes.Node = value
-            return self._meet(node) if node.token is None else node.token
+    def arrays(self) -> tuple[bytes, bytes]:
+        """The objects and the values, as MessagePack."""
+        return self._objects_out.array(), self._values_out.array()
+
+    def _put(self, value: Any, out: Packer) -> None:
+        if type(value) is not nodes.Node:
+            out.put(self._plain_token(value))
+        else:
+            self._put_node(value, out)
+
+    def _put_node(self, node: nodes.Node, out: Packer) -> None:
+        if not (self.for_checksum and node.info.is_asset):
+            if node.number < 0:
+                self._meet(node)
+            out.put_link(_VALUE if node.info.by_value else _OBJECT, node.number)
+        elif node.info.is_scenery:
+            out.put_packed(node.ready_handle(), 1)
+        else:
+            out.put(None)
+
+    def _plain_token(self, value: Any) -> Any:
         if _arrays.is_simple(_arrays.borrowed(value)) and not _arrays.is_nan(
             _arrays.borrowed(value)
         ):
@@ -95,101 +212,98 @@ class Encoder:
             return nodes.with_one_nan(value) if self.has_one_nan else value
         return value.for_checksum() if self.for_checksum else value.for_snapshot()
 
-    def _meet(self, node: nodes.Node) -> Any:
+    def _meet(self, node: nodes.Node) -> None:
         if node.info.by_value:
             self._write_values(node)
-        elif not self.for_checksum or not node.info.is_asset:
-            number = len(self.objects)
-            while number >= len(_object_tokens):
-                _object_tokens.append(_reference(OBJECT, len(_object_tokens)))
-            node.token = _object_tokens[number]
+        else:
+            node.number = len(self.objects)
             self.objects.append(node)
-        elif node.info.is_scenery:
-            node.token = node.ready_handle()
-        return node.token
 
     def _write_values(self, outermost: nodes.Node) -> None:
         """Innermost first, and without recursion."""
         stack = [outermost]
         while stack:
             node = stack[len(stack) - 1]
-            if node.token is None:
-                node.token = _IN_PROGRESS
+            if node.number == _UNMET:
+                node.number = _IN_PROGRESS
                 _, attributes, items = self.frame.contents(node)
                 if node.info.is_set:
                     items = self._in_order(items)
                 self._push_values(attributes + items, stack)
                 continue
             stack.pop()
-            if node.token is _IN_PROGRESS:
-                entry: list[Any] = []
-                self._write(node, entry)
-                number = len(self.values)
+            if node.number == _IN_PROGRESS:
+                self._write(node, self._entry)
+                count, entry, number = self._entry.count, self._entry.take(), len(self.values)
                 if not (self.keeps_identity and node.info.has_identity):
-                    number = self._value_numbers.setdefault(packed(entry), number)
+                    number = self._value_numbers.setdefault(entry, number)
                 if number == len(self.values):
                     self.values.append([])
-                    self.value_tokens += entry
+                    self._values_out.put_packed(entry, count)
                     if not self.for_checksum:
-                        self.weights.append(self._weight(entry))
+                        self.weights.append(self._weight(node))
                 self.values[number].append(node)
-                node.token = _reference(VALUE, number)
+                node.number = number
 
-    def _weight(self, entry: list[Any]) -> int:
+    def _weight(self, node: nodes.Node) -> int:
+        _, attributes, items = self.frame.contents(node)
         weight = 1
-        for token in entry:
-            if type(token) is Ext and token.code == VALUE:
-                weight += self.weights[int.from_bytes(token.data, "little")]
+        for value in attributes + items:
+            if type(value) is nodes.Node:
+                inner: nodes.Node = value
+                weight += self.weights[inner.number] if inner.info.by_value else 0
         return min(weight, 1 << 30)
 
     def _push_values(self, contents: list[Any], stack: list[nodes.Node]) -> None:
         for value in reversed(contents):
             if type(value) is nodes.Node:
                 node: nodes.Node = value
-                if node.token is _IN_PROGRESS:
+                if node.number == _IN_PROGRESS:
                     raise TypeError(
                         f"an immutable {node.info.name} holds itself, so it has no value"
                     )
-                if node.token is None and node.info.by_value:
+                if node.number == _UNMET and node.info.by_value:
                     stack.append(node)
 
-    def _write(self, node: nodes.Node, out: list[Any]) -> None:
+    def _write(self, node: nodes.Node, out: Packer) -> None:
         values = self.frame.values
         table: nodes.KeyTable = values[node.start]
         if self.for_checksum:
-            self._write_counted(table, node.start + 1, out)
+            self._write_counted(table, values, node.start + 1, out)
         else:
             self._write_stored(node.info, table, node.start + 1, out)
-        if node.info.is_scenery:
-            out += 1, *node.read_items()
-        elif node.info.has_items:
-            self._write_items(node, table, values, out)
-        else:
-            out.append(0)
-
-    def _write_items(
-        self, node: nodes.Node, table: nodes.KeyTable, values: list[Any], out: list[Any]
-    ) -> None:
         start = node.start + 2 + table.count
-        end = start + _arrays.count_in(values, start - 1)
-        if node.info.is_set:
-            items = self._in_order(node.info.shared(values[start:end]))
-            out.append(len(items))
-            out += _sorted([self._token(value) for value in items])
+        end = start + _arrays.count_in(values, start - 1) if node.info.has_items else start
+        if node.info.is_scenery:
+            self._write_items(list(node.read_items()), 0, 1, out)
+        elif node.info.is_set:
+            self._write_set(self._in_order(node.info.shared(values[start:end])), out)
         elif node.info.is_container and self.frame.has_locals:
             items = node.info.shared(values[start:end])
-            out.append(len(items))
-            self._write_tokens(items, 0, len(items), out)
+            self._write_items(items, 0, len(items), out)
         else:
-            out.append(values[start - 1])
-            self._write_tokens(values, start, end, out)
+            self._write_items(values, start, end, out)
 
-    def _write_tokens(self, values: list[Any], start: int, end: int, out: list[Any]) -> None:
+    def _write_items(self, values: list[Any], start: int, end: int, out: Packer) -> None:
+        out.put_count(end - start)
         for at in range(start, end):
-            out.append(self._token(values[at]))
+            self._put(values[at], out)
+
+    def _write_set(self, members: list[Any], out: Packer) -> None:
+        """Members are met in the order given, and written in that of their tokens."""
+        tokens: list[Any] = []
+        for value in members:
+            if type(value) is nodes.Node:
+                self._put(value, self._member)
+                tokens.append(Raw(self._member.take()))
+            else:
+                tokens.append(self._plain_token(value))
+        out.put_count(len(tokens))
+        for token in _sorted(tokens):
+            out.put(token)
 
     def _write_stored(
-        self, info: nodes.TypeInfo, table: nodes.KeyTable, start: int, out: list[Any]
+        self, info: nodes.TypeInfo, table: nodes.KeyTable, start: int, out: Packer
     ) -> None:
         attributes, unset = self.frame.values[start : start + table.count], 0
         if nodes.has_local(attributes):
@@ -201,29 +315,29 @@ class Encoder:
                 self._shape_numbers[table] = self._shape_number(info, names), len(names)
             number, count = self._shape_numbers[table]
             unset = count - table.count
-        out.append(number)
+        out.put(number)
         for value in attributes:
-            out.append(self._token(value))
+            self._put(value, out)
         for _ in range(unset):
-            out.append(self._token(MISSING))
+            self._put(MISSING, out)
 
     def _shape_number(self, info: nodes.TypeInfo, attributes: tuple[str, ...]) -> int:
         shape = Shape(info.adapter.style, info.module, info.name, attributes, info.adapter.labels)
         return self.shapes.setdefault(shape, len(self.shapes))
 
-    def _write_counted(self, table: nodes.KeyTable, start: int, out: list[Any]) -> None:
+    def _write_counted(
+        self, table: nodes.KeyTable, values: list[Any], start: int, out: Packer
+    ) -> None:
         """An attribute that is None counts as absent, since it may be about to hold a timeline."""
-        values, order, at, left_out = self.frame.values, table.order, len(out), 0
-        out.append(table.signature)
+        signature = table.signature
+        for place in range(table.count):
+            if counts_as_absent(values[start + place]):
+                signature ^= _arrays.narrowed(table.hashes[place])
+        out.put_count(signature)
         for rank in range(table.count):
-            place = _arrays.count_in(order, rank)
-            token = self._token(values[start + place])
-            if token is None:
-                left_out ^= _arrays.narrowed(table.hashes[place])
-            else:
-                out.append(token)
-        if left_out:
-            out[at] = _arrays.narrowed(table.signature) ^ left_out
+            value = values[start + _arrays.count_in(table.order, rank)]
+            if not counts_as_absent(value):
+                self._put(value, out)
 
     def _in_order(self, members: list[Any]) -> list[Any]:
         """A set's members in the order in which to meet them."""
@@ -246,12 +360,12 @@ class Encoder:
     def _sketch(self, value: Any, depth: int, sketches: dict[Any, int]) -> Any:
         """What a value holds, to some depth, with nothing that depends on the order of a set."""
         if type(value) is not nodes.Node:
-            return self._token(value) if nodes.is_atom(value) else value.for_checksum()
+            return self._plain_token(value) if nodes.is_atom(value) else value.for_checksum()
         node: nodes.Node = value
         if node.info.is_asset:
-            return node.ready_handle() if node.info.is_scenery else None
-        if node.token is not None and not node.info.by_value:
-            return int.from_bytes(node.token.data, "little")
+            return Raw(node.ready_handle()) if node.info.is_scenery else None
+        if node.number >= 0 and not node.info.by_value:
+            return node.number
         if depth == 0:
             return 0
         if (node, depth) not in sketches:
@@ -271,3 +385,10 @@ def _sorted(tokens: list[Any]) -> list[Any]:
         if type(token) is not int:
             return sorted(tokens, key=packed)
     return sorted(tokens)
+
+
+def counts_as_absent(value: Any) -> bool:
+    if type(value) is not nodes.Node:
+        return value is None or value is MISSING
+    node: nodes.Node = value
+    return node.info.is_asset and not node.info.is_scenery

@@ -12,19 +12,19 @@ from tiptap_actors.rollback import stored_arrays
 from tiptap_actors.rollback.objects.adapters.base import paired
 from tiptap_actors.rollback.objects.frames.paths import extended
 from tiptap_actors.rollback.objects.stored import reader
-from tiptap_actors.rollback.objects.stored.encoder import packed
 from tiptap_actors.rollback.objects.stored.entries import Index, Ref, Token
 from tiptap_actors.rollback.records import MARKS, Fields, Record, as_field
 
 TOO_LITTLE_MEMORY = "there is too little memory to open the snapshot"
+NO_TOKENS = msgspec.msgpack.encode([])
 _FIELDS = ["index", "objects", "values"]
 # An older msgspec's DecodeError is no ValueError.
 _DAMAGE = ValueError, TypeError, LookupError, RecursionError, msgspec.DecodeError
 
 
-def write(index: Index, objects: list[Token], values: list[Token]) -> Fields:
+def write(index: Index, objects: bytes, values: bytes) -> Fields:
     """The fields of a graph without marks."""
-    pieces = [msgspec.msgpack.encode(index), packed(objects), packed(values)]
+    pieces = [msgspec.msgpack.encode(index), objects, values]
     return dict(zip(_FIELDS, map(as_field, pieces), strict=True))
 
 
@@ -117,4 +117,4 @@ class Graph:
 def of_state(parts: dict[str, Record]) -> Graph:
     """A state snapshot's objects, of which there may be none."""
     found = [record.fields for record in parts.values() if record.type == "objects"]
-    return Graph(found[0] if found else write(Index({}, [], {}), [], []))
+    return Graph(found[0] if found else write(Index({}, [], {}), NO_TOKENS, NO_TOKENS))

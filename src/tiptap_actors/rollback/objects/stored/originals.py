@@ -18,7 +18,7 @@ from tiptap_actors.rollback.objects.frames.nodes import Frame, Node, has_local
 from tiptap_actors.rollback.objects.frames.weak_targets import targets_of
 from tiptap_actors.rollback.objects.stored import marks, views
 from tiptap_actors.rollback.objects.stored.entries import AssetClues, Index, Token
-from tiptap_actors.rollback.objects.stored.graph import Graph, write
+from tiptap_actors.rollback.objects.stored.graph import NO_TOKENS, Graph, write
 from tiptap_actors.rollback.objects.stored.names import NameTable
 from tiptap_actors.rollback.objects.stored.writer import Writer, Written, is_too_large
 from tiptap_actors.rollback.records import Fields
@@ -137,7 +137,7 @@ class Originals:
 def originals_of(frame: Frame, writer: Writer) -> Originals:
     """A game too large for any snapshot may still roll back, and has none."""
     if is_too_large(frame):
-        return Originals(Start(write(Index({}, [], {}), [], []), {}, {}), [], [])
+        return Originals(Start(write(Index({}, [], {}), NO_TOKENS, NO_TOKENS), {}, {}), [], [])
     written, names = writer.write(frame), writer.names
     nodes, index = written.nodes, written.index
     contents = {at: 0 if at in index.names else content_of(nodes[at]) for at in written.assets}

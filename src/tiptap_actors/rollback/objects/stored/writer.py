@@ -28,6 +28,8 @@ from tiptap_actors.rollback.stored_arrays import Array
 from tiptap_actors.roster.checked_taken import came_from
 from tiptap_actors.roster.roster import Roster
 
+_OF_THREE = b"\x93"  # how MessagePack begins such an array
+
 
 class Written(NamedTuple):
     """A snapshot's objects, still without their marks and the clues to their assets."""
@@ -42,7 +44,7 @@ class Written(NamedTuple):
     def fields(self, **more: object) -> Fields:
         """`more` is added to the index."""
         index = msgspec.structs.replace(self.index, **more)
-        return graph.write(index, self.encoder.object_tokens, self.encoder.value_tokens)
+        return graph.write(index, *self.encoder.arrays())
 
     def graph(self) -> graph.Graph:
         return graph.Graph(self.fields(), may_be_hashed=False)
@@ -60,8 +62,7 @@ class Writer:
 
     def checksum(self, frame: Frame, seed: int, mode: Mode = "checksum") -> int:
         encoder = self._encoded(frame, mode)
-        tokens = self.roots, encoder.object_tokens, encoder.value_tokens
-        return xxh3_64_intdigest(packed(tokens), seed)
+        return xxh3_64_intdigest(b"".join([_OF_THREE, packed(self.roots), *encoder.arrays()]), seed)
 
     def write(self, frame: Frame) -> Written:
         if is_too_large(frame):
@@ -96,7 +97,7 @@ class Writer:
 
     def _bare_graph(self, encoder: Encoder) -> graph.Graph:
         index = Index(self.roots, list(encoder.shapes), {})
-        fields = graph.write(index, encoder.object_tokens, encoder.value_tokens)
+        fields = graph.write(index, *encoder.arrays())
         return graph.Graph(fields, may_be_hashed=False)
 
     def _names(self, nodes: list[Node], places: dict[TypeInfo, list[int]]) -> dict[int, str]:
