@@ -14,6 +14,7 @@ from tiptap_actors.rollback import DesyncError, Objects, Replay, State, Timeline
 pygame = pytest.importorskip("pygame")
 meadow = pytest.importorskip("rollback.support.meadow")
 Group, Meadow, Tile = pygame.sprite.Group, meadow.Meadow, meadow.Tile
+recorded_on_ce = pytest.mark.skipif(not hasattr(pygame, "IS_CE"), reason="pygame-ce recorded it")
 
 
 def memberships(game, tiles):
@@ -110,6 +111,12 @@ def test_two_games_that_share_scenery_leave_each_others_groups_alone():
         assert set(tiles[0].groups()) == {ours[0], theirs}
 
 
+def test_a_set_of_scenery_is_saved_alike_wherever_its_members_lie_in_memory():
+    games = [[Tile(x, 0) for x in range(30)] for _ in range(2)]
+    ours, theirs = (State(game=Objects([set(each)], assets={"tiles": each})) for each in games)
+    assert ours.snapshot() == theirs.snapshot() and ours.checksum() == theirs.checksum()
+
+
 def test_state_that_scenery_refers_to_is_still_restored():
     level, tile = Cell(1, []), Tile(0, 0)
     tile.level = level
@@ -181,6 +188,7 @@ def test_sync_test_names_the_scenery_that_a_step_changes(change, name):
     assert e.value.tick == 2
 
 
+@recorded_on_ce
 @pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize("ticks_before", [0, 20])
 def test_golden_files_with_scenery_open_and_verify(version, ticks_before):
@@ -199,6 +207,7 @@ def test_golden_files_with_scenery_open_and_verify(version, ticks_before):
     assert version == 2 or game.state.checksum() == straight.state.checksum()
 
 
+@recorded_on_ce
 def test_a_released_replay_still_fails_a_game_that_differs():
     game = Meadow()
     with pytest.raises(DesyncError):

@@ -18,7 +18,7 @@ cdef class Packer:
     cdef Py_ssize_t _size, _room
     cdef object _buffer
     cdef unsigned char* _cells
-    cdef dict _texts
+    cdef dict _known
 
     cpdef int put(self, token) except -1
     cdef inline int put_count(self, long long number) except -1

@@ -51,7 +51,7 @@ class Packer:
     def __init__(self, room: int = 64) -> None:
         self.count = self._size = 0
         self._use(np.empty(room, np.uint8))
-        self._texts: dict[str, bytes] = {}
+        self._known: dict[str | int, bytes] = {}
 
     def put(self, token: Any) -> None:
         self.count += 1
@@ -102,9 +102,9 @@ class Packer:
             _arrays.store_float(self._cells, at, token)
         elif token is None or type(token) is bool:
             self._put_code(0xC0 if token is None else 0xC3 if token else 0xC2, 0, 0)
-        elif type(token) is str:
-            if (data := self._texts.get(token)) is None:
-                data = self._texts[token] = packed(token)
+        elif type(token) is str or type(token) is int:
+            if (data := self._known.get(token)) is None:
+                data = self._known[token] = packed(token)
             self.put_packed(data, 0)
         else:
             self.put_packed(packed(token), 0)
@@ -341,6 +341,8 @@ class Encoder:
 
     def _in_order(self, members: list[Any]) -> list[Any]:
         """A set's members in the order in which to meet them."""
+        if not self.for_checksum:  # then scenery has entries, which are numbered as they are met
+            members = sorted(members, key=_name_if_scenery)
         atoms: list[Any] = []
         others: list[Any] = []
         for each in members:
@@ -378,6 +380,11 @@ class Encoder:
                     entry += table.hashes[place], sketch
             sketches[node, depth] = xxh3_64_intdigest(packed(entry))
         return sketches[node, depth]
+
+
+def _name_if_scenery(value: Any) -> bytes:
+    is_scenery = type(value) is nodes.Node and value.info.is_scenery
+    return bytes(value.info.adapter.handle(value.live)) if is_scenery else b""
 
 
 def _sorted(tokens: list[Any]) -> list[Any]:
