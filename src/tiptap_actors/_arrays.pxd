@@ -103,6 +103,7 @@ cdef inline Py_ssize_t count_in(list items, Py_ssize_t at) noexcept: return __Py
 cdef inline bint is_nan(Borrowed value) noexcept: return PyFloat_CheckExact(value) and isnan(PyFloat_AS_DOUBLE(<object>value))
 cdef inline char* _body_of(instance) noexcept: return <char*><Borrowed>instance + sizeof(PyObject)
 cdef inline bytes memory_of(instance, Py_ssize_t size): return _body_of(instance)[:size]
+cdef inline void set_memory(instance, bytes memory) noexcept: memcpy(_body_of(instance), PyBytes_AS_STRING(memory), PyBytes_GET_SIZE(memory))
 cdef inline bint has_memory(instance, bytes memory) noexcept: return memcmp(_body_of(instance), PyBytes_AS_STRING(memory), PyBytes_GET_SIZE(memory)) == 0
 cdef inline int store_float(unsigned char* cells, Py_ssize_t at, number) except -1: return PyFloat_Pack8(PyFloat_AS_DOUBLE(number), <char*>cells + at, 0)
 cdef inline void store_bytes(unsigned char* cells, Py_ssize_t at, bytes data) noexcept: memcpy(cells + at, PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))

@@ -184,6 +184,10 @@ def memory_of(instance: object, size: int) -> bytes:
     return ctypes.string_at(id(instance) + object.__basicsize__, size)
 
 
+def set_memory(instance: object, memory: bytes) -> None:
+    ctypes.memmove(id(instance) + object.__basicsize__, memory, len(memory))
+
+
 def has_memory(instance: object, memory: bytes) -> bool:
     return memory_of(instance, len(memory)) == memory
 

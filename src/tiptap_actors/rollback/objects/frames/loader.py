@@ -156,7 +156,10 @@ def put_items(info: nodes.TypeInfo, handle: object, items: list[Any]) -> None:
             return
         if _has_local(info, now) or _has_local(info, items):
             items = _with_live_locals(info, items, list(now))
-    info.fill(handle, items)
+    if info.memory_size:
+        _arrays.set_memory(handle, info.pack(*items))
+    else:
+        info.fill(handle, items)
 
 
 def _has_local(info: nodes.TypeInfo, items: Sequence[object]) -> bool:

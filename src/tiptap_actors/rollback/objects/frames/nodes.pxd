@@ -34,7 +34,7 @@ cdef bint _is_local(value) except -1
 @cython.final
 cdef class TypeInfo:
     cdef public object cls, adapter, catalog, name, module, skipped, expected, none_at_first, read, fill, tidy
-    cdef public object items_at, unpack
+    cdef public object items_at, pack, unpack
     cdef public Py_ssize_t memory_size
     cdef public tuple slots
     cdef public bint has_dict, is_class, has_handle, has_items, is_container, is_asset, is_local, is_tidied

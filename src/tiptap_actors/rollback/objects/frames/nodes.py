@@ -94,6 +94,7 @@ class TypeInfo:
         self.items_at: Any = adapter.items_at or None
         layout = adapter.layout(cls)
         self.memory_size = layout.size if layout else 0
+        self.pack: Any = layout and layout.pack
         self.unpack: Any = layout and layout.unpack
         self.has_handle = type(adapter).handle is not Adapter.handle
         self.tidy: Any = adapter.tidy

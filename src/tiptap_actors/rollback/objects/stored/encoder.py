@@ -82,7 +82,7 @@ class Packer:
 
     def take(self) -> bytes:
         """All that was written, after which it starts again."""
-        data = self._buffer[: self._size].tobytes()
+        data: bytes = self._buffer[: self._size].tobytes()
         self.count = self._size = 0
         return data
 
@@ -90,7 +90,7 @@ class Packer:
         start = bytes([0x90 + self.count]) if self.count < 16 else b""
         width = 2 if self.count < 1 << 16 else 4
         start = start or bytes([0xDB + width // 2]) + int.to_bytes(self.count, width, "big")
-        return start + self._buffer[: self._size].data
+        return b"".join([start, self._buffer[: self._size].data])
 
     def _put_plain(self, token: Any) -> None:
         number = _arrays.narrowed(token)
