@@ -28,7 +28,7 @@ cdef inline int* i32s(array) noexcept: return <int*>u8s(array)
 cdef inline long long* i64s(array) noexcept: return <long long*>u8s(array)
 cdef inline float* floats(array) noexcept: return <float*>u8s(array)
 cdef inline flag* flags(array) noexcept: return <flag*>u8s(array)
-cdef inline records(array): return array
+cdef inline void* records(array) noexcept: return u8s(array)
 
 cdef inline unsigned char* u8s_in(block, span) except NULL: return u8s(block) + <Py_ssize_t>span[0]
 cdef inline unsigned short* u16s_in(block, span) except NULL: return <unsigned short*>u8s_in(block, span)

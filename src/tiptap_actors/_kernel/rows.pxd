@@ -1,21 +1,22 @@
 @cython.final
 @cython.no_gc
 cdef class Tables:
-    cdef const Totals[::1] totals
-    cdef const ResourceRule[::1] resources
-    cdef const KindRule[::1] kinds
-    cdef const EffectRule[::1] effects
-    cdef const Bounds[::1] bounds
-    cdef const Drift[::1] drifts
-    cdef const Pace[::1] paces
-    cdef const StatRule[::1] stats
-    cdef const Modifier[::1] modifiers
-    cdef const u64[::1] sets
-    cdef const int[::1] plan_numbers
-    cdef const Plan[::1] plans
-    cdef const LayerRule[::1] layers
-    cdef const Pause[::1] pauses
-    cdef const Factor[::1] factors
+    cdef dict arrays
+    cdef const Totals* totals
+    cdef const ResourceRule* resources
+    cdef const KindRule* kinds
+    cdef const EffectRule* effects
+    cdef const Bounds* bounds
+    cdef const Drift* drifts
+    cdef const Pace* paces
+    cdef const StatRule* stats
+    cdef const Modifier* modifiers
+    cdef const u64* sets
+    cdef const int* plan_numbers
+    cdef const Plan* plans
+    cdef const LayerRule* layers
+    cdef const Pause* pauses
+    cdef const Factor* factors
 
 
 @cython.final

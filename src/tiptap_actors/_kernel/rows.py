@@ -41,6 +41,7 @@ from tiptap_actors._kernel.records import (
 
 class Tables:
     def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
+        self.arrays = arrays  # compiled, the fields below only point into these
         self.totals: Sequence[Totals] = _arrays.records(arrays["totals"])
         self.resources: Sequence[ResourceRule] = _arrays.records(arrays["resources"])
         self.kinds: Sequence[KindRule] = _arrays.records(arrays["kinds"])
@@ -52,9 +53,9 @@ class Tables:
         self.stats: Sequence[StatRule] = _arrays.records(arrays["stats"])  # by stat, then kind
         # By resource and after those by stat, then by effect
         self.modifiers: Sequence[Modifier] = _arrays.records(arrays["modifiers"])
-        self.sets = arrays["sets"].data
+        self.sets = _arrays.u64s(arrays["sets"])
         # By damage type, then kind, then relation
-        self.plan_numbers = arrays["plan_numbers"].data
+        self.plan_numbers = _arrays.i32s(arrays["plan_numbers"])
         self.plans: Sequence[Plan] = _arrays.records(arrays["plans"])
         self.layers: Sequence[LayerRule] = _arrays.records(arrays["layers"])
         self.pauses: Sequence[Pause] = _arrays.records(arrays["pauses"])
