@@ -151,7 +151,8 @@ class Choice(Range):
             return 1
         if value is self.third:
             return 2
-        return self._looked_up(value, name)
+        found = self.numbers.get(value) if type(value) is str else None
+        return self._looked_up(value, name) if found is None else _arrays.narrowed(found)
 
     def _looked_up(self, value: object, name: str) -> int:
         if not self.names:

@@ -8,3 +8,4 @@ cdef void put_rows(
 @cython.locals(count=i32, start=i64, stop=i64)
 cpdef void derive(Rows rows) noexcept
 cpdef void derive_row(Rows rows, i64 row) noexcept
+cdef void _derive_rows(Rows rows, i64 start, i64 stop) noexcept

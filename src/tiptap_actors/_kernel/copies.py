@@ -10,9 +10,7 @@ from tiptap_actors._kernel.attackers import tidy_attackers
 from tiptap_actors._kernel.bits import GROUP_ROWS, WORLD
 from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import id_at, is_spawned_at
-from tiptap_actors._kernel.instances import instance_ticks
 from tiptap_actors._kernel.maximums import update_maximums
-from tiptap_actors._kernel.records import address
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.spawning import count_rows, unindex_effects
 from tiptap_actors._kernel.teams import put_on_team, team_at
@@ -84,15 +82,21 @@ def derive(rows: Rows) -> None:
         for row in range(start, stop):
             count += is_spawned_at(rows, row)
         count_rows(rows, start, count)
-        if rows.totals.effects or rows.totals.has_varying_maximums:
-            for row in range(start, stop):
-                if is_spawned_at(rows, row):
-                    derive_row(rows, row)
+        if count:
+            _derive_rows(rows, start, stop)
 
 
 def derive_row(rows: Rows, row: int) -> None:
     """Indexes the effects of a row that has none indexed, and works out its maximums."""
+    _derive_rows(rows, row, row + 1)
+
+
+def _derive_rows(rows: Rows, start: int, stop: int) -> None:
     for effect in range(rows.totals.effects):
-        if instance_ticks(rows, row, address(rows.tables.effects[effect]), 0) != 0:
-            index_effect(rows, row, effect, 1)
-    update_maximums(rows, row)
+        first = rows.cell(rows.tables.effects[effect].ticks_slot, 0)
+        for row in range(start, stop):
+            if rows.effect_ticks[first + row] != 0:
+                index_effect(rows, row, effect, 1)
+    for row in range(start, stop if rows.totals.has_varying_maximums else start):
+        if is_spawned_at(rows, row):
+            update_maximums(rows, row)

@@ -2,7 +2,7 @@
 cdef inline bint apply(
     Rows rows, i64 source, i64 target, i64 effect, i64 ticks, i64 amount, i64 team, i64 stacks
 ) noexcept
-cdef inline bint _is_immune(Rows rows, i64 row, i64 effect) noexcept
+cdef inline bint _is_immune(Rows rows, i64 row, const EffectRule* rule, i64 effect) noexcept
 @cython.locals(instance=i64)
 cdef i64 _instance_of(Rows rows, i64 row, const EffectRule* rule, i64 source) noexcept
 @cython.locals(is_single=cython.bint)
@@ -12,13 +12,17 @@ cdef inline bint _is_contested(
 cdef bint _wins(
     Rows rows, i64 row, const EffectRule* rule, i64 instance, i64 ticks, i64 amount
 ) noexcept
+cdef inline void _set_instance(
+    Rows rows, i64 row, const EffectRule* rule, i64 instance, i64 ticks, i64 amount, i64 stacks
+) noexcept
 @cython.locals(left=i64, is_forever=cython.bint, old_weight=i64, new_weight=i64, total=i64)
 cdef inline void _add_to_instance(
-    Rows rows, i64 row, const EffectRule* rule, i64 instance, i64 ticks, i64 amount, i64 stacks,
-    bint replaces,
+    Rows rows, i64 row, const EffectRule* rule, i64 instance, i64 ticks, i64 amount, i64 stacks
 ) noexcept
 @cython.locals(bonus=i64)
 cdef void _fill_again(Rows rows, i64 row, i64 effect, i64 times) noexcept
 cdef inline bint remove(Rows rows, i64 actor, i64 effect, i64 source, i64 stacks) noexcept
+cdef inline bint remove_whole(Rows rows, i64 actor, i64 effect) noexcept
+cdef inline i64 _holder_row(Rows rows, i64 actor, i64 effect) noexcept
 @cython.locals(instance=i64, wanted=i64)
 cdef bint _remove_some(Rows rows, i64 row, i64 effect, i64 source, i64 stacks) noexcept

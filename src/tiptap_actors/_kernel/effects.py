@@ -61,17 +61,17 @@ def apply(
     """Ticks, amount or team of NONE is the rule's, or the source's own."""
     rule = address(rows.tables.effects[effect])
     row = living_row(rows, target)
-    if row < 0 or _is_immune(rows, row, effect):
+    if row < 0 or _is_immune(rows, row, rule, effect):
         return False
-    begins = instance_ticks(rows, row, rule, 0) == 0
-    found = NONE if begins else 0 if rule.instances == 1 else _instance_of(rows, row, rule, source)
     ticks = min(ticks, rows.limit) if ticks > 0 else rule.ticks
     amount = amount & rows.limit if amount >= 0 and rule.amount_slot >= 0 else rule.amount
-    contested = found >= 0 and _is_contested(rows, row, rule, found, amount)
-    if (found >= 0 and rule.again == IGNORE) or (
-        contested and not _wins(rows, row, rule, found, ticks, amount)
-    ):
-        return False
+    begins = rows.effect_ticks[rows.cell(rule.ticks_slot, row)] == 0
+    found = NONE if begins else 0 if rule.instances == 1 else _instance_of(rows, row, rule, source)
+    contested = False
+    if found >= 0:
+        contested = _is_contested(rows, row, rule, found, amount)
+        if rule.again == IGNORE or (contested and not _wins(rows, row, rule, found, ticks, amount)):
+            return False
     source_team = acting_team(rows, source, team) if rule.is_hostile or rule.pulse_slot >= 0 else 0
     if rule.is_hostile:
         number = find_plan(rows, source, source_team, target, row, rule.damage_type)
@@ -82,7 +82,10 @@ def apply(
         end_effects(rows, row, rule.ends)
     instance = found if found >= 0 else 0 if begins else free_instance(rows, row, rule)
     stacks = min(stacks, rule.max_stacks)
-    _add_to_instance(rows, row, rule, instance, ticks, amount, stacks, contested)
+    if found < 0 or contested:
+        _set_instance(rows, row, rule, instance, ticks, amount, stacks)
+    else:
+        _add_to_instance(rows, row, rule, instance, ticks, amount, stacks)
     if rule.source_slot >= 0:
         rows.sources[rows.cell(rule.source_slot + instance, row)] = storable_id(rows, source)
     if rule.pulse_slot >= 0:
@@ -100,12 +103,12 @@ def apply(
     return True
 
 
-def _is_immune(rows: Rows, row: int, effect: int) -> bool:
+def _is_immune(rows: Rows, row: int, rule: EffectRule, effect: int) -> bool:
     """By its kind, or by a running effect that cures this one."""
     immune = rows.tables.kinds[rows.kind_at(row)].immune
     if immune != NO_EFFECTS and is_in_set(rows, immune, effect):
         return True
-    return first_running(rows, row, rows.tables.effects[effect].refused_by) >= 0
+    return rule.refused_by != NO_EFFECTS and first_running(rows, row, rule.refused_by) >= 0
 
 
 def _instance_of(rows: Rows, row: int, rule: EffectRule, source: int) -> int:
@@ -136,35 +139,34 @@ def _wins(rows: Rows, row: int, rule: EffectRule, instance: int, ticks: int, amo
     return amount * ticks >= old * left
 
 
-def _add_to_instance(
-    rows: Rows,
-    row: int,
-    rule: EffectRule,
-    instance: int,
-    ticks: int,
-    amount: int,
-    stacks: int,
-    replaces: bool,
+def _set_instance(
+    rows: Rows, row: int, rule: EffectRule, instance: int, ticks: int, amount: int, stacks: int
 ) -> None:
-    """Merges an application's time, amount and stacks into an instance, which may be blank."""
-    left = 0 if replaces else instance_ticks(rows, row, rule, instance)
+    rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = ticks
+    if rule.stack_slot >= 0:
+        rows.stacks[rows.cell(rule.stack_slot + instance, row)] = stacks
+    if rule.amount_slot >= 0:
+        rows.amounts[rows.cell(rule.amount_slot + instance, row)] = amount
+
+
+def _add_to_instance(
+    rows: Rows, row: int, rule: EffectRule, instance: int, ticks: int, amount: int, stacks: int
+) -> None:
+    """Merges an application's time, amount and stacks into a running instance."""
+    left = instance_ticks(rows, row, rule, instance)
     is_forever = max(left, ticks) == rows.limit
     old_weight, new_weight = left if rule.again == EXTEND and not is_forever else 0, ticks
     if rule.stack_slot >= 0:
-        cell = rows.cell(rule.stack_slot + instance, row)
-        total = min(rows.stacks[cell] + stacks, rule.max_stacks)
-        rows.stacks[cell] = total
-        old_weight, new_weight = total - stacks, stacks
-    if rule.amount_slot >= 0:
-        cell = rows.cell(rule.amount_slot + instance, row)
-        if old_weight != 0 and rows.amounts[cell] != amount:
-            amount = mean_towards(amount, new_weight, rows.amounts[cell], old_weight)
-        rows.amounts[cell] = amount
+        total = min(instance_stacks(rows, row, rule, instance) + stacks, rule.max_stacks)
+        old_weight, new_weight, stacks = total - stacks, stacks, total
+    if old_weight != 0:
+        old = instance_amount(rows, row, rule, instance)
+        amount = amount if amount == old else mean_towards(amount, new_weight, old, old_weight)
     if rule.again == REFRESH:
         ticks = max(left, ticks)
     elif rule.again == EXTEND:
         ticks = rows.limit if is_forever else min(left + ticks, rows.limit - 1)
-    rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = ticks
+    _set_instance(rows, row, rule, instance, ticks, amount, stacks)
 
 
 def _fill_again(rows: Rows, row: int, effect: int, times: int) -> None:
@@ -176,13 +178,23 @@ def _fill_again(rows: Rows, row: int, effect: int, times: int) -> None:
 
 def remove(rows: Rows, actor: int, effect: int, source: int, stacks: int) -> bool:
     """A source or stacks of NONE means all of them. Returns whether anything was removed."""
+    if source < 0 and stacks < 0:
+        return remove_whole(rows, actor, effect)
+    row = _holder_row(rows, actor, effect)
+    most = stacks if stacks >= 0 else WIDE_LIMIT
+    return row >= 0 and _remove_some(rows, row, effect, source, most)
+
+
+def remove_whole(rows: Rows, actor: int, effect: int) -> bool:
+    row = _holder_row(rows, actor, effect)
+    if row >= 0:
+        end_effect(rows, row, effect)
+    return row >= 0
+
+
+def _holder_row(rows: Rows, actor: int, effect: int) -> int:
     row = find(rows, actor)
-    if row < 0 or not has_effect(rows, row, effect):
-        return False
-    if source >= 0 or stacks >= 0:
-        return _remove_some(rows, row, effect, source, stacks if stacks >= 0 else WIDE_LIMIT)
-    end_effect(rows, row, effect)
-    return True
+    return row if row >= 0 and has_effect(rows, row, effect) else NONE
 
 
 def _remove_some(rows: Rows, row: int, effect: int, source: int, stacks: int) -> bool:

@@ -272,7 +272,7 @@ class Roster:
         length = _kernel.NONE if ticks is None else self._length(ticks)
         strength = _kernel.NONE if amount is None else self._amount(amount, "amount")
         team = _optional(_arguments.TEAMS_OR_NONE, source_team, "source_team")
-        added = _within(_arguments.STACKS, stacks, "stacks")
+        added = 1 if _arrays.narrowed(stacks) == 1 else _arguments.STACKS.number(stacks, "stacks")
         if amount is not None or self._vocabulary.any_needs_amount:
             self._vocabulary.check_amount(what, amount is not None, False)
         return _kernel.apply(self._rows, giver, who, what, length, strength, team, added)
@@ -294,6 +294,8 @@ class Roster:
         Returns whether anything was removed.
         """
         who, what = self._id(actor), self._effect(effect)
+        if source is None and stacks is None:
+            return _kernel.remove_whole(self._rows, who, what)
         giver = _kernel.NONE if source is None else self._id_as(source, "source")
         count = _optional(_arguments.STACKS_OR_NONE, stacks, "stacks")
         if source is not None:
