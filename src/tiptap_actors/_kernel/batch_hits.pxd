@@ -27,7 +27,7 @@ cdef void _sort_by_region(Rows rows, u64* hits, i64 count, u64* out) noexcept
 cdef void _deal_plain_hits(
     Rows rows, u64* hits, i64 start, i64 count, Argument amounts, i64* out, i64* highs
 ) noexcept
-@cython.locals(i=i64)
+@cython.locals(i=i64, first=i64, stop=i64, plain=cython.bint)
 cdef void _resolve_hits(
     Rows rows, u64* hits, i64 start, i64 count, Argument sources, Argument amounts, i64* out,
     i64* highs,

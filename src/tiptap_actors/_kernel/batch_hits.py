@@ -22,6 +22,7 @@ from tiptap_actors._kernel.bits import (
     LONG_CHUNK,
     MAX_HIT,
     NONE,
+    PACKED_MASK,
     PLAN_SHIFT,
     POSITION_BITS,
     REGIONS,
@@ -30,7 +31,14 @@ from tiptap_actors._kernel.bits import (
     WORLD,
 )
 from tiptap_actors._kernel.buffers import Argument
-from tiptap_actors._kernel.hits import deal_damage, find_plan, has_no_timer, hit, resolve_hit
+from tiptap_actors._kernel.hits import (
+    deal_damage,
+    find_plan,
+    has_no_timer,
+    hit,
+    is_plain_between,
+    resolve_by_plan,
+)
 from tiptap_actors._kernel.ids import row_named
 from tiptap_actors._kernel.lives import end_effects_at_death
 from tiptap_actors._kernel.outcomes import killed_in, store_outcome
@@ -90,7 +98,9 @@ def hit_each(
     for chunk in range((count + length - 1) // length):
         start, stop = chunk * length, min(chunk * length + length, count)
         for i in range(start, stop):
-            store_outcome(rows, out, highs, i, (0, 0, 0, 0))
+            out[i] = 0
+        for i in range(start, stop if rows.limit > PACKED_MASK else start):
+            highs[i] = 0
         if timers_suffice and not targets.is_number():
             kept = _list_exposed(rows, listed, start, stop, targets, True)
         else:
@@ -211,12 +221,19 @@ def _resolve_hits(
     out: Cells,
     highs: Cells,
 ) -> None:
-    for at in range(count):
-        entry = hits[at]
-        i = start + _position_in(entry)
-        source, amount = sources.at(i), amounts.at(i) & MAX_HIT
-        outcome = resolve_hit(rows, _plan_in(entry), source, source, _row_in(entry), amount)
-        store_outcome(rows, out, highs, i, outcome)
+    """A hit can end an effect but never begin one, so one that is plain now stays plain."""
+    for chunk in range((count + CHUNK - 1) // CHUNK):
+        first, stop = chunk * CHUNK, min(chunk * CHUNK + CHUNK, count)
+        for at in range(first, stop):
+            entry = hits[at]
+            i, plan = start + _position_in(entry), address(rows.tables.plans[_plan_in(entry)])
+            rows.scratch[at - first] = is_plain_between(rows, plan, sources.at(i), _row_in(entry))
+        for at in range(first, stop):
+            entry, plain = hits[at], rows.scratch[at - first] != 0
+            i, plan = start + _position_in(entry), address(rows.tables.plans[_plan_in(entry)])
+            source, amount = sources.at(i), amounts.at(i) & MAX_HIT
+            outcome = resolve_by_plan(rows, plan, plain, source, source, _row_in(entry), amount)
+            store_outcome(rows, out, highs, i, outcome)
 
 
 def _position_in(entry: int) -> int:

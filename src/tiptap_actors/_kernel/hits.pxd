@@ -7,6 +7,10 @@ cdef inline i64 find_plan(
 cdef inline Outcome resolve_hit(
     Rows rows, i64 number, i64 source, i64 credited, i64 row, i64 amount
 ) noexcept
+cdef inline bint is_plain_between(Rows rows, const Plan* plan, i64 source, i64 row) noexcept
+cdef inline Outcome resolve_by_plan(
+    Rows rows, const Plan* plan, bint plain, i64 source, i64 credited, i64 row, i64 amount
+) noexcept
 @cython.locals(had=u64, used_up=u64)
 cdef inline Outcome _resolve_full_hit(
     Rows rows, const Plan* plan, i64 source, i64 credited, i64 row, i64 amount

@@ -78,8 +78,27 @@ def resolve_hit(
 ) -> Outcome:
     """A hit by plan `number`. A pulse comes from WORLD, but credits its source."""
     plan = address(rows.tables.plans[number])
+    return resolve_by_plan(rows, plan, plan.is_plain != 0, source, credited, row, amount)
+
+
+def is_plain_between(rows: Rows, plan: Plan, source: int, row: int) -> bool:
+    """Whether a hit has nothing but plain rules to follow, given the two actors' effects.
+
+    It may give a false negative: it looks at a stale source's row, and only at small sets.
+    """
+    if rows.totals.effect_words != 1:
+        return plan.is_plain != 0
+    source_row = row_named(rows, source) if plan.dealt != NO_EFFECTS else row
+    dealt = rows.effects[source_row] & rows.tables.sets[plan.dealt]
+    taken = rows.effects[row] & rows.tables.sets[plan.taken]
+    return (dealt | taken == 0) & (plan.is_plain_but_for_effects != 0)
+
+
+def resolve_by_plan(
+    rows: Rows, plan: Plan, plain: bool, source: int, credited: int, row: int, amount: int
+) -> Outcome:
     # The compiler makes a copy for each literal, and drops from this one all that it rules out.
-    if not plan.is_plain:
+    if not plain:
         return _resolve_full_hit(rows, plan, source, credited, row, amount)
     outcome = deal_damage(rows, plan, True, False, source, credited, row, amount)
     if rows.totals.effects and outcome[3]:

@@ -139,6 +139,7 @@ class Plan(NamedTuple):
     blocking_taken: Effects
     credits_source: int
     ends_effects: int  # it can empty a resource that some effect ends with
+    is_plain_but_for_effects: int  # for actors who have none of `dealt` and `taken`
 
 
 class LayerRule(NamedTuple):

@@ -14,10 +14,10 @@ _Fields = tuple[tuple[str, int], ...]
 _BLANK = dict.fromkeys(Plan._fields, 0) | dict.fromkeys(
     ("layer_resource", "pause_slot", "flat_stat", "kind_factor"), bits.NONE
 )
-# A plan is plain if all of these are as in a blank one, and it has at most one layer and one pause.
+# A plain plan has all of these as a blank one does, at most one layer and one pause, and no effects.
 _extras_of = itemgetter(
     *("flat_leak", "floor", "ignores_protection", "needs_living_source", "stopped_by", "flat_stat"),
-    *("resist_half_at", "kind_factor", "dealt", "taken", "credits_source", "ends_effects"),
+    *("resist_half_at", "kind_factor", "credits_source", "ends_effects"),
 )
 _NO_EXTRAS = _extras_of(_BLANK)
 
@@ -79,12 +79,13 @@ class Plans:
             fields["numerator"], fields["denominator"] = relation.scale
             fields["least"], fields["rounds_up"] = relation.min, relation.round == "up"
             fields["credits_source"] = number == bits.ENEMY and self.model.attackers is not None
-            fields["is_plain"] = self._is_plain(fields)
+            is_plain = fields["is_plain_but_for_effects"] = self._is_plain_but_for_effects(fields)
+            fields["is_plain"] = is_plain and not (fields["dealt"] or fields["taken"])
             numbers.append(len(self.plans))
             self.plans.append(Plan._make(fields.values()))
         return numbers
 
-    def _is_plain(self, fields: dict[str, int]) -> bool:
+    def _is_plain_but_for_effects(self, fields: dict[str, int]) -> bool:
         return (
             _extras_of(fields) == _NO_EXTRAS
             and fields["layers_stop"] - fields["layers_start"] <= 1
