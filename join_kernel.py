@@ -6,12 +6,17 @@ A function that handles values, itself or through another, is compiled once for 
 becomes `hit_16` and `hit_32`. In each, the type `Value` and `rows.limit` are fixed, so neither pays
 for the other. The 32-bit copies follow the last file. If another module calls `hit`, a function of
 that name picks the copy by its rows.
+
+That entry first waits for any other thread's call on the rows; see `_kernel/threads.py`. If the
+function is declared `nogil`, its entry also releases the GIL for a long run. Cython checks that
+such a function, and every `noexcept` one, uses no Python objects.
 """
 
 import ast
 import re
 import runpy
 from pathlib import Path
+from textwrap import indent
 from typing import NamedTuple
 
 HEADER = (
@@ -21,11 +26,21 @@ HEADER = (
     "from cython import address\n"
 )
 INNER_IMPORT = re.compile(r"^from tiptap_actors\._kernel\.(\w+) import (?:\([^)]*\)|.*)", re.M)
+TABLE = re.compile(r": Sequence\[(\w+)\] = (_arrays\.records\(.*?\))")  # a pointer to its type
 DECLARATION = re.compile(
     r"^(?:@cython\.locals\((?P<locals>[^)]*)\)\n)?(?P<keyword>cp?def) (?P<inline>inline )?"
-    r"(?P<result>[\w*]+) (?P<name>\w+)\((?P<parameters>[^)]*)\)(?P<errors>.*)\n",
+    r"(?P<result>[\w*]+) (?P<name>\w+)\((?P<parameters>[^)]*)\)(?P<errors>.*?)(?P<nogil> nogil)?\n",
     re.M,
 )
+RELEASING = """\
+if {}:
+    try:
+        with cython.nogil:
+{}
+    finally:
+        end_busy(rows)
+else:
+{}"""
 
 
 class Width(NamedTuple):
@@ -56,7 +71,8 @@ def read(kernel: Path) -> tuple[str, str]:
         if name in DECLARED:  # these become C declarations, and stay plain modules for Python
             declarations.append(DECLARED[name](runpy.run_path(str(source))))
         else:
-            code.append(INNER_IMPORT.sub("", source.read_text("utf-8")))
+            text = INNER_IMPORT.sub("", source.read_text("utf-8"))
+            code.append(TABLE.sub(r" = cython.cast(cython.pointer(\1), \2)", text))
     return "\n".join(code), "\n".join(declarations)
 
 
@@ -114,6 +130,8 @@ class Kernel:
         types = ", ".join([*(f"{each}={kind!r}" for kind, each in typed), found["locals"] or ""])
         errors = ERRORS[found["errors"].strip()]
         inline = "@cython.inline\n" if found["inline"] else ""
+        if found["nogil"] or found["errors"] == " noexcept":
+            errors += "@cython.nogil\n"
         result = {"void": "cython.void", "int": "i32", "bint": "cython.bint"}.get(found["result"])
         result = result or found["result"]
         decorators = f"@cython.cfunc\n{inline}@cython.returns({result})\n{errors}"
@@ -133,10 +151,16 @@ class Kernel:
         arguments = ", ".join(re.findall(r"(\w+)\s*(?:,|$)", found["parameters"]))
         give = "" if found["result"] == "void" else "return "
         narrow, wide = (f"{give}{self._named(name, w)}({arguments})" for w in (NARROW, WIDE))
-        if narrow == wide or not arguments.startswith("rows"):
-            return f"def {name}({arguments}):\n    {narrow}\n"
-        choice = f"if rows.limit == NARROW_LIMIT:\n        {narrow}\n    else:\n        {wide}"
-        return f"def {name}({arguments}):\n    {choice}\n"
+        body = narrow
+        if arguments.startswith("rows"):
+            if narrow != wide:
+                body = f"if rows.limit == NARROW_LIMIT:\n    {narrow}\nelse:\n    {wide}"
+            if found["nogil"]:
+                begin = "begin_batch(rows, count)" if "count" in arguments else "begin_tick(rows)"
+                body = RELEASING.format(begin, indent(body, " " * 12), indent(body, " " * 4))
+            else:
+                body = f"{self._named('wait_for', NARROW)}(rows)\n{body}"
+        return f"def {name}({arguments}):\n{indent(body, ' ' * 4)}\n"
 
 
 def enum_of(constants: dict) -> str:
@@ -156,6 +180,5 @@ DECLARED = {"bits": enum_of, "records": structs_of}
 ERRORS = {
     "": "",
     "noexcept": "@cython.exceptval(check=False)\n",
-    "except *": "@cython.exceptval(check=True)\n",
     "except -1": "@cython.exceptval(-1)\n",
 }

@@ -6,6 +6,7 @@ cimport numpy as cnp
 from cpython.buffer cimport PyBuffer_ToContiguous
 from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from cpython.long cimport PyLong_AsLongLongAndOverflow
+from libc.string cimport memcmp
 
 # A store through an `unsigned char*` could change anything, so the compiler would reload all it held.
 cdef extern from "<stdbool.h>":
@@ -22,11 +23,11 @@ cdef inline long long narrowed(value) noexcept: return -1 if type(value) is not 
 
 cdef inline int import_numpy() except -1: return cnp.import_array()
 
-cdef inline unsigned char* u8s(array) noexcept: return <unsigned char*>cnp.PyArray_DATA(<cnp.ndarray>array)
+cdef inline unsigned char* u8s(array) noexcept nogil: return <unsigned char*>cnp.PyArray_DATA(<cnp.ndarray>array)
 cdef inline unsigned long long* u64s(array) noexcept: return <unsigned long long*>u8s(array)
-cdef inline int* i32s(array) noexcept: return <int*>u8s(array)
+cdef inline int* i32s(array) noexcept nogil: return <int*>u8s(array)
 cdef inline long long* i64s(array) noexcept: return <long long*>u8s(array)
-cdef inline float* floats(array) noexcept: return <float*>u8s(array)
+cdef inline float* floats(array) noexcept nogil: return <float*>u8s(array)
 cdef inline flag* flags(array) noexcept: return <flag*>u8s(array)
 cdef inline void* records(array) noexcept: return u8s(array)
 
@@ -51,8 +52,9 @@ cdef inline new_int64(cnp.npy_intp length): return cnp.PyArray_SimpleNew(1, &len
 cdef inline new_like(array, dtype): return cnp.PyArray_SimpleNew((<cnp.ndarray>array).ndim, (<cnp.ndarray>array).shape, (<cnp.dtype>dtype).type_num)
 cdef inline int copy_into(target, source) except -1: return cnp.PyArray_CopyInto(<cnp.ndarray>target, <cnp.ndarray>source)
 
-cdef inline long long* words(view) noexcept: return <long long*>PyMemoryView_GET_BUFFER(view).buf
-cdef inline int copy_view(target, source) except -1: return PyBuffer_ToContiguous(words(target), PyMemoryView_GET_BUFFER(source), PyMemoryView_GET_BUFFER(target).len, b"C")
+cdef inline void* _start(view) noexcept: return PyMemoryView_GET_BUFFER(view).buf
+cdef inline int copy_view(target, source) except -1: return PyBuffer_ToContiguous(_start(target), PyMemoryView_GET_BUFFER(source), PyMemoryView_GET_BUFFER(target).len, b"C")
+cdef inline bint same_view(one, other) noexcept: return PyMemoryView_GET_BUFFER(one).len == PyMemoryView_GET_BUFFER(other).len and memcmp(_start(one), _start(other), PyMemoryView_GET_BUFFER(one).len) == 0
 
 # Objects as borrowed references, which cost no counting. One is good only until Python code runs.
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE

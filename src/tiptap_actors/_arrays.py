@@ -97,13 +97,13 @@ def copy_into(target: NDArray[Any], source: NDArray[Any]) -> None:
     target[...] = source
 
 
-def words(view: memoryview) -> Cells:
-    """The elements of a flat memoryview of int64."""
-    return view
-
-
 def copy_view(target: memoryview, source: memoryview) -> None:
+    """Unlike NumPy's copies it keeps the GIL, so no other thread sees it half done."""
     target[:] = source
+
+
+def same_view(one: memoryview, other: memoryview) -> bool:
+    return one.tobytes() == other.tobytes()
 
 
 def borrowed(value: Any) -> Any:

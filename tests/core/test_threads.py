@@ -1,11 +1,15 @@
-"""Another thread harms no roster, by changing an array during a batch or by using its own."""
+"""Another thread harms no roster, by changing an array, by using its own or by sharing one."""
 
+import contextlib
+import copy
 import functools
+import itertools
 import os
 import re
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -13,6 +17,7 @@ from core.support.games import ARMOR, rules_with
 
 from tiptap_actors import COMPILED, WORLD, Roster, Rules
 from tiptap_actors._kernel import bits
+from tiptap_actors.rollback import State, Timeline
 
 RULES = rules_with(f"""
 per_actor_max = true
@@ -142,7 +147,7 @@ def test_an_array_that_another_thread_keeps_changing(call, name):
         assert_possible(roster)
 
 
-@pytest.mark.skipif(COMPILED, reason="compiled code never gives way in the middle of a call")
+@pytest.mark.skipif(COMPILED, reason="a compiled single call never gives way")
 def test_a_hit_is_its_own_whenever_another_rosters_cuts_in():
     ours, theirs = (Roster(Rules.loads("resources.health.max = 9000"), 1) for _ in range(2))
     actor, other = ours.spawn(), theirs.spawn()
@@ -159,3 +164,176 @@ def test_a_hit_is_its_own_whenever_another_rosters_cuts_in():
     finally:
         sys.settrace(tracer)
     assert hit.dealt == 7
+
+
+ACTORS = bits.LONG_BATCH * bits.ROWS_PER_ELEMENT
+compiled_only = pytest.mark.skipif(not COMPILED, reason="only compiled loops release the GIL")
+
+
+def crowd():
+    roster = Roster(RULES, ACTORS + 1)
+    return roster, roster.batch.spawn(ACTORS)
+
+
+def lets_another_thread_run(call):
+    """With a switch interval this long, only a call that releases the GIL can."""
+    turns, done, interval = [], threading.Event(), sys.getswitchinterval()
+
+    def count():
+        while not done.wait(0.0001):
+            turns.append(None)
+
+    thread = threading.Thread(target=count)
+    sys.setswitchinterval(1000)
+    try:
+        thread.start()
+        before, deadline = len(turns), time.thread_time() + 0.3
+        while len(turns) == before and time.thread_time() < deadline:
+            call()
+        return len(turns) > before
+    finally:
+        sys.setswitchinterval(interval)
+        done.set()
+        thread.join()
+
+
+@compiled_only
+def test_only_long_batches_and_ticks_release_the_gil():
+    roster, ids = crowd()
+    batch, few = roster.batch, ids[: bits.LONG_BATCH - 1]
+    assert lets_another_thread_run(lambda: batch.hit(WORLD, ids, 0))
+    assert lets_another_thread_run(lambda: batch.apply(WORLD, ids, "calm"))
+    assert lets_another_thread_run(lambda: batch.level(ids, 0))
+    assert lets_another_thread_run(roster.tick)
+    assert not lets_another_thread_run(lambda: batch.hit(WORLD, few, 0))
+
+
+def fight(roster, ids):
+    """Each tick's logs outgrow their room, for which the kernel takes the GIL back."""
+    for size in (ACTORS // 16, ACTORS // 4, ACTORS):
+        roster.batch.revive(ids)
+        roster.batch.apply(ids[::-1][:size], ids[:size], "burn")
+        roster.batch.hit(ids[::-1], ids, 60)
+        roster.batch.tick()
+    return roster.checksum()
+
+
+@compiled_only
+def test_rosters_on_threads_of_their_own_end_as_one_alone_does():
+    with ThreadPoolExecutor(4) as pool:
+        checksums = set(pool.map(lambda _: fight(*crowd()), range(8)))
+    assert checksums == {fight(*crowd())}
+
+
+def race(work, other, seconds=0.2):
+    """Repeats both at once, each at least three times."""
+    done, interval = threading.Event(), sys.getswitchinterval()
+
+    def repeat():
+        while not done.is_set():
+            work()
+
+    sys.setswitchinterval(1e-5)
+    with ThreadPoolExecutor(1) as pool:
+        working = pool.submit(repeat)
+        try:
+            rounds, deadline = 0, time.monotonic() + seconds
+            while (rounds := rounds + 1) <= 3 or time.monotonic() < deadline:
+                other()
+        finally:
+            done.set()
+            sys.setswitchinterval(interval)
+        working.result()
+
+
+@compiled_only
+def test_no_call_sees_another_threads_batch_half_done():
+    roster, ids = crowd()
+    levels = itertools.cycle([1, 2])
+
+    def look():
+        assert len(set(roster.batch.level(ids[[0, -1]], 0))) == 1
+        assert len(set(copy.copy(roster).batch.level(ids[[0, -1]], 0))) == 1
+
+    race(lambda: roster.batch.set_level(ids, 0, next(levels)), look)
+
+
+def rolling_back(roster, ids):
+    def step(inputs):
+        roster.batch.despawn(ids[inputs[1] :: 3])
+
+    def misuse():
+        timeline = Timeline(State(actors=roster), step, keep=0)
+        with contextlib.suppress(RuntimeError):  # it may notice the other thread's changes
+            timeline.advance()
+            timeline.add_input(1, 0, 1)
+            timeline.advance()
+
+    return misuse
+
+
+def restoring(roster, ids):
+    snapshots = itertools.cycle([Roster(RULES, roster.capacity).snapshot(), roster.snapshot()])
+    return lambda: roster.restore(next(snapshots))
+
+
+def logging_in(roster, ids):
+    roster.apply(WORLD, ids[0], "burn")
+    character = roster.export(ids[0])
+    return lambda: roster.despawn(roster.spawn_from(character))
+
+
+def respawning(roster, ids):
+    def misuse():
+        roster.batch.despawn(ids)
+        ids[:] = roster.batch.spawn(ACTORS)
+
+    return misuse
+
+
+MISUSES = {
+    "batches": lambda roster, ids: lambda: fight(roster, ids),
+    "ticks": lambda roster, ids: roster.tick,
+    "single calls": lambda roster, ids: lambda: roster.explain(ids[0], ids[1], 5),
+    "grow": lambda roster, ids: lambda: roster.grow(roster.capacity + 64),
+    "take and put": lambda roster, ids: lambda: roster.put(ids[:9], roster.take(ids[-9:])),
+    "restore": restoring,
+    "a timeline": rolling_back,
+    "spawn_from": logging_in,
+    "spawn and despawn": respawning,
+}
+
+
+def assert_valid(roster):
+    copied = Roster(RULES, roster.capacity)
+    copied.restore(roster.snapshot())
+    assert list(copied) == list(roster)
+    assert copied.tick() == roster.tick() and copied.checksum() == roster.checksum()
+
+
+@compiled_only
+@pytest.mark.parametrize("misuse", MISUSES)
+def test_two_threads_that_share_a_roster_leave_it_valid(misuse):
+    roster, ids = crowd()
+    other = MISUSES[misuse](roster, ids)
+    race(lambda: fight(roster, ids), other)
+    if misuse != "spawn_from":  # its several steps may mix with other calls
+        assert_valid(roster)
+    assert len(roster) == len(list(roster))
+
+
+@compiled_only
+def test_arrays_that_change_while_a_long_batch_runs():
+    roster, ids = crowd()
+    changing, out = ids.copy(), np.zeros(ACTORS, np.bool_)
+    values = itertools.cycle([each for junk in JUNK for each in (junk, ids)])
+
+    def batches():
+        with contextlib.suppress(IndexError):
+            roster.batch.apply(changing, changing, "burn")
+            roster.batch.hit(changing, changing, 9)
+            roster.batch.is_alive(changing, out)
+            roster.batch.reset(changing)
+
+    race(batches, lambda: np.copyto(changing, next(values)))
+    assert_valid(roster)

@@ -2,7 +2,7 @@
 
 The kernel trusts its callers: compiled, it indexes raw memory, so they check each argument first.
 Loops over a caller's array also mask what they read, since another thread can change the array
-after it was checked.
+after it was checked. A long loop runs without the GIL, so rules use no Python objects.
 
 A condition that varies from row to row is often multiplied in, not branched on. A wrong guess by
 the processor costs more than a whole hit.
@@ -21,6 +21,7 @@ from tiptap_actors._kernel.records import *
 from tiptap_actors._kernel.arithmetic import *
 from tiptap_actors._kernel.buffers import *
 from tiptap_actors._kernel.rows import *
+from tiptap_actors._kernel.threads import *
 from tiptap_actors._kernel.ids import *
 from tiptap_actors._kernel.teams import *
 from tiptap_actors._kernel.effect_sets import *

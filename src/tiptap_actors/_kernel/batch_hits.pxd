@@ -1,12 +1,10 @@
 @cython.locals(generations=i64, rows_left=i64, sizes=i64, last_row=i64, source=i64, target=i64)
 cdef void quick_check(Rows rows, Argument sources, Argument targets, Argument amounts) noexcept
-@cython.locals(
-    start=i64, stop=i64, length=i64, has_defaults=cython.bint, timers_suffice=cython.bint, is_large=cython.bint,
-)
+@cython.locals(start=i64, stop=i64, has_defaults=cython.bint, timers_suffice=cython.bint)
 cdef void hit_each(
     Rows rows, i64 count, Argument sources, Argument targets, Argument amounts, Argument types,
-    Argument teams, i64* out, i64* highs,
-) except *
+    Argument teams, i64* out, i64* highs, i64 length, u64* listed, u64* spare,
+) noexcept nogil
 @cython.locals(low=i64, high=i64)
 cdef void _hit_singly(
     Rows rows, i64 count, Argument sources, Argument targets, Argument amounts, Argument types,

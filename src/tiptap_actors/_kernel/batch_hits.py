@@ -8,13 +8,9 @@ On a roster too large for the cache, the chunk is the whole batch, so that each 
 to itself. The hits then land region by region, if their order matters only target by target.
 """
 
-import numpy as np
-
-from tiptap_actors import _arrays
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.batches import clamped_index
 from tiptap_actors._kernel.bits import (
-    CACHED_ROWS,
     CHUNK,
     FIRST_ID,
     FIRST_OPEN_PLAN,
@@ -74,9 +70,13 @@ def hit_each(
     teams: Argument,
     out: Cells,
     highs: Cells,
+    length: int,
+    listed: Cells,
+    spare: Cells,
 ) -> None:
     """Fills `out` with the outcomes' low words and, under 32-bit rules, `highs` with the rest.
 
+    `listed` has room for a chunk of `length` hits. If `spare` is another such, it may sort them.
     The compiler makes a loop for each literal below, without what that literal rules out.
     """
     if rows.totals.plans > STAGED_PLANS:
@@ -86,14 +86,7 @@ def hit_each(
     timers_suffice = not (
         rows.totals.has_manual_respawns or rows.totals.has_hits_through_protection
     )
-    is_large = rows.capacity > CACHED_ROWS and count > CHUNK
-    length = min(count, LONG_CHUNK) if is_large else CHUNK
-    listed = ordered = rows.long_scratch
-    if is_large:
-        spares = np.empty(length, np.uint64), np.empty(length, np.uint64)
-        listed = ordered = _arrays.u64s(spares[0])
-        if not rows.totals.has_hits_that_read_sources:
-            ordered = _arrays.u64s(spares[1])
+    ordered = listed if rows.totals.has_hits_that_read_sources else spare
 
     for chunk in range((count + length - 1) // length):
         start, stop = chunk * length, min(chunk * length + length, count)

@@ -47,6 +47,9 @@ LONG_CHUNK = 1 << POSITION_BITS
 CACHED_ROWS = 1 << 17  # a larger roster does not fit in the cache
 REGIONS = 256  # runs of rows, each of which does
 
+LONG_BATCH = 4096  # from this many elements up, the work outweighs handing the GIL over
+ROWS_PER_ELEMENT = 4  # how many rows of a tick count as one
+
 # A packed outcome has 16 bits of each amount; see `outcomes`.
 PACKED_BITS = 16
 PACKED_MASK = (1 << PACKED_BITS) - 1
@@ -96,3 +99,4 @@ PULSED_EFFECT, PULSED_SOURCE, PULSED_TARGET, PULSED_OUTCOME, PULSED_FIELDS = ran
 # What can be read of an actor.
 LEVEL, MAXIMUM, IS_ALIVE, TEAM, KIND, ROW, COUNTDOWN, PROTECTION, REMAINING, STACKS = range(10)
 BASE_MAXIMUM, STAT, BASE_STAT, FIRST_TICKS, FIRST_STACKS = range(10, 15)
+INT32, FLOAT32, BOOL = range(3)  # the arrays that a batch can read into

@@ -11,8 +11,8 @@ cdef class Argument:
 
     cdef void hold_number(self, i64 number) noexcept
     cdef void hold_array(self, array) noexcept
-    cdef inline bint is_number(self) noexcept
-    cdef inline i64 at(self, i64 position) noexcept
+    cdef inline bint is_number(self) noexcept nogil
+    cdef inline i64 at(self, i64 position) noexcept nogil
     @cython.locals(faults=i64)
     cdef bint all_within(self, i64 low, i64 high) noexcept
 
@@ -24,12 +24,8 @@ cdef class Log:
     cdef i64* values
     cdef Py_ssize_t length, room
 
-    cdef inline int reserve(self, i64 more) except -1
+    cdef inline int reserve(self, i64 more) except -1 nogil
     cdef contents(self)
-    cdef int _move_to(self, i64 room) except -1
+    cdef int _move_to(self, i64 room) except -1 with gil
     @cython.locals(values=cython.p_longlong)
     cdef _copy(self, i64 size)
-
-
-@cython.locals(ours=cython.p_longlong, theirs=cython.p_longlong, differences=i64)
-cdef bint same_words(one, other, i64 count) noexcept

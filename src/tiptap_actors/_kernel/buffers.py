@@ -69,11 +69,3 @@ class Log:
         for at in range(self.length):
             values[at] = self.values[at]
         return array
-
-
-def same_words(one: memoryview, other: memoryview, count: int) -> bool:
-    ours, theirs = _arrays.words(one), _arrays.words(other)
-    differences = 0
-    for at in range(count):
-        differences |= ours[at] ^ theirs[at]
-    return differences == 0

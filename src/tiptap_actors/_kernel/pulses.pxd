@@ -1,11 +1,11 @@
-cdef int run_effects(Rows rows) except -1
+cdef int run_effects(Rows rows) except -1 nogil
 @cython.locals(count=i64)
 cdef i64 _list_holders(Rows rows, i64 effect, i64 page) noexcept
-cdef int _count_down_effect(Rows rows, i64 effect, i64 count) except -1
+cdef int _count_down_effect(Rows rows, i64 effect, i64 count) except -1 nogil
 @cython.locals(due=i64)
-cdef int _run_pulses(Rows rows, i64 effect, i64 count) except -1
+cdef int _run_pulses(Rows rows, i64 effect, i64 count) except -1 nogil
 @cython.locals(instance=i64)
-cdef int _run_instances(Rows rows, i64 effect, i64 count) except -1
+cdef int _run_instances(Rows rows, i64 effect, i64 count) except -1 nogil
 cdef inline bint _count_down_pulse(
     Rows rows, i64 row, const EffectRule* rule, i64 instance
 ) noexcept

@@ -1,7 +1,9 @@
 cdef inline int read(Rows rows, int field, i64 actor, i64 which, int if_stale) noexcept
 cdef inline int read_row(Rows rows, int field, i64 row, i64 which) noexcept
 @cython.locals(found=cython.bint, start=i64, stop=i64)
-cdef bint read_each(Rows rows, int field, Argument actors, Argument which, out) noexcept
+cdef bint read_each(
+    Rows rows, i64 count, int field, Argument actors, Argument which, object out, int item_type
+) noexcept nogil
 cdef bint _read_run(
     Rows rows, int field, Argument actors, Argument which, i64 start, i64 stop, int* out
 ) noexcept
@@ -10,10 +12,10 @@ cdef inline bint _gather(
     Rows rows, int field, Argument actors, i64 which, i64 start, i64 stop, int* out
 ) noexcept
 @cython.locals(floats=cython.p_float, flags=cython.p_uchar)
-cdef void _convert(const int* numbers, i64 start, i64 stop, out) noexcept
+cdef void _convert(const int* numbers, i64 start, i64 stop, object out, int item_type) noexcept
 cdef void relation_each(
     Rows rows, i64 count, Argument sources, Argument targets, Argument teams, int* out
-) noexcept
+) noexcept nogil
 @cython.locals(seen=i64, row=i64)
 cdef bint rows_of(Rows rows, Argument actors, i64* out) noexcept
 @cython.locals(rising=cython.bint)

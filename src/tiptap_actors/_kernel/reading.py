@@ -17,7 +17,9 @@ from tiptap_actors._kernel.bits import (
     COUNTDOWN,
     FIRST_STACKS,
     FIRST_TICKS,
+    FLOAT32,
     ID_BITS,
+    INT32,
     IS_ALIVE,
     KIND,
     LEVEL,
@@ -91,20 +93,25 @@ def _read_stat_or_base(rows: Rows, field: int, row: int, which: int) -> int:
 
 
 def read_each(
-    rows: Rows, field: int, actors: Argument | None, which: Argument, out: NDArray[Any]
+    rows: Rows,
+    count: int,
+    field: int,
+    actors: Argument | None,
+    which: Argument,
+    out: NDArray[Any],
+    item_type: int,
 ) -> bool:
     """Reads every row if `actors` is None. Returns True only if all the actors were found.
 
-    `out` is contiguous, and of int32, float32 or bool.
+    `out` is contiguous. Its size and type are given, since another thread could view it anew.
     """
-    count = _arrays.size(out)
-    if _arrays.is_int32(out):
+    if item_type == INT32:
         return _read_run(rows, field, actors, which, 0, count, _arrays.i32s(out))
     found = True
     for chunk in range((count + CHUNK - 1) // CHUNK):
         start, stop = chunk * CHUNK, min(chunk * CHUNK + CHUNK, count)
         found &= _read_run(rows, field, actors, which, start, stop, rows.scratch)
-        _convert(rows.scratch, start, stop, out)
+        _convert(rows.scratch, start, stop, out, item_type)
     return found
 
 
@@ -178,8 +185,8 @@ def _gather(
     return seen >> ID_BITS == 0
 
 
-def _convert(numbers: Cells, start: int, stop: int, out: NDArray[Any]) -> None:
-    if _arrays.is_float32(out):
+def _convert(numbers: Cells, start: int, stop: int, out: NDArray[Any], item_type: int) -> None:
+    if item_type == FLOAT32:
         floats = _arrays.floats(out)
         for i in range(start, stop):
             floats[i] = numbers[i - start]

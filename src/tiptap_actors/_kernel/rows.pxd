@@ -26,6 +26,8 @@ cdef class Rows:
     cdef Totals totals
     cdef object block, row_shaped, spare_numbers, spare_longs, spare_factors
     cdef Py_ssize_t capacity, groups, pages, edits, limit, factor_room, digit_room
+    cdef bint is_busy
+    cdef int gil_keepers
 
     cdef i64* elapsed
     cdef i64* next_row
@@ -67,13 +69,14 @@ cdef class Rows:
     cdef u64* long_scratch
     cdef i64* factors
     cdef Log returned, pulsed, ended
+    cdef cython.pymutex lock
 
     @cython.locals(capacity=i64, page=i64)
     cdef int move_to(self, block, dict spans) except -1
-    cdef inline i64 cell(self, i64 slot, i64 row) noexcept
-    cdef inline i64 kind_at(self, i64 row) noexcept
-    cdef inline void put_kind(self, i64 row, i64 kind) noexcept
-    cdef inline Bounds bounds_at(self, i64 row, i64 resource) noexcept
+    cdef inline i64 cell(self, i64 slot, i64 row) noexcept nogil
+    cdef inline i64 kind_at(self, i64 row) noexcept nogil
+    cdef inline void put_kind(self, i64 row, i64 kind) noexcept nogil
+    cdef inline Bounds bounds_at(self, i64 row, i64 resource) noexcept nogil
 
 
 cdef inline bint is_alive_at(Rows rows, i64 row) noexcept

@@ -5,6 +5,7 @@ can treat it as down with no countdown. `roster.schema` describes each column. W
 several of a sort, they lie end to end, and `cell` finds a row's place in them.
 """
 
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -63,11 +64,14 @@ class Tables:
 
 
 class Rows:
+    lock: threading.Lock  # held while busy; only compiled rows have it
+
     def __init__(self, tables: Tables, block: NDArray[np.uint8], spans: dict[str, Any]) -> None:
         self.tables = tables
         self.totals = self.tables.totals[0]
         self.limit: int = self.totals.limit
         self.edits = 0  # must rise whenever a column that seldom changes may have
+        self.is_busy, self.gil_keepers = False, 0  # see `threads`
 
         # Working space, which holds nothing from one call to the next
         self.factor_room: int = self.totals.most_factors * FACTOR_FIELDS

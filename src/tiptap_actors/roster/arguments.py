@@ -109,6 +109,7 @@ def new_call(rows: _kernel.Rows) -> Call:
 
 
 def every_id(rows: _kernel.Rows) -> NDArray[np.int64]:
+    _kernel.wait_for(rows)  # before the capacity is read
     ids = _arrays.new_int64(rows.capacity)
     _kernel.id_of_each_row(rows, _arrays.i64s(ids))
     return ids

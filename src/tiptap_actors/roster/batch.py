@@ -54,6 +54,7 @@ class Batch:
         call = arguments.new_call(self._rows)
         teams = call.add(_arguments.TEAMS, team, "team")
         kinds = call.add(self._names.kinds, kind, "kind")
+        _kernel.wait_for(self._rows)
         free = self._rows.capacity - self._rows.count[0]
         if length > free:
             raise RosterFullError(
@@ -150,6 +151,12 @@ class Batch:
         teams = call.add(_arguments.TEAMS_OR_NONE, source_team, "source_team")
         out = call.new_result(_INT64)
         highs = out if self._rows.limit == _kernel.NARROW_LIMIT else _arrays.new_like(out, _INT64)
+        length = _kernel.CHUNK
+        listed = spare = self._rows.long_scratch
+        if self._rows.capacity > _kernel.CACHED_ROWS and call.count > _kernel.CHUNK:
+            length = min(call.count, _kernel.LONG_CHUNK)
+            spares = np.empty(length, np.uint64), np.empty(length, np.uint64)
+            listed, spare = _arrays.u64s(spares[0]), _arrays.u64s(spares[1])
         _kernel.hit_each(
             self._rows,
             call.count,
@@ -160,6 +167,9 @@ class Batch:
             teams,
             _arrays.i64s(out),
             _arrays.i64s(highs),
+            length,
+            listed,
+            spare,
         )
         return results.new_hits(out, None if highs is out else highs)
 

@@ -86,8 +86,7 @@ class Placement:
         self.saved = [column for column in saved if column.slots(layout)]
         self.version = max(layout.version(), *(column.version for column in self.saved))
         self.body_size = self._place(saved, 0)
-        self.body_words = _words(self.body_size)
-        end = self._place(derived, self.body_words * bits.WORD_BYTES)
+        end = self._place(derived, _words(self.body_size) * bits.WORD_BYTES)
         self.block_size = _words(end) * bits.WORD_BYTES
         for code, name in ACTOR_CELLS.items():
             spans = (self.spans[column.name] for column in saved if column.length is None)

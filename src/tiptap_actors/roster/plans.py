@@ -14,7 +14,7 @@ _Fields = tuple[tuple[str, int], ...]
 _BLANK = dict.fromkeys(Plan._fields, 0) | dict.fromkeys(
     ("layer_resource", "pause_slot", "flat_stat", "kind_factor"), bits.NONE
 )
-# A plain plan has all of these as a blank one does, at most one layer and one pause, and no effects.
+# A plain plan has these as a blank one does, at most one layer and one pause, and no effects.
 _extras_of = itemgetter(
     *("flat_leak", "floor", "ignores_protection", "needs_living_source", "stopped_by", "flat_stat"),
     *("resist_half_at", "kind_factor", "credits_source", "ends_effects"),

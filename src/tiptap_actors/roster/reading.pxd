@@ -7,6 +7,7 @@ from tiptap_actors.roster cimport arguments
 cdef object _every_row, _INT64
 
 cdef _kernel.Argument actors_to_read(arguments.Call call, _arguments.Ids ids, actor)
+@cython.locals(item_type=int, found=bint)
 cdef read(
     arguments.Call call, _arguments.Ids ids, int field, _kernel.Argument actors,
     _kernel.Argument which, dtype, out,

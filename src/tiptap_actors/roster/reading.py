@@ -37,8 +37,12 @@ def read(
         arguments.check(ids, actors)  # before `out` changes, or broadcasting moves a bad id
     call.settle()
     result = output(call.shaped, dtype, out)
+    item_type = _kernel.INT32 if _arrays.is_int32(result) else _kernel.BOOL
+    if _arrays.is_float32(result):
+        item_type = _kernel.FLOAT32
+    found = _kernel.read_each(call.rows, call.count, field, actors, which, result, item_type)
     # Reading is harmless and an id that is found is valid, so only a miss calls for a check.
-    if not _kernel.read_each(call.rows, field, actors, which, result) and actors is not None:
+    if not found and actors is not None:
         arguments.check(ids, actors)
     return result
 

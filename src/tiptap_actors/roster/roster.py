@@ -131,9 +131,13 @@ class Roster:
             _within(_ABSENCES, away, "away"),
         )
         character = characters.opened(data, self._row_storage.book, side, renamed, ticks)
-        actor = Roster.spawn(self, character.team, character.kind)
-        characters.write(character, self._row_storage.views(), actor)
-        _kernel.derive_row(self._rows, _kernel.row_named(self._rows, actor))
+        _kernel.keep_gil(self._rows, 1)  # no loop may be under way while the cells are written
+        try:
+            actor = Roster.spawn(self, character.team, character.kind)
+            characters.write(character, self._row_storage.views(), actor)
+            _kernel.derive_row(self._rows, _kernel.row_named(self._rows, actor))
+        finally:
+            _kernel.keep_gil(self._rows, -1)
         return actor
 
     def grow(self, capacity: SupportsIndex) -> None:
@@ -142,7 +146,7 @@ class Roster:
         if rows > self._rows.capacity:
             growth.check_can_grow(self)
             self._row_storage.grow(rows)
-            self._ids.high = rows - 1
+            self._ids.high = self._rows.capacity - 1
 
     def despawn(self, actor: SupportsIndex) -> bool:
         """Free the actor's row. False if the id was already stale."""

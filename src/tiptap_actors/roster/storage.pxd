@@ -10,10 +10,9 @@ cdef class Copy:
     cdef readonly object block
     cdef _kernel.Rows source
     cdef Py_ssize_t edits
-    cdef list _hot
+    cdef list whole, _hot
     cdef object _body
 
-    cdef words(self)
     cdef list hot(self, placement)
     cdef body(self, placement)
 
@@ -27,7 +26,7 @@ cdef class Storage:
     cdef dict _views
 
     cpdef dict views(self)
-    @cython.locals(live=Copy)
+    @cython.locals(live=Copy, saved=Copy)
     cpdef grow(self, capacity)
     cdef inline bint _is_outgrown(self, Copy copy) except -1
     cpdef Copy save(self, Copy copy)
@@ -38,5 +37,5 @@ cdef class Storage:
     cpdef digest(self, Copy copy, seed)
     cpdef write(self, Copy copy)
     cdef bint _differs_only_where_hot(self, Copy copy) except -1
-    @cython.locals(run=Py_ssize_t)
-    cdef _transfer(self, Copy target, Copy source, bint only_hot)
+    @cython.locals(run=Py_ssize_t, only_hot=bint, into=list, out_of=list)
+    cdef bint _transfer(self, Copy copy, bint loads) except -1

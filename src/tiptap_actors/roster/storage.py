@@ -1,4 +1,8 @@
-"""`Storage` owns a roster's block of memory, and saves, loads and hashes it for rollback."""
+"""`Storage` owns a roster's block of memory, and saves, loads and hashes it for rollback.
+
+The kernel trusts the block, so no thread may see it half copied. Each copy waits until the rows
+are idle, and then runs no Python code and keeps the GIL.
+"""
 
 from typing import Any
 
@@ -20,20 +24,21 @@ class Copy:
     """A roster's state at one time. Only a `Storage` of the same rules and capacity can use it."""
 
     def __init__(self, block: Block) -> None:
-        self.block = block
+        # A pickle may give a file that is mapped for reading only.
+        self.block = (
+            block if _arrays.is_plain(block) and _arrays.is_writable(block) else block.copy()
+        )
         # The rows that it was saved from, and their count of edits then
         self.source: _kernel.Rows | None = None
         self.edits = 0
+        self.whole = [self.block.data]
         self._hot: list[memoryview] | None = None
         self._body: memoryview | None = None
-
-    def words(self) -> memoryview:
-        return self.block.data.cast("q")
 
     def hot(self, placement: Placement) -> list[memoryview]:
         """Views of the columns that change often."""
         if self._hot is None:
-            words = self.words()
+            words = self.block.data.cast("q")
             self._hot = [words[run] for run in placement.hot_words]
         return self._hot
 
@@ -70,14 +75,17 @@ class Storage:
         """Moves to a larger block. Copies of the old one can no longer be loaded."""
         placement = schema.placed(self.book.layout(capacity), self.book.varying)
         live = Copy(np.zeros(placement.block_size, np.uint8))
-        old, new = (
-            Columns(self.placement, self.live.block.data),
-            Columns(placement, live.block.data),
-        )
-        for name in placement.slot_numbers:  # every column, saved or derived
-            new[name][:, : old[name].shape[1]] = old[name]
-        self.rows.move_to(live.block, placement.spans)
-        self.placement, self.live, self._views = placement, live, None
+        _kernel.keep_gil(self.rows, 1)
+        try:
+            before, saved = self.placement, self.save(None)
+            old, new = Columns(before, saved.block.data), Columns(placement, live.block.data)
+            for name in placement.slot_numbers:  # every column, saved or derived
+                new[name][:, : old[name].shape[1]] = old[name]
+            if capacity > self.rows.capacity:  # unless another thread has grown it further
+                self.rows.move_to(live.block, placement.spans)
+                self.placement, self.live, self._views = placement, live, None
+        finally:
+            _kernel.keep_gil(self.rows, -1)
 
     def new_copies(self, count: int) -> list[Copy]:
         """Room for so many saves. The memory is committed as each is first used."""
@@ -86,34 +94,35 @@ class Storage:
     def save(self, copy: Copy | None) -> Copy:
         """The state now, written over an earlier copy if one is given."""
         if copy is None or self._is_outgrown(copy):
-            copy = Copy(self.live.block.copy())
-        else:
-            self._transfer(copy, self.live, self._differs_only_where_hot(copy))
+            copy = Copy(np.empty_like(self.live.block))
+        self._transfer(copy, False)
         copy.source, copy.edits = self.rows, self.rows.edits
         return copy
 
     def load(self, copy: Copy) -> None:
-        only_hot = self._differs_only_where_hot(copy)
-        self._transfer(self.live, copy, only_hot)
+        only_hot = self._transfer(copy, True)
         self.rows.edits += not only_hot
 
     def matches(self, copy: Copy) -> bool:
         """Whether the roster is as it was in the copy."""
+        _kernel.wait_for(self.rows)
         if not self._differs_only_where_hot(copy):
             if self._is_outgrown(copy):
                 return False
-            return _kernel.same_words(self.live.words(), copy.words(), self.placement.body_words)
+            return _arrays.same_view(self.live.body(self.placement), copy.body(self.placement))
         live, saved = self.live.hot(self.placement), copy.hot(self.placement)
-        for run in range(len(live)):
-            if not _kernel.same_words(live[run], saved[run], len(live[run])):
+        for run in range(len(live)):  # noqa: SIM110 (a generator would be a Python closure)
+            if not _arrays.same_view(live[run], saved[run]):
                 return False
         return True
 
     def digest(self, copy: Copy, seed: int) -> int:
+        _kernel.wait_for(self.rows)
         return xxh3_64_intdigest(copy.body(self.placement), seed ^ self.fingerprint)
 
     def write(self, copy: Copy) -> bytes:
         """The copy as a snapshot."""
+        _kernel.wait_for(self.rows)
         return snapshots.write(self.placement, copy.body(self.placement))
 
     def parse(self, data: Bytes, migrate: bool, renamed: Renamed) -> Copy:
@@ -126,10 +135,15 @@ class Storage:
     def _differs_only_where_hot(self, copy: Copy) -> bool:
         return copy.source is self.rows and copy.edits == self.rows.edits
 
-    def _transfer(self, target: Copy, source: Copy, only_hot: bool) -> None:
-        if only_hot:
-            into, out_of = target.hot(self.placement), source.hot(self.placement)
-            for run in range(len(into)):
-                _arrays.copy_view(into[run], out_of[run])
-        else:
-            _arrays.copy_into(target.block, source.block)
+    def _transfer(self, copy: Copy, loads: bool) -> bool:
+        """Copies one way or the other. Returns whether the columns that change often sufficed."""
+        only_hot = self._differs_only_where_hot(copy)
+        ours = self.live.hot(self.placement) if only_hot else self.live.whole
+        theirs = copy.hot(self.placement) if only_hot else copy.whole
+        if self.rows.is_busy:
+            _kernel.wait_for(self.rows)
+            return self._transfer(copy, loads)  # afresh, since anything may have changed
+        into, out_of = (ours, theirs) if loads else (theirs, ours)
+        for run in range(len(into)):
+            _arrays.copy_view(into[run], out_of[run])
+        return only_hot
