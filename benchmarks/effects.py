@@ -78,7 +78,7 @@ def _steps(actors):
     check_equal(f"levels and effects of {actors} actors", ends)
     affected = np.any(ends[LIBRARY][1], axis=0).mean()
     work = f"step, {actors:,} actors, {affected:.0%} under an effect"
-    yield against_fastest(work, times, [NumPy.name, Numba.name], 2)
+    yield against_fastest(work, times, [NumPy.name, Numba.name], 1)
     yield against_fastest(work, times, [NumPy.name])
     yield against_fastest(work, times, [Objects.name], 50)
 

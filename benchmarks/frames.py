@@ -92,7 +92,7 @@ def rows(sizes=(8, *TARGETS), plot=None):
         styles = [NumPy, Numba, Mixed] + [Objects] * (actors <= 100_000)
         times = frame_times(actors, [*styles, Vectorised])
         yield against_fastest(work, times, [style.name for style in styles], TARGETS.get(actors))
-        yield against_fastest(work, times, [Vectorised.name])
+        yield against_fastest(work, times, [Vectorised.name], 1)
         if 10_000 <= actors <= 100_000:
             yield against_fastest(work, times, [Objects.name], 100)
         for name, seconds in times.items():

@@ -1,5 +1,7 @@
 """Many small matches, kept by hand in `int16` columns that are read without copying."""
 
+import itertools
+
 import numba
 import numpy as np
 
@@ -37,12 +39,17 @@ class NumPy:
     def reset(self, matches, kinds):
         self.table.reshape(7, -1, SEATS)[:, matches] = self.starts.take(kinds, axis=1)
 
-    def prepare(self, shooters, targets, amounts, kinds):
-        turns = [shooters % SIDE == seat for seat in range(SIDE)]
-        return shooters, targets, [(targets[t], amounts[t].astype(np.int16)) for t in turns]
+    def passes(self, shooters, targets, amounts):
+        """The rows and amounts of each pass. A stable sort of bytes is a radix sort."""
+        seats = shooters.astype(np.uint8) & (SIDE - 1)
+        order = seats.argsort(kind="stable")
+        bounds = seats.searchsorted(np.arange(SIDE + 1, dtype=np.uint8), sorter=order).tolist()
+        targets, amounts = targets.take(order), amounts.astype(np.int16).take(order)
+        return [(targets[a:b], amounts[a:b]) for a, b in itertools.pairwise(bounds)]
 
     def step(self, attacks, next_kinds):
-        shooters, targets, passes = attacks
+        shooters, targets, amounts, _ = attacks
+        passes = self.passes(shooters, targets, amounts)
         health, shield, delay, cooldown = self.health, self.shield, self.delay, self.cooldown
         for rows, amounts in passes:
             left = shield.take(rows) - amounts
@@ -93,8 +100,7 @@ def _step(table, starts, ages, ready, shooters, targets, amounts, next_kinds):
 class Numba(NumPy):
     name = "Numba"
 
-    def prepare(self, shooters, targets, amounts, kinds):
-        return shooters.astype(np.uintp), targets.astype(np.uintp), amounts
-
     def step(self, attacks, next_kinds):
-        return _step(self.table, self.starts, self.ages, self.ready, *attacks, next_kinds)
+        shooters, targets, amounts, _ = attacks
+        hits = shooters.view(np.uintp), targets.view(np.uintp), amounts
+        return _step(self.table, self.starts, self.ages, self.ready, *hits, next_kinds)

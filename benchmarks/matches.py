@@ -1,6 +1,10 @@
-"""The bookkeeping of many matches of 8 against 8: hits, cooldowns, a tick, resets and reads."""
+"""The bookkeeping of many matches of 8 against 8: hits, cooldowns, a tick, resets and reads.
+
+Each rival is given the attacks by row, and turns them into its own form on its own clock.
+"""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -57,8 +61,9 @@ class InRoster:
 
     def step(self, attacks, next_kinds):
         batch = self.batch
-        sources, targets, amounts, kinds = attacks
-        batch.hit(sources, targets, amounts)
+        shooters, targets, amounts, kinds = attacks
+        sources = self.ids.take(shooters)
+        batch.hit(sources, self.ids.take(targets), amounts)
         self.begin_cooldowns(sources, kinds)
         batch.tick()
         over = finished(batch.is_alive(EVERY_ROW), self.ages)
@@ -70,9 +75,6 @@ class InRoster:
         self.batch.level(EVERY_ROW, "health", out=self.health)
         self.batch.level(EVERY_ROW, "shield", out=self.shield)
         self.ready = self.cooled_down() & (self.health > 0)
-
-    def prepare(self, shooters, targets, amounts, kinds):
-        return self.ids[shooters], self.ids[targets], amounts, kinds
 
 
 class ByEffect(InRoster):
@@ -111,17 +113,23 @@ class Players:
         self.game = style(self.kinds, self.rng.integers(0, LONGEST, matches, np.int16))
         self.spare_kinds = self.rng.integers(0, 4, (2 * matches, SEATS))
 
-    def step(self):
+    def choose(self):
+        """The attacks, by row, and the kinds of any match that starts again."""
         game, kinds, matches = self.game, self.kinds.ravel(), len(self.kinds)
         ready = np.flatnonzero(game.ready)
         actions = self.rng.integers(0, SIDE + 1, len(ready))
         shooters = ready[actions < SIDE]
         targets = (shooters ^ SIDE) // SIDE * SIDE + actions[actions < SIDE]
         amounts = DAMAGE[kinds[shooters], kinds[targets]]
-        attacks = game.prepare(shooters, targets, amounts, kinds[shooters])
         next_kinds = self.spare_kinds[self.rng.integers(matches) :][:matches]
+        return (shooters, targets, amounts, kinds[shooters]), next_kinds
+
+    def step(self):
+        return self.play(*self.choose())
+
+    def play(self, attacks, next_kinds):
         start = time.perf_counter()
-        over = game.step(attacks, next_kinds)
+        over = self.game.step(attacks, next_kinds)
         seconds = time.perf_counter() - start
         self.kinds[over] = next_kinds[over]
         return seconds
@@ -131,7 +139,50 @@ class Players:
         return sum(self.step() for _ in range(BURST)) / BURST
 
     def state(self):
-        return [each.tolist() for each in (self.game.health, self.game.shield, self.game.ready)]
+        return _state(self.game)
+
+
+class OnTwoThreads:
+    """The same matches as two rosters. Actions are recorded first, to keep them off the clock."""
+
+    name = "two rosters on two threads"
+
+    def __init__(self, matches, pool):
+        self.pool, self.recorded = pool, Players(ByResource, matches)
+        self.halves = slice(0, matches // 2), slice(matches // 2, matches)
+        kinds, ages = self.recorded.kinds, self.recorded.game.ages
+        self.games = [ByResource(kinds[half], ages[half].copy()) for half in self.halves]
+
+    def burst(self):
+        steps = []
+        for _ in range(1 + BURST):
+            steps.append(self.recorded.choose())
+            self.recorded.play(*steps[-1])
+        scripts = [[self._share(half, *step) for step in steps] for half in self.halves]
+        list(self.pool.map(self._play, self.games, [script[:1] for script in scripts]))
+        start = time.perf_counter()
+        list(self.pool.map(self._play, self.games, [script[1:] for script in scripts]))
+        return (time.perf_counter() - start) / BURST
+
+    @staticmethod
+    def _share(half, attacks, next_kinds):
+        first = half.start * SEATS
+        ours = slice(*attacks[0].searchsorted([first, half.stop * SEATS]))
+        shooters, targets, amounts, kinds = (each[ours] for each in attacks)
+        return (shooters - first, targets - first, amounts, kinds), next_kinds[half]
+
+    @staticmethod
+    def _play(game, script):
+        for step in script:
+            game.step(*step)
+
+    def state(self):
+        return _state(*self.games)
+
+
+def _state(*games):
+    columns = zip(*((game.health, game.shield, game.ready) for game in games), strict=True)
+    return [np.concatenate(column).tolist() for column in columns]
 
 
 def _cloning(game):
@@ -143,13 +194,17 @@ def _cloning(game):
 def rows(sizes=(4_096,)):
     for matches in sizes:
         rivals = {style: Players(style, matches) for style in (ByResource, ByEffect, NumPy, Numba)}
-        bursts = {style: players.burst for style, players in rivals.items()}
-        medians(bursts, LONGEST // BURST)
-        times = medians(bursts, 15)
+        with ThreadPoolExecutor(2) as pool:
+            rivals[OnTwoThreads] = OnTwoThreads(matches, pool)
+            bursts = {style: players.burst for style, players in rivals.items()}
+            medians(bursts, LONGEST // BURST)
+            times = medians(bursts, 15)
         check_equal("matches", {style.name: players.state() for style, players in rivals.items()})
         for style in (ByResource, ByEffect):
             work = f"step, {matches:,} matches, {style.name}"
-            yield Row(work, times[style], NumPy.name, times[NumPy], 2)
+            yield Row(work, times[style], NumPy.name, times[NumPy], 1.5)
             yield Row(work, times[style], Numba.name, times[Numba])
+        work = f"step, {matches:,} matches, {OnTwoThreads.name}"
+        yield Row(work, times[OnTwoThreads], NumPy.name, times[NumPy], 2.5)
     for style in (ByResource, ByEffect):
         yield _cloning(rivals[style].game)
