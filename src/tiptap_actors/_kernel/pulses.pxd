@@ -1,5 +1,5 @@
 cdef int run_effects(Rows rows) except -1 nogil
-@cython.locals(count=i64)
+@cython.locals(count=i64, groups=i64, group=i64, _=i64)
 cdef i64 _list_holders(Rows rows, i64 effect, i64 page) noexcept
 cdef int _count_down_effect(Rows rows, i64 effect, i64 count) except -1 nogil
 @cython.locals(due=i64)

@@ -61,10 +61,18 @@ def run_effects(rows: Rows) -> None:
 
 def _list_holders(rows: Rows, effect: int, page: int) -> int:
     """Puts the page's rows that have the effect in `scratch`, and returns how many there are."""
-    count = 0
+    count = groups = 0
     first = page * PAGE_GROUPS
     for group in range(first, min(first + PAGE_GROUPS, rows.groups)):
+        rows.long_scratch[groups] = group
+        groups += rows.holders[effect * rows.groups + group] != 0
+    for at in range(groups):
+        group = rows.long_scratch[at]
         members = rows.holders[effect * rows.groups + group]
+        for _ in range(2):  # most groups have no more, so these need no branch to mispredict
+            rows.scratch[count] = group * GROUP_ROWS + lowest(members)
+            count += members != 0
+            members = without_lowest(members)
         while members:
             rows.scratch[count] = group * GROUP_ROWS + lowest(members)
             count += 1
