@@ -31,6 +31,7 @@ DIRECTIVES = (
 )
 ALWAYS_INLINE = "inline __attribute__((always_inline))"
 SOURCE, KERNEL = Path("src"), Path("tiptap_actors/_kernel")
+SINGLE_CALLS = Path("tiptap_actors/roster/roster.py")
 STAGE = Path("build/cython")  # a copy of the source, with the kernel joined
 
 
@@ -67,7 +68,6 @@ class AllOrNothing(build_ext):
         import numpy
 
         source = Path(extension.sources[0]).relative_to(SOURCE)
-        is_kernel = source.parent == KERNEL
         name = extension.name.removesuffix(".__init__")
         options = "-I.", "--module-name", name, "-X", ",".join(DIRECTIVES)
         subprocess.run([sys.executable, "-m", "cython", *options, source], cwd=STAGE, check=True)
@@ -76,7 +76,8 @@ class AllOrNothing(build_ext):
         if self.compiler.compiler_type != "msvc":
             # Some Pythons default to -O2, which leaves the row loops unvectorised.
             extension.extra_compile_args = ["-O3", "-g0"]
-            if is_kernel:  # its loops are fast only with the rules inside them
+            # The kernel's loops need the rules inside them, and single calls their checks.
+            if source.parent == KERNEL or source == SINGLE_CALLS:
                 extension.define_macros = [("CYTHON_INLINE", ALWAYS_INLINE)]
             if BUILD == "checked":
                 extension.extra_compile_args = ["-O1", "-g", "-fsanitize=address"]

@@ -151,8 +151,7 @@ class Choice(Range):
             return 1
         if value is self.third:
             return 2
-        found = self.numbers.get(value) if type(value) is str else None
-        return self._looked_up(value, name) if found is None else _arrays.narrowed(found)
+        return self._looked_up(value, name)
 
     def _looked_up(self, value: object, name: str) -> int:
         if not self.names:

@@ -82,7 +82,7 @@ def hit_each(
     if rows.totals.plans > STAGED_PLANS:
         _hit_singly(rows, count, sources, targets, amounts, types, teams, out, highs)
         return
-    has_defaults = types.is_number() and teams.is_number() and teams.at(0) == NONE
+    has_defaults = types.is_number() and teams.is_always(NONE)
     timers_suffice = not (
         rows.totals.has_manual_respawns or rows.totals.has_hits_through_protection
     )
@@ -215,16 +215,18 @@ def _resolve_hits(
     highs: Cells,
 ) -> None:
     """A hit can end an effect but never begin one, so one that is plain now stays plain."""
+    asks_effects = rows.totals.has_nearly_plain_hits
     for chunk in range((count + CHUNK - 1) // CHUNK):
         first, stop = chunk * CHUNK, min(chunk * CHUNK + CHUNK, count)
-        for at in range(first, stop):
+        for at in range(first, stop if asks_effects else first):
             entry = hits[at]
             i, plan = start + _position_in(entry), address(rows.tables.plans[_plan_in(entry)])
             rows.scratch[at - first] = is_plain_between(rows, plan, sources.at(i), _row_in(entry))
         for at in range(first, stop):
-            entry, plain = hits[at], rows.scratch[at - first] != 0
+            entry = hits[at]
             i, plan = start + _position_in(entry), address(rows.tables.plans[_plan_in(entry)])
             source, amount = sources.at(i), amounts.at(i) & MAX_HIT
+            plain = (rows.scratch[at - first] if asks_effects else plan.is_plain) != 0
             outcome = resolve_by_plan(rows, plan, plain, source, source, _row_in(entry), amount)
             store_outcome(rows, out, highs, i, outcome)
 

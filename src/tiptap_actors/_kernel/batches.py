@@ -4,9 +4,9 @@ Each fills `out` with what `count` single calls would give, in order.
 """
 
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.bits import GROUP_ROWS, INDEX_MASK, TEAM_MASK
+from tiptap_actors._kernel.bits import GROUP_ROWS, INDEX_MASK, NONE, TEAM_MASK
 from tiptap_actors._kernel.buffers import Argument
-from tiptap_actors._kernel.effects import apply, remove
+from tiptap_actors._kernel.effects import apply, remove, remove_whole
 from tiptap_actors._kernel.ids import is_spawned_at
 from tiptap_actors._kernel.levels import drain, kill, refill, set_level, spend
 from tiptap_actors._kernel.lives import begin_respawn, protect, revive, unprotect
@@ -87,6 +87,11 @@ def remove_each(
     stacks: Argument,
     out: Cells,
 ) -> None:
+    if sources.is_always(NONE) and stacks.is_always(NONE):
+        for i in range(count):
+            effect = clamped_index(effects.at(i), rows.totals.effects)
+            out[i] = remove_whole(rows, actors.at(i), effect)
+        return
     for i in range(count):
         effect = clamped_index(effects.at(i), rows.totals.effects)
         out[i] = remove(rows, actors.at(i), effect, sources.at(i), stacks.at(i))
@@ -159,6 +164,11 @@ def apply_each(
     stacks: Argument,
     out: Cells,
 ) -> None:
+    if amounts.is_always(NONE) and teams.is_always(NONE) and stacks.is_always(1):
+        for i in range(count):  # the compiler drops what these literals rule out
+            effect = clamped_index(effects.at(i), rows.totals.effects)
+            out[i] = apply(rows, sources.at(i), targets.at(i), effect, ticks.at(i), NONE, NONE, 1)
+        return
     for i in range(count):
         effect = clamped_index(effects.at(i), rows.totals.effects)
         source, target = sources.at(i), targets.at(i)

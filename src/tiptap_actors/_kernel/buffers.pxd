@@ -12,6 +12,7 @@ cdef class Argument:
     cdef void hold_number(self, i64 number) noexcept
     cdef void hold_array(self, array) noexcept
     cdef inline bint is_number(self) noexcept nogil
+    cdef inline bint is_always(self, i64 number) noexcept nogil
     cdef inline i64 at(self, i64 position) noexcept nogil
     @cython.locals(faults=i64)
     cdef bint all_within(self, i64 low, i64 high) noexcept

@@ -33,6 +33,9 @@ class Argument:
     def is_number(self) -> bool:
         return self.position_mask == 0
 
+    def is_always(self, number: int) -> bool:
+        return self.is_number() and self.values[0] == number
+
     def at(self, position: int) -> int:
         return self.values[position & self.position_mask]
 

@@ -74,8 +74,9 @@ def _drift_rows(
     rule = rows.tables.resources[resource]
     levels, first_level = rows.levels, rows.cell(resource, 0)
     first_carry = rows.cell(rows.tables.drifts[resource * DIRECTIONS + direction].carry_slot, 0)
-    # Where the rules lack a column, life stands in and is multiplied by 0: that needs no branch.
+    # Where the rules lack a column, life stands in and is masked to 0: that needs no branch.
     has_delays, has_maximums = rule.delay_slot >= 0, rule.maximum_slot >= 0
+    delay_mask, maximum_mask = rows.limit * has_delays, rows.limit * has_maximums
     delays: Cells = rows.delays if has_delays else levels
     maximums: Cells = rows.maximums if has_maximums else levels
     first_delay = rows.cell(max(rule.delay_slot, 0), 0)
@@ -86,10 +87,10 @@ def _drift_rows(
 
     for row in range(start, stop):
         level = levels[first_level + row]
-        maximum = maximums[first_maximum + row] * has_maximums + shared
+        maximum = maximums[first_maximum + row] & maximum_mask | shared
         applies = levels[row] != 0
         if direction == REGEN:
-            delay = delays[first_delay + row] * has_delays
+            delay = delays[first_delay + row] & delay_mask
             applies &= delay == 0
         gap = excess(maximum, level) if direction == REGEN else excess(level, maximum)
         step = (rows.scratch[row - start] if steps_listed else amount) * applies

@@ -84,10 +84,8 @@ def resolve_hit(
 def is_plain_between(rows: Rows, plan: Plan, source: int, row: int) -> bool:
     """Whether a hit has nothing but plain rules to follow, given the two actors' effects.
 
-    It may give a false negative: it looks at a stale source's row, and only at small sets.
+    Sets of effects must take one word. A stale source may give a false negative.
     """
-    if rows.totals.effect_words != 1:
-        return plan.is_plain != 0
     source_row = row_named(rows, source) if plan.dealt != NO_EFFECTS else row
     dealt = rows.effects[source_row] & rows.tables.sets[plan.dealt]
     taken = rows.effects[row] & rows.tables.sets[plan.taken]

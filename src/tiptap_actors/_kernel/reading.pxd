@@ -23,7 +23,7 @@ cdef bint is_rising(const i64* numbers, i64 count) noexcept
 cdef void kinds_of_rows(Rows rows, i64* numbers, i64 count) noexcept
 @cython.locals(effect=i64)
 cdef tuple effects_of(Rows rows, i64 actor, tuple names)
-@cython.locals(instance=i64)
+@cython.locals(instance=i64, count=i64, found=list)
 cdef list instances_of(Rows rows, i64 actor, i64 effect, make)
 cdef int _read_stat_or_base(Rows rows, int field, i64 row, i64 which) noexcept
 @cython.locals(number=i64, actor=i64)

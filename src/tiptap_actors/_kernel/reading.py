@@ -241,12 +241,13 @@ def effects_of(rows: Rows, actor: int, names: tuple[str, ...]) -> tuple[str, ...
 def instances_of(rows: Rows, actor: int, effect: int, make: Any) -> list[Any]:
     """What `make` gives for each instance's source, ticks, stacks and amount, oldest first."""
     row, rule = find(rows, actor), address(rows.tables.effects[effect])
-    found = []
-    for instance in range(count_instances(rows, row, rule) if row >= 0 else 0):
+    count = count_instances(rows, row, rule) if row >= 0 else 0
+    found = [None] * count
+    for instance in range(count):
         source, left = (
             instance_source(rows, row, rule, instance),
             instance_ticks(rows, row, rule, instance),
         )
         stacks = instance_stacks(rows, row, rule, instance)
-        found.append(make(source, left, stacks, instance_amount(rows, row, rule, instance)))
+        found[instance] = make(source, left, stacks, instance_amount(rows, row, rule, instance))
     return found

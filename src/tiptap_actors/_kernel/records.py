@@ -32,6 +32,7 @@ class Totals(NamedTuple):
     has_alliances: int
     has_varying_maximums: int
     has_only_plain_hits: int
+    has_nearly_plain_hits: int  # all are plain but for effects, whose sets take one word
     has_hits_through_protection: int
     has_hits_that_read_sources: int  # whether one lives, or what effects it has
     has_manual_respawns: int

@@ -20,10 +20,10 @@ cdef class InputQueue:
     @cython.locals(count=cython.longlong)
     cdef at(self, long long tick)
     cdef tuple commands_at(self, long long tick)
-    cdef bint is_new(self, long long tick, value, tuple commands)
+    cdef bint is_new(self, long long tick, value, tuple commands) except -1
     cdef add(self, long long tick, value, tuple commands)
     cdef drop(self, long long tick, value, long long confirmed_tick)
-    cdef bint _has_arrived(self, long long tick)
+    cdef bint _has_arrived(self, long long tick) except -1
     cdef _check_unchanged(self, long long tick, value, tuple commands)
 
 
@@ -35,7 +35,7 @@ cdef class InputQueues:
     @cython.locals(queue=InputQueue)
     cdef at(self, long long tick)
     @cython.locals(queue=InputQueue)
-    cdef bint differ(self, long long tick, used)
+    cdef bint differ(self, long long tick, used) except -1
     @cython.locals(queue=InputQueue, first=cython.longlong)
     cdef long long first_missing(self)
     @cython.locals(queue=InputQueue, commands=list)

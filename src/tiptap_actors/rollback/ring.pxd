@@ -9,7 +9,7 @@ cdef class _Slot:
 
     cdef save(self)
     cdef load(self)
-    cdef bint matches(self)
+    cdef bint matches(self) except -1
     cdef digest(self, seed)
 
 
@@ -26,7 +26,7 @@ cdef class _RosterSlot(_Slot):
 
     cdef save(self)
     cdef load(self)
-    cdef bint matches(self)
+    cdef bint matches(self) except -1
     cdef digest(self, seed)
 
 

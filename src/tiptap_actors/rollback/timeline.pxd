@@ -24,7 +24,7 @@ cdef class Timeline:
     @cython.locals(wrong=i64, resimulated=i64, tick=i64, real=i64, stepped=bint)
     cdef _run_steps(self, bint may_step)
     @cython.locals(tick=i64)
-    cdef i64 _first_wrong_step(self)
+    cdef i64 _first_wrong_step(self) except -2
     @cython.locals(slot=Py_ssize_t, before=tuple, after=tuple)
     cdef _run(self, i64 tick, list new, list cancelled)
     @cython.locals(tick=i64, slot=Py_ssize_t)
@@ -32,9 +32,9 @@ cdef class Timeline:
     cdef _check_idle(self)
     cdef queues.InputQueue _inputs_of(self, player)
     @cython.locals(narrow=i64)
-    cdef i64 _confirmed_since(self, i64 oldest, tick)
+    cdef i64 _confirmed_since(self, i64 oldest, tick) except -2
     @cython.locals(narrow=i64, last=i64)
-    cdef i64 _input_tick(self, tick)
+    cdef i64 _input_tick(self, tick) except -2
 
 
 cpdef load_kept_state(Timeline timeline, i64 tick)

@@ -21,25 +21,27 @@ cdef class Roster:
     cdef storage.Storage _row_storage
     cdef readonly object _rules
 
+    # Without an `except` value, each call asks Python whether it raised. No id is 1, and for a
+    # negative value of 64 bits, Cython 3.3 writes invalid C here.
     @cython.final
-    cdef inline i64 _id(self, actor)
+    cdef inline i64 _id(self, actor) except 1
     @cython.final
-    cdef inline i64 _resource(self, resource)
+    cdef inline int _resource(self, resource) except -1
     @cython.final
-    cdef inline i64 _effect(self, effect)
+    cdef inline int _effect(self, effect) except -1
     @cython.final
-    cdef inline i64 _stat(self, stat)
+    cdef inline int _stat(self, stat) except -1
     @cython.final
     @cython.locals(number=i64)
-    cdef inline i64 _amount(self, value, name)
+    cdef inline int _amount(self, value, name) except -1
     @cython.final
     cdef i64 _length(self, ticks) except -2
     @cython.final
     @cython.locals(value=i64)
-    cdef inline i64 _spawned(self, int field, actor)
+    cdef inline int _spawned(self, int field, actor) except -1
     @cython.final
     @cython.locals(number=i64, is_id=bint)
-    cdef inline i64 _id_as(self, actor, name)
+    cdef inline i64 _id_as(self, actor, name) except 1
 
 
 cpdef storage.Storage storage_of(Roster roster)

@@ -100,6 +100,8 @@ def _arrays(model: Model, placement: Placement) -> dict[str, NDArray[Any]]:
         has_alliances=layout.alliances,
         has_varying_maximums=bool(varying),
         has_only_plain_hits=all(plan.is_plain for plan in open_plans),
+        has_nearly_plain_hits=sets.words == 1
+        and all(plan.is_plain_but_for_effects for plan in open_plans),
         has_hits_through_protection=any(plan.ignores_protection for plan in open_plans),
         has_hits_that_read_sources=any(
             plan.needs_living_source or plan.dealt for plan in open_plans
