@@ -30,6 +30,7 @@ DIRECTIVES = (
     "nonecheck=True",  # an object whose __init__ never ran raises instead of crashing
 )
 ALWAYS_INLINE = "inline __attribute__((always_inline))"
+INLINED = "_arrays", "_libm"  # each is compiled into the modules that use it
 SOURCE, KERNEL = Path("src"), Path("tiptap_actors/_kernel")
 SINGLE_CALLS = Path("tiptap_actors/roster/roster.py")
 STAGE = Path("build/cython")  # a copy of the source, with the kernel joined
@@ -37,8 +38,7 @@ STAGE = Path("build/cython")  # a copy of the source, with the kernel joined
 
 def extensions():
     paths = [path.relative_to(SOURCE) for path in sorted(SOURCE.rglob("*.pxd"))]
-    # `_arrays` is inlined where it is used.
-    others = [path for path in paths if path.parent != KERNEL and path.stem != "_arrays"]
+    others = [path for path in paths if path.parent != KERNEL and path.stem not in INLINED]
     modules = [path.with_suffix("") for path in (KERNEL / "__init__.pxd", *others)]
     return [Extension(".".join(path.parts), [f"src/{path.as_posix()}.py"]) for path in modules]
 
@@ -82,6 +82,11 @@ class AllOrNothing(build_ext):
             if BUILD == "checked":
                 extension.extra_compile_args = ["-O1", "-g", "-fsanitize=address"]
                 extension.extra_link_args = ["-fsanitize=address"]
+        if source.parent.name == "portable":
+            # A multiply and an add that are fused round once, and so give other bits.
+            is_msvc = self.compiler.compiler_type == "msvc"
+            exact = ["/fp:strict"] if is_msvc else ["-fno-fast-math", "-ffp-contract=off"]
+            extension.extra_compile_args += exact
         super().build_extension(extension)
 
 

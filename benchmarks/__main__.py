@@ -25,6 +25,7 @@ SECTIONS = [
     "batches",
     "reads",
     "ticks",
+    "floats",
     "network",
     "joining",
     "saving",

@@ -1,0 +1,50 @@
+"""These float functions give the same bits on every platform, both builds and every release.
+
+Those of `math` come from the system's C library, and pygame's depend on its compiler, so a game
+that steps with them desyncs. These use only operations whose results IEEE 754 fixes. Replays depend
+on every bit: no constant here may change, and nor may the order of any two operations.
+"""
+
+from tiptap_actors.portable.scalars import (
+    acos,
+    asin,
+    atan,
+    atan2,
+    cos,
+    exp,
+    gauss,
+    log,
+    pow,
+    sin,
+    tan,
+)
+from tiptap_actors.portable.vectors import (
+    angle_to,
+    distance,
+    length,
+    lerp,
+    move_towards,
+    normalize,
+    rotate,
+)
+
+__all__ = [
+    "acos",
+    "angle_to",
+    "asin",
+    "atan",
+    "atan2",
+    "cos",
+    "distance",
+    "exp",
+    "gauss",
+    "length",
+    "lerp",
+    "log",
+    "move_towards",
+    "normalize",
+    "pow",
+    "rotate",
+    "sin",
+    "tan",
+]

@@ -1,0 +1,19 @@
+"""These are the few functions of the C library that give the same result everywhere.
+
+Compiled modules call the C library itself, through `_libm.pxd`.
+"""
+
+from math import copysign, fmod, frexp, ldexp, sqrt
+from typing import SupportsFloat
+
+__all__ = ["copysign", "fmod", "ilogb", "real", "sqrt"]
+
+
+def real(number: SupportsFloat) -> float:
+    """Converts as the functions of `math` do. `float` would also take text."""
+    return ldexp(number, 0)
+
+
+def ilogb(x: float) -> int:
+    """The exponent of the highest bit of a finite number other than 0."""
+    return frexp(x)[1] - 1

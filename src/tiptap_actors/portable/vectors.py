@@ -1,0 +1,110 @@
+# cython: cdivision=True
+"""These are portable forms of the methods of pygame's `Vector2`, for any pair of numbers.
+
+A pair that they return has the type of their first argument.
+"""
+
+from collections.abc import Callable
+from math import inf, nan
+from typing import Protocol, SupportsFloat, TypeVar, cast
+
+from numpy import array, ndarray
+
+from tiptap_actors.errors import short_repr
+from tiptap_actors.portable import _libm, scalars
+
+
+class Pair(Protocol):
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> SupportsFloat: ...
+
+
+P = TypeVar("P", bound=Pair)
+_INF, _NAN, _ndarray = inf, nan, ndarray
+
+
+def length(vector: Pair) -> float:
+    """The vector's length."""
+    x, y = _numbers(vector)
+    return scalars.canonical(_length(x, y))
+
+
+def distance(point: Pair, other: Pair) -> float:
+    """The distance between two points."""
+    x, y = _numbers(point)
+    to_x, to_y = _numbers(other)
+    return scalars.canonical(_length(to_x - x, to_y - y))
+
+
+def normalize(vector: P) -> P:
+    """The vector of length 1 with the same direction. Raises ValueError if the length is 0."""
+    x, y = _numbers(vector)
+    size = _length(x, y)
+    if size == 0:
+        raise ValueError("cannot normalize a vector of length 0")
+    return _like(vector, x / size, y / size)
+
+
+def rotate(vector: P, degrees: SupportsFloat) -> P:
+    """The vector turned from the x axis towards the y axis. Right angles are exact."""
+    x, y = _numbers(vector)
+    angle = _libm.real(degrees)
+    if not abs(angle) < _INF:
+        return _like(vector, _NAN, _NAN)
+    size = _libm.fmod(abs(angle), 360.0)
+    quarters = int(size / 90.0 + 0.5)
+    rest = (size - quarters * 90.0) * 0.017453292519943295  # pi / 180
+    sine = _libm.copysign(1.0, angle) * scalars.sine_of(quarters, rest, 0.0)
+    cosine = scalars.sine_of(quarters + 1, rest, 0.0)
+    # Adding 0 turns -0.0 into 0.0, whose angle is the one that a reader expects.
+    return _like(vector, x * cosine - y * sine + 0.0, x * sine + y * cosine + 0.0)
+
+
+def angle_to(vector: Pair, other: Pair) -> float:
+    """The degrees that `rotate` needs to point the vector along the other, from -360 to 360."""
+    x, y = _numbers(vector)
+    to_x, to_y = _numbers(other)
+    radians = scalars.angle_of(to_x, to_y) - scalars.angle_of(x, y)
+    return scalars.canonical(radians * 180.0 / 3.141592653589793)
+
+
+def lerp(point: P, other: Pair, share: SupportsFloat) -> P:
+    """The point that share of the way to the other. Raises ValueError outside 0 to 1."""
+    x, y = _numbers(point)
+    to_x, to_y = _numbers(other)
+    part = _libm.real(share)
+    if part < 0 or part > 1:
+        raise ValueError(f"share must be from 0 to 1, not {part}")
+    return _like(point, x * (1.0 - part) + to_x * part, y * (1.0 - part) + to_y * part)
+
+
+def move_towards(point: P, target: Pair, max_distance: SupportsFloat) -> P:
+    """The point moved that far towards the target, and not past it. A negative one moves away."""
+    x, y = _numbers(point)
+    to_x, to_y = _numbers(target)
+    step, gap = _libm.real(max_distance), _length(to_x - x, to_y - y)
+    if step == 0 or gap == 0:
+        return _like(point, x, y)
+    if gap <= step:
+        return _like(point, to_x, to_y)
+    return _like(point, x + (to_x - x) * (step / gap), y + (to_y - y) * (step / gap))
+
+
+def _length(x: float, y: float) -> float:
+    return _libm.sqrt(x * x + y * y)
+
+
+def _numbers(pair: Pair) -> tuple[float, float]:
+    if len(pair) != 2:
+        raise ValueError(f"expected a pair of numbers, not {short_repr(pair)}")
+    return _libm.real(pair[0]), _libm.real(pair[1])
+
+
+def _like(given: P, x: float, y: float) -> P:
+    pair = scalars.canonical(x), scalars.canonical(y)
+    make: Callable[..., P] = type(given)
+    if isinstance(given, (list, tuple)) and (make is tuple or not hasattr(given, "_fields")):
+        return make(pair)
+    if isinstance(given, _ndarray):
+        return cast(P, array(pair, given.dtype if given.dtype.kind == "f" else float))
+    return make(*pair)
