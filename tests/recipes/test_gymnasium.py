@@ -85,6 +85,18 @@ def test_a_reset_mask_restarts_only_those_matches():
     assert [is_new(match) for match in seen] == [True, False, True]
 
 
+@pytest.mark.parametrize(
+    ("mask", "error"),
+    [([0, 0, 1], TypeError), (np.arange(3), TypeError), (None, TypeError), (True, ValueError)],
+)
+def test_a_reset_mask_that_is_not_a_bool_for_each_match_changes_nothing(mask, error):
+    env, twin = started(), started()
+    assert played(env, 1) == played(twin, 1)
+    with pytest.raises(error, match="reset_mask"):
+        env.reset(seed=2, options={"reset_mask": mask})
+    assert played(env) == played(twin)
+
+
 def test_the_reward_is_what_blue_lost_less_what_red_did():
     env = started()
     before = env.observe()[0]

@@ -70,8 +70,13 @@ class Matches(VectorEnv[Array, Array, Array]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, Info]:
         """Restarts every match, or those in `options["reset_mask"]`."""
+        mask = (options or {}).get("reset_mask", np.ones(self.num_envs, bool))
+        if np.asarray(mask).dtype != bool:  # integers would be taken as the matches' numbers
+            raise TypeError(f"reset_mask must hold bools, not {np.asarray(mask).dtype}")
+        if np.shape(mask) != (self.num_envs,):
+            raise ValueError(f"reset_mask must be shaped ({self.num_envs},), not {np.shape(mask)}")
         super().reset(seed=seed)
-        self._restart((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        self._restart(np.asarray(mask))
         return self.observe()
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, Info]:
