@@ -30,6 +30,7 @@ from tiptap_actors.rollback.objects.adapters.base import (
 from tiptap_actors.rollback.objects.adapters.registry import (
     NestedCode,
     TypeRegistry,
+    is_compiled_closure,
     is_the_games,
     module_of,
     name_of,
@@ -63,6 +64,11 @@ class DefinitionAdapter(_CodeAdapter[object]):
     """For a class, or a function of which there is only one."""
 
     style: Style = "name"
+
+    def handle(self, live: object) -> object:
+        if is_compiled_closure(live):  # a restore could not make another, as it has no bytecode
+            raise TypeError("it is a compiled closure, so use a method or a partial in its place")
+        return live
 
     def items(self, live: object) -> Sequence[object]:
         return self.registry.register(live), _ModuleName(live)

@@ -54,8 +54,18 @@ def name_of(thing: object) -> str:
 
 def is_nested(function: object) -> TypeGuard[FunctionType]:
     """Whether each run of its definition makes another one, with variables of its own."""
-    if type(function) is not FunctionType:
+    return type(function) is FunctionType and _has_nested_definition(function)
+
+
+def is_compiled_closure(function: object) -> bool:
+    """Whether it is a nested function of Nuitka's, with variables or defaults that could change."""
+    if type(function) is FunctionType or not isinstance(function, FunctionType):
         return False
+    holds = function.__closure__ or function.__defaults__ or function.__kwdefaults__
+    return bool(holds) and _has_nested_definition(function)
+
+
+def _has_nested_definition(function: FunctionType) -> bool:
     defined_as = function.__code__.co_qualname
     scope, _, name = defined_as.rpartition(".")
     if name != "<lambda>" and not scope.endswith("<locals>"):
