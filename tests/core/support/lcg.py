@@ -10,7 +10,9 @@ class Lcg:
         return (self.state >> 33) % limit
 
     def pick(self, options):
-        return options[self.below(len(options))]
+        # On a 32-bit platform, `len` refuses a range of 2**31.
+        count = options.index(options[-1]) + 1 if isinstance(options, range) else len(options)
+        return options[self.below(count)]
 
     def picks(self, options, count):
         return [self.pick(options) for _ in range(count)]
