@@ -4,7 +4,7 @@ BIN := .venv/bin
 SOURCES := pyproject.toml setup.py join_kernel.py $(shell find src -name '*.py' -o -name '*.pxd' -o -name '*.toml')
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: demo play test suite-compiled suite-uncompiled bench fuzz clean
+.PHONY: demo play test test-platforms suite-compiled suite-uncompiled bench fuzz clean
 
 demo: .venv/installed
 	$(BIN)/python -m tiptap_actors.examples.arena2d --headless --seed 1 --ticks 3600 --latency-ms 80 --loss 0.05
@@ -27,6 +27,11 @@ suite-uncompiled:
 	@out=$$(PYTHONPATH="$(CURDIR)/src" $(BIN)/pytest -q -p no:cacheprovider 2>&1); status=$$?; \
 		printf '\n%s\n' "$$out"; exit $$status
 
+# It downloads into .platforms, or the folder that TIPTAP_ACTORS_PLATFORMS names.
+test-platforms: .venv/with-test
+	$(INSTALL) nuitka pyinstaller
+	PYTHONPATH="$(CURDIR)/tests" $(BIN)/python -m platforms.emulation $(ONLY)
+
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks --plot build/speed.png
 
@@ -38,7 +43,7 @@ fuzz:
 		PYTHONMALLOC=malloc TIPTAP_ACTORS_FUZZ=$(FUZZ) .venv-checked/bin/pytest -q -k fuzz
 
 clean:
-	rm -rf .venv .venv-checked build dist
+	rm -rf .venv .venv-checked .platforms build dist
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,48 @@
+"""Compiles the package for another platform, with `setup.py` and the Clang that Zig ships."""
+
+import hashlib
+import shutil
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+from platforms.emulation.downloads import wheels
+from platforms.emulation.folder import CHECKOUT, FOLDER, kept, run, script
+
+PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))
+
+
+def _sources():
+    patterns = "*.py", "*.toml", "*.md", "src/**/*.py", "src/**/*.pxd", "src/**/*.toml"
+    return sorted(path.relative_to(CHECKOUT) for each in patterns for path in CHECKOUT.glob(each))
+
+
+def _build(path, _digest, compiler, suffix, linked):
+    tools = kept("tools", wheels, "ziglang", *PROJECT["build-system"]["requires"])
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch)
+        for source in _sources():
+            (copy / source).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / source, copy / source)
+        zig = tools / "ziglang/zig", "cc", *compiler
+        cc = script(copy / "cc", *zig, ZIG_GLOBAL_CACHE_DIR=FOLDER / "zig")
+        run(
+            *(sys.executable, "setup.py", "build", "--build-lib", path),
+            cwd=copy,
+            CC=cc,
+            CFLAGS="-DNDEBUG -fwrapv",  # in place of the flags of this machine's Python
+            LDSHARED=script(copy / "link", cc, "-shared", "-s", *linked),
+            PYTHONPATH=tools,
+            SETUPTOOLS_EXT_SUFFIX=suffix,
+            TIPTAP_ACTORS_BUILD="compiled",
+        )
+
+
+def compiled(name, triple, headers, packages, suffix, linked=()):
+    """The folder of the compiled package, which is built again only when the source has changed."""
+    files = [each for each in _sources() if each.suffix != ".md"]
+    digest = hashlib.sha256(repr([(f, (CHECKOUT / f).read_bytes()) for f in files]).encode())
+    # These come first on the command line, so they hide the headers of this machine's Python.
+    compiler = "-target", triple, f"-I{headers}", f"-I{packages}/numpy/_core/include"
+    return kept(f"{name}-compiled", _build, digest.hexdigest(), compiler, suffix, linked)
