@@ -18,7 +18,6 @@ JOBS += ["frozen", "pyodide"]
 PYTEST = "-m", "pytest", "-q", "--tb=short", "--disable-plugin-autoload", "-p", "no:cacheprovider"
 PORTABLE = [f"tests/platforms/test_portable_{each}.py" for each in ("scalars", "vectors")]
 TESTS = [*PORTABLE, "tests/arena/test_udp.py", "tests/cli/test_manual.py", "tests/net/test_udp.py"]
-NOT_IN_PYODIDE = "process"  # it cannot start one
 DEMO = "-m", "tiptap_actors.examples.arena2d", "--headless", "--json", "--seed", "1"
 DEMO += "--ticks", "600", "--latency-ms", "80", "--loss", "0.05"
 COMMAND = "-m", "tiptap_actors", "inspect", "tests/golden/roster_v2.bin", "--json"
@@ -64,7 +63,7 @@ def steps(job, golden):
         yield "PyInstaller and Nuitka", last_line(here, *PYTEST, *checks)
         return
     if job == "pyodide":
-        tests = *golden, *PORTABLE, "-k", f"not ({NOT_IN_PYODIDE})"
+        tests = *golden, *PORTABLE, "-p", "platforms.emulation.no_processes"
         yield "tests", last_line(pythons.pyodide(), *PYTEST, *tests)
         return
     name, build = job.split("-")

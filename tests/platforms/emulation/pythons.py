@@ -142,5 +142,5 @@ def pyodide():
         *("node", Path(__file__).with_name("pyodide.mjs")),
         MOUNTS=f"{CHECKOUT}" if packages.is_relative_to(CHECKOUT) else f"{CHECKOUT}:{packages}",
         PYODIDE=runtime / "node_modules/pyodide/pyodide.mjs",
-        PYTHONPATH=f"{CHECKOUT}/src:{packages}",
+        PYTHONPATH=f"{CHECKOUT}/src:{CHECKOUT}/tests:{packages}",
     )

@@ -19,7 +19,7 @@ from tiptap_actors.rollback import Objects, Part, State, Timeline
 RULES = Rules.loads("[resources.health]\nmax = 500")
 INPUTS = [(tick * 3 % 5,) for tick in range(24)]
 BREEDS = {"imp": {"bite": 1}, "ogre": {"bite": 9}}
-HEIGHTS = np.arange(6).reshape(3, 2)
+HEIGHTS = np.arange(6, dtype="<i8").reshape(3, 2)
 SPELLS = {
     "heal": lambda gold: gold + 5,
     "harm": lambda gold: gold - 2,
