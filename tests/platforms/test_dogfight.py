@@ -15,7 +15,7 @@ from platforms.support import dogfight
 from tiptap_actors.net import Guest, Udp
 from tiptap_actors.rollback import DesyncError, sync_test
 
-HOSTS_PYTHON = os.environ.get("TIPTAP_ACTORS_HOSTS_PYTHON", sys.executable)
+HOSTS_PYTHON = os.environ.get("TIPTAP_ACTORS_HOST", sys.executable)
 TICKS = 3600
 
 

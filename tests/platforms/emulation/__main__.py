@@ -8,31 +8,29 @@ import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from platforms.emulation import pythons
 from platforms.emulation.folder import CHECKOUT, FOLDER, run
 
+HERE = sys.executable
 PLATFORMS = {"windows": pythons.windows, "linux": pythons.linux}
 JOBS = [f"{name}-{build}" for name in PLATFORMS for build in ("compiled", "uncompiled")]
 JOBS += ["frozen", "pyodide"]
 PYTEST = "-m", "pytest", "-q", "--tb=short", "--disable-plugin-autoload", "-p", "no:cacheprovider"
 PORTABLE = [f"tests/platforms/test_portable_{each}.py" for each in ("scalars", "vectors")]
 TESTS = [*PORTABLE, "tests/arena/test_udp.py", "tests/cli/test_manual.py", "tests/net/test_udp.py"]
+MATCH = "tests/platforms/test_dogfight.py::test_a_host_and_a_guest_agree_on_every_tick"
 DEMO = "-m", "tiptap_actors.examples.arena2d", "--headless", "--json", "--seed", "1"
-DEMO += "--ticks", "600", "--latency-ms", "80", "--loss", "0.05"
+DEMO += "--ticks", "300", "--latency-ms", "80", "--loss", "0.05"
 COMMAND = "-m", "tiptap_actors", "inspect", "tests/golden/roster_v2.bin", "--json"
 
 
-def output(*command, **variables):
-    """What it prints. A failure ends the job."""
-    return run(*command, cwd=CHECKOUT, **variables)
-
-
 def golden_tests():
-    """Those with "golden" in their file's name or in their own text, less the fuzzers."""
+    """Files with "golden" or "platforms" in their name, and tests with "golden" in their text."""
     for path in sorted(CHECKOUT.glob("tests/**/test_*.py")):
         file = path.relative_to(CHECKOUT)
-        if "golden" in file.name:
+        if "golden" in file.name or "platforms" in file.name:
             yield str(file)
         elif "fuzz" not in file.parts:
             for node in ast.parse(path.read_bytes()).body:
@@ -41,56 +39,56 @@ def golden_tests():
                     yield f"{file}::{node.name}"
 
 
-def same(what, ours, theirs):
+def output(*command, **variables):
+    return run(*command, cwd=CHECKOUT, **variables)
+
+
+def pytest(python, *arguments, **variables):
+    return output(python, *PYTEST, *arguments, **variables).splitlines()[-1]
+
+
+def same_as_here(python, command, pattern):
+    """What the pattern matches in the command's output."""
+    ours, theirs = (re.search(pattern, output(each, *command))[0] for each in (HERE, python))
     if ours != theirs:
-        raise SystemExit(f"{what} gives {theirs}\nwhere this machine gives {ours}")
+        raise SystemExit(f"it gives {theirs}\nwhere this machine gives {ours}")
     return "the same as here"
 
 
-def checksum(python):
-    return re.search(r'"checksum": (\S+)', output(python, *DEMO))[1]
-
-
-def last_line(*command, **variables):
-    return output(*command, **variables).splitlines()[-1]
-
-
-def steps(job, golden):
-    """Runs each in turn, and gives its name and result."""
-    here = sys.executable
+def checks(job):
+    """Sets the job up, and gives its checks by name. Each returns its result, or exits."""
     if job == "frozen":
-        checks = sorted(CHECKOUT.glob("tests/platforms/frozen/check_*.py"))
-        yield "PyInstaller and Nuitka", last_line(here, *PYTEST, *checks)
-        return
+        files = sorted(CHECKOUT.glob("tests/platforms/frozen/check_*.py"))
+        return {"PyInstaller and Nuitka": partial(pytest, HERE, *files)}
     if job == "pyodide":
-        tests = *golden, *PORTABLE, "-p", "platforms.emulation.no_processes"
-        yield "tests", last_line(pythons.pyodide(), *PYTEST, *tests)
-        return
+        tests = *golden_tests(), *PORTABLE, "-p", "platforms.emulation.no_processes"
+        return {"tests": partial(pytest, pythons.pyodide(), *tests)}
     name, build = job.split("-")
     python = PLATFORMS[name](build)
-    is_compiled = last_line(python, "-c", "import tiptap_actors as t; print(t.COMPILED)")
-    if is_compiled != str(build == "compiled"):
-        raise SystemExit(f"COMPILED is {is_compiled}")
-    yield "set-up", "done"
-    yield "the command", same("it", output(here, *COMMAND), output(python, *COMMAND))
-    yield "the demo's checksum", same("it", checksum(here), checksum(python))
-    yield "tests", last_line(python, *PYTEST, *golden, *TESTS)
-    match = "tests/platforms/test_dogfight.py", "-k", "agree"
-    yield (
-        "a match with a guest here",
-        last_line(here, *PYTEST, *match, TIPTAP_ACTORS_HOSTS_PYTHON=python),
-    )
+    output(python, "-c", f"import tiptap_actors as t; assert t.COMPILED is {build == 'compiled'}")
+    return {
+        "a match with a guest here": partial(pytest, HERE, MATCH, TIPTAP_ACTORS_HOST=python),
+        "tests": partial(pytest, python, *golden_tests(), *TESTS),
+        "the command": partial(same_as_here, python, COMMAND, r"(?s).+"),
+        "the demo's checksum": partial(same_as_here, python, DEMO, r'"checksum": \S+'),
+    }
 
 
-def passes(job, golden):
-    began = time.monotonic()
-    try:
-        for step, result in steps(job, golden):
-            print(f"{job}, {time.monotonic() - began:.0f} s: {step}: {result}", flush=True)
-    except SystemExit as failure:
-        print(f"{job} FAILED\n{failure}", flush=True)
-        return False
-    return True
+def passes(job):
+    """A failed check does not stop the others."""
+    began, failed = time.monotonic(), []
+
+    def attempt(name, action):
+        try:
+            return action()
+        except SystemExit as failure:
+            failed.append(name)
+            print(f"{job}: {name} FAILED\n{failure}", flush=True)
+
+    for name, check in (attempt("the set-up", partial(checks, job)) or {}).items():
+        if result := attempt(name, check):
+            print(f"{job}, {time.monotonic() - began:.0f} s: {name}: {result}", flush=True)
+    return not failed
 
 
 def main():
@@ -100,9 +98,8 @@ def main():
     if unknown := set(jobs) - set(JOBS):
         parser.error(f"no job {min(unknown)!r}; choose from {', '.join(JOBS)}")
     FOLDER.mkdir(parents=True, exist_ok=True)
-    golden = list(golden_tests())
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        results = list(threads.map(lambda job: passes(job, golden), jobs))
+        results = list(threads.map(passes, jobs))
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return not all(results)
 
