@@ -3,9 +3,7 @@
 import hashlib
 import shutil
 import sys
-import tempfile
 import tomllib
-from pathlib import Path
 
 from platforms.emulation.downloads import wheels
 from platforms.emulation.folder import CHECKOUT, FOLDER, kept, run, script
@@ -20,23 +18,23 @@ def _sources():
 
 def _build(path, _digest, compiler, suffix, linked):
     tools = kept("tools", wheels, "ziglang", *PROJECT["build-system"]["requires"])
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch)
-        for source in _sources():
-            (copy / source).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / source, copy / source)
-        zig = tools / "ziglang/zig", "cc", *compiler
-        cc = script(copy / "cc", *zig, ZIG_GLOBAL_CACHE_DIR=FOLDER / "zig")
-        run(
-            *(sys.executable, "setup.py", "build", "--build-lib", path),
-            cwd=copy,
-            CC=cc,
-            CFLAGS="-DNDEBUG -fwrapv",  # in place of the flags of this machine's Python
-            LDSHARED=script(copy / "link", cc, "-shared", "-s", *linked),
-            PYTHONPATH=tools,
-            SETUPTOOLS_EXT_SUFFIX=suffix,
-            TIPTAP_ACTORS_BUILD="compiled",
-        )
+    copy = FOLDER / f"{path.name}-source"  # always the same, so that Zig's cache knows its files
+    shutil.rmtree(copy, ignore_errors=True)
+    for source in _sources():
+        (copy / source).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(CHECKOUT / source, copy / source)
+    zig = tools / "ziglang/zig", "cc", *compiler
+    cc = script(copy / "cc", *zig, ZIG_GLOBAL_CACHE_DIR=FOLDER / "zig")
+    run(
+        *(sys.executable, "setup.py", "build", "--build-lib", path),
+        cwd=copy,
+        CC=cc,
+        CFLAGS="-DNDEBUG -fwrapv",  # in place of the flags of this machine's Python
+        LDSHARED=script(copy / "link", cc, "-shared", "-s", *linked),
+        PYTHONPATH=tools,
+        SETUPTOOLS_EXT_SUFFIX=suffix,
+        TIPTAP_ACTORS_BUILD="compiled",
+    )
 
 
 def compiled(name, triple, headers, packages, suffix, linked=()):
