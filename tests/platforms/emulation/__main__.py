@@ -9,6 +9,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 from platforms.emulation import pythons
 from platforms.emulation.folder import CHECKOUT, FOLDER, run
@@ -31,12 +32,19 @@ def golden_tests():
     for path in sorted(CHECKOUT.glob("tests/**/test_*.py")):
         file = path.relative_to(CHECKOUT)
         if "golden" in file.name or "platforms" in file.name:
-            yield str(file)
+            yield file, file.name
         elif "fuzz" not in file.parts:
             for node in ast.parse(path.read_bytes()).body:
                 is_test = getattr(node, "name", "").startswith("test_")
                 if is_test and "golden" in ast.unparse(node).lower():
-                    yield f"{file}::{node.name}"
+                    yield file, node.name
+
+
+def golden_tests_and(files):
+    """As pytest's arguments. An id in a file that skips itself would be an error, so it uses -k."""
+    chosen = [*golden_tests(), *((Path(each), Path(each).name) for each in files)]
+    paths, names = (list(dict.fromkeys(each)) for each in zip(*chosen, strict=True))
+    return [*paths, "-k", " or ".join(names), "--continue-on-collection-errors"]
 
 
 def output(*command, **variables):
@@ -61,14 +69,14 @@ def checks(job):
         files = sorted(CHECKOUT.glob("tests/platforms/frozen/check_*.py"))
         return {"PyInstaller and Nuitka": partial(pytest, HERE, *files)}
     if job == "pyodide":
-        tests = *golden_tests(), *PORTABLE, "-p", "platforms.emulation.no_processes"
+        tests = *golden_tests_and(PORTABLE), "-p", "platforms.emulation.no_processes"
         return {"tests": partial(pytest, pythons.pyodide(), *tests)}
     name, build = job.split("-")
     python = PLATFORMS[name](build)
     output(python, "-c", f"import tiptap_actors as t; assert t.COMPILED is {build == 'compiled'}")
     return {
         "a match with a guest here": partial(pytest, HERE, MATCH, TIPTAP_ACTORS_HOST=python),
-        "tests": partial(pytest, python, *golden_tests(), *TESTS),
+        "tests": partial(pytest, python, *golden_tests_and(TESTS)),
         "the command": partial(same_as_here, python, COMMAND, r"(?s).+"),
         "the demo's checksum": partial(same_as_here, python, DEMO, r'"checksum": \S+'),
     }
