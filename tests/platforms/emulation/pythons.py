@@ -14,7 +14,6 @@ from platforms.emulation.folder import CHECKOUT, FOLDER, kept, run, script
 DEBIAN_NAMES = {"x86_64": "amd64", "aarch64": "arm64"}
 CONDA_NAMES = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
 LIBRARIES = "libc6", "libgcc-s1", "libstdc++6", "libunwind8", "liblzma5", "zlib1g"
-FONTS = "libfreetype6", "libbrotli1", "libbz2-1.0", "libpng16-16t64"  # or Wine complains on stderr
 PACKAGES = [
     *PROJECT["project"]["dependencies"],
     *("attrs", "colorama", "esper", "hypothesis", "mpmath", "pygame-ce", "pytest"),
@@ -42,7 +41,7 @@ def _wine_variables(path):
     return {
         "WINEDEBUG": "-all",
         # Microsoft's own C library comes with Python, and its `sin` is the one that players have.
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=;ucrtbase=n,b",
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b",
         "WINELOADER": path / "usr/lib/wine/wine",
         "WINEPREFIX": path / "prefix",
         "WINESERVER": path / "usr/lib/wine/wineserver",
@@ -51,7 +50,7 @@ def _wine_variables(path):
 
 def _wine(path):
     """Wine runs under qemu even on x86-64, so that it never needs this machine's libraries."""
-    _system(path, "x86_64", "wine64", "libwine", "libz-mingw-w64", *FONTS)
+    _system(path, "x86_64", "wine64", "libwine", "libz-mingw-w64")
     qemu, programs, variables = _qemu("x86_64", path), path / "usr/lib/wine", _wine_variables(path)
     dlls = path / "usr/lib/x86_64-linux-gnu/wine/x86_64-windows"
     shutil.copy(path / "usr/x86_64-w64-mingw32/lib/zlib1.dll", dlls)
