@@ -432,6 +432,10 @@ class Roster:
         """The id in each row; 0 where the row is free."""
         return arguments.every_id(self._row_storage.rows)
 
+    def column(self, resource: Name) -> NDArray[Any]:
+        """A read-only view of the resource's level in each row, which follows every change."""
+        return self._row_storage.column(self._resource(resource))
+
     @property
     def elapsed(self) -> int:
         """How many ticks have run."""

@@ -24,6 +24,8 @@ cdef class Storage:
     cdef readonly Copy live
     cdef _kernel.Rows rows
     cdef dict _views
+    cdef object _lent
+    cdef public object numba_handle
 
     cpdef dict views(self)
     @cython.locals(live=Copy, saved=Copy)

@@ -4,9 +4,12 @@ The kernel trusts the block, so no thread may see it half copied. Each copy wait
 are idle, and then runs no Python code and keeps the GIL.
 """
 
+import gc
+import weakref
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _arrays, _kernel
@@ -64,6 +67,8 @@ class Storage:
             )
         self.rows = _kernel.Rows(self.book.tables, self.live.block, self.placement.spans)
         self._views: dict[str, Any] | None = None
+        self._lent: weakref.ref[NDArray[Any]] | None = None  # the base of every view of `column`
+        self.numba_handle: Any = None
 
     def views(self) -> dict[str, Any]:
         """The live columns, for reading and writing single cells."""
@@ -71,8 +76,28 @@ class Storage:
             self._views = self.placement.views(self.live.block.data)
         return self._views
 
+    def column(self, resource: int) -> NDArray[Any]:
+        """A read-only view of a resource's live levels."""
+        span, levels = self.placement.spans["levels"], self._lent and self._lent()
+        if levels is None:
+            memory = self.live.block.data[span.start : span.stop].toreadonly()
+            levels = np.frombuffer(memory, span.code)
+            self._lent = weakref.ref(levels)
+        return levels[resource * span.length : (resource + 1) * span.length]
+
+    def note_edit(self) -> None:
+        """For code that changes the block through rows of its own, as Numba's does."""
+        self.rows.edits += 1
+
     def grow(self, capacity: int) -> None:
         """Moves to a larger block. Copies of the old one can no longer be loaded."""
+        if self._lent and self._lent() is not None:
+            gc.collect()  # a view that the game has dropped may be in a cycle
+            if self._lent() is not None:
+                raise RuntimeError(
+                    "a roster cannot grow while a view from column() exists, which would stop "
+                    "following it; delete the view first"
+                )
         placement = schema.placed(self.book.layout(capacity), self.book.varying)
         live = Copy(np.zeros(placement.block_size, np.uint8))
         _kernel.keep_gil(self.rows, 1)
@@ -84,6 +109,7 @@ class Storage:
             if capacity > self.rows.capacity:  # unless another thread has grown it further
                 self.rows.move_to(live.block, placement.spans)
                 self.placement, self.live, self._views = placement, live, None
+                self.numba_handle = None
         finally:
             _kernel.keep_gil(self.rows, -1)
 

@@ -34,7 +34,8 @@ class Rulebook:
         self._limits: dict[str, NDArray[Any]] = {}
         self._buffed = {each[0] for note in self._layout.all_notes().values() for each in note.max}
         self.varying = tuple(name for name in rules.resources if self._maximum_varies(name))
-        self.tables = _kernel.Tables(_arrays(model, schema.placed(self._layout, self.varying)))
+        self.arrays = _arrays(model, schema.placed(self._layout, self.varying))
+        self.tables = _kernel.Tables(self.arrays)
         self.vocabulary = Vocabulary(model)
         self.explain = functools.lru_cache(maxsize=4096)(Explainer(model).explain)
 
