@@ -1,0 +1,217 @@
+"""This module checks the arguments of a call in compiled code, and turns each into a number.
+
+Compiled code only decides whether an argument will do. If one will not, Python makes the same call,
+which raises the error that it always would, and changes nothing.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.core import cgutils, errors, types
+
+from tiptap_actors._kernel import bits, ids
+from tiptap_actors._names import composed
+from tiptap_actors._numba import compiler, rows
+from tiptap_actors._numba.handles import Handle
+from tiptap_actors._numba.lowering import (
+    WORD,
+    Builder,
+    Context,
+    Value,
+    call_python,
+    python,
+    python_text,
+)
+from tiptap_actors._numba.rosters import RosterType
+from tiptap_actors.errors import RulesError
+from tiptap_actors.roster.roster import Roster
+from tiptap_actors.rules import times
+from tiptap_actors.rules.model import Model
+
+REFUSED = -(2**63)
+"""In place of an argument that will not do, or of the result of a call that must raise."""
+LIMIT = -1
+"""As the highest that an argument may be: the rules' limit."""
+
+
+class Allowed(NamedTuple):
+    """What an argument may be."""
+
+    low: int = 0
+    high: int = 0
+    text: str = ""
+    """What a string is: a "time", or else one of the names that the model lists under this."""
+    none: int = REFUSED
+    """What the kernel takes for None."""
+    is_id: bool = False
+    is_bool: bool = False
+
+    def or_none(self) -> "Allowed":
+        return self._replace(none=bits.NONE)
+
+    def highest(self, model: Model) -> int:
+        if self.text not in ("", "time"):
+            return len(getattr(model, self.text)) - 1
+        return model.limit if self.high == LIMIT else self.high
+
+
+def number_of_text(model: Model, sort: str, text: str) -> int:
+    if sort == "time":
+        units = times.Units(model.ticks_per_second, model.limit)
+        try:
+            return int(times.ticks(units, 1, has_forever=True)(text, ("ticks",)))
+        except RulesError:
+            return REFUSED
+    names: tuple[str, ...] = getattr(model, sort) if sort else ()
+    return next((names.index(each) for each in (text, composed(text)) if each in names), REFUSED)
+
+
+def _number_at_run_time(handle: Handle, sort: str, text: str) -> int:
+    return number_of_text(handle.game.model, sort, text)
+
+
+def check_type(name: str, given: types.Type) -> None:
+    """Other types than these could not be handed to Python for its error."""
+    plain = given.type if isinstance(given, types.Optional) else types.unliteral(given)
+    known = types.Number, types.Boolean, types.NoneType, types.UnicodeType, types.IntEnumMember
+    if not isinstance(plain, (*known, types.Omitted)):
+        raise errors.TypingError(f"{name} is of type {given}; it must be an integer or a name")
+
+
+class Checker:
+    """Emits the checks of one call. `is_sound` is whether all have passed."""
+
+    def __init__(
+        self, context: Context, builder: Builder, roster: RosterType, value: Value
+    ) -> None:
+        self.context, self.builder, self.roster, self.value = context, builder, roster, value
+        self.header = cgutils.create_struct_proxy(roster)(context, builder, value).rows
+        self.is_sound = cgutils.true_bit
+
+    def number(self, allowed: Allowed, given: types.Type, value: Value) -> Value:
+        number, is_sound = self._checked(allowed, given, value)
+        self.is_sound = self.builder.and_(self.is_sound, is_sound)
+        return number
+
+    def _checked(self, allowed: Allowed, given: types.Type, value: Value) -> tuple[Value, Value]:
+        context, builder = self.context, self.builder
+        if isinstance(given, types.Omitted):
+            given, value = _default(context, builder, given.value)
+        if isinstance(given, types.Optional):
+            optional = context.make_helper(builder, given, value)
+            is_given = cgutils.as_bool_bit(builder, optional.valid)
+            cases = zip(
+                self._checked(allowed, given.type, optional.data),
+                self._checked(allowed, types.none, value),
+                strict=True,
+            )
+            number, is_sound = (builder.select(is_given, *case) for case in cases)
+            return number, is_sound
+        if isinstance(given, types.IntEnumMember):
+            given = given.dtype
+        if isinstance(given, types.Integer) and not allowed.is_bool:
+            number = context.cast(builder, value, given, types.int64)
+            return number, self._is_allowed(allowed, given, number)
+        number = self._number_of_other(allowed, given, value)
+        return number, builder.icmp_signed("!=", number, WORD(REFUSED))
+
+    def _number_of_other(self, allowed: Allowed, given: types.Type, value: Value) -> Value:
+        if isinstance(given, types.NoneType):
+            return WORD(allowed.none)
+        if isinstance(given, types.Boolean) and allowed.is_bool:
+            return self.context.cast(self.builder, value, given, types.int64)
+        if isinstance(given, types.StringLiteral):
+            return WORD(number_of_text(self.roster.game.model, allowed.text, given.literal_value))
+        if isinstance(given, types.UnicodeType):
+            return self._ask_python(allowed.text, value)
+        return WORD(REFUSED)
+
+    def _is_allowed(self, allowed: Allowed, given: types.Integer, number: Value) -> Value:
+        context, builder = self.context, self.builder
+        if allowed.is_id:
+            if given.bitwidth < bits.WORD_BITS:
+                return cgutils.false_bit
+            capacity = rows.attribute(context, builder, self.roster.rows, self.header, "capacity")
+            sig = types.int64(types.int64, types.int64)
+            fault = compiler.call(ids.id_fault, context, builder, sig, [number, capacity])
+            return builder.icmp_signed(">=", fault, WORD(0))
+        low = allowed.low if given.signed else max(allowed.low, 0)  # or a huge uint64 would pass
+        return builder.and_(
+            builder.icmp_signed(">=", number, WORD(low)),
+            builder.icmp_signed("<=", number, WORD(allowed.highest(self.roster.game.model))),
+        )
+
+    def _ask_python(self, sort: str, text: Value) -> Value:
+        context, builder = self.context, self.builder
+        context.nrt.incref(builder, types.unicode_type, text)  # boxing takes a reference
+        with python(context, builder) as api:
+            strings = [
+                python_text(api, sort),
+                api.from_native_value(types.unicode_type, text),
+            ]
+            handle = rows.load_handle(context, builder, self.header)
+            found = call_python(api, _number_at_run_time, handle, *strings)
+            number = api.long_as_longlong(found)
+            for each in (*strings, found):
+                api.decref(each)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, found)):
+            context.call_conv.return_exc(builder)
+        return number
+
+    def refuse(self, name: str, given: Sequence[types.Type], values: Sequence[Value]) -> None:
+        """Raises what the call raises in Python. It is a call itself, so that `try` catches it."""
+        context, builder, convention = self.context, self.builder, self.context.call_conv
+        pairs = [(self.roster, self.value), *zip(given, values, strict=True)]
+        kinds = [kind for kind, _ in pairs if not _is_constant(kind)]
+        function = cgutils.get_or_insert_function(
+            builder.module,
+            convention.get_function_type(types.none, kinds),
+            builder.module.get_unique_name("tiptap_actors.refuse"),
+        )
+        function.linkage = "internal"
+        function.attributes.add("noinline")
+        function.attributes.add("cold")
+        inner = Builder(function.append_basic_block())
+        passed, arguments = iter(convention.decode_arguments(inner, kinds, function)), []
+        for kind, _ in pairs:
+            arguments.append(_constant(kind) if _is_constant(kind) else next(passed))
+            if not _is_constant(kind):
+                context.nrt.incref(inner, kind, arguments[-1])
+        narrow = tuple(map(_narrow_type, given))
+        convention.return_dynamic_user_exc(inner, Refusal, (name, narrow, *arguments), kinds)
+        variables = [value for kind, value in pairs if not _is_constant(kind)]
+        status, _ = convention.call_function(builder, function, types.none, kinds, variables)
+        convention.return_status_propagate(builder, status)
+
+
+def _default(context: Context, builder: Builder, default: object) -> tuple[types.Type, Value]:
+    kind = types.none if default is None else types.literal(default)
+    return kind, context.get_constant_generic(builder, kind, default)
+
+
+def _is_constant(kind: types.Type) -> bool:
+    return isinstance(kind, (types.Literal, types.Omitted, types.NoneType))
+
+
+def _constant(kind: types.Type) -> object:
+    return kind.value if isinstance(kind, types.Omitted) else getattr(kind, "literal_value", None)
+
+
+def _narrow_type(kind: types.Type) -> str:
+    """Numba gives Python a plain int for any integer, but an id's error is about its type."""
+    kind = kind.type if isinstance(kind, types.Optional) else kind
+    return kind.name if isinstance(kind, types.Integer) and kind.bitwidth < bits.WORD_BITS else ""
+
+
+class Refusal(Exception):
+    """Numba makes one of these, back in Python, in order to raise it. That raises the real error."""
+
+    def __new__(cls, name: str, narrow: tuple[str, ...], roster: Roster, *given: Any) -> "Refusal":
+        arguments = [
+            np.dtype(kind).type(value) if kind and value is not None else value
+            for kind, value in zip(narrow, given, strict=True)
+        ]
+        call: Callable[..., object] = getattr(Roster, name)
+        call(roster, *arguments)
+        raise RuntimeError(f"compiled code refused {name}{given}, which Python allows")

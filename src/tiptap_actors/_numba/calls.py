@@ -1,0 +1,137 @@
+"""This table lists a roster's calls in compiled code, and the kernel's function for each."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from tiptap_actors._kernel import (
+    bits,
+    effects,
+    hits,
+    ids,
+    levels,
+    lives,
+    maximums,
+    reading,
+    spawning,
+    stats,
+    teams,
+    ticks,
+)
+from tiptap_actors._kernel.rows import Rows
+from tiptap_actors._numba import compiler
+from tiptap_actors._numba.arguments import LIMIT, REFUSED, Allowed
+
+Gives: TypeAlias = Literal["int", "bool", "hit", "tick", "column"]
+
+ID, BOOL = Allowed(is_id=True), Allowed(is_bool=True)
+AMOUNT, DAMAGE = Allowed(0, LIMIT), Allowed(0, bits.MAX_HIT)
+TEAM, ALLY = Allowed(0, bits.TEAM_MASK), Allowed(1, bits.TEAM_MASK)
+MAXIMUM, LENGTH = Allowed(1, LIMIT).or_none(), Allowed(1, LIMIT, "time").or_none()
+STACKS, STACKS_TO_REMOVE = Allowed(1, 255), Allowed(1, 65535).or_none()
+BASE = Allowed(-bits.MAX_STAT - 1, bits.MAX_STAT, none=-bits.MAX_STAT - 2)
+RESOURCE, KIND = Allowed(text="resource_names"), Allowed(text="kind_names")
+EFFECT, STAT = Allowed(text="effect_names"), Allowed(text="stat_names")
+DAMAGE_TYPE = Allowed(text="damage_type_names")
+
+
+# These calls can still be refused once each argument is in range.
+
+
+def _spawn(rows: Rows, team: int, kind: int) -> int:
+    return spawning.spawn(rows, team, kind) or REFUSED
+
+
+def _apply(
+    rows: Rows,
+    source: int,
+    target: int,
+    effect: int,
+    ticks: int,
+    amount: int,
+    team: int,
+    stacks: int,
+) -> int:
+    takes_amount = rows.tables.effects[effect].amount_slot >= 0
+    if not takes_amount if amount >= 0 else rows.tables.needs_amount[effect]:
+        return REFUSED
+    return effects.apply(rows, source, target, effect, ticks, amount, team, stacks)
+
+
+def _remove(rows: Rows, actor: int, effect: int, source: int, stacks: int) -> int:
+    if source >= 0 and rows.tables.effects[effect].source_slot < 0:
+        return REFUSED
+    return effects.remove(rows, actor, effect, source, stacks)
+
+
+def _set_maximum(rows: Rows, actor: int, resource: int, maximum: int) -> int:
+    if rows.tables.resources[resource].own_maximum_slot < 0:
+        return REFUSED
+    return maximums.set_maximum(rows, actor, resource, maximum)
+
+
+def _set_allied(rows: Rows, a: int, b: int, allied: int) -> int:
+    if a == b or not rows.totals.has_alliances:
+        return REFUSED
+    return teams.set_allied(rows, a, b, allied != 0)
+
+
+# And these have no function of their own in the kernel.
+
+
+def _contains(rows: Rows, actor: int) -> bool:
+    return ids.find(rows, actor) >= 0
+
+
+def _column(rows: Rows, resource: int) -> int:
+    return rows.cell(resource, 0)
+
+
+class Call(NamedTuple):
+    gives: Gives
+    function: compiler.Function
+    takes: tuple[Allowed | int, ...]
+    """The function's arguments after the rows: each is the caller's next one, or a constant."""
+
+
+def _read(field: int, which: Allowed | int = 0, gives: Gives = "int", if_stale: int = 0) -> Call:
+    return Call(gives, reading.read, (field, ID, which, if_stale))
+
+
+CALLS = {
+    "spawn": Call("int", _spawn, (TEAM, KIND)),
+    "despawn": Call("bool", spawning.despawn, (ID,)),
+    "reset": Call("bool", spawning.reset, (ID, TEAM.or_none(), KIND.or_none())),
+    "kill": Call("bool", levels.kill, (ID,)),
+    "revive": Call("bool", lives.revive, (ID,)),
+    "begin_respawn": Call("bool", lives.begin_respawn, (ID, AMOUNT)),
+    "protect": Call("bool", lives.protect, (ID, AMOUNT)),
+    "unprotect": Call("bool", lives.unprotect, (ID,)),
+    "tick": Call("tick", ticks.tick, ()),
+    "hit": Call("hit", hits.hit, (ID, ID, DAMAGE, DAMAGE_TYPE, TEAM.or_none())),
+    "drain": Call("int", levels.drain, (ID, RESOURCE, AMOUNT)),
+    "refill": Call("int", levels.refill, (ID, RESOURCE, AMOUNT, AMOUNT.or_none())),
+    "spend": Call("bool", levels.spend, (ID, RESOURCE, AMOUNT)),
+    "set_level": Call("bool", levels.set_level, (ID, RESOURCE, AMOUNT)),
+    "apply": Call(
+        "bool", _apply, (ID, ID, EFFECT, LENGTH, AMOUNT.or_none(), TEAM.or_none(), STACKS)
+    ),
+    "remove": Call("bool", _remove, (ID, EFFECT, ID.or_none(), STACKS_TO_REMOVE)),
+    "set_maximum": Call("bool", _set_maximum, (ID, RESOURCE, MAXIMUM)),
+    "set_stat": Call("bool", stats.set_stat, (ID, STAT, BASE)),
+    "set_team": Call("bool", teams.set_team, (ID, TEAM)),
+    "set_kind": Call("bool", maximums.set_kind, (ID, KIND)),
+    "set_allied": Call("bool", _set_allied, (ALLY, ALLY, BOOL)),
+    "level": _read(bits.LEVEL, RESOURCE),
+    "maximum": _read(bits.MAXIMUM, RESOURCE),
+    "base_maximum": _read(bits.BASE_MAXIMUM, RESOURCE),
+    "stat": _read(bits.STAT, STAT),
+    "base_stat": _read(bits.BASE_STAT, STAT),
+    "is_alive": _read(bits.IS_ALIVE, gives="bool"),
+    "team": _read(bits.TEAM),
+    "countdown": _read(bits.COUNTDOWN),
+    "protection": _read(bits.PROTECTION),
+    "remaining": _read(bits.REMAINING, EFFECT),
+    "stacks": _read(bits.STACKS, EFFECT),
+    "row": _read(bits.ROW, if_stale=REFUSED),
+    "column": Call("column", _column, (RESOURCE,)),
+    "__contains__": Call("bool", _contains, (ID,)),
+}
