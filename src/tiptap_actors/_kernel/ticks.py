@@ -53,7 +53,7 @@ def _count_down(cells: Cells, start: int, stop: int) -> None:
 
 def _run_timers(timers: Cells, life: Cells, flags: Cells, start: int, stop: int) -> bool:
     """Flags the rows that come back, and returns whether there are any."""
-    any_back = 0
+    any_back = False
     for row in range(start, stop):
         timer = timers[row]
         back = ends_now(timer) & (life[row] == 0)
@@ -65,7 +65,7 @@ def _run_timers(timers: Cells, life: Cells, flags: Cells, start: int, stop: int)
 
 def _forget_attackers(rows: Rows, place: int, start: int, stop: int) -> None:
     ticks, life, flags, first = rows.attacker_ticks, rows.levels, rows.flags, rows.cell(place, 0)
-    any_forgotten = 0
+    any_forgotten = False
     for row in range(start, stop):
         left, is_alive = ticks[first + row], life[row] != 0
         forgotten = ends_now(left) & is_alive
