@@ -19,6 +19,7 @@ SECTIONS = [
     "sync_tests",
     "effects",
     "matches",
+    "numba_matches",
     "calls",
     "roster_calls",
     "rpg",

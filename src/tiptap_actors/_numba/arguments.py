@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.core import cgutils, errors, types
 
-from tiptap_actors._kernel import bits, ids
+from tiptap_actors._kernel import bits
 from tiptap_actors._names import composed
-from tiptap_actors._numba import compiler, rows
+from tiptap_actors._numba import rows
 from tiptap_actors._numba.handles import Handle
 from tiptap_actors._numba.lowering import (
     WORD,
@@ -80,41 +80,53 @@ def check_type(name: str, given: types.Type) -> None:
 
 
 class Checker:
-    """Emits the checks of one call. `is_sound` is whether all have passed."""
+    """Emits the checks of one call. Each is a branch to the block `refused` that is never taken.
+
+    That costs less than combining them, and tells the compiler what the kernel need not test again.
+    """
 
     def __init__(
         self, context: Context, builder: Builder, roster: RosterType, value: Value
     ) -> None:
         self.context, self.builder, self.roster, self.value = context, builder, roster, value
         self.header = cgutils.create_struct_proxy(roster)(context, builder, value).rows
-        self.is_sound = cgutils.true_bit
+        self.refused = builder.append_basic_block("refused")
+
+    def require(self, condition: Value) -> None:
+        passed = self.builder.append_basic_block("passed")
+        self.builder.cbranch(condition, passed, self.refused).set_weights([9999, 1])
+        self.builder.position_at_end(passed)
 
     def number(self, allowed: Allowed, given: types.Type, value: Value) -> Value:
-        number, is_sound = self._checked(allowed, given, value)
-        self.is_sound = self.builder.and_(self.is_sound, is_sound)
-        return number
-
-    def _checked(self, allowed: Allowed, given: types.Type, value: Value) -> tuple[Value, Value]:
         context, builder = self.context, self.builder
         if isinstance(given, types.Omitted):
             given, value = _default(context, builder, given.value)
         if isinstance(given, types.Optional):
-            optional = context.make_helper(builder, given, value)
-            is_given = cgutils.as_bool_bit(builder, optional.valid)
-            cases = zip(
-                self._checked(allowed, given.type, optional.data),
-                self._checked(allowed, types.none, value),
-                strict=True,
-            )
-            number, is_sound = (builder.select(is_given, *case) for case in cases)
-            return number, is_sound
+            return self._number_of_optional(allowed, given, value)
         if isinstance(given, types.IntEnumMember):
             given = given.dtype
         if isinstance(given, types.Integer) and not allowed.is_bool:
             number = context.cast(builder, value, given, types.int64)
-            return number, self._is_allowed(allowed, given, number)
+            if allowed.is_id:
+                self._require_id(given, number)
+            else:  # a huge uint64 must not pass for a negative number
+                low = allowed.low if given.signed else max(allowed.low, 0)
+                self.require(self._is_within(number, low, allowed.highest(self.roster.game.model)))
+            return number
         number = self._number_of_other(allowed, given, value)
-        return number, builder.icmp_signed("!=", number, WORD(REFUSED))
+        self.require(builder.icmp_signed("!=", number, WORD(REFUSED)))
+        return number
+
+    def _number_of_optional(self, allowed: Allowed, given: types.Optional, value: Value) -> Value:
+        builder = self.builder
+        optional = self.context.make_helper(builder, given, value)
+        number = cgutils.alloca_once(builder, WORD)
+        with builder.if_else(cgutils.as_bool_bit(builder, optional.valid)) as (is_given, is_none):
+            with is_given:
+                builder.store(self.number(allowed, given.type, optional.data), number)
+            with is_none:
+                builder.store(self.number(allowed, types.none, value), number)
+        return builder.load(number)
 
     def _number_of_other(self, allowed: Allowed, given: types.Type, value: Value) -> Value:
         if isinstance(given, types.NoneType):
@@ -127,20 +139,18 @@ class Checker:
             return self._ask_python(allowed.text, value)
         return WORD(REFUSED)
 
-    def _is_allowed(self, allowed: Allowed, given: types.Integer, number: Value) -> Value:
-        context, builder = self.context, self.builder
-        if allowed.is_id:
-            if given.bitwidth < bits.WORD_BITS:
-                return cgutils.false_bit
-            capacity = rows.attribute(context, builder, self.roster.rows, self.header, "capacity")
-            sig = types.int64(types.int64, types.int64)
-            fault = compiler.call(ids.id_fault, context, builder, sig, [number, capacity])
-            return builder.icmp_signed(">=", fault, WORD(0))
-        low = allowed.low if given.signed else max(allowed.low, 0)  # or a huge uint64 would pass
-        return builder.and_(
-            builder.icmp_signed(">=", number, WORD(low)),
-            builder.icmp_signed("<=", number, WORD(allowed.highest(self.roster.game.model))),
-        )
+    def _is_within(self, number: Value, low: int, high: int) -> Value:
+        above = self.builder.sub(number, WORD(low))
+        return self.builder.icmp_unsigned("<", above, WORD(high - low + 1))
+
+    def _require_id(self, given: types.Integer, number: Value) -> None:
+        builder = self.builder
+        self.require(cgutils.true_bit if given.bitwidth == bits.WORD_BITS else cgutils.false_bit)
+        capacity = rows.attribute(self.context, builder, self.roster.rows, self.header, "capacity")
+        self.require(builder.icmp_signed("<", builder.and_(number, WORD(bits.ROW_MASK)), capacity))
+        has_generation = self._is_within(number, bits.FIRST_ID, (1 << bits.ID_BITS) - 1)
+        with cgutils.if_unlikely(builder, builder.not_(has_generation)):
+            self.require(builder.icmp_signed("==", number, WORD(bits.WORLD)))
 
     def _ask_python(self, sort: str, text: Value) -> Value:
         context, builder = self.context, self.builder

@@ -28,6 +28,7 @@ from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba.lowering import (
     Builder,
     Context,
+    GameType,
     Signature,
     Value,
     template,
@@ -39,14 +40,15 @@ Function: TypeAlias = Callable[..., Any]
 
 _SCALARS = {int: types.int64, bool: types.boolean, None: types.none}
 _SYMBOL = re.compile(r"tiptap_actors\.kernel\.[\w.]+")
-_by_symbol: dict[str, tuple[Function, Signature]] = {}
+_by_symbol: dict[str, tuple[Function, Signature, types.Integer]] = {}
 
 
 class _Unit(JITCodeLibrary):
     """Takes the code of one function, and is never assembled."""
 
-    def __init__(self, codegen: object, name: str) -> None:
+    def __init__(self, codegen: object, name: str, value_type: types.Integer) -> None:
         super().__init__(codegen, name)
+        self.value_type = value_type
         self._needs: dict[JITCodeLibrary, None] = {}
 
     def add_linking_library(self, library: JITCodeLibrary) -> None:
@@ -106,10 +108,19 @@ def call(
     function: Function, context: Context, builder: Builder, sig: Signature, values: Sequence[Value]
 ) -> Value:
     """Emits a call of a function that works on the kernel's types."""
-    words = re.findall(r"\w+", f"{function.__module__} {function.__qualname__} {sig.args}")
-    symbol = ".".join(["tiptap_actors.kernel", *words])
-    _by_symbol[symbol] = function, sig
-    if not isinstance(context.active_code_library, _Unit):
+    caller = context.active_code_library
+    if sig.args and isinstance(sig.args[0], GameType):
+        value_type = types.uint16 if sig.args[0].game.model.bits == 16 else types.int32
+    else:
+        value_type = caller.value_type if isinstance(caller, _Unit) else types.int64
+    if function is arithmetic.taken:
+        # Its .pxd says the same. As int64 it would leave a tick's vectors a quarter of the lanes.
+        values = [context.cast(builder, each, types.int64, value_type) for each in values]
+        sig = types.int64(value_type, value_type)
+    name = f"{function.__module__} {function.__qualname__} {value_type} {sig.args}"
+    symbol = ".".join(["tiptap_actors.kernel", *re.findall(r"\w+", name)])
+    _by_symbol[symbol] = function, sig, value_type
+    if not isinstance(caller, _Unit):
         context.add_linking_libs([_library(context, symbol)])
     convention = context.call_conv
     shape = convention.get_function_type(sig.return_type, sig.args)
@@ -142,12 +153,12 @@ def _library(context: Context, symbol: str) -> JITCodeLibrary:
 
 
 def _compile(context: Context, symbol: str) -> _Compiled:
-    function, sig = _by_symbol[symbol]
+    function, sig, value_type = _by_symbol[symbol]
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
     flags.nrt, flags.error_model = False, "numpy"  # the kernel never divides by 0
     flags.forceinline = not _has_while_loop(function)
-    unit = _Unit(context.codegen(), symbol)
+    unit = _Unit(context.codegen(), symbol, value_type)
     result = compiler.compile_extra(
         context.typing_context, context, function, sig.args, sig.return_type, flags, {}, unit
     )

@@ -90,16 +90,17 @@ def _lower_call(
         for each in call.takes
     ]
     inner = compiler.signature_of(call.function, roster.rows, *[types.int64] * len(numbers))
-    slot = cgutils.alloca_once(builder, context.get_value_type(inner.return_type), zfill=True)
-    is_done = cgutils.alloca_once_value(builder, checker.is_sound)
-    with cgutils.if_likely(builder, checker.is_sound):
-        result = compiler.call(call.function, context, builder, inner, [checker.header, *numbers])
-        builder.store(result, slot)
-        if inner.return_type == types.int64:
-            builder.store(builder.icmp_signed("!=", result, WORD(REFUSED)), is_done)
-    if call.takes:
-        with cgutils.if_unlikely(builder, builder.not_(builder.load(is_done))):
-            checker.refuse(name, given, values[1:])
+    result = compiler.call(call.function, context, builder, inner, [checker.header, *numbers])
+    if inner.return_type == types.int64:
+        checker.require(builder.icmp_signed("!=", result, WORD(REFUSED)))
+    slot = cgutils.alloca_once_value(builder, result)
+    done = builder.append_basic_block("done")
+    builder.branch(done)
+    builder.position_at_end(checker.refused)
+    checker.refuse(name, given, values[1:])
+    builder.store(result.type(None), slot)  # inside `try`, the code goes on as far as the handler
+    builder.branch(done)
+    builder.position_at_end(done)
     result = builder.load(slot)
     if call.gives == "column":
         return _column(context, builder, sig, values[0], result)

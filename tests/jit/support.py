@@ -1,0 +1,47 @@
+"""Small rules for the tests of Numba, which share them since each set takes seconds to compile."""
+
+import functools
+import inspect
+
+import numba
+import pytest
+
+from tiptap_actors import COMPILED, Roster, Rules
+
+ONE_BUILD = pytest.mark.skipif(not COMPILED, reason="Numba compiles the same source on each build")
+TEXT = """
+ticks_per_second = 10
+respawn.ticks = 2
+teams.allied = []
+stats = { armor = 0, speed = 5 }
+resources = { health.max = 100, mana = { max = 9, per_actor_max = true } }
+kinds.tank.resources.health.max = 300
+damage.fire = {}
+
+[effects]
+burn = { ticks = 3, max_stacks = 2, pulse = { every_ticks = 1, hit = 5 } }
+"café" = { ticks = 3 }
+ward = { ticks = 3, stats.armor = "amount" }
+"""
+RULES = Rules.loads(TEXT)
+
+
+def duel():
+    roster = Roster(RULES, 3)
+    return roster, roster.spawn(1), roster.spawn(2)
+
+
+def every_call(name, roster):
+    """A method, compiled once for all arguments that are integers or None."""
+    numba.core.entrypoints.init_all()  # as the first compile would
+    return _compiled(name, numba.typeof(roster))
+
+
+@functools.cache
+def _compiled(name, roster_type):
+    _, *parameters = inspect.signature(getattr(Roster, name)).parameters
+    maybe = numba.optional(numba.int64)
+    types = [numba.boolean if each == "allied" else maybe for each in parameters]
+    listed = ", ".join(parameters)
+    function = eval(f"lambda roster, {listed}: roster.{name}({listed})")
+    return numba.njit((roster_type, *types))(function)

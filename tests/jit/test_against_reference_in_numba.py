@@ -1,0 +1,81 @@
+"""The reference model's random play, with every call that Numba has made in Numba."""
+
+import functools
+import inspect
+
+import pytest
+from core.roster import test_against_reference as play
+from core.support import pair
+from core.support.heroes import TEXT
+from core.support.lcg import Lcg
+from core.support.random_combat import random_combat_rules
+from fuzz.support.cases import SCALE
+from hypothesis import settings
+from hypothesis.stateful import run_state_machine_as_test
+from jit.support import ONE_BUILD, every_call
+from tomli import loads
+
+from tiptap_actors._numba.calls import CALLS
+
+pytestmark = ONE_BUILD
+NAMES = {"resource": "resources", "kind": "kinds", "damage_type": "damage_types"}
+NAMES |= {"effect": "effects", "stat": "stats"}
+
+
+class InNumba:
+    """Stands in for a roster."""
+
+    def __init__(self, roster):
+        self.roster = roster
+
+    def __getattr__(self, name):
+        return functools.partial(self.call, name) if name in CALLS else getattr(self.roster, name)
+
+    def call(self, name, *arguments):
+        bound = inspect.signature(getattr(self.roster, name)).bind(*arguments)
+        bound.apply_defaults()
+        numbers = [
+            getattr(self.roster.rules, NAMES[key]).index(value) if isinstance(value, str) else value
+            for key, value in bound.arguments.items()
+        ]
+        return every_call(name, self.roster)(self.roster, *numbers)
+
+
+class PairInNumba(pair.Pair):
+    def tick(self, batch=False):
+        return self.through_numba(super().tick)
+
+    def call(self, name, *arguments):
+        return self.through_numba(super().call, name, *arguments)
+
+    def through_numba(self, method, *arguments):
+        roster = self.roster
+        self.roster = roster if isinstance(roster, InNumba) else InNumba(roster)
+        try:
+            return method(*arguments)
+        finally:
+            self.roster = roster
+
+
+def narrow_rules():
+    random = Lcg(1)
+    while True:
+        file = random_combat_rules(random.pick)
+        if len(file["effects"]) > 3 and file["kinds"] and "teams" in file and "attackers" in file:
+            return file
+
+
+@pytest.mark.parametrize(
+    ("machine", "file"), [(play.Combat, narrow_rules()), (play.Rpg, loads(TEXT))], ids=["16", "32"]
+)
+def test_random_play_agrees_with_the_reference(machine, file, monkeypatch):
+    class UnderFixedRules(machine):
+        migrate = None  # each patch would need a compile of its own
+
+        def make_rules(self, pick):
+            return file
+
+    monkeypatch.setattr(play, "Pair", PairInNumba)
+    run_state_machine_as_test(
+        UnderFixedRules, settings=settings(play.UNSHRUNK, max_examples=30 * SCALE)
+    )

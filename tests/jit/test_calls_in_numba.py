@@ -1,0 +1,134 @@
+"""Calls in compiled code have Python's arguments, results and errors."""
+
+import copy
+import enum
+import inspect
+import itertools
+
+import numba
+import numpy as np
+import pytest
+from core.support.games import refused
+from jit.support import ONE_BUILD, RULES, duel, every_call
+from numba.core.errors import TypingError
+
+from tiptap_actors import WORLD, Hit, Roster, RosterFullError, Tick
+from tiptap_actors._numba.calls import CALLS
+
+pytestmark = ONE_BUILD
+EDGES = -(2**63), -(2**31) - 1, -(2**31), -1, 0, 1, 2, 3, 255, 256, 65535, 65536, 2**31 - 1, 2**31
+EDGES += 2**24 - 1, 2**24, 2**24 + 2, 2**24 + 3, 2**47 - 2**24, 2**47, 2**63 - 1, None
+
+
+def outcome(call, roster, *arguments):
+    roster = copy.copy(roster)
+    try:
+        result = repr(call(roster, *arguments))
+    except (TypeError, ValueError, LookupError, RosterFullError) as error:
+        result = repr(error)
+    return result, roster.snapshot()
+
+
+def assert_as_in_python(function, roster, *arguments):
+    expected = outcome(function, roster, *arguments)
+    assert outcome(numba.njit(function), roster, *arguments) == expected
+    return expected[0]
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_each_argument_at_the_edges_of_its_range(name):
+    roster, red, blue = duel()
+    call = every_call(name, roster)
+    _, *parameters = inspect.signature(getattr(Roster, name)).parameters
+    usual = {"actor": blue, "target": blue, "source": red, "b": 2, "allied": True}
+    for at, edge in itertools.product(range(len(parameters)), EDGES):
+        if parameters[at] != "allied":
+            given = [usual.get(each, 1) for each in parameters]
+            given[at] = edge
+            assert outcome(call, roster, *given) == outcome(getattr(Roster, name), roster, *given)
+
+
+def test_literal_names_defaults_and_keywords():
+    def play(roster, red, blue):
+        tank = roster.spawn(kind="tank", team=2)
+        roster.apply(red, tank, "burn", ticks="2s", stacks=2)
+        hit = roster.hit(red, target=blue, amount=500, source_team=None)
+        left = roster.remaining(tank, "burn"), roster.level(tank, "health")
+        return hit, bool(hit), not hit, left, len(roster), WORLD in roster, roster.capacity
+
+    assert "killed=True), True, False, (20, 300), 3, False, 3" in assert_as_in_python(play, *duel())
+
+
+class Side(enum.IntEnum):
+    RED = 1
+
+
+@pytest.mark.parametrize(
+    ("function", "shown"),
+    [
+        (lambda roster, actor: roster.level(actor, "helth"), "Did you mean 'health'"),
+        (lambda roster, actor: roster.drain(actor, "health", 1.0), "not float"),
+        (lambda roster, actor: roster.drain(actor, "health", True), "not bool"),
+        (lambda roster, actor: roster.kill(np.int32(actor)), "ids need 64 bits"),
+        (lambda roster, actor: roster.set_team(np.uint64(actor), Side.RED), "True"),
+        (lambda roster, actor: roster.set_allied(1, 2, 1), "True or False"),
+        (lambda roster, actor: roster.apply(actor, actor, "burn", "soon"), "TypeError"),
+        (lambda roster, actor: roster.apply(actor, actor, "ward"), "amount is missing"),
+        (lambda roster, actor: roster.spawn() + roster.spawn(), "all 3 rows"),
+    ],
+)
+def test_arguments_of_other_types(function, shown):
+    assert shown in assert_as_in_python(function, *duel()[:2])
+
+
+def test_names_that_vary():
+    roster, red, _ = duel()
+    apply = numba.njit(nogil=True)(lambda roster, *given: roster.apply(*given))
+    for effect, time in [("burn", "3s"), ("cafe\u0301", "forever"), ("bun", "1s"), ("burn", "")]:
+        given = red, red, effect, time
+        assert outcome(apply, roster, *given) == outcome(Roster.apply, roster, *given)
+
+
+def test_compiled_code_can_catch_an_error():
+    @numba.njit
+    def spawn_all(roster):
+        for count in range(10):
+            try:
+                roster.spawn()
+            except Exception:
+                return count
+        return -1
+
+    assert spawn_all(Roster(RULES, 4)) == 4
+
+
+def test_a_tick_is_a_sequence_with_pulses_and_endings():
+    def run(roster, red, blue):
+        roster.apply(blue, red, "burn", 2)
+        roster.kill(blue)
+        first, tick = roster.tick(), roster.tick()
+        back = len(tick), tick[-1], [each for each in tick], blue in tick, red in tick  # noqa: C416
+        return back, bool(first), first.pulses, tick.ended, roster.elapsed
+
+    assert "amount=5, killed=False)], [(16777216, 'burn')], 2" in assert_as_in_python(run, *duel())
+
+
+def test_results_cross_to_python_and_back():
+    roster, red, blue = duel()
+    hit = every_call("hit", roster)(roster, red, blue, 30, 0, None)
+    assert hit == Hit(30, 0, 0, False) == numba.njit(lambda hit: hit)(hit)
+    assert type(every_call("tick", roster)(roster)) is Tick
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda roster: roster.snapshot(), "works only in Python"),
+        (lambda roster: roster.kill(), "missing a required argument"),
+        (lambda roster: roster.kill(np.zeros(2)), "must be an integer or a name"),
+    ],
+)
+def test_what_numba_lacks_is_refused_when_compiling(function, message):
+    roster = duel()[0]
+    with refused(roster, TypingError, message):
+        numba.njit(function)(roster)
