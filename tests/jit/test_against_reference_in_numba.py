@@ -6,14 +6,11 @@ import inspect
 import pytest
 from core.roster import test_against_reference as play
 from core.support import pair
-from core.support.heroes import TEXT
 from core.support.lcg import Lcg
-from core.support.random_combat import random_combat_rules
 from fuzz.support.cases import SCALE
 from hypothesis import settings
 from hypothesis.stateful import run_state_machine_as_test
 from jit.support import ONE_BUILD, every_call
-from tomli import loads
 
 from tiptap_actors._numba.calls import CALLS
 
@@ -57,18 +54,19 @@ class PairInNumba(pair.Pair):
             self.roster = roster
 
 
-def narrow_rules():
+def rich_rules(make_rules, bits):
     random = Lcg(1)
     while True:
-        file = random_combat_rules(random.pick)
-        if len(file["effects"]) > 3 and file["kinds"] and "teams" in file and "attackers" in file:
+        file = make_rules(random.pick)
+        has_all = len(file["effects"]) > 3 and file["kinds"] and {"teams", "attackers"} <= {*file}
+        if has_all and file.get("bits", 16) == bits:
             return file
 
 
-@pytest.mark.parametrize(
-    ("machine", "file"), [(play.Combat, narrow_rules()), (play.Rpg, loads(TEXT))], ids=["16", "32"]
-)
-def test_random_play_agrees_with_the_reference(machine, file, monkeypatch):
+@pytest.mark.parametrize(("machine", "bits"), [(play.Combat, 16), (play.Rpg, 32)])
+def test_random_play_agrees_with_the_reference(machine, bits, monkeypatch):
+    file = rich_rules(machine.make_rules, bits)
+
     class UnderFixedRules(machine):
         migrate = None  # each patch would need a compile of its own
 

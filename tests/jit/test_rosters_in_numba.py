@@ -108,7 +108,7 @@ def in_a_generator(roster):
 def under_prange(roster):
     total = 0
     for _ in numba.prange(2):
-        total += len(roster)
+        total += roster.spawn()
     return total
 
 

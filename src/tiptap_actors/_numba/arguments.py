@@ -4,6 +4,7 @@ Compiled code only decides whether an argument will do. If one will not, Python 
 which raises the error that it always would, and changes nothing.
 """
 
+import ctypes
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -88,8 +89,9 @@ class Checker:
     def __init__(
         self, context: Context, builder: Builder, roster: RosterType, value: Value
     ) -> None:
-        self.context, self.builder, self.roster, self.value = context, builder, roster, value
-        self.header = cgutils.create_struct_proxy(roster)(context, builder, value).rows
+        self.context, self.builder, self.roster = context, builder, roster
+        native = cgutils.create_struct_proxy(roster)(context, builder, value)
+        self.header, self.address = native.rows, native.address
         self.refused = builder.append_basic_block("refused")
 
     def require(self, condition: Value) -> None:
@@ -172,7 +174,7 @@ class Checker:
     def refuse(self, name: str, given: Sequence[types.Type], values: Sequence[Value]) -> None:
         """Raises what the call raises in Python. It is a call itself, so that `try` catches it."""
         context, builder, convention = self.context, self.builder, self.context.call_conv
-        pairs = [(self.roster, self.value), *zip(given, values, strict=True)]
+        pairs = [(types.int64, self.address), *zip(given, values, strict=True)]
         kinds = [kind for kind, _ in pairs if not _is_constant(kind)]
         function = cgutils.get_or_insert_function(
             builder.module,
@@ -215,9 +217,14 @@ def _narrow_type(kind: types.Type) -> str:
 
 
 class Refusal(Exception):
-    """Numba makes one of these, back in Python, in order to raise it. That raises the real error."""
+    """Numba makes one of these, back in Python, in order to raise it. That raises the real error.
 
-    def __new__(cls, name: str, narrow: tuple[str, ...], roster: Roster, *given: Any) -> "Refusal":
+    Numba leaks an exception's arguments, so the roster, which the caller still holds, comes as its
+    address.
+    """
+
+    def __new__(cls, name: str, narrow: tuple[str, ...], address: int, *given: Any) -> "Refusal":
+        roster = ctypes.cast(address, ctypes.py_object).value
         arguments = [
             np.dtype(kind).type(value) if kind and value is not None else value
             for kind, value in zip(narrow, given, strict=True)

@@ -51,7 +51,8 @@ def _apply(
     stacks: int,
 ) -> int:
     takes_amount = rows.tables.effects[effect].amount_slot >= 0
-    if not takes_amount if amount >= 0 else rows.tables.needs_amount[effect]:
+    needs_amount = rows.tables.needs_amount[effect]  # type: ignore[attr-defined]  # see `Game`
+    if (amount >= 0 and not takes_amount) or (amount < 0 and needs_amount):
         return REFUSED
     return effects.apply(rows, source, target, effect, ticks, amount, team, stacks)
 

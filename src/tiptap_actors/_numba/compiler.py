@@ -110,7 +110,7 @@ def call(
     """Emits a call of a function that works on the kernel's types."""
     caller = context.active_code_library
     if sig.args and isinstance(sig.args[0], GameType):
-        value_type = types.uint16 if sig.args[0].game.model.bits == 16 else types.int32
+        value_type = sig.args[0].game.value_type
     else:
         value_type = caller.value_type if isinstance(caller, _Unit) else types.int64
     if function is arithmetic.taken:
@@ -197,8 +197,8 @@ lower_builtin(arithmetic.lowest, types.int64)(
 def _declare_kernel() -> None:
     """The compiled build has the plain source beside it, so these imports work on both."""
     names = [f"{_kernel.__name__}.{each.name}" for each in pkgutil.iter_modules(_kernel.__path__)]
-    for owner in (Rows, *map(importlib.import_module, names)):
-        module = getattr(owner, "__module__", owner.__name__)
+    owners = [(Rows.__module__, Rows), *((name, importlib.import_module(name)) for name in names)]
+    for module, owner in owners:
         for value in vars(owner).values():
             is_own = inspect.isfunction(value) and value.__module__ == module
             if is_own and value not in (records.address, arithmetic.lowest):

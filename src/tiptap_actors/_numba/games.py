@@ -9,6 +9,7 @@ import weakref
 from pathlib import Path
 
 import numpy as np
+from numba.core import types
 from xxhash import xxh3_128
 
 from tiptap_actors._kernel.rows import Tables
@@ -20,6 +21,7 @@ _PACKAGE = Path(__file__).parents[1]
 class Game:
     def __init__(self, digest: str, book: Rulebook) -> None:
         self.digest, self.book, self.model = digest, book, book.model
+        self.value_type = types.uint16 if self.model.bits == 16 else types.int32
         self.tables = Tables(book.arrays)  # the uncompiled class, on either build
         needs_amount = np.array([effect.needs_amount() for effect in book.model.effects], bool)
         self.arrays = book.arrays | {"needs_amount": needs_amount}

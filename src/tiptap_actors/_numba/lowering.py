@@ -21,7 +21,7 @@ WORD = ir.IntType(64)
 
 
 class GameType(types.Type):
-    """A type that differs from game to game. Numba pickles it into caches, so it holds only text."""
+    """A type that differs by game. Numba pickles it into caches, so it holds only text."""
 
     def __init__(self, digest: str, *details: str) -> None:
         self.digest = digest

@@ -8,8 +8,6 @@ import inspect
 import operator
 from collections.abc import Sequence
 
-import numpy as np
-from numba import from_dtype
 from numba.core import cgutils, errors, types
 from numba.core.imputils import lower_getattr_generic
 from numba.extending import lower_builtin
@@ -18,7 +16,7 @@ from numba.np.arrayobj import populate_array
 from tiptap_actors._numba import compiler, results, rows
 from tiptap_actors._numba.arguments import REFUSED, Allowed, Checker, check_type
 from tiptap_actors._numba.calls import CALLS, Call
-from tiptap_actors._numba.cells import read_cell
+from tiptap_actors._numba.cells import CellsType, read_cell
 from tiptap_actors._numba.lowering import (
     WORD,
     Builder,
@@ -72,8 +70,7 @@ def _type_call(
 
 def _result_type(call: Call, roster: RosterType) -> types.Type:
     if call.gives == "column":
-        level = from_dtype(np.dtype(roster.rows.fields["levels"].example.format))
-        return types.Array(level, 1, "C", readonly=True)
+        return types.Array(roster.game.value_type, 1, "C", readonly=True)
     if call.gives == "tick":
         return results.TickType(roster.digest)
     return {"int": types.int64, "bool": types.boolean, "hit": results.HIT}[call.gives]
@@ -133,7 +130,7 @@ def _number(
     header = cgutils.create_struct_proxy(roster)(context, builder, value).rows
     found = rows.attribute(context, builder, roster.rows, header, name)
     kind = rows.type_of_attribute(roster.rows, name)
-    return found if kind == types.int64 else read_cell(builder, kind, found, WORD(0))
+    return read_cell(builder, kind, found, WORD(0)) if isinstance(kind, CellsType) else found
 
 
 lower_getattr_generic(RosterType)(_number)

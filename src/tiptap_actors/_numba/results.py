@@ -139,12 +139,17 @@ def _iterate(context: Context, builder: Builder, sig: Signature, values: Sequenc
     return context.get_function("getiter", sig.return_type(_NUMBERS))(builder, [returned])
 
 
-@overload(bool, strict=False)
 @overload(operator.truth, strict=False)
 def _truth(value: Any) -> Any:
     if isinstance(value, HitType):
         return lambda value: value.dealt > 0
     return (lambda value: len(value) > 0) if isinstance(value, TickType) else None
+
+
+@lower_builtin(bool, HitType)
+@lower_builtin(bool, TickType)
+def _bool(context: Context, builder: Builder, sig: Signature, values: Sequence[Value]) -> Value:
+    return context.compile_internal(builder, lambda value: operator.truth(value), sig, values)
 
 
 @overload(operator.not_, strict=False)

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from numba.core import cgutils, errors, types
 from numba.core.imputils import lower_constant
-from numba.extending import NativeValue, box, models, register_model, typeof_impl, unbox
+from numba.extending import NativeValue, models, register_model, typeof_impl, unbox
 
 from tiptap_actors._numba import handles
 from tiptap_actors._numba.lowering import WORD, GameType, Value, call_python
@@ -41,10 +41,10 @@ def _refuse_to_store(*_: object) -> NoReturn:
 class _RosterModel(models.StructModel):
     def __init__(self, manager: object, roster: RosterType) -> None:
         # `memory` is a count of references to the handle, in Numba's form, for columns to share.
-        members = [("rows", roster.rows), ("object", types.voidptr), ("memory", types.voidptr)]
+        members = [("rows", roster.rows), ("address", types.int64), ("memory", types.voidptr)]
         super().__init__(manager, roster, members)
 
-    as_data = from_data = load_from_data_pointer = _refuse_to_store
+    get_data_type = as_data = from_data = _refuse_to_store
 
 
 lower_constant(RosterType)(_refuse_to_store)
@@ -52,15 +52,16 @@ lower_constant(RosterType)(_refuse_to_store)
 
 @typeof_impl.register(Roster)
 def _type_of(roster: Roster, _: object) -> RosterType:
-    return _roster_type(handles.handle_of(roster).game.digest, roster.__class__)
+    kind: type = type(roster)
+    return _roster_type(handles.handle_of(roster).game.digest, kind)
 
 
 @functools.lru_cache(maxsize=256)
-def _roster_type(digest: str, kind: Any) -> RosterType:
+def _roster_type(digest: str, kind: type) -> RosterType:
     own = kind.__mro__[: kind.__mro__.index(Roster)]
     names = {name for each in own for name in vars(each) if name in vars(Roster)}
-    is_call = lambda name: not name.startswith("_") or name in ("__len__", "__contains__")  # noqa: E731
-    return RosterType(digest, *sorted(filter(is_call, names)))
+    calls = [name for name in names if name[0] != "_" or name in ("__len__", "__contains__")]
+    return RosterType(digest, *sorted(calls))
 
 
 def _enter(roster: Roster) -> tuple[handles.Handle, int]:
@@ -77,7 +78,7 @@ def _unbox(roster: RosterType, given: Value, boxer: Any) -> NativeValue:
     with builder.if_then(builder.not_(has_failed), likely=True):
         address = api.long_as_longlong(api.tuple_getitem(entered, 1))
         native.rows = builder.inttoptr(address, WORD.as_pointer())
-        native.object = given
+        native.address = builder.ptrtoint(given, WORD)
         native.memory = api.nrt_meminfo_new_from_pyobject(given, api.tuple_getitem(entered, 0))
         api.decref(entered)
 
@@ -89,10 +90,3 @@ def _unbox(roster: RosterType, given: Value, boxer: Any) -> NativeValue:
         boxer.context.nrt.decref(builder, types.MemInfoPointer(types.voidptr), native.memory)
 
     return NativeValue(native._getvalue(), is_error=has_failed, cleanup=leave)
-
-
-@box(RosterType)
-def _box(roster: RosterType, value: Value, boxer: Any) -> Value:
-    given = cgutils.create_struct_proxy(roster)(boxer.context, boxer.builder, value).object
-    boxer.pyapi.incref(given)
-    return given

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.extending import lower_builtin, models, register_model
@@ -24,8 +25,8 @@ from tiptap_actors._numba.lowering import (
 from tiptap_actors._numba.tables import RecordType, TablesType
 
 # The numbers of `Rows` that follow from the rules alone, and those that follow from the capacity.
-_OF_RULES = ("limit", "factor_room", "digit_room")
-_OF_RULES += ("id_columns", "int_columns", "short_columns", "byte_columns")
+_OF_RULES = {"limit", "factor_room", "digit_room"}
+_OF_RULES |= {"id_columns", "int_columns", "short_columns", "byte_columns"}
 _OF_CAPACITY = "capacity", "groups", "pages"
 LOG_VALUES = CellsType("q")
 
@@ -49,7 +50,7 @@ class _HeaderModel(models.PrimitiveModel):
         super().__init__(manager, owner, WORD.as_pointer())
 
 
-def _word(builder: Builder, header: Value, word: int, holds: object = WORD) -> Value:
+def _word(builder: Builder, header: Value, word: int, holds: ir.Type = WORD) -> Value:
     return builder.bitcast(builder.gep(header, [WORD(word)], inbounds=True), holds.as_pointer())
 
 

@@ -78,7 +78,7 @@ class Storage:
 
     def column(self, resource: int) -> NDArray[Any]:
         """A read-only view of a resource's live levels."""
-        span, levels = self.placement.spans["levels"], self._lent and self._lent()
+        span, levels = self.placement.spans["levels"], self._lent() if self._lent else None
         if levels is None:
             memory = self.live.block.data[span.start : span.stop].toreadonly()
             levels = np.frombuffer(memory, span.code)
