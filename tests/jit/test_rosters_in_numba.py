@@ -128,7 +128,7 @@ def test_a_subclass_works_but_for_what_it_replaces():
 
     roster = Immortal(RULES, 1)
     actor = roster.spawn()
-    assert numba.njit(lambda pair: len(pair[0]) + len(pair[1]))((roster, roster)) == 2
+    assert numba.njit(lambda one, same: len(one) + len(same))(roster, roster) == 2
     with refused(roster, TypingError, "its own kill"):
         numba.njit(lambda roster: roster.kill(actor))(roster)
 

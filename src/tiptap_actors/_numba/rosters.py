@@ -17,7 +17,7 @@ from tiptap_actors._numba.rows import RowsType, load_handle
 from tiptap_actors.roster.roster import Roster
 
 _ONLY_AN_ARGUMENT = (
-    "in Numba a Roster must be an argument; it cannot be a global, be kept in a list, a class or "
+    "in Numba a Roster must be an argument; it cannot be a global, be kept in a container or "
     "a generator, or be shared by the threads of prange"
 )
 
