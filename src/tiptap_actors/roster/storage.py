@@ -14,7 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _arrays, _kernel
 from tiptap_actors._container import Bytes
-from tiptap_actors.roster import column_migrations, schema, snapshots
+from tiptap_actors.roster import column_migrations, lent, schema, snapshots
 from tiptap_actors.roster.columns import Block, Columns, Placement
 from tiptap_actors.roster.renaming import Renamed
 from tiptap_actors.roster.tables import rulebook_of
@@ -82,7 +82,7 @@ class Storage:
         if levels is None:
             memory = self.live.block.data[span.start : span.stop].toreadonly()
             levels = np.frombuffer(memory, span.code)
-            self._lent = weakref.ref(levels)
+            self._lent, lent.bases[id(levels)] = weakref.ref(levels), levels
         return levels[resource * span.length : (resource + 1) * span.length]
 
     def note_edit(self) -> None:

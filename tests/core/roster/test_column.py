@@ -5,6 +5,7 @@ import pytest
 from core.support.games import ARMOR, HEALTH, duel, refused
 
 from tiptap_actors import Roster, Rules
+from tiptap_actors.rollback import State
 
 
 @pytest.mark.parametrize(("bits", "dtype"), [(16, np.uint16), (32, np.int32)])
@@ -36,3 +37,10 @@ def test_a_roster_grows_only_when_no_view_would_be_left_behind():
     del part
     roster.grow(5)
     assert roster.column("health").tolist() == [100, 100, 0, 0, 0]
+
+
+def test_a_state_refuses_a_view_that_a_restore_would_turn_into_a_copy():
+    roster, _, _ = duel()
+    with pytest.raises(TypeError, match="take it where you read it"):
+        State(game={"roster": roster, "health": roster.column("health")[:2]}).snapshot()
+    assert State(game={"roster": roster, "health": roster.column("health").copy()}).snapshot()

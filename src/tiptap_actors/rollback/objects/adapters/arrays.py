@@ -8,6 +8,7 @@ import numpy as np
 
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, blank
 from tiptap_actors.rollback.stored_arrays import Array, DType, pack, stored_as, unpack
+from tiptap_actors.roster.lent import is_column
 
 MAX_DIMENSIONS = 16  # a shape must be short enough to be one token
 
@@ -24,6 +25,8 @@ class ArrayAdapter(Adapter[Array]):
         stored_as(live.dtype)  # so that an array that has no portable bytes is refused
         if live.ndim > MAX_DIMENSIONS:
             raise TypeError(f"an array has more than {MAX_DIMENSIONS} dimensions")
+        if is_column(live):
+            raise TypeError("it is a view from roster.column(), so take it where you read it")
         return live
 
     def items(self, live: Array) -> Sequence[object]:
