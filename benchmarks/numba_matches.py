@@ -60,9 +60,6 @@ class InNumba:
         super().__init__(kinds, ages)
         self.health, self.shield = self.roster.column("health"), self.roster.column("shield")
 
-    def prepare(self, *attacks):
-        return attacks
-
     def step(self, attacks, next_kinds):
         shooters, targets, *rest = attacks
         attacks = shooters.view(np.uintp), targets.view(np.uintp), *rest

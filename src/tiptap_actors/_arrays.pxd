@@ -13,6 +13,9 @@ cdef extern from "<stdbool.h>":
     ctypedef unsigned char flag "bool"
 
 
+cdef extern from "pythread.h":
+    unsigned long thread_id "PyThread_get_thread_ident"() noexcept nogil
+
 # Cython's spelling of PyUnstable_Long_IsCompact and CompactValue, which Python 3.11 lacks.
 cdef extern from *:
     bint __Pyx_PyLong_IsCompact(object)

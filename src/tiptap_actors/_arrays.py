@@ -3,6 +3,7 @@
 import ctypes
 import operator
 import struct
+import threading
 from collections import namedtuple
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
@@ -16,6 +17,10 @@ class Cells(Protocol):
 
     def __getitem__(self, index: int, /) -> int: ...
     def __setitem__(self, index: int, value: Any, /) -> None: ...
+
+
+def thread_id() -> int:
+    return threading.get_ident()
 
 
 def narrowed(value: object) -> int:

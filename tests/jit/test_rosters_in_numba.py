@@ -142,7 +142,8 @@ def test_nogil_frees_the_gil_and_keeps_a_second_thread_out():
 
     (roster, red, _), signals = duel(), np.zeros(2, np.int64)
     level, other = every_call("level", roster), duel()[0]
-    thread = threading.Thread(target=hold, args=(roster, signals))
+    thread, drained = threading.Thread(target=hold, args=(roster, signals)), []
+    drain = threading.Thread(target=lambda: drained.append(roster.drain(red, 0, 30)))
     thread.start()
     try:
         while thread.is_alive() and not signals[0]:
@@ -150,10 +151,14 @@ def test_nogil_frees_the_gil_and_keeps_a_second_thread_out():
         assert level(other, red, 0) == 100
         with pytest.raises(RuntimeError, match="another thread"):
             level(roster, red, 0)
+        drain.start()
+        drain.join(0.1)
+        assert drain.is_alive() and not drained
     finally:
         signals[1] = 1
         thread.join()
-    assert level(roster, red, 0) == 100
+    drain.join()
+    assert drained == [30] and level(roster, red, 0) == 70
 
 
 PROGRAM = """

@@ -28,6 +28,7 @@ cdef class Rows:
     cdef Py_ssize_t capacity, groups, pages, edits, limit, factor_room, digit_room
     cdef bint is_busy
     cdef int gil_keepers
+    cdef unsigned long reserving_thread
 
     cdef i64* elapsed
     cdef i64* next_row

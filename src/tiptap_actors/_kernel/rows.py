@@ -71,7 +71,7 @@ class Rows:
         self.totals = self.tables.totals[0]
         self.limit: int = self.totals.limit
         self.edits = 0  # must rise whenever a column that seldom changes may have
-        self.is_busy, self.gil_keepers = False, 0  # see `threads`
+        self.is_busy, self.gil_keepers, self.reserving_thread = False, 0, 0  # see `threads`
 
         # Working space, which holds nothing from one call to the next
         self.factor_room: int = self.totals.most_factors * FACTOR_FIELDS

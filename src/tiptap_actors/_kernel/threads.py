@@ -8,13 +8,14 @@ The build puts these calls around each function that other modules call; see `jo
 Uncompiled rows are never busy.
 """
 
+from tiptap_actors import _arrays
 from tiptap_actors._kernel.bits import LONG_BATCH, ROWS_PER_ELEMENT
 from tiptap_actors._kernel.rows import Rows
 
 
 def wait_for(rows: Rows) -> None:
     """Other threads may run during this, so read what they could change after it."""
-    if rows.is_busy:
+    if rows.is_busy and rows.reserving_thread != _arrays.thread_id():
         _sleep_on(rows)
 
 
@@ -49,3 +50,18 @@ def begin_tick(rows: Rows) -> bool:
 def end_busy(rows: Rows) -> None:
     rows.is_busy = False
     rows.lock.release()
+
+
+def begin_reserved(rows: Rows) -> bool:
+    """Makes the rows busy for Numba, if no thread keeps the GIL. This thread's calls still pass."""
+    if not begin_batch(rows, LONG_BATCH):
+        return False
+    rows.reserving_thread = _arrays.thread_id()
+    rows.gil_keepers += 1  # or a batch of this thread's would wait for the lock
+    return True
+
+
+def end_reserved(rows: Rows) -> None:
+    rows.gil_keepers -= 1
+    rows.reserving_thread = 0
+    end_busy(rows)

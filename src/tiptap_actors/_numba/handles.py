@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tiptap_actors import COMPILED
 from tiptap_actors._kernel.buffers import Log
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba import games
@@ -66,20 +67,24 @@ class Handle:
         for at, value in enumerate(self._words(log), word):
             self.header[at] = value
 
-    def enter(self) -> int:
+    def enter(self, roster: Roster) -> int:
         """Begins a call of compiled code, and gives the header's address."""
         thread = get_ident()
         if self._uses and self._thread != thread:  # the two would share the working space
             raise RuntimeError("another thread is using this roster; give each thread its own")
         self._thread = thread
         self._uses += 1
+        if COMPILED and self._uses == 1:
+            storage_of(roster).reserve()
         return self.address
 
     def leave(self, roster: Roster) -> None:
-        self._uses -= 1
         if self.header[self._edits_word]:
             self.header[self._edits_word] = 0
             storage_of(roster).note_edit()
+        if COMPILED and self._uses == 1:
+            storage_of(roster).release()
+        self._uses -= 1
 
 
 def handle_of(roster: Roster) -> Handle:

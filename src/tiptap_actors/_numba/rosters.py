@@ -66,7 +66,7 @@ def _roster_type(digest: str, kind: type) -> RosterType:
 
 def _enter(roster: Roster) -> tuple[handles.Handle, int]:
     handle = handles.handle_of(roster)
-    return handle, handle.enter()
+    return handle, handle.enter(roster)
 
 
 @unbox(RosterType)

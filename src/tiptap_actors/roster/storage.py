@@ -5,6 +5,7 @@ are idle, and then runs no Python code and keeps the GIL.
 """
 
 import gc
+import time
 import weakref
 from typing import Any
 
@@ -84,6 +85,14 @@ class Storage:
             levels = np.frombuffer(memory, span.code)
             self._lent, lent.bases[id(levels)] = weakref.ref(levels), levels
         return levels[resource * span.length : (resource + 1) * span.length]
+
+    def reserve(self) -> None:
+        """Until `release`, other threads' calls wait. Only the compiled build has the lock."""
+        while not _kernel.begin_reserved(self.rows):
+            time.sleep(0)
+
+    def release(self) -> None:
+        _kernel.end_reserved(self.rows)
 
     def note_edit(self) -> None:
         """For code that changes the block through rows of its own, as Numba's does."""
