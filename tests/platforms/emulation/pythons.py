@@ -41,7 +41,9 @@ def _wine_variables(path):
     return {
         "WINEDEBUG": "-all",
         # Microsoft's own C library comes with Python, and its `sin` is the one that players have.
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b",
+        # With no display, a desktop that fails to start may start another without end.
+        "WINEDLLOVERRIDES": "mscoree,mshtml,explorer.exe,winedbg.exe,winemenubuilder.exe="
+        ";ucrtbase=n,b",
         "WINELOADER": path / "usr/lib/wine/wine",
         "WINEPREFIX": path / "prefix",
         "WINESERVER": path / "usr/lib/wine/wineserver",
