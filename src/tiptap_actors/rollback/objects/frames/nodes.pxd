@@ -22,7 +22,7 @@ cdef bint _has_entries(
     dict entries, list values, Py_ssize_t at, Py_ssize_t end, bint with_values
 ) except -1
 @cython.locals(node=Node)
-cdef inline bint is_saved_as(_arrays.Borrowed live, list values, Py_ssize_t at) except -1
+cdef bint is_saved_as(_arrays.Borrowed live, list values, Py_ssize_t at) except -1
 @cython.locals(entries=tuple)
 cpdef with_one_nan(atom)
 cpdef dict attributes_of(live)
