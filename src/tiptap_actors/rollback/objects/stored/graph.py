@@ -12,7 +12,7 @@ from tiptap_actors.rollback import stored_arrays
 from tiptap_actors.rollback.objects.adapters.base import paired
 from tiptap_actors.rollback.objects.frames.paths import extended
 from tiptap_actors.rollback.objects.stored import reader
-from tiptap_actors.rollback.objects.stored.entries import Index, Ref, Token
+from tiptap_actors.rollback.objects.stored.entries import Entry, Index, Ref, Token
 from tiptap_actors.rollback.records import MARKS, Fields, Record, as_field
 
 TOO_LITTLE_MEMORY = "there is too little memory to open the snapshot"
@@ -40,12 +40,15 @@ class Graph:
             self._read(fields)
             if may_be_hashed:
                 reader.check_keys(self.entries, self.first_value)
+            return
         except SnapshotError:
             raise
         except MemoryError:
-            raise SnapshotError(TOO_LITTLE_MEMORY) from None
+            self.entries: list[Entry] = []
         except _DAMAGE as error:
             raise SnapshotError(f"the objects are damaged: {printable(str(error)[:200])}") from None
+        # Not in the handler, whose traceback holds all that was read. An error needs memory too.
+        raise SnapshotError(TOO_LITTLE_MEMORY)
 
     def _read(self, fields: Fields) -> None:
         if list(fields) not in (_FIELDS, [*_FIELDS, MARKS]):
