@@ -4,6 +4,7 @@ Each format counts its own versions from 1. Its writer uses the oldest version t
 content, so that equal content keeps its bytes, and its reader opens them all.
 """
 
+import io
 import struct
 from typing import Any, TypeAlias, TypeVar
 
@@ -43,11 +44,11 @@ def seal(magic: bytes, version: int, header: object, *body: Any) -> bytes:
     text = msgspec.json.encode(header)
     text += b" " * (-len(text) % 8)  # so that the body is aligned
     _check_header_size(len(text))
-    pieces = [_PREFIX.pack(magic, version, len(text)), text, *body]
-    checksum = xxhash.xxh3_64()
-    for piece in pieces:
-        checksum.update(piece)
-    return b"".join([*pieces, checksum.intdigest().to_bytes(8, "little")])
+    data = io.BytesIO()
+    data.writelines([_PREFIX.pack(magic, version, len(text)), text, *body])
+    # Of the copy, since another thread may change the body meanwhile.
+    data.write(xxhash.xxh3_64_intdigest(data.getbuffer()).to_bytes(8, "little"))
+    return data.getvalue()
 
 
 def check_magic(start: bytes, *magics: bytes) -> None:

@@ -522,7 +522,11 @@ class Roster:
     def _clone(self) -> Self:
         copied = type(self).__new__(type(self))
         Roster.__init__(copied, self._rules, self._rows.capacity)
-        storage_of(copied).load(self._row_storage.live)
+        _kernel.keep_gil(self._rows, 1)  # `load` waits only for the rows that it writes
+        try:
+            storage_of(copied).load(self._row_storage.live)
+        finally:
+            _kernel.keep_gil(self._rows, -1)
         return copied
 
     def __reduce__(self) -> tuple[Any, ...]:

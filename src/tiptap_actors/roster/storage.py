@@ -157,8 +157,11 @@ class Storage:
 
     def write(self, copy: Copy) -> bytes:
         """The copy as a snapshot."""
-        _kernel.wait_for(self.rows)
-        return snapshots.write(self.placement, copy.body(self.placement))
+        _kernel.keep_gil(self.rows, 1)
+        try:
+            return snapshots.write(self.placement, copy.body(self.placement))
+        finally:
+            _kernel.keep_gil(self.rows, -1)
 
     def parse(self, data: Bytes, migrate: bool, renamed: Renamed) -> Copy:
         """A snapshot as a copy, or SnapshotError."""
