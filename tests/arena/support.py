@@ -15,7 +15,7 @@ from tiptap_actors.examples.arena2d.world import World
 
 RULES = Rules.load(RULE_FILE)
 FUZZ = int(os.environ.get("TIPTAP_ACTORS_FUZZ", 1))
-PATIENCE_SECONDS = 120  # only a hang reaches it
+PATIENCE_SECONDS = 900  # enough for the uncompiled demo under emulation
 
 
 def new_world(rules=RULES, **settings):
