@@ -2,7 +2,7 @@
 
 import sys
 
-from tiptap_actors import _kernel
+from tiptap_actors._compiled import COMPILED
 from tiptap_actors.counters import (
     MAX_RESOURCES,
     SLOT_HEALTH,
@@ -27,9 +27,6 @@ from tiptap_actors.rules.rules import Rules
 if sys.byteorder != "little":
     # Snapshots and checksums are the roster's memory as it stands.
     raise ImportError("tiptap-actors needs a little-endian processor")
-
-COMPILED: bool = hasattr(_kernel, "__pyx_capi__")
-"""Whether the compiled build is in use. Results and errors are the same either way."""
 
 __all__ = [
     "COMPILED",

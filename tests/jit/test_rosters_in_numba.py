@@ -19,6 +19,7 @@ from numba.core.errors import NumbaError, TypingError
 import tiptap_actors
 from tiptap_actors import Roster, Rules
 from tiptap_actors.rollback import State, Timeline
+from tiptap_actors.roster.roster import storage_of
 
 pytestmark = ONE_BUILD
 GLOBAL = Roster(RULES, 1)
@@ -51,6 +52,37 @@ def test_a_timeline_takes_back_what_numba_did(fails):
     timeline.add_input(0, 0, 1)
     timeline.settle()
     assert roster.snapshot() == before
+
+
+class Callback:
+    """Python that runs in the middle of a compiled function."""
+
+    run = None
+
+
+@numba.njit
+def call_back(roster, actor):
+    roster.set_team(actor, 9)
+    with numba.objmode():
+        Callback.run()
+    return roster.team(actor)
+
+
+def test_python_can_roll_a_roster_back_in_the_middle_of_a_call(monkeypatch):
+    roster, red, _ = duel()
+    storage = storage_of(roster)
+    saved = storage.save(None)
+    monkeypatch.setattr(Callback, "run", lambda: storage.load(saved))
+    assert call_back(roster, red) == 1
+
+
+def test_a_roster_cannot_grow_in_the_middle_of_a_call(monkeypatch):
+    roster, red, _ = duel()
+    monkeypatch.setattr(Callback, "run", lambda: roster.grow(9))
+    with pytest.raises(RuntimeError, match="cannot grow while a Numba function"):
+        call_back(roster, red)
+    roster.grow(9)
+    assert (roster.capacity, roster.team(red)) == (9, 9)
 
 
 def test_equal_rules_share_a_compile_at_any_capacity():

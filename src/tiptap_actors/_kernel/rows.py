@@ -138,6 +138,10 @@ class Rows:
         self.short_columns: int = spans["short_cells"].slots
         self.byte_columns: int = spans["byte_cells"].slots
 
+    def must_wait(self) -> bool:
+        """Whether another thread has made the rows busy."""
+        return self.is_busy and self.reserving_thread != _arrays.thread_id()
+
     def cell(self, slot: int, row: int) -> int:
         return slot * self.capacity + row
 

@@ -15,7 +15,7 @@ from tiptap_actors._kernel.rows import Rows
 
 def wait_for(rows: Rows) -> None:
     """Other threads may run during this, so read what they could change after it."""
-    if rows.is_busy and rows.reserving_thread != _arrays.thread_id():
+    if rows.must_wait():
         _sleep_on(rows)
 
 

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiptap_actors import COMPILED
 from tiptap_actors._kernel.buffers import Log
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba import games
@@ -74,16 +73,14 @@ class Handle:
             raise RuntimeError("another thread is using this roster; give each thread its own")
         self._thread = thread
         self._uses += 1
-        if COMPILED and self._uses == 1:
-            storage_of(roster).reserve()
+        if self._uses == 1:
+            storage_of(roster).enter_numba()
         return self.address
 
     def leave(self, roster: Roster) -> None:
-        if self.header[self._edits_word]:
-            self.header[self._edits_word] = 0
-            storage_of(roster).note_edit()
-        if COMPILED and self._uses == 1:
-            storage_of(roster).release()
+        if self._uses == 1:
+            edits, self.header[self._edits_word] = self.header[self._edits_word], 0
+            storage_of(roster).leave_numba(edits != 0)
         self._uses -= 1
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _arrays, _kernel
+from tiptap_actors._compiled import COMPILED
 from tiptap_actors.roster.hit import Hit
 
 _arrays.import_numpy()
@@ -17,7 +18,7 @@ _Hit, _NOTHING = Hit, Hit(0, 0, 0, False)
 # All rosters share these, and only compiled code can use both with no other thread in between.
 _recent_outcomes = [0 for _ in range(_kernel.RECENT_HITS)]
 _recent: list[Hit] = [_NOTHING] * _kernel.RECENT_HITS
-_IS_COMPILED = hasattr(_kernel, "__pyx_capi__")
+_IS_COMPILED = COMPILED  # as a C variable
 
 
 def hit_of(outcome: int, high: int) -> Hit:

@@ -131,13 +131,10 @@ class Roster:
             _within(_ABSENCES, away, "away"),
         )
         character = characters.opened(data, self._row_storage.book, side, renamed, ticks)
-        _kernel.keep_gil(self._rows, 1)  # no loop may be under way while the cells are written
-        try:
+        with storage.Idle(self._rows):  # no loop may be under way while the cells are written
             actor = Roster.spawn(self, character.team, character.kind)
             characters.write(character, self._row_storage.views(), actor)
             _kernel.derive_row(self._rows, _kernel.row_named(self._rows, actor))
-        finally:
-            _kernel.keep_gil(self._rows, -1)
         return actor
 
     def grow(self, capacity: SupportsIndex) -> None:
@@ -522,11 +519,8 @@ class Roster:
     def _clone(self) -> Self:
         copied = type(self).__new__(type(self))
         Roster.__init__(copied, self._rules, self._rows.capacity)
-        _kernel.keep_gil(self._rows, 1)  # `load` waits only for the rows that it writes
-        try:
+        with storage.Idle(self._rows):  # `load` waits only for the rows that it writes
             storage_of(copied).load(self._row_storage.live)
-        finally:
-            _kernel.keep_gil(self._rows, -1)
         return copied
 
     def __reduce__(self) -> tuple[Any, ...]:

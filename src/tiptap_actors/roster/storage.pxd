@@ -19,6 +19,12 @@ cdef class Copy:
 
 @cython.final
 @cython.auto_pickle(False)
+cdef class Idle:
+    cdef _kernel.Rows rows
+
+
+@cython.final
+@cython.auto_pickle(False)
 cdef class Storage:
     cdef readonly object book, placement, fingerprint
     cdef readonly Copy live
@@ -26,6 +32,7 @@ cdef class Storage:
     cdef dict _views
     cdef object _lent
     cdef public object numba_handle
+    cdef bint _is_in_numba
 
     cpdef dict views(self)
     @cython.locals(live=Copy, saved=Copy)

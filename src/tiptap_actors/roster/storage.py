@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _arrays, _kernel
+from tiptap_actors._compiled import COMPILED
 from tiptap_actors._container import Bytes
 from tiptap_actors.roster import column_migrations, lent, schema, snapshots
 from tiptap_actors.roster.columns import Block, Columns, Placement
@@ -55,6 +56,19 @@ class Copy:
         return Copy, (self.block,)
 
 
+class Idle:
+    """Inside `with Idle(rows)`, no other thread begins a call on the rows that releases the GIL."""
+
+    def __init__(self, rows: _kernel.Rows) -> None:
+        self.rows = rows
+
+    def __enter__(self) -> None:
+        _kernel.keep_gil(self.rows, 1)
+
+    def __exit__(self, *_: object) -> None:
+        _kernel.keep_gil(self.rows, -1)
+
+
 class Storage:
     def __init__(self, rules: Rules, capacity: int) -> None:
         self.book = rulebook_of(rules)
@@ -70,6 +84,7 @@ class Storage:
         self._views: dict[str, Any] | None = None
         self._lent: weakref.ref[NDArray[Any]] | None = None  # the base of every view of `column`
         self.numba_handle: Any = None
+        self._is_in_numba = False  # whose edits are counted only at the end
 
     def views(self) -> dict[str, Any]:
         """The live columns, for reading and writing single cells."""
@@ -86,17 +101,18 @@ class Storage:
             self._lent, lent.bases[id(levels)] = weakref.ref(levels), levels
         return levels[resource * span.length : (resource + 1) * span.length]
 
-    def reserve(self) -> None:
-        """Until `release`, other threads' calls wait. Only the compiled build has the lock."""
-        while not _kernel.begin_reserved(self.rows):
+    def enter_numba(self) -> None:
+        """Until `leave_numba`, other threads' calls wait. Only the compiled build has the lock."""
+        while COMPILED and not _kernel.begin_reserved(self.rows):
             time.sleep(0)
+        self._is_in_numba = True
 
-    def release(self) -> None:
-        _kernel.end_reserved(self.rows)
-
-    def note_edit(self) -> None:
-        """For code that changes the block through rows of its own, as Numba's does."""
-        self.rows.edits += 1
+    def leave_numba(self, has_edited: bool) -> None:
+        """Numba's code changes the block through rows of its own, which count their own edits."""
+        self.rows.edits += has_edited
+        self._is_in_numba = False
+        if COMPILED:
+            _kernel.end_reserved(self.rows)
 
     def grow(self, capacity: int) -> None:
         """Moves to a larger block. Copies of the old one can no longer be loaded."""
@@ -109,8 +125,9 @@ class Storage:
                 )
         placement = schema.placed(self.book.layout(capacity), self.book.varying)
         live = Copy(np.zeros(placement.block_size, np.uint8))
-        _kernel.keep_gil(self.rows, 1)
-        try:
+        with Idle(self.rows):
+            if self._is_in_numba:  # which would go on with the old block
+                raise RuntimeError("a roster cannot grow while a Numba function is using it")
             before, saved = self.placement, self.save(None)
             old, new = Columns(before, saved.block.data), Columns(placement, live.block.data)
             for name in placement.slot_numbers:  # every column, saved or derived
@@ -119,8 +136,6 @@ class Storage:
                 self.rows.move_to(live.block, placement.spans)
                 self.placement, self.live, self._views = placement, live, None
                 self.numba_handle = None
-        finally:
-            _kernel.keep_gil(self.rows, -1)
 
     def new_copies(self, count: int) -> list[Copy]:
         """Room for so many saves. The memory is committed as each is first used."""
@@ -157,11 +172,8 @@ class Storage:
 
     def write(self, copy: Copy) -> bytes:
         """The copy as a snapshot."""
-        _kernel.keep_gil(self.rows, 1)
-        try:
+        with Idle(self.rows):
             return snapshots.write(self.placement, copy.body(self.placement))
-        finally:
-            _kernel.keep_gil(self.rows, -1)
 
     def parse(self, data: Bytes, migrate: bool, renamed: Renamed) -> Copy:
         """A snapshot as a copy, or SnapshotError."""
@@ -171,14 +183,14 @@ class Storage:
         return _arrays.size(copy.block) != _arrays.size(self.live.block)
 
     def _differs_only_where_hot(self, copy: Copy) -> bool:
-        return copy.source is self.rows and copy.edits == self.rows.edits
+        return copy.source is self.rows and copy.edits == self.rows.edits and not self._is_in_numba
 
     def _transfer(self, copy: Copy, loads: bool) -> bool:
         """Copies one way or the other. Returns whether the columns that change often sufficed."""
         only_hot = self._differs_only_where_hot(copy)
         ours = self.live.hot(self.placement) if only_hot else self.live.whole
         theirs = copy.hot(self.placement) if only_hot else copy.whole
-        if self.rows.is_busy:
+        if self.rows.must_wait():
             _kernel.wait_for(self.rows)
             return self._transfer(copy, loads)  # afresh, since anything may have changed
         into, out_of = (ours, theirs) if loads else (theirs, ours)

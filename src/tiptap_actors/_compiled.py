@@ -1,0 +1,6 @@
+"""This module says which build is installed."""
+
+from tiptap_actors import _kernel
+
+COMPILED: bool = hasattr(_kernel, "__pyx_capi__")
+"""Whether the compiled build is in use. Results and errors are the same either way."""
