@@ -56,8 +56,8 @@ class InRoster:
         self.teams = np.repeat([[1, 2]], SIDE, axis=1)
         self.ids = self.batch.spawn(kinds.size, np.resize(self.teams, kinds.size), kinds.ravel())
         self.seats = self.ids.reshape(-1, SEATS)
-        self.health, self.shield, self.timer = np.empty((3, kinds.size), np.int32)
-        self.read()
+        self.health, self.shield = self.roster.column("health"), self.roster.column("shield")
+        self.ready = self.health > 0
 
     def step(self, attacks, next_kinds):
         batch = self.batch
@@ -66,15 +66,10 @@ class InRoster:
         batch.hit(sources, self.ids.take(targets), amounts)
         self.begin_cooldowns(sources, kinds)
         batch.tick()
-        over = finished(batch.is_alive(EVERY_ROW), self.ages)
+        over = finished(self.health > 0, self.ages)
         batch.reset(self.seats[over], self.teams, next_kinds[over])
-        self.read()
-        return over
-
-    def read(self):
-        self.batch.level(EVERY_ROW, "health", out=self.health)
-        self.batch.level(EVERY_ROW, "shield", out=self.shield)
         self.ready = self.cooled_down() & (self.health > 0)
+        return over
 
 
 class ByEffect(InRoster):
@@ -86,7 +81,7 @@ class ByEffect(InRoster):
         self.batch.apply(shooters, shooters, "cooldown", self.ticks[kinds])
 
     def cooled_down(self):
-        return self.batch.remaining(EVERY_ROW, "cooldown", out=self.timer) == 0
+        return self.batch.remaining(EVERY_ROW, "cooldown") == 0
 
 
 class ByResource(InRoster):
@@ -100,7 +95,7 @@ class ByResource(InRoster):
         self.batch.spend(shooters, "charge", FULL_CHARGE)
 
     def cooled_down(self):
-        return self.batch.level(EVERY_ROW, "charge", out=self.timer) == FULL_CHARGE
+        return self.roster.column("charge") == FULL_CHARGE
 
 
 class Players:

@@ -54,11 +54,7 @@ def _step_by_effect(roster, ids, ages, ready, shooters, targets, amounts, kinds,
 
 
 class InNumba:
-    """Takes the place of a roster's batches. Like its rivals, it is read without copying."""
-
-    def __init__(self, kinds, ages):
-        super().__init__(kinds, ages)
-        self.health, self.shield = self.roster.column("health"), self.roster.column("shield")
+    """Takes the place of a roster's batches."""
 
     def step(self, attacks, next_kinds):
         shooters, targets, *rest = attacks

@@ -27,6 +27,7 @@ from tiptap_actors._kernel.teams import *
 from tiptap_actors._kernel.effect_sets import *
 from tiptap_actors._kernel.instances import *
 from tiptap_actors._kernel.stats import *
+from tiptap_actors._kernel.drift import *
 from tiptap_actors._kernel.maximums import *
 from tiptap_actors._kernel.holders import *
 from tiptap_actors._kernel.attackers import *
@@ -39,7 +40,6 @@ from tiptap_actors._kernel.outcomes import *
 from tiptap_actors._kernel.hits import *
 from tiptap_actors._kernel.effects import *
 from tiptap_actors._kernel.pulses import *
-from tiptap_actors._kernel.drift import *
 from tiptap_actors._kernel.ticks import *
 from tiptap_actors._kernel.copies import *
 from tiptap_actors._kernel.batches import *

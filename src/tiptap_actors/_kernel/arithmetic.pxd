@@ -1,4 +1,4 @@
-cdef int _BIT_NUMBERS[BIT_HASH]
+cdef int _BIT_NUMBERS[WORD_BITS]
 
 cdef Value taken(Value level, Value amount) noexcept
 cdef Value excess(Value level, Value limit) noexcept
@@ -19,4 +19,6 @@ cdef inline i64 mean_towards(i64 new, i64 new_weight, i64 old, i64 old_weight) n
 @cython.locals(one=u64)
 cdef inline u64 bit(i64 number) noexcept
 cdef inline i64 lowest(u64 members) noexcept
+@cython.locals(factor=u64)
+cdef inline u64 _bit_hash(u64 one_bit) noexcept
 cdef inline u64 without_lowest(u64 members) noexcept

@@ -3,7 +3,7 @@
 Results stop at their limits and never wrap round, and each rounding is explicit.
 """
 
-from tiptap_actors._kernel.bits import BIT_HASH, FRACTION_BITS, TEAM_NONE, WORD_BITS
+from tiptap_actors._kernel.bits import FRACTION_BITS, TEAM_NONE, WORD_BITS, WORD_SHIFT
 
 
 def taken(level: int, amount: int) -> int:
@@ -27,7 +27,7 @@ def affordable(level: int, amount: int) -> bool:
 
 def emptied(level: int, loss: int) -> bool:
     """Whether this loss is the one that kills. An empty level cannot be emptied again."""
-    return (loss == level) & (loss != 0)
+    return (loss == level) & (level != 0)
 
 
 def friendly(a: int, b: int) -> bool:
@@ -77,17 +77,23 @@ def bit(number: int) -> int:
 
 
 def lowest(members: int) -> int:
-    return _BIT_NUMBERS[(members & -members) % BIT_HASH]
+    return _BIT_NUMBERS[_bit_hash(members & -members)]
 
 
 def without_lowest(members: int) -> int:
     return members & (members - 1)
 
 
+def _bit_hash(one_bit: int) -> int:
+    """Each bit gives another number below 64, as the factor is a de Bruijn sequence."""
+    factor = 0x03F79D71B4CB0A89
+    return (one_bit * factor >> (WORD_BITS - WORD_SHIFT)) & (WORD_BITS - 1)
+
+
 def _bit_numbers() -> tuple[int, ...]:
-    numbers = [0] * BIT_HASH
+    numbers = [0] * WORD_BITS
     for number in range(WORD_BITS):
-        numbers[bit(number) % BIT_HASH] = number
+        numbers[_bit_hash(bit(number))] = number
     return tuple(numbers)
 
 

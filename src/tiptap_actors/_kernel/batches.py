@@ -8,7 +8,16 @@ from tiptap_actors._kernel.bits import GROUP_ROWS, INDEX_MASK, NONE, TEAM_MASK
 from tiptap_actors._kernel.buffers import Argument
 from tiptap_actors._kernel.effects import apply, remove, remove_whole
 from tiptap_actors._kernel.ids import is_spawned_at
-from tiptap_actors._kernel.levels import drain, kill, refill, set_level, spend
+from tiptap_actors._kernel.levels import (
+    drain,
+    drain_by_rule,
+    is_plain_use,
+    kill,
+    refill,
+    set_level,
+    spend,
+    spend_by_rule,
+)
 from tiptap_actors._kernel.lives import begin_respawn, protect, revive, unprotect
 from tiptap_actors._kernel.maximums import set_kind, set_maximum
 from tiptap_actors._kernel.rows import Rows
@@ -114,6 +123,10 @@ def reset_each(
 def drain_each(
     rows: Rows, count: int, actors: Argument, resource: int, amounts: Argument, out: Cells
 ) -> None:
+    if is_plain_use(rows, resource):
+        for i in range(count):
+            out[i] = drain_by_rule(rows, actors.at(i), resource, True, amounts.at(i) & rows.limit)
+        return
     for i in range(count):
         out[i] = drain(rows, actors.at(i), resource, amounts.at(i) & rows.limit)
 
@@ -121,6 +134,10 @@ def drain_each(
 def spend_each(
     rows: Rows, count: int, actors: Argument, resource: int, amounts: Argument, out: Cells
 ) -> None:
+    if is_plain_use(rows, resource):
+        for i in range(count):
+            out[i] = spend_by_rule(rows, actors.at(i), resource, True, amounts.at(i) & rows.limit)
+        return
     for i in range(count):
         out[i] = spend(rows, actors.at(i), resource, amounts.at(i) & rows.limit)
 

@@ -69,13 +69,13 @@ DIGIT_BITS = 24  # of a product too long for that
 SPARE_DIGITS = 4  # besides one for each factor: the amount, and a long factor, need them
 DIGIT_MASK = (1 << DIGIT_BITS) - 1
 SATURATED_BITS = 40  # a hundredth of a number this long is past the limits of any stat
-BIT_HASH = 67  # each of a word's bits leaves another remainder
 
 ENEMY, ALLY, SELF, RELATIONS = range(4)
 BLOCKED = 0  # the plan of a hit on a stale id
 FIRST_OPEN_PLAN = 4  # the plans below it are those of blocked relations
 NO_EFFECTS = 0  # the empty set
 REGEN, DECAY, DIRECTIONS = range(3)
+PACE_PERIOD, PACE_AMOUNT, PACE_NUMERATOR, PACE_DENOMINATOR = range(4)  # its columns
 REFRESH, EXTEND, RESTART, IGNORE = range(4)
 PULSE_HIT, PULSE_REFILL, PULSE_DRAIN, PULSE_REPORT = range(4)
 NO_FILL, FILL_UP, FILL_SHARE = range(3)

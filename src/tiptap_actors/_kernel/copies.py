@@ -10,7 +10,7 @@ from tiptap_actors._kernel.attackers import tidy_attackers
 from tiptap_actors._kernel.bits import GROUP_ROWS, WORLD
 from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import id_at, is_spawned_at
-from tiptap_actors._kernel.maximums import update_maximums
+from tiptap_actors._kernel.maximums import follow_kind
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.spawning import count_rows, unindex_effects
 from tiptap_actors._kernel.teams import put_on_team, team_at
@@ -75,7 +75,7 @@ def put_rows(rows: Rows, group: Cells, count: int, numbers: Cells, is_same_roste
 
 
 def derive(rows: Rows) -> None:
-    """Fills in the counts of rows, the indexes of effects and the maximums, which start blank."""
+    """Fills in the derived columns, which start blank."""
     for group in range(rows.groups):
         start, stop = group * GROUP_ROWS, min(group * GROUP_ROWS + GROUP_ROWS, rows.capacity)
         count = 0
@@ -87,7 +87,7 @@ def derive(rows: Rows) -> None:
 
 
 def derive_row(rows: Rows, row: int) -> None:
-    """Indexes the effects of a row that has none indexed, and works out its maximums."""
+    """Indexes the effects of a row that has none indexed, and works out its maximums and paces."""
     _derive_rows(rows, row, row + 1)
 
 
@@ -97,6 +97,7 @@ def _derive_rows(rows: Rows, start: int, stop: int) -> None:
         for row in range(start, stop):
             if rows.effect_ticks[first + row] != 0:
                 index_effect(rows, row, effect, 1)
-    for row in range(start, stop if rows.totals.has_varying_maximums else start):
+    has_columns = rows.totals.has_varying_maximums | rows.totals.paces
+    for row in range(start, stop if has_columns else start):
         if is_spawned_at(rows, row):
-            update_maximums(rows, row)
+            follow_kind(rows, row)

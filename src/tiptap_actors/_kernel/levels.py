@@ -36,27 +36,42 @@ def kill(rows: Rows, actor: int) -> bool:
     return set_level(rows, actor, LIFE, 0)
 
 
+def is_plain_use(rows: Rows, resource: int) -> bool:
+    """Whether a drain or a spend only lowers the level. A loop of those makes no calls."""
+    return resource != LIFE and not rows.tables.resources[resource].reacts_to_use
+
+
 def drain(rows: Rows, actor: int, resource: int, amount: int) -> int:
+    return drain_by_rule(rows, actor, resource, False, amount)
+
+
+def drain_by_rule(rows: Rows, actor: int, resource: int, plain: bool, amount: int) -> int:
     rule, row = rows.tables.resources[resource], find(rows, actor)
     if row < 0:
         return 0
-    return _use(rows, row, resource, rule, amount * can_change(rows, row, rule))
+    return _use(rows, row, resource, rule, plain, amount * can_change(rows, row, rule))
 
 
 def spend(rows: Rows, actor: int, resource: int, amount: int) -> bool:
+    return spend_by_rule(rows, actor, resource, False, amount)
+
+
+def spend_by_rule(rows: Rows, actor: int, resource: int, plain: bool, amount: int) -> bool:
     rule, row = rows.tables.resources[resource], find(rows, actor)
     if row < 0:
         return False
     paid = affordable(rows.levels[rows.cell(resource, row)], amount) & can_change(rows, row, rule)
-    _use(rows, row, resource, rule, amount * paid)
+    _use(rows, row, resource, rule, plain, amount * paid)
     return paid
 
 
-def _use(rows: Rows, row: int, resource: int, rule: ResourceRule, amount: int) -> int:
+def _use(rows: Rows, row: int, resource: int, rule: ResourceRule, plain: bool, amount: int) -> int:
     cell = rows.cell(resource, row)
     level = rows.levels[cell]
     loss = taken(level, amount)
     rows.levels[cell] = level - loss
+    if plain:
+        return loss
     if resource == LIFE and emptied(level, loss):
         die(rows, row)
     if rule.reacts_to_use and loss != 0:

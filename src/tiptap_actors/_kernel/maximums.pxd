@@ -5,7 +5,7 @@ cdef inline i64 base_maximum_at(Rows rows, i64 row, i64 resource) noexcept
 cdef i64 _all_bonuses(Rows rows, i64 row, i64 resource) noexcept
 @cython.locals(maximum=i64)
 cdef inline void update_maximum(Rows rows, i64 row, i64 resource) noexcept
-cdef inline void update_maximums(Rows rows, i64 row) noexcept
+cdef inline void follow_kind(Rows rows, i64 row) noexcept
 cdef inline i64 bonus_of(Rows rows, i64 row, i64 effect, i64 resource) noexcept
 cdef inline bint can_change(Rows rows, i64 row, ResourceRule rule) noexcept
 @cython.locals(level=i64, after=i64)

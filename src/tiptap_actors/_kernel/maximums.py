@@ -10,6 +10,7 @@ as the level has nowhere to go.
 
 from tiptap_actors._kernel.arithmetic import excess, percent_of, taken
 from tiptap_actors._kernel.bits import DECAY, DIRECTIONS, FILL_SHARE, FILL_UP, LIFE, REGEN
+from tiptap_actors._kernel.drift import update_paces
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find
 from tiptap_actors._kernel.instances import instance_amount, stacks_at
@@ -54,7 +55,9 @@ def _all_bonuses(rows: Rows, row: int, resource: int) -> int:
     return total
 
 
-def update_maximums(rows: Rows, row: int) -> None:
+def follow_kind(rows: Rows, row: int) -> None:
+    """Fills in the columns that follow from a row's kind: its maximums and its paces."""
+    update_paces(rows, row)
     if rows.totals.has_varying_maximums:
         for resource in range(rows.totals.resources):
             update_maximum(rows, row, resource)
@@ -128,6 +131,6 @@ def set_kind(rows: Rows, actor: int, kind: int) -> bool:
     if row >= 0:
         rows.put_kind(row, kind)
         rows.edits += 1
-        update_maximums(rows, row)
+        follow_kind(rows, row)
         clear_carries(rows, row)
     return row >= 0

@@ -27,6 +27,7 @@ class Totals(NamedTuple):
     most_factors: int  # in one product
     delays: int
     carries: int
+    paces: int
     attackers: int
     attacker_ticks: int
     has_alliances: int
@@ -81,18 +82,13 @@ class Modifier(NamedTuple):
 class Drift(NamedTuple):
     """A resource's regen, or its decay."""
 
-    is_used: int
-    differs_by_kind: int
+    periods_start: int  # each period that some kind has
+    periods_stop: int
     carry_slot: int
-
-
-class Pace(NamedTuple):
-    """A drift for one kind: `amount + numerator / denominator` every so many ticks."""
-
+    pace_slot: int  # NONE: all kinds have the pace below
     amount: int
     numerator: int
     denominator: int
-    every_ticks: int
 
 
 class KindRule(NamedTuple):

@@ -8,7 +8,8 @@ cdef class Tables:
     cdef const EffectRule* effects
     cdef const Bounds* bounds
     cdef const Drift* drifts
-    cdef const Pace* paces
+    cdef const int* periods
+    cdef const int* paces
     cdef const StatRule* stats
     cdef const Modifier* modifiers
     cdef const u64* sets
@@ -55,6 +56,7 @@ cdef class Rows:
     cdef int* page_counts
     cdef u16* group_counts
     cdef Value* maximums
+    cdef Value* paces
     cdef u64* effects
     cdef u64* holders
     cdef int* holder_counts

@@ -31,7 +31,6 @@ from tiptap_actors._kernel.records import (
     KindRule,
     LayerRule,
     Modifier,
-    Pace,
     Pause,
     Plan,
     ResourceRule,
@@ -47,10 +46,11 @@ class Tables:
         self.resources: Sequence[ResourceRule] = _arrays.records(arrays["resources"])
         self.kinds: Sequence[KindRule] = _arrays.records(arrays["kinds"])
         self.effects: Sequence[EffectRule] = _arrays.records(arrays["effects"])
-        # By resource, then direction where there is one, then kind
-        self.bounds: Sequence[Bounds] = _arrays.records(arrays["bounds"])
+        self.bounds: Sequence[Bounds] = _arrays.records(arrays["bounds"])  # by resource, then kind
+        # By resource, then direction
         self.drifts: Sequence[Drift] = _arrays.records(arrays["drifts"])
-        self.paces: Sequence[Pace] = _arrays.records(arrays["paces"])
+        self.periods = _arrays.i32s(arrays["periods"])
+        self.paces = _arrays.i32s(arrays["paces"])  # by kind, then slot
         self.stats: Sequence[StatRule] = _arrays.records(arrays["stats"])  # by stat, then kind
         # By resource and after those by stat, then by effect
         self.modifiers: Sequence[Modifier] = _arrays.records(arrays["modifiers"])
@@ -124,6 +124,7 @@ class Rows:
         self.page_counts = _arrays.i32s_in(block, spans["page_counts"])
         self.group_counts = _arrays.u16s_in(block, spans["group_counts"])
         self.maximums = _arrays.u16s_in(block, spans["maximums"])
+        self.paces = _arrays.u16s_in(block, spans["paces"])
         self.effects = _arrays.u64s_in(block, spans["effects"])
         self.holders = _arrays.u64s_in(block, spans["holders"])
         self.holder_counts = _arrays.i32s_in(block, spans["holder_counts"])

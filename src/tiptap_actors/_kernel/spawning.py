@@ -20,7 +20,7 @@ from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import find, generation_at, id_at, is_spawned_at
 from tiptap_actors._kernel.lives import start_life
-from tiptap_actors._kernel.maximums import update_maximums
+from tiptap_actors._kernel.maximums import follow_kind
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.teams import put_on_team
 
@@ -65,7 +65,7 @@ def reset(rows: Rows, actor: int, team: int, kind: int) -> bool:
 
 def _start_afresh(rows: Rows, row: int, kind: int) -> None:
     rows.put_kind(row, kind)
-    update_maximums(rows, row)
+    follow_kind(rows, row)
     start_life(rows, row, False)
 
 

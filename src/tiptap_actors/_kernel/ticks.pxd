@@ -1,5 +1,7 @@
 cdef int tick(Rows rows) except -1 nogil
 cdef int _tick_rows(Rows rows, i64 start, i64 stop) except -1 nogil
+@cython.locals(seen=Value, early=i64, cell=i64)
+cdef bint _any_running(const Value* timers, i64 start, i64 stop) noexcept
 cdef void _count_down(Value* cells, i64 start, i64 stop) noexcept
 @cython.locals(any_back=u8, back=u8)
 cdef bint _run_timers(Value* timers, const Value* life, u8* flags, i64 start, i64 stop) noexcept

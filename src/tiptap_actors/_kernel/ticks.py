@@ -33,17 +33,29 @@ def tick(rows: Rows) -> None:
 
 def _tick_rows(rows: Rows, start: int, stop: int) -> None:
     for slot in range(rows.totals.delays):
-        _count_down(rows.delays, rows.cell(slot, start), rows.cell(slot, stop))
+        if _any_running(rows.delays, rows.cell(slot, start), rows.cell(slot, stop)):
+            _count_down(rows.delays, rows.cell(slot, start), rows.cell(slot, stop))
     for place in range(rows.totals.attackers):
         _forget_attackers(rows, place, start, stop)
     drift_levels(rows, start, stop)
-    if _run_timers(rows.timers, rows.levels, rows.flags, start, stop):
+    has_timers = _any_running(rows.timers, start, stop)
+    if has_timers and _run_timers(rows.timers, rows.levels, rows.flags, start, stop):
         count = _list_flagged(rows, start, stop)
         rows.returned.reserve(count)
         for at in range(count):
             start_life(rows, rows.scratch[at], True)
             rows.returned.values[rows.returned.length + at] = id_at(rows, rows.scratch[at])
         rows.returned.length += count
+
+
+def _any_running(timers: Cells, start: int, stop: int) -> bool:
+    """A quiet page is only read. In a busy one, the first few rows give the answer."""
+    seen, early = 0, min(start + GROUP_ROWS, stop)
+    for cell in range(start, early):
+        seen |= timers[cell]
+    for cell in range(early, early if seen else stop):
+        seen |= timers[cell]
+    return seen != 0
 
 
 def _count_down(cells: Cells, start: int, stop: int) -> None:

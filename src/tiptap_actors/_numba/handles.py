@@ -14,7 +14,6 @@ import numpy as np
 from tiptap_actors._kernel.buffers import Log
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba import games
-from tiptap_actors.roster import schema
 from tiptap_actors.roster.roster import Roster, storage_of
 from tiptap_actors.roster.storage import Storage
 
@@ -31,7 +30,7 @@ class Field(NamedTuple):
 @functools.cache
 def fields_of(game: games.Game) -> dict[str, Field]:
     """Where each attribute of the game's rows lies in a header."""
-    placement = schema.placed(game.book.layout(1), game.book.varying)
+    placement = game.book.placed(1)
     rows = Rows(game.tables, np.zeros(placement.block_size, np.uint8), placement.spans)
     fields, word = {}, HANDLE_WORD + 1
     for name, value in vars(rows).items():

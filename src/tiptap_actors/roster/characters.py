@@ -81,7 +81,7 @@ def _alone(
     write(character, views, bits.FIRST_ID)
     if was.layout.alliances:
         start_alliances(Columns(was, body), book.model)
-    now = schema.placed(book.layout(1), book.varying)
+    now = book.placed(1)
     return Columns(
         now, snapshots.to_block(snapshots.write(was, body), book, now, True, renamed).data
     )

@@ -41,7 +41,7 @@ def _origin(roster: Roster) -> object:
 
 def _check(book: Rulebook, cells: list[NDArray[np.int64]], capacity: int) -> None:
     teams, ids, *numbers = cells
-    placement = schema.placed(book.layout(teams.size), book.varying)
+    placement = book.placed(teams.size)
     columns = Columns(placement, np.zeros(placement.body_size, np.uint8).data)
     columns["tags"][...] = (bits.SPAWNED | 1) << bits.TEAM_BITS | teams & bits.TEAM_MASK
     columns["id_cells"][...] = _as_ids(ids, capacity)

@@ -167,7 +167,7 @@ SAVED = (
 VERSION = max(column.version for column in SAVED)
 
 
-def _derived(varying: tuple[str, ...]) -> tuple[Column, ...]:
+def _derived(varying: tuple[str, ...], paces: tuple[str, ...]) -> tuple[Column, ...]:
     """What the kernel keeps for speed. A snapshot leaves it out."""
     effects = attrgetter("effects")
     return (
@@ -178,10 +178,11 @@ def _derived(varying: tuple[str, ...]) -> tuple[Column, ...]:
         Column("page_counts", "i", length=_pages, changes_often=False),
         Column("group_counts", "H", length=_groups, changes_often=False),
         Column("maximums", VALUE, lambda layout: varying, changes_often=False),
+        Column("paces", VALUE, lambda layout: paces, changes_often=False),
     )
 
 
 @functools.lru_cache(maxsize=32)
-def placed(layout: Layout, varying: tuple[str, ...] = ()) -> Placement:
-    """Where everything lies. `varying` names the resources whose maximum needs a column."""
-    return Placement(layout, SAVED, _derived(varying))
+def placed(layout: Layout, varying: tuple[str, ...] = (), paces: tuple[str, ...] = ()) -> Placement:
+    """Where everything lies. The maximums and the paces that need a column are named."""
+    return Placement(layout, SAVED, _derived(varying, paces))

@@ -16,7 +16,7 @@ from xxhash import xxh3_64_intdigest
 from tiptap_actors import _arrays, _kernel
 from tiptap_actors._compiled import COMPILED
 from tiptap_actors._container import Bytes
-from tiptap_actors.roster import column_migrations, lent, schema, snapshots
+from tiptap_actors.roster import column_migrations, lent, snapshots
 from tiptap_actors.roster.columns import Block, Columns, Placement
 from tiptap_actors.roster.renaming import Renamed
 from tiptap_actors.roster.tables import rulebook_of
@@ -73,7 +73,7 @@ class Storage:
     def __init__(self, rules: Rules, capacity: int) -> None:
         self.book = rulebook_of(rules)
         self.fingerprint: int = rules.fingerprint
-        self.placement = schema.placed(self.book.layout(capacity), self.book.varying)
+        self.placement = self.book.placed(capacity)
         self.live = Copy(np.zeros(self.placement.block_size, np.uint8))
         """The roster's own state, which changes with it."""
         if self.book.model.allied:
@@ -123,7 +123,7 @@ class Storage:
                     "a roster cannot grow while a view from column() exists, which would stop "
                     "following it; delete the view first"
                 )
-        placement = schema.placed(self.book.layout(capacity), self.book.varying)
+        placement = self.book.placed(capacity)
         live = Copy(np.zeros(placement.block_size, np.uint8))
         with Idle(self.rows):
             if self._is_in_numba:  # which would go on with the old block

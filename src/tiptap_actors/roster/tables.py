@@ -15,14 +15,13 @@ from tiptap_actors._kernel import bits, records
 from tiptap_actors.roster import effect_tables, schema
 from tiptap_actors.roster.character_format import CharacterFormat
 from tiptap_actors.roster.columns import Column, Placement
+from tiptap_actors.roster.drift_tables import Drifts
 from tiptap_actors.roster.explanation import Explainer
 from tiptap_actors.roster.layout import Layout, of_each_kind, resources_where
 from tiptap_actors.roster.plans import Plans
 from tiptap_actors.roster.vocabulary import Vocabulary
-from tiptap_actors.rules.model import UNCHANGED, Decay, Model, Regen, Resource
+from tiptap_actors.rules.model import UNCHANGED, Model, Resource
 from tiptap_actors.rules.rules import Rules, model_of
-
-_DIRECTIONS = "regen", "decay"  # as bits.REGEN and bits.DECAY
 
 
 class Rulebook:
@@ -33,8 +32,10 @@ class Rulebook:
         self._layout = Layout.of(model, rules.fingerprint, 1)
         self._limits: dict[str, NDArray[Any]] = {}
         self._buffed = {each[0] for note in self._layout.all_notes().values() for each in note.max}
-        self.varying = tuple(name for name in rules.resources if self._maximum_varies(name))
-        self.arrays = _arrays(model, schema.placed(self._layout, self.varying))
+        drifts = Drifts(model, self._layout)
+        self._varying = tuple(name for name in rules.resources if self._maximum_varies(name))
+        self._paces = tuple(drifts.columns)
+        self.arrays = _arrays(model, self.placed(1), drifts)
         self.tables = _kernel.Tables(self.arrays)
         self.vocabulary = Vocabulary(model)
         self.explain = functools.lru_cache(maxsize=4096)(Explainer(model).explain)
@@ -45,6 +46,10 @@ class Rulebook:
 
     def layout(self, capacity: int) -> Layout:
         return msgspec.structs.replace(self._layout, capacity=capacity)
+
+    def placed(self, capacity: int) -> Placement:
+        """Where the columns of a roster lie, the derived ones included."""
+        return schema.placed(self.layout(capacity), self._varying, self._paces)
 
     def limits(self, column: Column) -> NDArray[Any]:
         """The most that each of a column's slots may hold, to compare with its rows."""
@@ -73,18 +78,13 @@ def rulebook_of(rules: Rules) -> Rulebook:
     return book
 
 
-def _arrays(model: Model, placement: Placement) -> dict[str, NDArray[Any]]:
+def _arrays(model: Model, placement: Placement, drifts: Drifts) -> dict[str, NDArray[Any]]:
     layout, names, sets = placement.layout, model.resource_names, effect_tables.EffectSets(model)
     varying = tuple(placement.slot_numbers["maximums"])
     plans, modifiers = Plans(model, layout, sets), effect_tables.modifiers(model)
     open_plans = plans.plans[bits.FIRST_OPEN_PLAN :]
     changed_by = [sets.where(by_effect.any(axis=1)) for by_effect in modifiers]
     healed = sets.where(effect.healed != UNCHANGED for effect in model.effects)
-    paces = {
-        f"{name}.{direction}": [_pace(getattr(r, direction)) for r in of_each_kind(model, name)]
-        for name in names
-        for direction in _DIRECTIONS
-    }
     totals = records.Totals(
         resources=len(names),
         kinds=len(model.kinds),
@@ -96,6 +96,7 @@ def _arrays(model: Model, placement: Placement) -> dict[str, NDArray[Any]]:
         most_factors=2 * len(model.effects) + 2,  # dealt and taken, the kind's, and resist
         delays=len(layout.delays),
         carries=len(layout.rates()),
+        paces=len(drifts.columns),
         attackers=layout.attackers,
         attacker_ticks=model.attackers.ticks if model.attackers else 0,
         has_alliances=layout.alliances,
@@ -137,14 +138,6 @@ def _arrays(model: Model, placement: Placement) -> dict[str, NDArray[Any]]:
         )
         for kind in model.kinds
     ]
-    drifts = [
-        records.Drift(
-            is_used=any(pace.amount or pace.numerator for pace in by_kind),
-            differs_by_kind=len(set(by_kind)) > 1,
-            carry_slot=_slot(name, layout.rates()),
-        )
-        for name, by_kind in paces.items()
-    ]
     effects = effect_tables.effect_rules(model, placement, sets)
     stats = [
         (*kind.stats[at], changed_by[len(names) + at])
@@ -158,8 +151,9 @@ def _arrays(model: Model, placement: Placement) -> dict[str, NDArray[Any]]:
         "kinds": _packed(records.KindRule, kinds),
         "effects": _packed(records.EffectRule, effects),
         "bounds": _packed(records.Bounds, bounds),
-        "drifts": _packed(records.Drift, drifts),
-        "paces": _packed(records.Pace, [pace for by_kind in paces.values() for pace in by_kind]),
+        "drifts": _packed(records.Drift, drifts.drifts),
+        "periods": np.array(drifts.periods, np.int32),
+        "paces": np.array(list(drifts.columns.values()), np.int32).ravel("F"),
         "stats": _packed(records.StatRule, stats),
         "modifiers": modifiers.reshape(-1).view(_struct(records.Modifier)),
         "sets": sets.array(),
@@ -192,12 +186,3 @@ def _bounds(rule: Resource) -> records.Bounds:
         spawn=bits.NONE if rule.spawn is None else rule.spawn,
         delay_after_use=regen.delay_ticks if regen and regen.delay_after == "use" else bits.NONE,
     )
-
-
-def _pace(drift: Regen | Decay | None) -> records.Pace:
-    if drift is None:
-        return records.Pace(0, 0, 1, 1)
-    if drift.rate is None:
-        return records.Pace(drift.amount, 0, 1, drift.every_ticks)
-    numerator, denominator = drift.rate
-    return records.Pace(numerator // denominator, numerator % denominator, denominator, 1)
