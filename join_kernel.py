@@ -54,13 +54,13 @@ NARROW = Width(16, "u16", "cython.p_ushort", "NARROW_LIMIT")
 WIDE = Width(32, "i32", "cython.p_int", "WIDE_LIMIT")
 
 
-def join(kernel: Path, out: Path) -> None:
-    """Writes `__init__.py` and `__init__.pxd` in `out`."""
+def join(kernel: Path) -> None:
+    """Overwrites `__init__.py` and `__init__.pxd`, so give it a copy of the source."""
     code, declarations = read(kernel)
     package = "".join(path.read_text("utf-8") for path in kernel.parent.rglob("*.py"))
     joined = Kernel(code, declarations, set(re.findall(r"\b_kernel\.(\w+)\(", package)))
-    (out / "__init__.py").write_text(joined.source(), "utf-8")
-    (out / "__init__.pxd").write_text(joined.header(), "utf-8")
+    (kernel / "__init__.py").write_text(joined.source(), "utf-8")
+    (kernel / "__init__.pxd").write_text(joined.header(), "utf-8")
 
 
 def read(kernel: Path) -> tuple[str, str]:

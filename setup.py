@@ -7,6 +7,7 @@ pure      do not compile
 """
 
 import os
+import re
 import runpy
 import shutil
 import subprocess
@@ -30,10 +31,29 @@ DIRECTIVES = (
     "nonecheck=True",  # an object whose __init__ never ran raises instead of crashing
 )
 ALWAYS_INLINE = "inline __attribute__((always_inline))"
+# GCC then moves a game's unchanging conditions out of the loops of hits. Clang passes over --param.
+LOOP_FLAGS = ["-funroll-loops", "--param=max-unroll-times=2", "--param=max-unswitch-insns=110"]
 INLINED = "_arrays", "_libm"  # each is compiled into the modules that use it
 SOURCE, KERNEL = Path("src"), Path("tiptap_actors/_kernel")
 SINGLE_CALLS = Path("tiptap_actors/roster/roster.py")
 STAGE = Path("build/cython")  # a copy of the source, with the kernel joined
+
+CLASS_OPTIONS = re.compile(r"^(@cython\.(?:no_gc|freelist).*\n(?:@.*\n)*)cdef class (\w+)", re.M)
+
+
+def copy_class_options(stage):
+    """Cython passes over `no_gc` and `freelist` in a .pxd, so they go in the staged source.
+
+    They take the place of blank lines, which keeps the line numbers of tracebacks.
+    """
+    for declarations in stage.rglob("*.pxd"):
+        source = declarations.with_suffix(".py")
+        for options, name in CLASS_OPTIONS.findall(declarations.read_text("utf-8")):
+            before, rest = source.read_text("utf-8").split(f"\n\nclass {name}:")
+            if "import cython" not in before:
+                before = before.replace('"""\n\n', '"""\nimport cython\n', 1)
+            rest = rest.replace("\n\n", "\n", options.count("\n") - 1)
+            source.write_text(f"{before}{options}@cython.cclass\nclass {name}:{rest}", "utf-8")
 
 
 def extensions():
@@ -52,7 +72,8 @@ class AllOrNothing(build_ext):
         self.force = True
         shutil.rmtree(STAGE, ignore_errors=True)
         shutil.copytree(SOURCE, STAGE)
-        runpy.run_path("join_kernel.py")["join"](SOURCE / KERNEL, STAGE / KERNEL)
+        copy_class_options(STAGE)
+        runpy.run_path("join_kernel.py")["join"](STAGE / KERNEL)
         try:
             super().run()
         except (BaseError, CCompilerError, subprocess.CalledProcessError) as error:
@@ -76,6 +97,8 @@ class AllOrNothing(build_ext):
         if self.compiler.compiler_type != "msvc":
             # Some Pythons default to -O2, which leaves the row loops unvectorised.
             extension.extra_compile_args = ["-O3", "-g0"]
+            if source.parent == KERNEL:
+                extension.extra_compile_args += LOOP_FLAGS
             # The kernel's loops need the rules inside them, and single calls their checks.
             if source.parent == KERNEL or source == SINGLE_CALLS:
                 extension.define_macros = [("CYTHON_INLINE", ALWAYS_INLINE)]

@@ -180,6 +180,9 @@ def filled_tuple(cls: Any, blank: Any) -> Any:
     return tuple.__new__(cls, blank)
 
 
+item_of: Callable[[tuple[Any, ...], int], Any] = operator.getitem
+
+
 def is_nan(value: Any) -> bool:
     return type(value) is float and value != value
 

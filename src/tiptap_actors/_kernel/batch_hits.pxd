@@ -10,7 +10,7 @@ cdef void _hit_singly(
     Rows rows, i64 count, Argument sources, Argument targets, Argument amounts, Argument types,
     Argument teams, i64* out, i64* highs,
 ) noexcept
-@cython.locals(kept=i64, is_exposed=i64)
+@cython.locals(kept=i64)
 cdef inline i64 _list_exposed(
     Rows rows, u64* hits, i64 start, i64 stop, Argument targets, bint by_timer
 ) noexcept

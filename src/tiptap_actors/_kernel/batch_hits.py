@@ -94,7 +94,7 @@ def hit_each(
             out[i] = 0
         for i in range(start, stop if rows.limit > PACKED_MASK else start):
             highs[i] = 0
-        if timers_suffice and not targets.is_number():
+        if timers_suffice:
             kept = _list_exposed(rows, listed, start, stop, targets, True)
         else:
             kept = _list_exposed(rows, listed, start, stop, targets, False)
@@ -131,17 +131,12 @@ def _hit_singly(
 def _list_exposed(
     rows: Rows, hits: Cells, start: int, stop: int, targets: Argument, by_timer: bool
 ) -> int:
-    """Drops hits on actors who are down or protected. Often the timer alone shows both."""
+    """Drops hits on actors who are down. Often the timer shows that, and protection as well."""
     kept = 0
     for position in range(stop - start):
-        target = targets.values[start + position] if by_timer else targets.at(start + position)
-        row = row_named(rows, target)
+        row = row_named(rows, targets.at(start + position))
         hits[kept] = row << POSITION_BITS | position
-        is_exposed: int = has_no_timer(rows, row)
-        if not by_timer:
-            is_exposed |= rows.totals.has_hits_through_protection
-            is_exposed &= is_alive_at(rows, row)
-        kept += is_exposed
+        kept += has_no_timer(rows, row) if by_timer else is_alive_at(rows, row)
     return kept
 
 

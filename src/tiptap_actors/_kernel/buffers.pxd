@@ -19,7 +19,6 @@ cdef class Argument:
 
 
 @cython.final
-@cython.no_gc
 cdef class Log:
     cdef object array
     cdef i64* values

@@ -68,9 +68,8 @@ def find_plan(
     """The number of the hit's plan. `row` is the one that the target names."""
     relation = relation_between(rows, source, source_team, target, team_at(rows, row))
     rules = damage_type * rows.totals.kinds + rows.kind_at(row)
-    return rows.tables.plan_numbers[rules * RELATIONS + relation] * tag_matches(
-        rows.tags[row], target
-    )
+    number = rows.tables.plan_numbers[rules * RELATIONS + relation]
+    return number & -tag_matches(rows.tags[row], target)  # BLOCKED, if the id is stale
 
 
 def resolve_hit(

@@ -1,5 +1,4 @@
 @cython.final
-@cython.no_gc
 cdef class Tables:
     cdef dict arrays
     cdef const Totals* totals
@@ -21,7 +20,6 @@ cdef class Tables:
 
 
 @cython.final
-@cython.no_gc
 cdef class Rows:
     cdef Tables tables
     cdef Totals totals

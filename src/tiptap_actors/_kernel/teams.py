@@ -6,7 +6,7 @@ is mutual, and says nothing about a third team. A stale id is on TEAM_NONE.
 
 from tiptap_actors._kernel.arithmetic import bit, friendly
 from tiptap_actors._kernel.bits import SELF, TEAM_BITS, TEAM_MASK, TEAM_NONE, WORD_BITS
-from tiptap_actors._kernel.ids import find
+from tiptap_actors._kernel.ids import find, row_named, tag_matches
 from tiptap_actors._kernel.rows import Rows
 
 
@@ -15,8 +15,8 @@ def team_at(rows: Rows, row: int) -> int:
 
 
 def team_of(rows: Rows, actor: int) -> int:
-    row = find(rows, actor)
-    return team_at(rows, row) if row >= 0 else TEAM_NONE
+    tag = rows.tags[row_named(rows, actor)]
+    return tag & TEAM_MASK if tag_matches(tag, actor) else TEAM_NONE
 
 
 def acting_team(rows: Rows, source: int, source_team: int) -> int:

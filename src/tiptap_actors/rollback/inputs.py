@@ -129,7 +129,7 @@ class InputQueues:
     def differ(self, tick: int, used: Inputs) -> bool:
         """Whether a step that was given `used` would now be given something else."""
         for queue in self.queues:
-            if queue.at(tick) != used[queue.player]:
+            if queue.at(tick) != _arrays.item_of(used, queue.player):
                 return True
         return self.has_commands and self._commands_at(tick) != used.commands
 

@@ -193,7 +193,7 @@ class Storage:
         if self.rows.must_wait():
             _kernel.wait_for(self.rows)
             return self._transfer(copy, loads)  # afresh, since anything may have changed
-        into, out_of = (ours, theirs) if loads else (theirs, ours)
+        into, out_of = ours if loads else theirs, theirs if loads else ours
         for run in range(len(into)):
             _arrays.copy_view(into[run], out_of[run])
         return only_hot

@@ -60,7 +60,6 @@ cdef class KeyTable:
 
 
 @cython.final
-@cython.trashcan(True)
 cdef class Node:
     cdef public object live, handle, items
     cdef public TypeInfo info
