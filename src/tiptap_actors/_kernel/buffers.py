@@ -14,7 +14,7 @@ _arrays.import_numpy()
 class Argument:
     """One argument of a batch: a flat run of int64, or one number for every position."""
 
-    name: str
+    name: str  # only an array has one
     is_checked: bool
     previous: "Argument | None"  # of the same call
 

@@ -4,6 +4,7 @@ from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64
 
 cdef object _every_row, _ndarray, _INT64, _ONE
+cdef _kernel.Argument _NONE, _ZERO
 
 
 @cython.final
@@ -18,8 +19,6 @@ cdef class Call:
     cdef _kernel.Argument add(self, _arguments.Range allowed, value, str name)
     cdef _kernel.Argument add_unchecked(self, _arguments.Range allowed, value, str name)
     @cython.locals(argument=_kernel.Argument)
-    cdef _kernel.Argument add_number(self, i64 number, str name)
-    @cython.locals(argument=_kernel.Argument)
     cdef _kernel.Argument _add_array(self, value, str name, bint is_checked)
     cdef int add_every_row(self, str name) except -1
     cdef int add_shape(self, value, str name) except -1
@@ -30,6 +29,9 @@ cdef class Call:
 
 @cython.locals(call=Call)
 cdef Call new_call(_kernel.Rows rows)
+cdef _kernel.Argument of_number(i64 number)
+@cython.locals(argument=_kernel.Argument)
+cdef _kernel.Argument _new_number(i64 number)
 cdef every_id(_kernel.Rows rows)
 cdef int check(_arguments.Range allowed, _kernel.Argument argument) except -1
 @cython.locals(argument=_kernel.Argument)

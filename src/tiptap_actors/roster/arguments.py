@@ -46,21 +46,15 @@ class Call:
     def add_unchecked(self, allowed: _arguments.Range, value: Any, name: str) -> _kernel.Argument:
         """A plain int64 array is used as it is, and its numbers may still be out of range."""
         if value is None or type(value) is int or type(value) is str:
-            return self.add_number(allowed.number(value, name), name)
+            return of_number(allowed.number(value, name))
         if _arrays.is_plain(value) and _arrays.is_int64(value) and _arrays.dimensions(value):
             return self._add_array(value, name, False)
         if value is _every_row and isinstance(allowed, _arguments.Ids):
             return self._add_array(every_id(self.rows), name, True)
         value = _numbers(allowed, value, name)
         if type(value) is int:
-            return self.add_number(value, name)
+            return of_number(value)
         return self._add_array(value, name, True)
-
-    def add_number(self, number: int, name: str) -> _kernel.Argument:
-        argument = _kernel.Argument.__new__(_kernel.Argument)
-        argument.name, argument.is_checked = name, True
-        argument.hold_number(number)
-        return argument
 
     def _add_array(self, value: NDArray[Any], name: str, is_checked: bool) -> _kernel.Argument:
         self.add_shape(value, name)
@@ -106,6 +100,23 @@ def new_call(rows: _kernel.Rows) -> Call:
     call = Call.__new__(Call)
     call.rows, call._last, call.shaped = rows, None, None
     return call
+
+
+def of_number(number: int) -> _kernel.Argument:
+    """A checked number for every position."""
+    if number == _kernel.NONE:
+        return _NONE
+    return _ZERO if number == 0 else _new_number(number)
+
+
+def _new_number(number: int) -> _kernel.Argument:
+    argument = _kernel.Argument.__new__(_kernel.Argument)
+    argument.is_checked = True
+    argument.hold_number(number)
+    return argument
+
+
+_NONE, _ZERO = _new_number(_kernel.NONE), _new_number(0)  # what most defaults come to
 
 
 def every_id(rows: _kernel.Rows) -> NDArray[np.int64]:

@@ -266,7 +266,7 @@ class Batch:
         actors = call.add(self._ids, actor, "actor")
         effects = call.add(self._names.effects, effect, "effect")
         if source is None:
-            sources = call.add_number(_kernel.NONE, "source")
+            sources = arguments.of_number(_kernel.NONE)
         else:
             sources = call.add(_arguments.IdsOrNone(0, rows.capacity - 1), source, "source")
         counts, done = call.add(_arguments.STACKS_OR_NONE, stacks, "stacks"), call.new_result(_BOOL)
@@ -364,9 +364,8 @@ class Batch:
     def row(self, actor: Actors, out: Out = None) -> NDArray[Any]:
         """Each actor's row. Raises IndexError for a stale id."""
         call = arguments.new_call(self._rows)
-        rows = reading.rows_of(
-            call, self._ids, call.add_unchecked(self._ids, actor, "actor"), "row"
-        )
+        actors = call.add_unchecked(self._ids, actor, "actor")
+        rows = reading.rows_of(call, self._ids, actors, "actor", "row")
         if out is None:
             return rows
         reading.output(rows, _INT64, out)[...] = rows
@@ -376,7 +375,7 @@ class Batch:
         """The name of each actor's kind, or in float32 its number. Raises for a stale id."""
         call = arguments.new_call(self._rows)
         actors = call.add_unchecked(self._ids, actor, "actor")
-        kinds = reading.rows_of(call, self._ids, actors, "kind")
+        kinds = reading.rows_of(call, self._ids, actors, "actor", "kind")
         _kernel.kinds_of_rows(self._rows, _arrays.i64s(kinds), call.count)
         return reading.named(kinds, self._names.kind_names, out)
 
@@ -400,7 +399,7 @@ class Batch:
     ) -> NDArray[Any]:
         call = arguments.new_call(self._rows)
         actors = reading.actors_to_read(call, self._ids, actor)
-        which = call.add_number(resource, "resource")
+        which = arguments.of_number(resource)
         return reading.read(call, self._ids, field, actors, which, dtype, out)
 
     def _read_effect(self, field: int, actor: Actors, effect: Names, out: Out) -> NDArray[Any]:

@@ -90,7 +90,7 @@ def _rows_of(rows: _kernel.Rows, ids: _arguments.Ids, actors: Any) -> NDArray[np
     """The rows of spawned actors, none of them repeated."""
     call = arguments.new_call(rows)
     given = call.add_unchecked(ids, actors, "actors")
-    group = reading.rows_of(call, ids, given, "row")
+    group = reading.rows_of(call, ids, given, "actors", "row")
     if not _kernel.is_rising(_arrays.i64s(group), call.count):
         seen = set()
         for position, row in enumerate(group.reshape(-1).tolist()):

@@ -12,6 +12,6 @@ cdef read(
     arguments.Call call, _arguments.Ids ids, int field, _kernel.Argument actors,
     _kernel.Argument which, dtype, out,
 )
-cdef rows_of(arguments.Call call, _arguments.Ids ids, _kernel.Argument actors, str lacks)
+cdef rows_of(arguments.Call call, _arguments.Ids ids, _kernel.Argument actors, str name, str lacks)
 cdef named(numbers, names, out)
 cdef output(shaped, dtype, out)

@@ -48,14 +48,14 @@ def read(
 
 
 def rows_of(
-    call: arguments.Call, ids: _arguments.Ids, actors: _kernel.Argument, lacks: str
+    call: arguments.Call, ids: _arguments.Ids, actors: _kernel.Argument, name: str, lacks: str
 ) -> NDArray[np.int64]:
     """The row of each of a call's only argument. A stale id raises, as it has no `lacks`."""
     found = call.new_result(_INT64)
     if not _kernel.rows_of(call.rows, actors, _arrays.i64s(found)):
         arguments.check(ids, actors)
         position = int(found.argmin())
-        place = f"{actors.name}{arguments.place(position, found.shape)}"
+        place = f"{name}{arguments.place(position, found.shape)}"
         raise IndexError(f"{place} is {actors.at(position)}, a stale id, which has no {lacks}")
     return found
 
