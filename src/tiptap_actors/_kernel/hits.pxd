@@ -22,6 +22,8 @@ cdef inline Outcome deal_damage(
     Rows rows, const Plan* plan, bint plain, bint dry, i64 source, i64 credited, i64 row,
     i64 amount,
 ) noexcept
+@cython.locals(damage=i64)
+cdef inline i64 _multiplied(Rows rows, const Plan* plan, i64 amount, i64 factors) noexcept
 cdef inline i64 _share(Rows rows, i64 layer, i64 multiplier, i64 bias, i64 damage) noexcept
 @cython.locals(absorbed=i64)
 cdef inline i64 _absorb(

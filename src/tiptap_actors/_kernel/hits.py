@@ -142,13 +142,8 @@ def deal_damage(
         return 0, 0, 0, 0
 
     factors = 0 if plain else list_hit_factors(rows, plan, source, row)
-    if factors:
-        damage = product(rows, amount * plan.numerator, plan.denominator, factors, plan.rounds_up)
-    elif amount <= FIXED_POINT_LIMIT:
-        damage = scaled(amount, plan.multiplier, plan.bias)
-    else:
-        damage = quotient(amount * plan.numerator, plan.denominator, plan.rounds_up)
-    damage = rest = min(max(damage, plan.least), rows.limit)
+    damage = _multiplied(rows, plan, amount, factors) if factors or plan.is_scaled else amount
+    damage = rest = min(damage, rows.limit)
 
     if plan.layer_resource >= 0:
         share = _share(rows, plan.layers_start, plan.layer_multiplier, plan.layer_bias, rest)
@@ -177,6 +172,16 @@ def deal_damage(
     return dealt, absorbed, rest - lost, killed
 
 
+def _multiplied(rows: Rows, plan: Plan, amount: int, factors: int) -> int:
+    if factors:
+        damage = product(rows, amount * plan.numerator, plan.denominator, factors, plan.rounds_up)
+    elif amount <= FIXED_POINT_LIMIT:
+        damage = scaled(amount, plan.multiplier, plan.bias)
+    else:
+        damage = quotient(amount * plan.numerator, plan.denominator, plan.rounds_up)
+    return max(damage, plan.least)
+
+
 def _share(rows: Rows, layer: int, multiplier: int, bias: int, damage: int) -> int:
     if rows.limit <= FIXED_POINT_LIMIT or damage <= FIXED_POINT_LIMIT:
         return scaled(damage, multiplier, bias)
@@ -189,7 +194,9 @@ def _absorb(
 ) -> int:
     """What a layer takes of the damage that reaches it."""
     cell = rows.cell(resource, row)
-    absorbed = min(share, damage - leak if damage > leak else damage, rows.levels[cell])
+    if leak:
+        share = min(share, damage - leak if damage > leak else damage)
+    absorbed = min(share, rows.levels[cell])
     if dry:
         rows.scratch[NOTED_LAYERS + resource] = absorbed
     else:

@@ -101,6 +101,7 @@ class Plan(NamedTuple):
     """All that a hit reads, for one damage type, kind of target and relation."""
 
     is_plain: int  # it has no use for the fields from `layers_stop` down
+    is_scaled: int  # if not, the next three change no amount
     multiplier: int  # the scale in fixed point
     bias: int
     least: int

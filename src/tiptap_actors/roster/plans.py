@@ -8,7 +8,16 @@ from tiptap_actors._kernel import bits
 from tiptap_actors._kernel.records import Factor, LayerRule, Pause, Plan
 from tiptap_actors.roster.effect_tables import EffectSets
 from tiptap_actors.roster.layout import Layout
-from tiptap_actors.rules.model import UNCHANGED, Damage, Kind, Layer, Model, Ratio, Rounding
+from tiptap_actors.rules.model import (
+    UNCHANGED,
+    Damage,
+    Kind,
+    Layer,
+    Model,
+    Ratio,
+    Relation,
+    Rounding,
+)
 
 _Fields = tuple[tuple[str, int], ...]
 _BLANK = dict.fromkeys(Plan._fields, 0) | dict.fromkeys(
@@ -52,6 +61,12 @@ class Plans:
         self.numbers: list[int] = []
         self._groups: dict[str | None, int] = {None: 0}
         self._watched = {effect.ends_with for effect in model.effects}
+        # A test that varies from hit to hit would cost more than it saves, so it goes by relation.
+        damages = {id(each): each for kind in model.kinds for each in kind.damage}.values()
+        self._is_scaled = [
+            any(_changes_amounts(getattr(damage, relation)) for damage in damages)
+            for relation in ("enemy", "ally", "self")
+        ]
         self.healed_start = self._add_factors([effect.healed for effect in model.effects])
         self._of_layers = functools.cache(self._add_layers)
         of_effects, of_kind = functools.cache(self._add_effects), functools.cache(self._add_pauses)
@@ -76,6 +91,7 @@ class Plans:
                 numbers.append(2 * damage.ignores_protection + damage.needs_living_source)
                 continue
             fields["multiplier"], fields["bias"] = fixed_point(relation.scale, relation.round)
+            fields["is_scaled"] = self._is_scaled[number]
             fields["numerator"], fields["denominator"] = relation.scale
             fields["least"], fields["rounds_up"] = relation.min, relation.round == "up"
             fields["credits_source"] = number == bits.ENEMY and self.model.attackers is not None
@@ -170,6 +186,10 @@ class Plans:
 
     def _factor(self, ratio: Ratio | None, group: str | None) -> Factor:
         return Factor(*ratio or (0, 0), self._groups.setdefault(group, len(self._groups)))
+
+
+def _changes_amounts(relation: Relation | None) -> bool:
+    return relation is not None and (relation.scale != UNCHANGED or relation.min > 1)
 
 
 def _blocked_plan(number: int) -> Plan:
