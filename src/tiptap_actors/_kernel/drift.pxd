@@ -1,6 +1,6 @@
 cdef inline void update_paces(Rows rows, i64 row) noexcept
 cdef void drift_levels(Rows rows, i64 start, i64 stop) noexcept
-@cython.locals(at=i64)
+@cython.locals(at=i64, by_kind=cython.bint, has_carry=cython.bint)
 cdef inline void _drift(Rows rows, i64 resource, int direction, i64 start, i64 stop) noexcept
 @cython.locals(
     has_delays=cython.bint, has_maximums=cython.bint, delay_mask=Value, maximum_mask=Value,
@@ -9,5 +9,5 @@ cdef inline void _drift(Rows rows, i64 resource, int direction, i64 start, i64 s
 )
 cdef inline void _drift_rows(
     Rows rows, i64 resource, int direction, Value period, bint by_kind, bint has_carry,
-    i64 start, i64 stop,
+    bint may_have_maximums, i64 start, i64 stop,
 ) noexcept

@@ -42,14 +42,17 @@ def _drift(rows: Rows, resource: int, direction: int, start: int, stop: int) -> 
         period = rows.tables.periods[at]
         if period != 1 and rows.elapsed[0] % period != 0:
             continue
-        if drift.pace_slot < 0 and drift.carry_slot < 0:
-            _drift_rows(rows, resource, direction, period, False, False, start, stop)
-        elif drift.pace_slot < 0:
-            _drift_rows(rows, resource, direction, period, False, True, start, stop)
-        elif drift.carry_slot < 0:
-            _drift_rows(rows, resource, direction, period, True, False, start, stop)
+        by_kind, has_carry = drift.pace_slot >= 0, drift.carry_slot >= 0
+        if by_kind and has_carry:
+            _drift_rows(rows, resource, direction, period, True, True, True, start, stop)
+        elif by_kind:
+            _drift_rows(rows, resource, direction, period, True, False, True, start, stop)
+        elif has_carry:
+            _drift_rows(rows, resource, direction, period, False, True, True, start, stop)
+        elif rows.tables.resources[resource].maximum_slot >= 0:
+            _drift_rows(rows, resource, direction, period, False, False, True, start, stop)
         else:
-            _drift_rows(rows, resource, direction, period, True, True, start, stop)
+            _drift_rows(rows, resource, direction, period, False, False, False, start, stop)
 
 
 def _drift_rows(
@@ -59,6 +62,7 @@ def _drift_rows(
     period: int,
     by_kind: bool,
     has_carry: bool,
+    may_have_maximums: bool,
     start: int,
     stop: int,
 ) -> None:
@@ -68,7 +72,7 @@ def _drift_rows(
     levels, first_level = rows.levels, rows.cell(resource, 0)
     first_carry = rows.cell(drift.carry_slot, 0)
     # Where the rules lack a column, life stands in and is masked to 0: that needs no branch.
-    has_delays, has_maximums = rule.delay_slot >= 0, rule.maximum_slot >= 0
+    has_delays, has_maximums = rule.delay_slot >= 0, may_have_maximums and rule.maximum_slot >= 0
     delay_mask, maximum_mask = rows.limit * has_delays, rows.limit * has_maximums
     delays: Cells = rows.delays if has_delays else levels
     maximums: Cells = rows.maximums if has_maximums else levels

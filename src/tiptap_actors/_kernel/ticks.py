@@ -38,8 +38,8 @@ def _tick_rows(rows: Rows, start: int, stop: int) -> None:
     for place in range(rows.totals.attackers):
         _forget_attackers(rows, place, start, stop)
     drift_levels(rows, start, stop)
-    has_timers = _any_running(rows.timers, start, stop)
-    if has_timers and _run_timers(rows.timers, rows.levels, rows.flags, start, stop):
+    if _any_running(rows.timers, start, stop):
+        _run_timers(rows.timers, rows.levels, rows.flags, start, stop)
         count = _list_flagged(rows, start, stop)
         rows.returned.reserve(count)
         for at in range(count):
@@ -63,16 +63,13 @@ def _count_down(cells: Cells, start: int, stop: int) -> None:
         cells[cell] = counted_down(cells[cell])
 
 
-def _run_timers(timers: Cells, life: Cells, flags: Cells, start: int, stop: int) -> bool:
-    """Flags the rows that come back, and returns whether there are any."""
-    any_back = False
+def _run_timers(timers: Cells, life: Cells, flags: Cells, start: int, stop: int) -> None:
+    """Flags the rows that come back: their timer fell, and has left them no time and no life."""
     for row in range(start, stop):
         timer = timers[row]
-        back = ends_now(timer) & (life[row] == 0)
-        timers[row] = counted_down(timer)
-        flags[row - start] = back
-        any_back |= back
-    return any_back != 0
+        timers[row] = left = counted_down(timer)
+        fall, rest = timer - left, left | life[row]
+        flags[row - start] = fall > rest
 
 
 def _forget_attackers(rows: Rows, place: int, start: int, stop: int) -> None:
