@@ -1,4 +1,6 @@
 cdef inline bint has_effect(Rows rows, i64 row, i64 effect) noexcept
+cdef inline u64 running_among(Rows rows, i64 row, i64 effects, i64 word) noexcept
+cdef inline void flip_effect(Rows rows, i64 row, i64 effect) noexcept
 cdef inline bint is_in_set(Rows rows, i64 effects, i64 effect) noexcept
 cdef inline u64 effect_bit(i64 effect) noexcept
 cdef inline i64 first_running(Rows rows, i64 row, i64 effects) noexcept

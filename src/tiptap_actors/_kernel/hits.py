@@ -36,7 +36,7 @@ from tiptap_actors._kernel.bits import (
     RELATIONS,
     WORLD,
 )
-from tiptap_actors._kernel.effect_sets import first_running
+from tiptap_actors._kernel.effect_sets import first_running, running_among
 from tiptap_actors._kernel.factors import list_hit_factors
 from tiptap_actors._kernel.holders import end_effects
 from tiptap_actors._kernel.ids import find, living_row, row_named, tag_matches
@@ -86,8 +86,8 @@ def is_plain_between(rows: Rows, plan: Plan, source: int, row: int) -> bool:
     Sets of effects must take one word. A stale source may give a false negative.
     """
     source_row = row_named(rows, source) if plan.dealt != NO_EFFECTS else row
-    dealt = rows.effects[source_row] & rows.tables.sets[plan.dealt]
-    taken = rows.effects[row] & rows.tables.sets[plan.taken]
+    dealt = running_among(rows, source_row, plan.dealt, 0)
+    taken = running_among(rows, row, plan.taken, 0)
     return (dealt | taken == 0) & (plan.is_plain_but_for_effects != 0)
 
 

@@ -13,9 +13,8 @@ from tiptap_actors._kernel.bits import (
     GROUP_BITS,
     GROUP_ROWS,
     NO_FILL,
-    WORD_SHIFT,
 )
-from tiptap_actors._kernel.effect_sets import effect_bit, first_running, is_in_set, next_running
+from tiptap_actors._kernel.effect_sets import first_running, flip_effect, is_in_set, next_running
 from tiptap_actors._kernel.instances import clear_instance, instance_ticks
 from tiptap_actors._kernel.maximums import follow_maximum, maximum_at, update_maximum
 from tiptap_actors._kernel.records import EffectRule, address
@@ -24,7 +23,7 @@ from tiptap_actors._kernel.rows import Rows
 
 def index_effect(rows: Rows, row: int, effect: int, change: int) -> None:
     """Enters the effect in both indexes if `change` is 1, or strikes it out if it is -1."""
-    rows.effects[rows.cell(effect >> WORD_SHIFT, row)] ^= effect_bit(effect)
+    flip_effect(rows, row, effect)
     rows.holders[effect * rows.groups + (row >> GROUP_BITS)] ^= bit(row & (GROUP_ROWS - 1))
     rows.holder_counts[effect] += change
 

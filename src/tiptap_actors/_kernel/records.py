@@ -22,6 +22,7 @@ class Totals(NamedTuple):
     damage_types: int
     effects: int
     effect_words: int  # how many words a set of effects takes
+    effect_bits: int  # and how many bits in a row; see `effect_sets`
     plans: int
     limit: int
     most_factors: int  # in one product

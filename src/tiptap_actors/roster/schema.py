@@ -29,6 +29,15 @@ def _pages(layout: Layout) -> int:
     return -(-layout.capacity // bits.PAGE_ROWS)
 
 
+def effect_bits(layout: Layout) -> int:
+    """The room for one row's set of effects: a power of two, so that small sets share words."""
+    return 1 << (len(layout.effects) - 1).bit_length()
+
+
+def _effect_words(layout: Layout) -> int:
+    return -(-layout.capacity * effect_bits(layout) // bits.WORD_BITS)
+
+
 SAVED = (
     Column("elapsed", "q", length=_one, check=checks.clock),
     # The row after the one last issued
@@ -171,7 +180,7 @@ def _derived(varying: tuple[str, ...], paces: tuple[str, ...]) -> tuple[Column, 
     """What the kernel keeps for speed. A snapshot leaves it out."""
     effects = attrgetter("effects")
     return (
-        Column("effects", "Q", lambda layout: layout.effects[:: bits.WORD_BITS]),
+        Column("effects", "Q", lambda layout: ("",) * bool(layout.effects), length=_effect_words),
         Column("holders", "Q", effects, length=_groups),
         Column("holder_counts", "i", effects, length=_one),
         Column("count", "i", length=_one, changes_often=False),

@@ -91,6 +91,7 @@ def _arrays(model: Model, placement: Placement, drifts: Drifts) -> dict[str, NDA
         damage_types=len(model.damage_type_names),
         effects=len(model.effects),
         effect_words=sets.words,
+        effect_bits=schema.effect_bits(layout),
         plans=len(plans.plans),
         limit=model.limit,
         most_factors=2 * len(model.effects) + 2,  # dealt and taken, the kind's, and resist
