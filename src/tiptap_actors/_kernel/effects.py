@@ -65,7 +65,7 @@ def apply(
         return False
     ticks = min(ticks, rows.limit) if ticks > 0 else rule.ticks
     amount = amount & rows.limit if amount >= 0 and rule.amount_slot >= 0 else rule.amount
-    begins = rows.effect_ticks[rows.cell(rule.ticks_slot, row)] == 0
+    begins = not has_effect(rows, row, effect)
     found = NONE if begins else 0 if rule.instances == 1 else _instance_of(rows, row, rule, source)
     contested = False
     if found >= 0:

@@ -13,4 +13,5 @@ cdef void unpack_amounts(const i64* lows, i64 count, int shift, int* out) noexce
 cdef void unpack_wide_amounts(
     const i64* lows, const i64* highs, i64 count, int shift, int* out
 ) noexcept
+cdef void unpack_pulse_amounts(const i64* words, i64 count, int* out) noexcept
 cdef void unpack_killed(const i64* lows, i64 count, u8* out) noexcept

@@ -74,6 +74,11 @@ def unpack_wide_amounts(lows: Cells, highs: Cells, count: int, shift: int, out: 
         out[i] = amount_in(lows[i], highs[i], shift)
 
 
+def unpack_pulse_amounts(words: Cells, count: int, out: Cells) -> None:
+    for i in range(count):
+        out[i] = pulse_amount_in(words[i])
+
+
 def unpack_killed(lows: Cells, count: int, out: Cells) -> None:
     for i in range(count):
         out[i] = killed_in(lows[i])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors._kernel import bits
+from tiptap_actors.roster import results
 
 
 class _Log:
@@ -46,13 +47,11 @@ class Pulses(_Log):
 
     @property
     def amount(self) -> NDArray[np.int32]:
-        words = self._field(bits.PULSED_OUTCOME)
-        masks = np.where(words >> bits.LARGE_PULSE_SHIFT, bits.WIDE_LIMIT, bits.PACKED_MASK)
-        return (words & masks).astype(np.int32)
+        return results.pulse_amounts_of(self._field(bits.PULSED_OUTCOME))
 
     @property
     def killed(self) -> NDArray[np.bool_]:
-        return (self._field(bits.PULSED_OUTCOME) >> bits.KILLED_SHIFT & 1).astype(np.bool_)
+        return results.kills_of(self._field(bits.PULSED_OUTCOME))
 
 
 class Endings(_Log):

@@ -83,7 +83,7 @@ class Hits:
     def killed(self) -> NDArray[np.bool_]:
         """Which hits emptied life."""
         if self._killed is None:
-            self._killed = _killed(self._outcomes)
+            self._killed = kills_of(self._outcomes)
         return self._killed
 
     def __len__(self) -> int:
@@ -143,7 +143,13 @@ def _amounts(
     return amounts
 
 
-def _killed(outcomes: NDArray[np.int64]) -> NDArray[np.bool_]:
+def pulse_amounts_of(words: NDArray[np.int64]) -> NDArray[np.int32]:
+    amounts = _unfilled(words, _INT32)
+    _kernel.unpack_pulse_amounts(_arrays.i64s(words), _arrays.size(amounts), _arrays.i32s(amounts))
+    return amounts
+
+
+def kills_of(outcomes: NDArray[np.int64]) -> NDArray[np.bool_]:
     killed = _unfilled(outcomes, _BOOL)
     _kernel.unpack_killed(_arrays.i64s(outcomes), _arrays.size(killed), _arrays.u8s(killed))
     return killed
