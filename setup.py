@@ -31,8 +31,14 @@ DIRECTIVES = (
     "nonecheck=True",  # an object whose __init__ never ran raises instead of crashing
 )
 ALWAYS_INLINE = "inline __attribute__((always_inline))"
-# GCC then moves a game's unchanging conditions out of the loops of hits. Clang passes over --param.
-LOOP_FLAGS = ["-funroll-loops", "--param=max-unroll-times=2", "--param=max-unswitch-insns=110"]
+# Without these, GCC leaves a game's unchanging conditions inside the loops of hits, and does not
+# vectorise a loop over as many columns as drift has. Clang passes over --param.
+LOOP_FLAGS = [
+    "-funroll-loops",
+    "--param=max-unroll-times=2",
+    "--param=max-unswitch-insns=110",
+    "--param=vect-max-version-for-alias-checks=20",
+]
 INLINED = "_arrays", "_libm"  # each is compiled into the modules that use it
 SOURCE, KERNEL = Path("src"), Path("tiptap_actors/_kernel")
 SINGLE_CALLS = Path("tiptap_actors/roster/roster.py")

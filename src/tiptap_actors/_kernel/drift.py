@@ -4,9 +4,10 @@ Regen raises a level that is below, unless a delay is running. Decay lowers one 
 step is due when `elapsed` is a multiple of its period. A rate is due every tick, and gathers its
 fractions in the actor's own carry.
 
-A drift's *pace* is `amount + numerator / denominator` once a period. Where kinds differ, each row
-has a copy of its kind's pace in the columns `paces`, since a loop that looked up kinds could not be
-vectorised. Whatever changes a row's kind must call `update_paces`.
+A drift's *pace* is `amount + numerator / (numerator + complement)` once a period. In that form no
+sum outgrows a value, so vectors keep all their lanes. Where kinds differ, each row has a copy of
+its kind's pace in the columns `paces`, since a loop that looked up kinds could not be vectorised.
+Whatever changes a row's kind must call `update_paces`.
 """
 
 from tiptap_actors._arrays import Cells
@@ -15,9 +16,8 @@ from tiptap_actors._kernel.bits import (
     DECAY,
     DIRECTIONS,
     PACE_AMOUNT,
-    PACE_DENOMINATOR,
+    PACE_COMPLEMENT,
     PACE_NUMERATOR,
-    PACE_PERIOD,
     REGEN,
 )
 from tiptap_actors._kernel.rows import Rows
@@ -71,7 +71,7 @@ def _drift_rows(
     drift = rows.tables.drifts[resource * DIRECTIONS + direction]
     levels, first_level = rows.levels, rows.cell(resource, 0)
     first_carry = rows.cell(drift.carry_slot, 0)
-    # Where the rules lack a column, life stands in and is masked to 0: that needs no branch.
+    # Where the rules lack a column, another stands in and is masked to 0: that needs no branch.
     has_delays, has_maximums = rule.delay_slot >= 0, may_have_maximums and rule.maximum_slot >= 0
     delay_mask, maximum_mask = rows.limit * has_delays, rows.limit * has_maximums
     delays: Cells = rows.delays if has_delays else levels
@@ -80,7 +80,9 @@ def _drift_rows(
     first_maximum = rows.cell(max(rule.maximum_slot, 0), 0)
     # With no column of maximums, a drifting resource has the same one for all kinds.
     shared = 0 if has_maximums else rows.tables.bounds[resource * rows.totals.kinds].maximum
-    amount, numerator, denominator = drift.amount, drift.numerator, drift.denominator
+    period_mask = rows.limit * (drift.period_slot >= 0)
+    first_period = rows.cell(drift.period_slot if period_mask else drift.pace_slot, 0)
+    amount, numerator, complement = drift.amount, drift.numerator, drift.complement
 
     for row in range(start, stop):
         level = levels[first_level + row]
@@ -90,17 +92,17 @@ def _drift_rows(
             delay = delays[first_delay + row] & delay_mask
             applies &= delay == 0
         if by_kind:
-            applies &= rows.paces[rows.cell(drift.pace_slot + PACE_PERIOD, row)] == period
+            other_period = (rows.paces[first_period + row] ^ period) & period_mask
+            applies &= other_period == 0
             amount = rows.paces[rows.cell(drift.pace_slot + PACE_AMOUNT, row)]
         if by_kind and has_carry:
             numerator = rows.paces[rows.cell(drift.pace_slot + PACE_NUMERATOR, row)]
-            denominator = rows.paces[rows.cell(drift.pace_slot + PACE_DENOMINATOR, row)]
+            complement = rows.paces[rows.cell(drift.pace_slot + PACE_COMPLEMENT, row)]
         gap = excess(maximum, level) if direction == REGEN else excess(level, maximum)
-        step = amount * applies
+        carry = rows.carries[first_carry + row] if has_carry else 0
+        is_whole = has_carry & (carry >= complement)
+        step = taken(gap, (amount + is_whole) * applies)
         if has_carry:
-            carry = rows.carries[first_carry + row] + numerator * applies
-            is_whole = (carry >= denominator) & applies
-            step += is_whole
-            rows.carries[first_carry + row] = (carry - denominator * is_whole) * (step < gap)
-        step = taken(gap, step)
+            change = -complement if is_whole else numerator
+            rows.carries[first_carry + row] = (carry + change * applies) * (step != gap)
         levels[first_level + row] = level + step if direction == REGEN else level - step

@@ -55,6 +55,8 @@ def hit(
 ) -> tuple[int, int]:
     """The outcome's low and high words. A team of NONE is the source's own."""
     row = row_named(rows, target)
+    if not is_alive_at(rows, row):  # hard to predict, so it is best found out early
+        return 0, 0
     plan = find_plan(rows, source, acting_team(rows, source, team), target, row, damage_type)
     if plan < FIRST_OPEN_PLAN:
         return 0, 0

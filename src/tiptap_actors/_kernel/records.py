@@ -86,10 +86,11 @@ class Drift(NamedTuple):
     periods_start: int  # each period that some kind has
     periods_stop: int
     carry_slot: int
+    period_slot: int  # NONE: there is only one period
     pace_slot: int  # NONE: all kinds have the pace below
     amount: int
     numerator: int
-    denominator: int
+    complement: int
 
 
 class KindRule(NamedTuple):

@@ -3,7 +3,7 @@ cdef int _tick_rows(Rows rows, i64 start, i64 stop) except -1 nogil
 @cython.locals(seen=Value, early=i64, cell=i64)
 cdef bint _any_running(const Value* timers, i64 start, i64 stop) noexcept
 cdef void _count_down(Value* cells, i64 start, i64 stop) noexcept
-@cython.locals(left=Value, fall=Value, rest=Value)
+@cython.locals(left=Value)
 cdef void _run_timers(Value* timers, const Value* life, u8* flags, i64 start, i64 stop) noexcept
 @cython.locals(any_forgotten=u8, forgotten=u8, is_alive=u8)
 cdef void _forget_attackers(Rows rows, i64 place, i64 start, i64 stop) noexcept

@@ -5,7 +5,14 @@ Each step is a short pass over a page, which the compiler can vectorise.
 """
 
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.arithmetic import counted_down, ends_now, lowest, without_lowest
+from tiptap_actors._kernel.arithmetic import (
+    counted_down,
+    ends_now,
+    excess,
+    lowest,
+    taken,
+    without_lowest,
+)
 from tiptap_actors._kernel.bits import BYTE_BITS, GROUP_ROWS, PAGE_GROUPS, WORD_BYTES, WORLD
 from tiptap_actors._kernel.drift import drift_levels
 from tiptap_actors._kernel.ids import id_at
@@ -50,11 +57,11 @@ def _tick_rows(rows: Rows, start: int, stop: int) -> None:
 
 def _any_running(timers: Cells, start: int, stop: int) -> bool:
     """A quiet page is only read. In a busy one, the first few rows give the answer."""
-    seen, early = 0, min(start + GROUP_ROWS, stop)
+    seen, early = False, min(start + GROUP_ROWS, stop)
     for cell in range(start, early):
-        seen |= timers[cell]
+        seen |= timers[cell] != 0
     for cell in range(early, early if seen else stop):
-        seen |= timers[cell]
+        seen |= timers[cell] != 0
     return seen != 0
 
 
@@ -64,12 +71,11 @@ def _count_down(cells: Cells, start: int, stop: int) -> None:
 
 
 def _run_timers(timers: Cells, life: Cells, flags: Cells, start: int, stop: int) -> None:
-    """Flags the rows that come back: their timer fell, and has left them no time and no life."""
+    """Flags the rows that come back: their timer ran, and they have no time and no life left."""
     for row in range(start, stop):
         timer = timers[row]
         timers[row] = left = counted_down(timer)
-        fall, rest = timer - left, left | life[row]
-        flags[row - start] = fall > rest
+        flags[row - start] = excess(taken(timer, 1), left | life[row])
 
 
 def _forget_attackers(rows: Rows, place: int, start: int, stop: int) -> None:

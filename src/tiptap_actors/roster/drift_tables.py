@@ -11,12 +11,10 @@ _DIRECTIONS = "regen", "decay"  # as bits.REGEN and bits.DECAY
 
 
 class _Pace(NamedTuple):
-    """One kind's drift, in the order of the columns `paces`."""
-
     period: int = 1
     amount: int = 0
     numerator: int = 0
-    denominator: int = 1
+    complement: int = 1
 
 
 class Drifts:
@@ -31,22 +29,32 @@ class Drifts:
                 self._add(f"{resource}.{direction}", paces, layout.rates())
 
     def _add(self, name: str, paces: list[_Pace], rates: tuple[str, ...]) -> None:
-        start, differs = len(self.periods), len(set(paces)) > 1
-        self.periods += sorted({pace.period for pace in paces if pace.amount or pace.numerator})
+        periods = sorted({pace.period for pace in paces if pace.amount or pace.numerator})
+        period_slot = pace_slot = bits.NONE
+        if len(periods) > 1:
+            period_slot = self._add_columns(name, paces, "period")
+        if len(set(paces)) > 1:
+            fraction = ("numerator", "complement") if name in rates else ()
+            pace_slot = self._add_columns(name, paces, "amount", *fraction)  # as bits.PACE_*
         self.drifts.append(
             Drift(
-                periods_start=start,
-                periods_stop=len(self.periods),
+                periods_start=len(self.periods),
+                periods_stop=len(self.periods) + len(periods),
                 carry_slot=rates.index(name) if name in rates else bits.NONE,
-                pace_slot=len(self.columns) if differs else bits.NONE,
+                period_slot=period_slot,
+                pace_slot=pace_slot,
                 amount=paces[0].amount,
                 numerator=paces[0].numerator,
-                denominator=paces[0].denominator,
+                complement=paces[0].complement,
             )
         )
-        if differs:
-            for field in _Pace._fields if name in rates else _Pace._fields[: bits.PACE_NUMERATOR]:
-                self.columns[f"{name}.{field}"] = tuple(getattr(pace, field) for pace in paces)
+        self.periods += periods
+
+    def _add_columns(self, name: str, paces: list[_Pace], *fields: str) -> int:
+        """Returns the slot of the first."""
+        for field in fields:
+            self.columns[f"{name}.{field}"] = tuple(getattr(pace, field) for pace in paces)
+        return len(self.columns) - len(fields)
 
 
 def _pace(drift: Regen | Decay | None) -> _Pace:
@@ -54,5 +62,5 @@ def _pace(drift: Regen | Decay | None) -> _Pace:
         return _Pace()
     if drift.rate is None:
         return _Pace(drift.every_ticks, drift.amount)
-    numerator, denominator = drift.rate
-    return _Pace(1, *divmod(numerator, denominator), denominator)
+    amount, numerator = divmod(*drift.rate)
+    return _Pace(1, amount, numerator, drift.rate[1] - numerator)
