@@ -25,7 +25,7 @@ from tiptap_actors import EVERY_ROW, Roster, Rules
 
 DAMAGE = np.array([[12, 10, 16, 8], [14, 12, 20, 10], [6, 7, 9, 6], [18, 15, 20, 13]])
 FULL_CHARGE = 6  # each cooldown divides it
-BURST = 10
+BURST = 40  # steps, enough that waking a thread for them counts for little
 
 
 def _rules(shared, by_kind=lambda kind: ""):
@@ -53,8 +53,8 @@ class InRoster:
     def __init__(self, kinds, ages):
         self.roster, self.ages = Roster(self.rules, kinds.size), ages
         self.batch = self.roster.batch
-        self.teams = np.repeat([[1, 2]], SIDE, axis=1)
-        self.ids = self.batch.spawn(kinds.size, np.resize(self.teams, kinds.size), kinds.ravel())
+        teams = np.resize(np.repeat([1, 2], SIDE), kinds.size)
+        self.ids = self.batch.spawn(kinds.size, teams, kinds.ravel())
         self.seats = self.ids.reshape(-1, SEATS)
         self.health, self.shield = self.roster.column("health"), self.roster.column("shield")
         self.ready = self.health > 0
@@ -67,7 +67,7 @@ class InRoster:
         self.begin_cooldowns(sources, kinds)
         batch.tick()
         over = finished(self.health > 0, self.ages)
-        batch.reset(self.seats[over], self.teams, next_kinds[over])
+        batch.reset(self.seats[over], kind=next_kinds[over])
         self.ready = self.cooled_down() & (self.health > 0)
         return over
 
@@ -142,11 +142,11 @@ class OnTwoThreads:
 
     name = "two rosters on two threads"
 
-    def __init__(self, matches, pool):
-        self.pool, self.recorded = pool, Players(ByResource, matches)
+    def __init__(self, style, matches, pool):
+        self.pool, self.recorded = pool, Players(style, matches)
         self.halves = slice(0, matches // 2), slice(matches // 2, matches)
         kinds, ages = self.recorded.kinds, self.recorded.game.ages
-        self.games = [ByResource(kinds[half], ages[half].copy()) for half in self.halves]
+        self.games = [style(kinds[half], ages[half].copy()) for half in self.halves]
 
     def burst(self):
         steps = []
@@ -186,20 +186,27 @@ def _cloning(game):
     return Row(f"take and put of {SEATS} actors, {game.name}", times[LIBRARY], target=2e-6)
 
 
+def compared(styles, matches, target, target_on_threads=None):
+    """Rows for each of the library's styles, and for the first of them on two threads."""
+    rivals = {style: Players(style, matches) for style in (*styles, NumPy, Numba)}
+    with ThreadPoolExecutor(2) as pool:
+        rivals[OnTwoThreads] = OnTwoThreads(styles[0], matches, pool)
+        bursts = {style: players.burst for style, players in rivals.items()}
+        medians(bursts, LONGEST // BURST)
+        times = medians(bursts, 15)
+    check_equal("matches", {style.name: players.state() for style, players in rivals.items()})
+    for style in styles:
+        work = f"step, {matches:,} matches, {style.name}"
+        yield Row(work, times[style], NumPy.name, times[NumPy], target)
+        yield Row(work, times[style], Numba.name, times[Numba])
+    work = f"step, {matches:,} matches, {OnTwoThreads.name}"
+    yield Row(work, times[OnTwoThreads], NumPy.name, times[NumPy], target_on_threads)
+
+
 def rows(sizes=(4_096,)):
     for matches in sizes:
-        rivals = {style: Players(style, matches) for style in (ByResource, ByEffect, NumPy, Numba)}
-        with ThreadPoolExecutor(2) as pool:
-            rivals[OnTwoThreads] = OnTwoThreads(matches, pool)
-            bursts = {style: players.burst for style, players in rivals.items()}
-            medians(bursts, LONGEST // BURST)
-            times = medians(bursts, 15)
-        check_equal("matches", {style.name: players.state() for style, players in rivals.items()})
-        for style in (ByResource, ByEffect):
-            work = f"step, {matches:,} matches, {style.name}"
-            yield Row(work, times[style], NumPy.name, times[NumPy], 1.5)
-            yield Row(work, times[style], Numba.name, times[Numba])
-        work = f"step, {matches:,} matches, {OnTwoThreads.name}"
-        yield Row(work, times[OnTwoThreads], NumPy.name, times[NumPy], 2.5)
+        yield from compared((ByResource, ByEffect), matches, 1.5, 2.5)
     for style in (ByResource, ByEffect):
-        yield _cloning(rivals[style].game)
+        players = Players(style, 64)
+        players.burst()
+        yield _cloning(players.game)

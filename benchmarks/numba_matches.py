@@ -1,14 +1,12 @@
 """The step of the section `matches` as one Numba function, with a single call for each action."""
 
-import time
-
 import numba
 import numpy as np
 
 from benchmarks import matches
-from benchmarks.match_peers import COOLDOWN, LONGEST, SEATS, SIDE, Numba, NumPy
-from benchmarks.matches import BURST, FULL_CHARGE, Players
-from benchmarks.measuring import Row, check_equal, medians
+from benchmarks.match_peers import COOLDOWN, LONGEST, SEATS
+from benchmarks.matches import FULL_CHARGE, Players, compared
+from benchmarks.measuring import Row
 
 
 @numba.njit
@@ -23,11 +21,11 @@ def _tick_and_restart(roster, ids, ages, next_kinds):
             ages[match], over[count] = 0, match
             count += 1
             for seat in range(SEATS):
-                roster.reset(ids[match * SEATS + seat], 1 + seat // SIDE, next_kinds[match, seat])
+                roster.reset(ids[match * SEATS + seat], kind=next_kinds[match, seat])
     return over[:count]
 
 
-@numba.njit
+@numba.njit(nogil=True)
 def _step_by_resource(roster, ids, ages, ready, shooters, targets, amounts, kinds, next_kinds):
     for at in range(len(targets)):
         shooter = ids[shooters[at]]
@@ -40,7 +38,7 @@ def _step_by_resource(roster, ids, ages, ready, shooters, targets, amounts, kind
     return over
 
 
-@numba.njit
+@numba.njit(nogil=True)
 def _step_by_effect(roster, ids, ages, ready, shooters, targets, amounts, kinds, next_kinds):
     for at in range(len(targets)):
         shooter = ids[shooters[at]]
@@ -70,23 +68,8 @@ class ByEffect(InNumba, matches.ByEffect):
     compiled = staticmethod(_step_by_effect)
 
 
-def _first_compile(players):
-    start = time.perf_counter()
-    players.step()
-    return time.perf_counter() - start
-
-
 def rows(sizes=(4_096,)):
+    for style in (ByResource, ByEffect):
+        yield Row(f"first compile, {style.name}", Players(style, 2).step(), target=15)
     for count in sizes:
-        rivals = {style: Players(style, count) for style in (ByResource, ByEffect, NumPy, Numba)}
-        firsts = {style: _first_compile(players) for style, players in rivals.items()}
-        bursts = {style: players.burst for style, players in rivals.items()}
-        medians(bursts, LONGEST // BURST)
-        times = medians(bursts, 15)
-        check_equal("matches", {style.name: players.state() for style, players in rivals.items()})
-        for style in (ByResource, ByEffect):
-            work = f"step, {count:,} matches, {style.name}"
-            yield Row(work, times[style], NumPy.name, times[NumPy], 2)
-            yield Row(work, times[style], Numba.name, times[Numba])
-            if count == sizes[0]:
-                yield Row(f"first compile, {style.name}", firsts[style], target=15)
+        yield from compared((ByResource, ByEffect), count, 2)

@@ -62,5 +62,6 @@ def _pace(drift: Regen | Decay | None) -> _Pace:
         return _Pace()
     if drift.rate is None:
         return _Pace(drift.every_ticks, drift.amount)
-    amount, numerator = divmod(*drift.rate)
-    return _Pace(1, amount, numerator, drift.rate[1] - numerator)
+    points, ticks = drift.rate
+    amount, numerator = divmod(points, ticks)
+    return _Pace(1, amount, numerator, ticks - numerator)
