@@ -4,6 +4,7 @@
 
 cimport numpy as cnp
 from cpython.buffer cimport PyBuffer_ToContiguous
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
 from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.string cimport memcmp
@@ -52,8 +53,12 @@ cdef inline bint is_int32(array) noexcept: return cnp.PyArray_ISSIGNED(<cnp.ndar
 cdef inline bint is_float32(array) noexcept: return cnp.PyArray_TYPE(<cnp.ndarray>array) == cnp.NPY_FLOAT32
 
 cdef inline new_int64(cnp.npy_intp length): return cnp.PyArray_SimpleNew(1, &length, cnp.NPY_INT64)
+cdef inline new_flat(cnp.npy_intp length, dtype): return cnp.PyArray_SimpleNew(1, &length, (<cnp.dtype>dtype).type_num)
 cdef inline new_like(array, dtype): return cnp.PyArray_SimpleNew((<cnp.ndarray>array).ndim, (<cnp.ndarray>array).shape, (<cnp.dtype>dtype).type_num)
 cdef inline int copy_into(target, source) except -1: return cnp.PyArray_CopyInto(<cnp.ndarray>target, <cnp.ndarray>source)
+
+cdef inline bytearray new_words(Py_ssize_t count): return PyByteArray_FromStringAndSize(NULL, 8 * count)
+cdef inline long long* words(bytearray memory) noexcept: return <long long*>PyByteArray_AS_STRING(memory)
 
 cdef inline void* _start(view) noexcept: return PyMemoryView_GET_BUFFER(view).buf
 cdef inline int copy_view(target, source) except -1: return PyBuffer_ToContiguous(_start(target), PyMemoryView_GET_BUFFER(source), PyMemoryView_GET_BUFFER(target).len, b"C")

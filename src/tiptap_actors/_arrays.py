@@ -93,6 +93,10 @@ def new_int64(length: int) -> NDArray[np.int64]:
     return np.empty(length, np.int64)
 
 
+def new_flat(length: int, dtype: "np.dtype[Any]") -> NDArray[Any]:
+    return np.empty(length, dtype)
+
+
 def new_like(array: NDArray[Any], dtype: "np.dtype[Any]") -> NDArray[Any]:
     """An array of that one's shape, not yet filled."""
     return np.empty(array.shape, dtype)
@@ -100,6 +104,15 @@ def new_like(array: NDArray[Any], dtype: "np.dtype[Any]") -> NDArray[Any]:
 
 def copy_into(target: NDArray[Any], source: NDArray[Any]) -> None:
     target[...] = source
+
+
+def new_words(count: int) -> bytearray:
+    """Room for so many int64, not yet filled."""
+    return bytearray(8 * count)
+
+
+def words(memory: bytearray) -> Cells:
+    return memoryview(memory).cast("q")
 
 
 def copy_view(target: memoryview, source: memoryview) -> None:

@@ -58,7 +58,8 @@ class Batch:
         free = self._rows.capacity - self._rows.count[0]
         if length > free:
             raise RosterFullError(
-                f"count is {short_repr(length)}, but {free} of {self._rows.capacity} rows are free"
+                f"count is {short_repr(length)}, but {free} of {self._rows.capacity} rows are free; "
+                "despawn the dead, or call grow"
             )
         if call.shaped is None:
             call.shaped = _arrays.new_int64(length)
@@ -149,8 +150,9 @@ class Batch:
         arguments.check(_arguments.HITS, amounts)
         types = call.add(self._names.damage_types, damage_type, "damage_type")
         teams = call.add(_arguments.TEAMS_OR_NONE, source_team, "source_team")
-        out = call.new_result(_INT64)
-        highs = out if self._rows.limit == _kernel.NARROW_LIMIT else _arrays.new_like(out, _INT64)
+        call.settle()
+        out = _arrays.new_words(call.count)
+        highs = out if self._rows.limit == _kernel.NARROW_LIMIT else _arrays.new_words(call.count)
         length = _kernel.CHUNK
         listed = spare = self._rows.long_scratch
         if self._rows.capacity > _kernel.CACHED_ROWS and call.count > _kernel.CHUNK:
@@ -165,13 +167,13 @@ class Batch:
             amounts,
             types,
             teams,
-            _arrays.i64s(out),
-            _arrays.i64s(highs),
+            _arrays.words(out),
+            _arrays.words(highs),
             length,
             listed,
             spare,
         )
-        return results.new_hits(out, None if highs is out else highs)
+        return results.new_hits(out, None if highs is out else highs, call.shaped)
 
     def drain(self, actor: Actors, resource: Name, amount: Numbers) -> Amounts:
         """Take up to each amount. Returns what was taken."""

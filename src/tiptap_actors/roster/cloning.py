@@ -96,6 +96,8 @@ def _rows_of(rows: _kernel.Rows, ids: _arguments.Ids, actors: Any) -> NDArray[np
         for position, row in enumerate(group.reshape(-1).tolist()):
             if row in seen:
                 place = arguments.place(position, group.shape)
-                raise ValueError(f"actors{place} is {given.at(position)}, which came before")
+                raise ValueError(
+                    f"actors{place} is {given.at(position)}, which came before; give each once"
+                )
             seen.add(row)
     return group

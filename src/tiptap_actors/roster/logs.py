@@ -51,7 +51,7 @@ class Pulses(_Log):
 
     @property
     def killed(self) -> NDArray[np.bool_]:
-        return results.kills_of(self._field(bits.PULSED_OUTCOME))
+        return results.pulse_kills_of(self._field(bits.PULSED_OUTCOME))
 
 
 class Endings(_Log):

@@ -16,14 +16,19 @@ cdef _new_hit(u64 outcome, u64 high)
 @cython.freelist(4)
 @cython.no_gc
 cdef class Hits:
-    cdef object _outcomes, _highs, _dealt, _absorbed, _overkill, _killed
+    cdef bytearray _lows, _highs
+    cdef object _shape, _dealt, _absorbed, _overkill, _killed
+
+    @cython.final
+    @cython.locals(count=i64, lows=cython.p_longlong, out=cython.p_int)
+    cdef _amounts(self, int shift)
+    @cython.final
+    cdef _shaped(self, flat)
 
 
 @cython.locals(hits=Hits)
-cdef Hits new_hits(outcomes, highs)
+cdef Hits new_hits(bytearray lows, bytearray highs, shaped)
 cpdef tuple arrays_of(Hits hits)
-cdef _unfilled(outcomes, dtype)
-@cython.locals(count=i64, lows=cython.p_longlong, out=cython.p_int)
-cdef _amounts(outcomes, highs, int shift)
 cpdef pulse_amounts_of(words)
-cpdef kills_of(outcomes)
+cpdef pulse_kills_of(words)
+cdef _unfilled(words, dtype)

@@ -112,7 +112,9 @@ class Roster:
         side = _within(_arguments.TEAMS, team, "team")
         actor = _kernel.spawn(self._rows, side, self._vocabulary.kinds.number(kind, "kind"))
         if actor == _kernel.WORLD:
-            raise RosterFullError(f"all {self._rows.capacity} rows are in use")
+            raise RosterFullError(
+                f"all {self._rows.capacity} rows are in use; despawn the dead, or call grow"
+            )
         return actor
 
     def spawn_from(
@@ -138,7 +140,10 @@ class Roster:
         return actor
 
     def grow(self, capacity: SupportsIndex) -> None:
-        """Add free rows, up to `capacity`. Ids stay valid. Raises RuntimeError under a timeline."""
+        """Add free rows, up to `capacity`. Ids stay valid. Raises RuntimeError under a timeline.
+
+        Earlier snapshots then need `migrate=True`, and the game's own arrays by row must grow too.
+        """
         rows = _arguments.Range(self._rows.capacity, MAX_CAPACITY).number(capacity, "capacity")
         if rows > self._rows.capacity:
             growth.check_can_grow(self)
