@@ -138,8 +138,8 @@ def test_a_lone_event_is_refused(event):
 @pytest.mark.parametrize(
     ("make", "hint"),
     [
-        (Boom, "a Boom equals only itself.*return a tuple"),
-        (lambda: Hurt(Boom()), "a Boom equals only itself"),
+        (Boom, "each Boom equals only itself.*return a tuple"),
+        (lambda: Hurt(Boom()), "each Boom equals only itself"),
         (lambda: ("speed", float("nan")), "NaN, which equals nothing; return None"),
         (lambda: Frozen(float("nan")), "two Frozen events look alike but are unequal"),
     ],

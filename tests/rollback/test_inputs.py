@@ -51,7 +51,9 @@ def test_the_order_of_arrival_does_not_matter():
 def test_an_equal_repeat_is_ignored_and_a_different_one_refused(tick):
     game, timeline = solo([(0, 7), (1, 7), (5, 7)], steps=1)
     timeline.add_input(0, tick, 7)
-    with pytest.raises(ValueError, match=f"value is 8, .* input for tick {tick} is already 7"):
+    with pytest.raises(
+        ValueError, match=f"value is 8, .* tick {tick} is already 7; give one input"
+    ):
         timeline.add_input(0, tick, 8)
     assert [timeline.advance().resimulated for _ in range(5)] == [0] * 5
     assert game.calls == [(7,)] * 6
@@ -112,7 +114,9 @@ def test_drop_replaces_unconfirmed_inputs_and_ignores_late_ones():
 
 def test_drop_cannot_change_a_confirmed_input():
     _, timeline = solo(enumerate([5, 6, 6]), steps=4)
-    with pytest.raises(ValueError, match="input for tick 0 is already 5"):
+    with pytest.raises(
+        ValueError, match="input for tick 0 is already 5; .* at confirmed_tick or later"
+    ):
         timeline.drop(0, 0, value=6)
     timeline.drop(0, 1, value=6)
     assert timeline.settle().resimulated == 0

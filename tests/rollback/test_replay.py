@@ -82,7 +82,8 @@ def test_a_replay_can_end_at_any_confirmed_tick():
 def test_verify_stops_at_the_first_checksum_that_differs():
     replay = recorded(Recorder(), [(n,) for n in range(9)]).replay()
     game = Recorder(lambda inputs: game.total.fill(0) if inputs == (4,) else None)
-    with pytest.raises(DesyncError, match="^tick 5: the checksums differ$") as caught:
+    message = "^tick 5: the checksums differ\n.*diff the two states' snapshots$"
+    with pytest.raises(DesyncError, match=message) as caught:
         replay.verify(game.state, game.step)
     assert (caught.value.tick, caught.value.differences, len(game.calls)) == (5, [], 5)
 

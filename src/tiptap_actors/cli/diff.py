@@ -36,6 +36,12 @@ _TICKS_AT_ONCE = 1024
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Replays are compared on the ticks that both have, with places such as "
+        "replay.input[tick, player] and replay.command[tick, player, position]. For rule files, a "
+        "kind's change is left out where it only follows the top level's. From 100,000 differences "
+        "on, the count is a lower bound."
+    )
     parser.add_argument("left", metavar="LEFT", help=f"{stored.HELP}, or a .toml rule file")
     parser.add_argument("right", metavar="RIGHT", help="another of the same sort")
     options.add_limit_argument(parser)

@@ -21,6 +21,11 @@ _VALUES_WIDTH = 79
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Columns such as shield.delay appear only if a listed actor has a value there. The latest "
+        "attacker comes first, and a source of 0 is WORLD. A replay shows each tick's inputs with "
+        "the checksum of the state before them."
+    )
     parser.add_argument("file", metavar="FILE", help=stored.HELP)
     options.add_limit_argument(parser)
 

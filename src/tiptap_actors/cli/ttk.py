@@ -17,6 +17,12 @@ SUMMARY = "show hits and time to kill, by kind and damage type"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Hit n, counting from 0, lands at tick floor(n * tick rate / fire rate), and the time runs "
+        "from the first hit to the last, or to a pulse that kills. Regen and decay run, and the "
+        "shooter has no effects. Repeat --effect for stacks. Write a rate as 20/3 and not as "
+        '6.666667, whose rhythm is so long that the answer may be "unknown".'
+    )
     options.add_rules_arguments(parser)
     parser.add_argument(
         "--damage-type", action="append", metavar="TYPE", help="only this type; may be repeated"

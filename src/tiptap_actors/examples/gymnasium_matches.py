@@ -48,8 +48,12 @@ Info: TypeAlias = dict[str, Any]
 class Matches(VectorEnv[Array, Array, Array]):
     """The agent commands the red eight of each match. The blue eight act at random.
 
-    It sees everyone's health, shield, readiness and kind, red first. Its reward is the damage that
-    red dealt less what it took, in hundreds. A match that has ended resets in the next step.
+    For each of them, action 0 waits and `n + 1` attacks enemy `n`. A match is terminated when a
+    side is wiped out, and truncated after `max_steps`.
+
+    The agent sees everyone's health, shield, readiness and kind, red first. Its reward is the
+    damage that red dealt less what it took, in hundreds. A match that has ended resets in the next
+    step, which ignores its actions and gives a reward of 0.
     """
 
     def __init__(self, num_envs: int = 4096, max_steps: int = 120) -> None:

@@ -34,7 +34,8 @@ class Battle(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no types
     """Two teams fire at once until one is wiped out, or for `max_cycles` steps.
 
     An agent sees everyone's levels as fractions of the maximum: its own, its allies', then its
-    enemies'. Its reward is the damage it dealt, and KILL_REWARD for a kill.
+    enemies'. Its reward is the damage it dealt, and KILL_REWARD for a kill. Action 0 rests, and
+    `n + 1` fires at enemy `n` if the agent has the energy.
     """
 
     metadata: ClassVar = {"name": "tiptap_battle_v0", "render_modes": ["ansi", "human"]}

@@ -31,6 +31,10 @@ class Guest(Peer):
     first is `seat` if that is free. An earlier guest's `ticket` gets that guest's seats back. If it
     comes late and `trusts_host`, it goes on from the host's snapshot, which can set any attribute
     of the game. `timeout` is in seconds of `clock`, and also limits the wait for an answer.
+
+    Several seats are granted all or none, under one ticket, which needs the same `local_players`
+    again. A ticket comes before `seat`, and one that is not for this match counts as none. A guest
+    that comes late spends three quarters of each frame on catching up, and nobody waits for it.
     """
 
     # Each is set by the event that leads to the states which use it.

@@ -11,7 +11,10 @@ from tiptap_actors.net.limits import MAX_PACKET_BYTES, MAX_PACKETS_A_FRAME
 
 
 class Link(Protocol):
-    """Any transport. It may lose, repeat and reorder packets, and must never block."""
+    """Any transport. It may lose, repeat and reorder packets, and must never block.
+
+    If a game's objects hold a link of your own, give its class `__rollback_skip__ = True`.
+    """
 
     def send(self, data: bytes, to: Any, /) -> object:
         """Send one packet. An address is any hashable value."""

@@ -96,7 +96,8 @@ class Peer(ABC):
         """Receive, run the game for about one tick, and send. Call it once a tick; it never waits.
 
         Give one input, 0 to 2**64 - 1, for each local player, or none to give them all 0. Errors
-        from `start` and `step` pass through.
+        from `start` and `step` pass through, and leave the game as it is; `close` and `replay`
+        still work. A tick counts as confirmed only once the host has confirmed it too.
         """
         if value is _ZEROS:
             self._local.values = (0,) * self._local_players

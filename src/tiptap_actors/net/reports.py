@@ -35,6 +35,28 @@ class Notice(msgspec.Struct, frozen=True):
 
     `player` is a seat, or None for someone without one: a spectator, a refused guest, or a host
     that does not play. `str(notice)` is text to show, which cannot steer a terminal.
+
+    `kind` is one of these, and the fields that it does not mention are None or empty:
+
+    "joined"       `player` has a seat, and plays from `tick`. The host also hears of spectators.
+    "started"      This peer's status has become "playing".
+    "interrupted"  `player` has been silent for half a second.
+    "resumed"      It is back.
+    "left"         `player`'s input is 0 from `tick`. `reason` is "closed", "timeout", "desync",
+                   "kicked", "replaced" by a new connection, or "protocol", with the fault in
+                   `detail`. A host that never answers has left with "timeout".
+    "message"      `player` has sent `data`.
+    "desync"       The games first differ at `tick`, by `differences`.
+    "refused"      The host turned a guest away, and both hear of it. `reason` is "full",
+                   "password", "version", "ticket" for another number of local players, or "state"
+                   for another first state, with `differences`.
+
+    `about_host` is true if it is the host that is interrupted, has resumed, has left or has spoken.
+
+    `differences` has this peer's values on the left. It is empty if a snapshot is over 4 MiB, if
+    the other peer has gone, or if the tick is older than the `2 * window + 40` that a peer keeps.
+    The host gets the first 1,000. In those, a value is only described unless it is None, a number
+    of up to 64 bits, or up to 64 KiB of bytes or printable text.
     """
 
     __rollback_skip__ = True
@@ -44,11 +66,8 @@ class Notice(msgspec.Struct, frozen=True):
     tick: int | None = None
     reason: Reason | None = None
     differences: list[Difference] = []
-    """Of a desync or another first state. Each has this peer's value on the left."""
     about_host: bool = False
-    """Whether it is the host that is interrupted, has resumed, has left or has spoken."""
     data: bytes | None = None
-    """Of a message."""
     detail: str = ""
     """What broke the protocol, or how many differences are not listed."""
 

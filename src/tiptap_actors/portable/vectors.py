@@ -1,7 +1,8 @@
 # cython: cdivision=True
 """These are portable forms of the methods of pygame's `Vector2`, for any pair of numbers.
 
-A pair that they return has the type of their first argument.
+A pair is any two numbers with `len` and indexing. One that they return has the type of their first
+argument: a tuple, a list, a NumPy array of floats, or a class that is called with `x, y`.
 """
 
 from collections.abc import Callable

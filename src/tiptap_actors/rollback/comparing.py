@@ -18,6 +18,21 @@ def diff(snapshot_a: _container.Bytes, snapshot_b: _container.Bytes) -> list[Dif
 
     Raises SnapshotError if either is damaged. Two rosters alone are the part "roster". Once the
     list has 100,000 differences, each further field adds only its first.
+
+    A difference's `field` depends on the sort of part:
+
+    Roster, by row    Each resource, with `RESOURCE.delay`, `.maximum`, `.regen_carry` and
+                      `.decay_carry`; `spawned`, `generation`, `team`, `kind`, `countdown` and
+                      `protection`; `EFFECT.remaining`, `.stacks`, `.next_pulse`, `.amount`,
+                      `.source` and `.source_team`; `attacker.N` and `attacker.N.ticks`, where 0 is
+                      the latest.
+    Roster, whole     `elapsed`, `next_row`, `allied` by pair of teams, and the keys of its header.
+    Array             "", or for a structured one each field, with dots for nested ones. Arrays of
+                      unlike type or shape differ once, with those as the values.
+    Generator         Those of its state. One side drew more numbers, or had another seed.
+    Ordinary objects  The path from the part, such as `aliens[31].rect.x`. An object that one side
+                      lacks differs once, and does not shift those after it.
+    Own `snapshot()`  Each key of its dictionary, or "" for bytes, which differ as one value.
     """
     first = _container.frozen(snapshot_a)
     found: list[Difference] = []

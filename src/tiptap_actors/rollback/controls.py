@@ -1,8 +1,6 @@
 """`Controls` packs a player's named buttons and axes into one input, and unpacks them in the step.
 
-Replays store inputs, so the layout can never change. Fields fill from bit 0, in order, each with
-the fewest bits that it needs. An axis stores its value's index, less that of its value nearest 0,
-modulo its length. So every input unpacks to values in range, and 0 is at rest.
+Replays store inputs, so the layout that the class describes can never change.
 """
 
 from keyword import iskeyword
@@ -48,7 +46,16 @@ class _Axis:
 
 
 class Controls:
-    """Named buttons and axes as one input: `Controls("left", "fire", aim_x=range(800))`."""
+    """Named buttons and axes as one input: `Controls("left", "fire", aim_x=range(800))`.
+
+    An axis is any range. For a stick, pass `100 * x` to a `range(-100, 101)`. The input 0 is at
+    rest: each button is False, and each axis has its value nearest 0. Every input unpacks to values
+    in range, a stranger's too.
+
+    Fields fill the 64 bits from bit 0, in order, each with the fewest bits that it needs. An axis
+    stores its value's index, less that of its value at rest, modulo its length. Of two values as
+    near, the later counts. Replays store inputs, so once a game has any, only add axes at the end.
+    """
 
     def __init__(self, /, *buttons: str, **axes: range) -> None:
         _check_names([*buttons, *axes])

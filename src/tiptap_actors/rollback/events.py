@@ -133,7 +133,7 @@ def why_never_equal(event: Any, other: Any) -> str:
         return "an event holds NaN, which equals nothing; return None in its place"
     if kind.__eq__ is object.__eq__ and not isinstance(event, Enum):
         return (
-            f"a {kind.__name__} equals only itself, so each run gives another event; "
+            f"each {kind.__name__} equals only itself, so every run gives another event; "
             "return a tuple, a NamedTuple or a frozen dataclass of plain values"
         )
     if repr(event) == repr(other):

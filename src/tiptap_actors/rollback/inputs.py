@@ -12,6 +12,7 @@ from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.commands import Commands, Inputs
 
 _NEVER = 1 << 62
+_SETTLED = "give one input a tick, and drop a player with one value, at confirmed_tick or later"
 
 
 def checked(value: SupportsIndex, name: str) -> int:
@@ -102,7 +103,7 @@ class InputQueue:
     def _check_unchanged(self, tick: int, value: int, commands: tuple[bytes, ...]) -> None:
         if self.at(tick) != value:
             known = f"player {self.player}'s input for tick {tick} is already {self.at(tick)}"
-            raise ValueError(f"value is {value}, but {known}")
+            raise ValueError(f"value is {value}, but {known}; {_SETTLED}")
         if self.commands_at(tick) != commands:
             raise ValueError(
                 f"player {self.player}'s input for tick {tick} already has the commands "

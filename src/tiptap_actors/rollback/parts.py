@@ -22,6 +22,35 @@ class Part(ABC):
 
     A *value* is the object's state at one tick, in whatever form is cheapest to take and to load.
     Every predicted tick takes a value, but only confirmed ones need its `fields` or `digest`.
+
+    Define `save`, `load`, `fields` and `parse`. Override `digest` and `matches` only for speed. The
+    methods that are called around steps and after a load run only for a part given to `State`.
+
+    >>> import io
+    >>> import numpy as np
+    >>> from tiptap_actors import SnapshotError
+    >>> from tiptap_actors.rollback import Objects, Part, State
+    >>> class LogPart(Part):
+    ...     def __init__(self, file):
+    ...         self.file = file
+    ...     def save(self, buffer):
+    ...         return self.file.getvalue()
+    ...     def load(self, value):
+    ...         self.file.seek(0)
+    ...         self.file.truncate()
+    ...         self.file.write(value)
+    ...     def fields(self, value):
+    ...         return {"text": np.frombuffer(value, np.uint8)}
+    ...     def parse(self, fields, migration):
+    ...         if list(fields) != ["text"]:
+    ...             raise SnapshotError("it is not a log")
+    ...         return fields["text"].tobytes()
+    >>> game = {"log": io.BytesIO(b"start")}
+    >>> state = State(game=Objects(game, parts={io.BytesIO: LogPart}))
+    >>> saved, _ = state.snapshot(), game["log"].write(b"later")
+    >>> state.restore(saved)
+    >>> game["log"].getvalue()
+    b'start'
     """
 
     type: PartType = "array"

@@ -16,6 +16,11 @@ from tiptap_actors.rollback.parts import PartList
 from tiptap_actors.rollback.results import DesyncError
 from tiptap_actors.rollback.state import State, parts_of, restore_first_state
 
+_HOW_TO_FIND = (
+    "the game is now at that tick; to name the field, play the replay to the same tick on the "
+    "machine that recorded it, and diff the two states' snapshots"
+)
+
 
 class Replay:
     """Get one from `Timeline.replay` or `Replay.load`."""
@@ -102,7 +107,7 @@ class Replay:
 
     def _compare(self, parts: PartList, steps_run: int) -> None:
         if not parts.has_checksum(self._recorded.checksums.item(steps_run)):
-            raise DesyncError(self.first_tick + steps_run)
+            raise DesyncError(self.first_tick + steps_run, hints=[_HOW_TO_FIND])
 
     def __repr__(self) -> str:
         return f"<Replay of {self.ticks} ticks for {self.players} players>"

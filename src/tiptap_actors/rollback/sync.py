@@ -54,6 +54,14 @@ def sync_test(
     first that replaces a part. "Here" is the straight run and "there" the one after a rollback.
     If there is none, the state is left at the end of the inputs. A row with commands is an
     `Inputs`.
+
+    The wrong steps repeat the previous tick's inputs without commands, as a timeline would guess.
+    Long inputs are taken a stretch at a time: 3,600 ticks, or as many states as fit in 256 MiB, and
+    at least `depth`. An unsaved timer longer than that can go unnoticed. For its hints it follows
+    the step's object, closure and globals through up to 200,000 values.
+
+    `allow` also takes methods such as `pygame.mixer.Sound.play`, and properties. Calls are watched
+    with `sys.setprofile`, so a profiler that is running misses the steps of the straight run.
     """
     depth = integer(depth, "depth")
     if not 1 <= depth <= MAX_DEPTH:

@@ -1,7 +1,32 @@
 """A character is one actor as a dictionary of names and numbers, which a server stores as JSON.
 
 This module maps that dictionary to the cells of a row, and back. It is a stored format, and it may
-come back damaged, so reading checks every key. docs/characters.md lists the keys.
+come back damaged, so reading checks every key. The order of the keys does not matter.
+
+    version           1
+    rules             The fingerprint of the rules, in hex.
+    bits, life        Those keys of the rules.
+    ticks_per_second  Likewise, or 0 if they have none.
+    names             The XXH32, in hex, of all the rules' effects, sorted and joined by newlines;
+                      then that of the stats.
+    kind, team        A name and a number.
+    levels            Every level, by name.
+
+The other keys are left out where they would be empty or 0.
+
+    protection, countdown    Ticks left.
+    delays, maximums, stats  By name: regen delays, own maximums and own bases.
+    carries                  By `RESOURCE.regen` or `RESOURCE.decay`: a rate's unpaid fraction, over
+                             its denominator.
+    effects                  By name: `instances`, oldest first, and `rule`, which is the effect's
+                             note as in a roster snapshot's header (`docs/formats.md`).
+
+An instance has `remaining`, which is ticks or "forever". Where its effect has a use for them, it
+also has `stacks`, `amount`, `next_pulse`, `source` ("self" or "world") and `source_team`.
+
+A character lists only its running effects and its own bases. If one of those has gone from the
+rules, and the patch also added or removed other effects or stats, `renamed` must say what became of
+it. After such a patch, a pair of `renamed` whose two names are both still in use is passed over.
 """
 
 from collections.abc import Collection, Iterable, Mapping

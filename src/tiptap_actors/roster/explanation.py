@@ -20,24 +20,30 @@ _WORDS = {
 
 
 class Explanation(NamedTuple):
-    """What `roster.explain` gives. `str()` makes it a line for a combat log."""
+    """What `roster.explain` gives. `str()` makes it a line for a combat log.
+
+    hit          The Hit that the call would return.
+    stopped_by   None, or the first that applies of "amount", "stale", "down", "protected",
+                 "source", "relation", "kind" and "effect".
+    factors      A `(name, Fraction)` for each multiplier that counts and is not 1, with 0 for one
+                 that blocks. The names are of the relation, the kind, the target's effects, the
+                 source's, and what resists. It is empty if the hit stopped before "relation".
+    absorbed_by  A `(resource, amount)` for each layer that took any.
+    flat         What flat armour took off.
+    amount       The argument, as is `damage_type`.
+    damage       The product of the amount and the factors, rounded and held within its limits.
+    life         The name of the life resource.
+    """
 
     hit: Hit
-    """What the call would return."""
     stopped_by: str | None
-    """None, or "amount", "stale", "down", "protected", "source", "relation", "kind" or "effect"."""
     factors: tuple[tuple[str, Fraction], ...]
-    """The name and ratio of each multiplier that is not 1. One that blocks is 0."""
     absorbed_by: tuple[tuple[str, int], ...]
-    """What each layer took, if it took any."""
     flat: int
-    """What flat armour took off."""
     amount: int
     damage_type: str
     damage: int
-    """The product of the amount and the factors, rounded and held within its limits."""
     life: str
-    """The name of the life resource."""
 
     def __str__(self) -> str:
         typed = "" if self.damage_type == "default" else f" {self.damage_type}"

@@ -31,7 +31,7 @@ class Pulse(NamedTuple):
     source: int
     target: int
     amount: int
-    """What was dealt, added or taken."""
+    """What was dealt, added or taken. With no action, the effect's amount times its stacks."""
     killed: bool
 
 

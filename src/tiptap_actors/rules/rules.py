@@ -110,7 +110,8 @@ class Rules:
         """One kind's rules with defaults filled in, in the shape that `from_dict` takes.
 
         `spawn` is left out where it follows the actor's maximum. An effect is False if the kind
-        is immune to it.
+        is immune to it. Times are in ticks. `bits`, `stats`, `taken`, `group`, `instances`, `per`,
+        `healed`, `replaces`, `ends_with` and `max_per_stack` appear only where they are used.
         """
         return writing.tables(self._model, self._number_of(kind))
 

@@ -1,4 +1,4 @@
-"""Reads and writes roster snapshots from docs/snapshots.md alone."""
+"""Reads and writes roster snapshots from docs/formats.md alone."""
 
 import json
 import struct

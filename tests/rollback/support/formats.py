@@ -1,4 +1,4 @@
-"""Reads and writes state snapshots and replays from docs/state-formats.md alone."""
+"""Reads and writes state snapshots and replays from docs/formats.md alone."""
 
 import json
 import struct

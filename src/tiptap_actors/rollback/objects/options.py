@@ -15,6 +15,25 @@ class Objects:
     reference, as are the members of those that are collections. `types` has classes and functions
     that a snapshot may hold before the game has shown them. `parts` gives, for a type that cannot
     be walked, what makes a `Part` of an instance.
+
+    These roll back with no option:
+
+    - The attributes and slots of any Python class, dataclasses, msgspec and attrs classes too.
+    - list, tuple, dict, set, frozenset, deque, defaultdict, OrderedDict, bytearray, array.array,
+      and their subclasses.
+    - Numbers, text, bytes, enums, range, slice, Fraction, Decimal, dates, times, UUID and paths.
+    - Functions, classes, methods, partials, closures, attrgetter, itemgetter and itertools.count.
+    - Weak references, WeakSet and the weak dictionaries, while the game also holds their targets.
+    - Rosters, counters, what their calls return, and random.Random.
+    - NumPy's arrays, also of objects, their views, numbers, Generator and RandomState.
+    - pygame's Rect, FRect, vectors, Color, Circle, sprites and groups. After a rollback,
+      `Group.clear` still erases what was last drawn, and dirty sprites are drawn again.
+    - A module or a class that is a root: its data, but not its functions and imports. esper's query
+      caches are emptied after each step, so drawing may use its queries.
+
+    Surfaces, masks, sounds, fonts, textures, modules, loggers, compiled patterns and Rules are
+    always assets. The groups in `assets` count as the game's. For a sprite that is scenery, which
+    groups it is in rolls back, but the order of its `groups()` does not.
     """
 
     def __init__(
