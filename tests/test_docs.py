@@ -1,4 +1,4 @@
-"""Runs the examples in README.md and docs/.
+"""Runs the examples in README.md, docs/ and the docstrings that the manual points to.
 
 A page's blocks run in order, in one namespace and an empty folder. A `python` block with `>>>` is
 a doctest. A `toml` block must load as rules; if its first line is `# NAME.toml`, it is saved under
@@ -6,6 +6,7 @@ that name for the blocks after it.
 """
 
 import doctest
+import inspect
 import re
 import sys
 import textwrap
@@ -15,6 +16,9 @@ from pathlib import Path
 import pytest
 
 from tiptap_actors import Rules, RulesError
+from tiptap_actors.net import Guest, Host, SimulatedNetwork
+from tiptap_actors.rollback import Part
+from tiptap_actors.rollback.objects import stored
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^( *)```(python|toml)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
@@ -51,6 +55,7 @@ def run_page(tmp_path, monkeypatch):
                 run_doctest(code, page, line, vars(module))
             else:
                 exec(compile("\n" * line + code, str(page), "exec"), vars(module))
+        return module
 
     return run
 
@@ -75,11 +80,58 @@ def test_a_wrong_example_is_caught(block, error, run_page, tmp_path):
         run_page(page)
 
 
-def test_links_lead_to_files_that_exist():
-    broken = [
-        f"{page.name}: {target}"
-        for page in PAGES
-        for target in re.findall(r"\]\(([^):#]+)[)#]", BLOCK.sub("", page.read_text("utf-8")))
-        if not (page.parent / target).exists()
-    ]
+@pytest.mark.parametrize("owner", [Part, stored], ids=lambda owner: owner.__name__)
+def test_examples_in_docstrings_show_their_real_output(owner):
+    assert ">>>" in owner.__doc__
+    run_doctest(inspect.getdoc(owner), Path(inspect.getfile(owner)), 0, {"__name__": __name__})
+
+
+def test_the_online_guides_game_is_in_sync_and_its_loop_plays(run_page, monkeypatch, capsys):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    guide, network = run_page(ROOT / "docs/online.md"), SimulatedNetwork(seed=1)
+    guide.test()
+    host = Host(guide.start, network.link("host"), setup=b"7", clock=network.clock)
+    guest = Guest(guide.start, network.link("guest"), "host", clock=network.clock)
+
+    def run_the_host(rate):
+        host.frame(guide.CONTROLS.pack(run=1, grab=True))
+        network.advance(1 / rate)
+        if host.timeline.confirmed_tick >= 60:
+            host.close()
+        assert network.clock() < 5
+
+    monkeypatch.setattr(
+        guide.pygame.time, "Clock", lambda: types.SimpleNamespace(tick=run_the_host)
+    )
+    try:
+        guide.play(guest)
+    finally:
+        guide.pygame.quit()
+    assert guest.game.scores == host.game.scores != [0, 0]
+    assert re.search(r"^in sync.*\('coin', 0\).*the host left", capsys.readouterr().out, re.DOTALL)
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_links_lead_to_files_and_headings_that_exist():
+    broken = []
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        for file, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", prose(page)):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {file}#{anchor}")
     assert broken == []
+
+
+def test_the_readme_links_to_every_page():
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", prose(ROOT / "README.md")))
+    assert linked == {page.name for page in PAGES[1:]}

@@ -87,7 +87,7 @@ def test_a_guest_is_killed_and_comes_back_in_a_new_process(tmp_path):
 def test_the_manuals_loop_plays_to_the_end_on_both_sides(capsys):
     page = (Path(__file__).parents[2] / "docs/network.md").read_text("utf-8")
     manual = {"__name__": __name__}
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[:2]), manual)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], manual)
     with Udp(("127.0.0.1", 0)) as hosts, Udp() as guests, ThreadPoolExecutor() as threads:
         host = Host(manual["start"], hosts, setup=b"7", timeout=60)
         guest = Guest(manual["start"], guests, hosts.address, timeout=60)
