@@ -36,7 +36,7 @@ class Notice(msgspec.Struct, frozen=True):
     `player` is a seat, or None for someone without one: a spectator, a refused guest, or a host
     that does not play. `str(notice)` is text to show, which cannot steer a terminal.
 
-    `kind` is one of these, and the fields that it does not mention are None or empty:
+    A field that does not apply is None or empty. `kind` is one of these:
 
     "joined"       `player` has a seat, and plays from `tick`. The host also hears of spectators.
     "started"      This peer's status has become "playing".
