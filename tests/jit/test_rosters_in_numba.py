@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numba
 import numpy as np
@@ -79,7 +80,7 @@ def test_python_can_roll_a_roster_back_in_the_middle_of_a_call(monkeypatch):
 def test_a_roster_cannot_grow_in_the_middle_of_a_call(monkeypatch):
     roster, red, _ = duel()
     monkeypatch.setattr(Callback, "run", lambda: roster.grow(9))
-    with pytest.raises(RuntimeError, match="cannot grow while a Numba function"):
+    with pytest.raises(RuntimeError, match="a Numba function is using it"):
         call_back(roster, red)
     roster.grow(9)
     assert (roster.capacity, roster.team(red)) == (9, 9)
@@ -120,6 +121,24 @@ def test_a_column_is_read_only_and_outlives_its_roster():
     del roster
     gc.collect()
     assert (column.tolist(), column.flags.writeable) == ([99, 100, 0], False)
+
+
+def test_a_roster_cannot_grow_from_under_a_column_that_numba_gave():
+    roster, red, _ = duel()
+    column = every_call("column", roster)(roster, 0)
+    with refused(roster, RuntimeError, "a view from column"):
+        roster.grow(9)
+    del column
+    roster.grow(9)
+    roster.drain(red, "health", 1)
+    assert every_call("column", roster)(roster, 0).tolist() == [99, 100] + [0] * 7
+
+
+def test_a_state_refuses_a_column_that_numba_gave():
+    roster = duel()[0]
+    game = SimpleNamespace(roster=roster, seen=every_call("column", roster)(roster, 1)[1:])
+    with pytest.raises(TypeError, match=r"game\.seen.*roster\.column"):
+        State(game=game).snapshot()
 
 
 def test_a_call_keeps_no_reference():

@@ -44,6 +44,7 @@ class Handle:
     def __init__(self, storage: Storage) -> None:
         self.game = games.game_of(storage.book, storage.fingerprint)
         self.rows = Rows(self.game.tables, storage.live.block, storage.placement.spans)
+        self._lent = storage.column(0)  # stands for the columns that compiled code gives out
         fields = fields_of(self.game)
         words = [word for name in fields for word in self._words(getattr(self.rows, name))]
         self.header = np.array([id(self), *words], np.int64).data

@@ -58,8 +58,8 @@ class Batch:
         free = self._rows.capacity - self._rows.count[0]
         if length > free:
             raise RosterFullError(
-                f"count is {short_repr(length)}, but {free} of {self._rows.capacity} rows are free; "
-                "despawn the dead, or call grow"
+                f"count is {short_repr(length)}, but {free} of {self._rows.capacity} rows are free"
+                "; despawn the dead, or call grow"
             )
         if call.shaped is None:
             call.shaped = _arrays.new_int64(length)

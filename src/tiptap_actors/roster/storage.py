@@ -116,18 +116,17 @@ class Storage:
 
     def grow(self, capacity: int) -> None:
         """Moves to a larger block. Copies of the old one can no longer be loaded."""
-        if self._lent and self._lent() is not None:
-            gc.collect()  # a view that the game has dropped may be in a cycle
-            if self._lent() is not None:
-                raise RuntimeError(
-                    "a roster cannot grow while a view from column() exists, which would stop "
-                    "following it; delete the view first"
-                )
         placement = self.book.placed(capacity)
         live = Copy(np.zeros(placement.block_size, np.uint8))
         with Idle(self.rows):
-            if self._is_in_numba:  # which would go on with the old block
-                raise RuntimeError("a roster cannot grow while a Numba function is using it")
+            if self._is_lent():
+                gc.collect()  # a view that the game has dropped may be in a cycle
+                if self._is_lent():
+                    raise RuntimeError(
+                        "a roster cannot grow while a view from column() exists or a Numba "
+                        "function is using it, as those would stop following it; delete the view, "
+                        "or grow between calls"
+                    )
             before, saved = self.placement, self.save(None)
             old, new = Columns(before, saved.block.data), Columns(placement, live.block.data)
             for name in placement.slot_numbers:  # every column, saved or derived
@@ -136,6 +135,13 @@ class Storage:
                 self.rows.move_to(live.block, placement.spans)
                 self.placement, self.live, self._views = placement, live, None
                 self.numba_handle = None
+
+    def _is_lent(self) -> bool:
+        """Numba's calls and columns keep the handle alive, so it lets go of that to find out."""
+        if self.numba_handle is not None:
+            handle, self.numba_handle = weakref.ref(self.numba_handle), None
+            self.numba_handle = handle()
+        return bool(self._lent and self._lent() is not None)
 
     def new_copies(self, count: int) -> list[Copy]:
         """Room for so many saves. The memory is committed as each is first used."""
