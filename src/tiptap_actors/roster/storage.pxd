@@ -18,13 +18,11 @@ cdef class Copy:
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Idle:
     cdef _kernel.Rows rows
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Storage:
     cdef readonly object book, placement, fingerprint
     cdef readonly Copy live

@@ -1,14 +1,16 @@
 """`batch.tick()` is `tick()` with arrays."""
 
 import copy
+import gc
 import pickle
 from itertools import chain
 
 import numpy as np
+import pytest
 from core.support.games import duel, run
 from core.support.melee import RULES, melee
 
-from tiptap_actors import Roster
+from tiptap_actors import COMPILED, Roster
 
 PULSE_FIELDS = "effect", "source", "target", "amount", "killed"
 
@@ -81,3 +83,9 @@ def test_the_result_can_be_copied_and_pickled():
     roster = busy_roster()
     *_, tick = (roster.batch.tick() for _ in range(3))
     assert report(pickle.loads(pickle.dumps(tick))) == report(copy.deepcopy(tick)) == report(tick)
+
+
+@pytest.mark.skipif(not COMPILED, reason="the options are Cython's")
+def test_the_build_applies_the_options_of_a_class():
+    roster, red, blue = duel()
+    assert not any(map(gc.is_tracked, (roster.batch.tick(), roster.batch.hit(red, blue, 1))))
