@@ -12,7 +12,7 @@ from core.support.games import refused
 from jit.support import ONE_BUILD, RULES, duel, every_call
 from numba.core.errors import TypingError
 
-from tiptap_actors import WORLD, Hit, Roster, RosterFullError, Tick
+from tiptap_actors import WORLD, Hit, Roster, RosterFullError, Rules, Tick
 from tiptap_actors._numba.calls import CALLS
 
 pytestmark = ONE_BUILD
@@ -132,3 +132,26 @@ def test_what_numba_lacks_is_refused_when_compiling(function, message):
     roster = duel()[0]
     with refused(roster, TypingError, message):
         numba.njit(function)(roster)
+
+
+NEARLY_ONE = "41000/41001"
+LARGE_PRODUCTS = {
+    "scale": (32769, "kinds.glass.damage.default.enemy.scale = 65535\neffects.ward.ticks = 5"),
+    "rounding up": (
+        1,
+        f"""
+        kinds.glass = {{}}
+        damage.default.enemy = {{ scale = "{NEARLY_ONE}", round = "up" }}
+        damage.default.resist = {{ resource = "armor", half_at = 65535 }}
+        effects.ward = {{ ticks = 5, dealt = "{NEARLY_ONE}", taken = "{NEARLY_ONE}" }}
+        """,
+    ),
+}
+
+
+@pytest.mark.parametrize(("amount", "text"), LARGE_PRODUCTS.values(), ids=LARGE_PRODUCTS)
+def test_a_hit_whose_product_fills_a_whole_word(amount, text):
+    roster = Roster(Rules.loads("resources = { health.max = 100, armor.max = 65535 }\n" + text), 2)
+    source, target = roster.spawn(), roster.spawn(kind="glass")
+    roster.batch.apply(WORLD, [source, target], "ward")
+    assert_as_in_python(lambda r, a, b, n: r.hit(a, b, n), roster, source, target, amount)

@@ -18,7 +18,7 @@ from jit.support import ONE_BUILD, RULES, TEXT, duel, every_call
 from numba.core.errors import NumbaError, TypingError
 
 import tiptap_actors
-from tiptap_actors import Roster, Rules
+from tiptap_actors import Roster, RosterFullError, Rules
 from tiptap_actors.rollback import State, Timeline
 from tiptap_actors.roster.roster import storage_of
 
@@ -134,6 +134,20 @@ def test_a_roster_cannot_grow_from_under_a_column_that_numba_gave():
     assert every_call("column", roster)(roster, 0).tolist() == [99, 100] + [0] * 7
 
 
+def test_a_roster_can_grow_after_a_function_that_held_a_column_has_raised():
+    @numba.njit
+    def reinforce(roster):
+        health = roster.column("health")
+        return health[roster.row(roster.spawn())]
+
+    roster = duel()[0]
+    roster.spawn()
+    with pytest.raises(RosterFullError):
+        reinforce(roster)
+    roster.grow(4)
+    assert reinforce(roster) == 100
+
+
 def test_a_state_refuses_a_column_that_numba_gave():
     roster = duel()[0]
     game = SimpleNamespace(roster=roster, seen=every_call("column", roster)(roster, 1)[1:])
@@ -214,7 +228,7 @@ def test_nogil_frees_the_gil_and_keeps_a_second_thread_out():
 
 PROGRAM = """
 import sys, numba
-from tiptap_actors import Roster, Rules
+from tiptap_actors import Roster, RosterFullError, Rules
 
 @numba.njit(cache=True)
 def drain(roster, actor, amount):

@@ -89,3 +89,14 @@ def test_the_result_can_be_copied_and_pickled():
 def test_the_build_applies_the_options_of_a_class():
     roster, red, blue = duel()
     assert not any(map(gc.is_tracked, (roster.batch.tick(), roster.batch.hit(red, blue, 1))))
+
+
+def test_the_result_reads_the_same_from_mapped_files(tmp_path):
+    """As joblib gives a pickle's arrays back."""
+    roster = busy_roster()
+    *_, tick = (roster.batch.tick() for _ in range(3))
+    make, arrays = tick.__reduce__()
+    paths = [tmp_path / f"{at}.npy" for at in range(len(arrays))]
+    for path, array in zip(paths, arrays, strict=True):
+        np.save(path, array)
+    assert report(make(*(np.load(path, mmap_mode="r") for path in paths))) == report(tick)
