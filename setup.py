@@ -32,7 +32,7 @@ DIRECTIVES = (
 )
 ALWAYS_INLINE = "inline __attribute__((always_inline))"
 # Without these, GCC leaves a game's unchanging conditions inside the loops of hits, and does not
-# vectorise a loop over as many columns as drift has. Clang passes over --param.
+# vectorise a loop over as many columns as drift has. Clang ignores --param.
 LOOP_FLAGS = [
     "-funroll-loops",
     "--param=max-unroll-times=2",
@@ -48,9 +48,9 @@ CLASS_OPTIONS = re.compile(r"^(@cython\.(?:no_gc|freelist).*\n(?:@.*\n)*)cdef cl
 
 
 def copy_class_options(stage):
-    """Cython passes over `no_gc` and `freelist` in a .pxd, so they go in the staged source.
+    """Cython ignores `no_gc` and `freelist` in a .pxd, so they go in the staged source.
 
-    They take the place of blank lines, which keeps the line numbers of tracebacks.
+    Blank lines around the top of the class make room, so that its code keeps its line numbers.
     """
     for declarations in stage.rglob("*.pxd"):
         source = declarations.with_suffix(".py")

@@ -49,7 +49,8 @@ def ends_now(remaining: int) -> bool:
 
 def scaled(amount: int, multiplier: int, bias: int) -> int:
     """An exact ratio of an amount of up to FIXED_POINT_LIMIT; see `roster.plans.fixed_point`."""
-    return (amount * multiplier + bias) >> FRACTION_BITS
+    # The product can fill a word, and Numba's words are signed.
+    return (amount * multiplier + bias) >> FRACTION_BITS & (bit(FRACTION_BITS) - 1)
 
 
 def quotient(numerator: int, denominator: int, up: int) -> int:

@@ -131,7 +131,7 @@ def _hit_singly(
 def _list_exposed(
     rows: Rows, hits: Cells, start: int, stop: int, targets: Argument, by_timer: bool
 ) -> int:
-    """Drops hits on actors who are down. Often the timer shows that, and protection as well."""
+    """Drops hits on actors who are down. By the timer, it drops those on the protected too."""
     kept = 0
     for position in range(stop - start):
         row = row_named(rows, targets.at(start + position))

@@ -62,9 +62,10 @@ RECENT_HITS = 4093  # how many are remembered; a prime, so that every amount pic
 
 FRACTION_BITS = 32  # of a ratio in fixed point
 FIXED_POINT_LIMIT = 0xFFFF  # the largest amount for which fixed point is exact
-# A term of a product can take one more factor if the two have at most these sizes.
-LONG_TERM_BITS, SHORT_FACTOR_BITS = 46, 17
-SHORT_TERM_BITS = 29  # for any factor, which has at most 34
+# A term of a product can take one more factor if the two have at most these sizes. That leaves
+# room in a signed word to round up.
+LONG_TERM_BITS, SHORT_FACTOR_BITS = 45, 17
+SHORT_TERM_BITS = 28  # for any factor, which has at most 34
 DIGIT_BITS = 24  # of a product too long for that
 SPARE_DIGITS = 4  # besides one for each factor: the amount, and a long factor, need them
 DIGIT_MASK = (1 << DIGIT_BITS) - 1
@@ -75,7 +76,7 @@ BLOCKED = 0  # the plan of a hit on a stale id
 FIRST_OPEN_PLAN = 4  # the plans below it are those of blocked relations
 NO_EFFECTS = 0  # the empty set
 REGEN, DECAY, DIRECTIONS = range(3)
-PACE_AMOUNT, PACE_NUMERATOR, PACE_COMPLEMENT = range(3)  # its columns
+PACE_AMOUNT, PACE_NUMERATOR, PACE_COMPLEMENT = range(3)  # columns from `Drift.pace_slot` on
 REFRESH, EXTEND, RESTART, IGNORE = range(4)
 PULSE_HIT, PULSE_REFILL, PULSE_DRAIN, PULSE_REPORT = range(4)
 NO_FILL, FILL_UP, FILL_SHARE = range(3)

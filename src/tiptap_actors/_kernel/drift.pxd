@@ -4,7 +4,7 @@ cdef void drift_levels(Rows rows, i64 start, i64 stop) noexcept
 cdef inline void _drift(Rows rows, i64 resource, int direction, i64 start, i64 stop) noexcept
 @cython.locals(
     has_delays=cython.bint, has_maximums=cython.bint, delay_mask=Value, maximum_mask=Value,
-    period_mask=Value, other_period=Value,
+    period_mask=Value, period_differs=Value,
     shared=Value, amount=Value, numerator=Value, complement=Value,
     maximum=Value, applies=Value, delay=Value, step=Value, carry=Value, change=Value, is_whole=Value,
 )

@@ -4,10 +4,10 @@ Regen raises a level that is below, unless a delay is running. Decay lowers one 
 step is due when `elapsed` is a multiple of its period. A rate is due every tick, and gathers its
 fractions in the actor's own carry.
 
-A drift's *pace* is `amount + numerator / (numerator + complement)` once a period. In that form no
-sum outgrows a value, so vectors keep all their lanes. Where kinds differ, each row has a copy of
-its kind's pace in the columns `paces`, since a loop that looked up kinds could not be vectorised.
-Whatever changes a row's kind must call `update_paces`.
+A drift's *pace* is `amount + numerator / (numerator + complement)` once a period. Comparing the
+carry with the complement, before adding, keeps every number within a value's bits, so the loop
+vectorises at that width. Where kinds differ, each row has a copy of its kind's pace in the columns
+`paces`, since a loop that looked up kinds could not be vectorised. `follow_kind` fills them in.
 """
 
 from tiptap_actors._arrays import Cells
@@ -92,8 +92,8 @@ def _drift_rows(
             delay = delays[first_delay + row] & delay_mask
             applies &= delay == 0
         if by_kind:
-            other_period = (rows.paces[first_period + row] ^ period) & period_mask
-            applies &= other_period == 0
+            period_differs = (rows.paces[first_period + row] ^ period) & period_mask
+            applies &= period_differs == 0
             amount = rows.paces[rows.cell(drift.pace_slot + PACE_AMOUNT, row)]
         if by_kind and has_carry:
             numerator = rows.paces[rows.cell(drift.pace_slot + PACE_NUMERATOR, row)]

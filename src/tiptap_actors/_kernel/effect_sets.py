@@ -3,8 +3,8 @@
 The rules' sets, such as the effects that block fire, lie in `Tables.sets`. Each row has the set of
 its running effects in the column `effects`. These functions compare the two.
 
-Hits and ticks read that column all over, so it is kept small. A row has `effect_bits` of it,
-which is whole words or an even share of one.
+Hits and ticks read that column all over, so it is kept small. Each row takes `effect_bits`
+bits, a power of two, so small sets share a word and never straddle two.
 """
 
 from tiptap_actors._kernel.arithmetic import bit, lowest
@@ -16,7 +16,7 @@ def running_among(rows: Rows, row: int, effects: int, word: int) -> int:
     """One word of those effects of a set that are running in the row."""
     start = row * rows.totals.effect_bits
     running = rows.effects[(start >> WORD_SHIFT) + word] >> (start & (WORD_BITS - 1))
-    return running & rows.tables.sets[effects + word]
+    return running & rows.tables.sets[effects + word]  # which also masks later rows off
 
 
 def has_effect(rows: Rows, row: int, effect: int) -> bool:

@@ -1,5 +1,5 @@
 cdef inline i64 id_fault(i64 number, i64 capacity) noexcept
-@cython.locals(all_bits=i64, last_row=i32, bare_rows=i32, row=i32, generation=i32)
+@cython.locals(all_bits=i64, last_row=i32, stray_rows=i32, row=i32, generation=i32)
 cdef bint all_ids(Argument actors, i64 capacity) noexcept
 cdef inline i64 storable_id(Rows rows, i64 actor) noexcept
 cdef inline i64 row_named(Rows rows, i64 actor) noexcept

@@ -34,14 +34,14 @@ def id_fault(number: int, capacity: int) -> int:
 
 def all_ids(actors: Argument, capacity: int) -> bool:
     """Whether none has an `id_fault`. It works in 32 bits where it can, for wider vectors."""
-    all_bits = last_row = bare_rows = 0
+    all_bits = last_row = stray_rows = 0
     for position in range(actors.length):
         actor = actors.values[position]
         row, generation = actor & ROW_MASK, actor >> ROW_BITS
         all_bits |= actor
         last_row = max(last_row, row)
-        bare_rows |= row if generation == 0 else 0
-    return all_bits >> ID_BITS == 0 and last_row < capacity and bare_rows == 0
+        stray_rows |= row if generation == 0 else 0  # only WORLD has no generation
+    return all_bits >> ID_BITS == 0 and last_row < capacity and stray_rows == 0
 
 
 def storable_id(rows: Rows, actor: int) -> int:

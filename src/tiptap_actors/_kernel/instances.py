@@ -67,7 +67,7 @@ def clear_instance(rows: Rows, row: int, rule: EffectRule, instance: int) -> Non
 
 def drop_instance(rows: Rows, row: int, rule: EffectRule, instance: int) -> None:
     """Clears a running instance, and moves the younger ones up to close the gap."""
-    last = count_instances(rows, row, rule) - 1
+    last = max(count_instances(rows, row, rule) - 1, instance)  # in range, whatever a thread did
     for older in range(instance, last):
         cell = rows.cell(rule.ticks_slot + older, row)
         rows.effect_ticks[cell] = rows.effect_ticks[cell + rows.capacity]

@@ -37,7 +37,10 @@ def kill(rows: Rows, actor: int) -> bool:
 
 
 def is_plain_use(rows: Rows, resource: int) -> bool:
-    """Whether a drain or a spend only lowers the level. A loop of those makes no calls."""
+    """Whether a drain or a spend only lowers the level.
+
+    A batch then gives `plain` as a literal, and the compiler drops all that it rules out.
+    """
     return resource != LIFE and not rows.tables.resources[resource].reacts_to_use
 
 

@@ -83,7 +83,7 @@ class Modifier(NamedTuple):
 class Drift(NamedTuple):
     """A resource's regen, or its decay."""
 
-    periods_start: int  # each period that some kind has
+    periods_start: int  # in `Tables.periods`: the distinct periods of its kinds
     periods_stop: int
     carry_slot: int
     period_slot: int  # NONE: there is only one period

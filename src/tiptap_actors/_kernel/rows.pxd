@@ -76,6 +76,7 @@ cdef class Rows:
     cdef int move_to(self, block, dict spans) except -1
     cdef inline bint must_wait(self) noexcept nogil
     cdef inline i64 cell(self, i64 slot, i64 row) noexcept nogil
+    @cython.locals(kind=i64)
     cdef inline i64 kind_at(self, i64 row) noexcept nogil
     cdef inline void put_kind(self, i64 row, i64 kind) noexcept nogil
     cdef inline Bounds bounds_at(self, i64 row, i64 resource) noexcept nogil

@@ -151,7 +151,8 @@ class Rows:
             return 0
         if self.totals.kinds <= BYTE_MASK + 1:
             return self.kinds[row]
-        return self.kinds[row] | self.kinds[self.cell(1, row)] << BYTE_BITS
+        kind = self.kinds[row] | self.kinds[self.cell(1, row)] << BYTE_BITS
+        return min(kind, self.totals.kinds - 1)  # uncompiled, another thread may be half way
 
     def put_kind(self, row: int, kind: int) -> None:
         self.kinds[row] = kind & BYTE_MASK

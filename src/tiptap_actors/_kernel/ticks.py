@@ -71,10 +71,11 @@ def _count_down(cells: Cells, start: int, stop: int) -> None:
 
 
 def _run_timers(timers: Cells, life: Cells, flags: Cells, start: int, stop: int) -> None:
-    """Flags the rows that come back: their timer ran, and they have no time and no life left."""
+    """Flags the rows that come back: those whose timer was 1 and whose life is 0."""
     for row in range(start, stop):
         timer = timers[row]
         timers[row] = left = counted_down(timer)
+        # That test as a difference, which takes fewer vector operations
         flags[row - start] = excess(taken(timer, 1), left | life[row])
 
 

@@ -14,7 +14,7 @@ from numba.core import cgutils, errors, types
 from tiptap_actors._kernel import bits
 from tiptap_actors._names import composed
 from tiptap_actors._numba import rows
-from tiptap_actors._numba.handles import Handle
+from tiptap_actors._numba.handles import Handle, handle_of
 from tiptap_actors._numba.lowering import (
     WORD,
     Builder,
@@ -225,6 +225,7 @@ class Refusal(Exception):
 
     def __new__(cls, name: str, narrow: tuple[str, ...], address: int, *given: Any) -> "Refusal":
         roster = ctypes.cast(address, ctypes.py_object).value
+        handle_of(roster).write_off_latest_loan()
         arguments = [
             np.dtype(kind).type(value) if kind and value is not None else value
             for kind, value in zip(narrow, given, strict=True)

@@ -6,6 +6,7 @@ column. A log takes the three words of `LOG_WORDS`. The first word is the handle
 """
 
 import functools
+import weakref
 from threading import get_ident
 from typing import Any, NamedTuple
 
@@ -51,6 +52,7 @@ class Handle:
         self.address = _address(self.header)
         self._edits_word = fields["edits"].word
         self._thread, self._uses = 0, 0
+        self._latest: weakref.ref[Loan] | None = None
 
     def _words(self, value: Any) -> list[int]:
         if isinstance(value, Log):
@@ -66,8 +68,8 @@ class Handle:
         for at, value in enumerate(self._words(log), word):
             self.header[at] = value
 
-    def enter(self, roster: Roster) -> int:
-        """Begins a call of compiled code, and gives the header's address."""
+    def enter(self, roster: Roster) -> "Loan":
+        """Begins a call of compiled code."""
         thread = get_ident()
         if self._uses and self._thread != thread:  # the two would share the working space
             raise RuntimeError("another thread is using this roster; give each thread its own")
@@ -75,13 +77,31 @@ class Handle:
         self._uses += 1
         if self._uses == 1:
             storage_of(roster).enter_numba()
-        return self.address
+        loan = Loan(self)
+        self._latest = weakref.ref(loan)
+        return loan
+
+    def write_off_latest_loan(self) -> None:
+        """Numba never frees the arrays of a call that raised, but nobody can read them either."""
+        loan = self._latest() if self._latest else None
+        if loan and not self._uses:  # or else the latest may be that of a call under way
+            loan.handle = None
 
     def leave(self, roster: Roster) -> None:
         if self._uses == 1:
             edits, self.header[self._edits_word] = self.header[self._edits_word], 0
             storage_of(roster).leave_numba(edits != 0)
         self._uses -= 1
+
+
+class Loan:
+    """A call and the columns that it takes keep this alive, and so keep the roster from growing."""
+
+    __slots__ = ("__weakref__", "block", "handle")
+
+    def __init__(self, handle: Handle) -> None:
+        self.handle: Handle | None = handle
+        self.block = handle.rows.block
 
 
 def handle_of(roster: Roster) -> Handle:

@@ -40,7 +40,7 @@ def _refuse_to_store(*_: object) -> NoReturn:
 @register_model(RosterType)
 class _RosterModel(models.StructModel):
     def __init__(self, manager: object, roster: RosterType) -> None:
-        # `memory` is a count of references to the handle, in Numba's form, for columns to share.
+        # `memory` is a count of references to the call's loan, which its columns share.
         members = [("rows", roster.rows), ("address", types.int64), ("memory", types.voidptr)]
         super().__init__(manager, roster, members)
 
@@ -64,9 +64,9 @@ def _roster_type(digest: str, kind: type) -> RosterType:
     return RosterType(digest, *sorted(calls))
 
 
-def _enter(roster: Roster) -> tuple[handles.Handle, int]:
+def _enter(roster: Roster) -> tuple[handles.Loan, int]:
     handle = handles.handle_of(roster)
-    return handle, handle.enter(roster)
+    return handle.enter(roster), handle.address
 
 
 @unbox(RosterType)

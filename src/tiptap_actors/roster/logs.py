@@ -16,7 +16,7 @@ class _Log:
         self._entries, self._effects = entries, effects
 
     def _field(self, field: int) -> NDArray[np.int64]:
-        return self._entries[field :: self._FIELDS].copy()
+        return np.array(self._entries[field :: self._FIELDS], np.int64)  # a pickle may map a file
 
     def __len__(self) -> int:
         return len(self._entries) // self._FIELDS

@@ -61,7 +61,7 @@ class Plans:
         self.numbers: list[int] = []
         self._groups: dict[str | None, int] = {None: 0}
         self._watched = {effect.ends_with for effect in model.effects}
-        # A test that varies from hit to hit would cost more than it saves, so it goes by relation.
+        # All plans of one relation share this, so that the branch on it is predictable.
         damages = {id(each): each for kind in model.kinds for each in kind.damage}.values()
         self._is_scaled = [
             any(_changes_amounts(getattr(damage, relation)) for damage in damages)

@@ -112,7 +112,12 @@ class Hits:
         return f"Hits({amounts}, killed={self.killed})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return hits_of, arrays_of(self)
+        return _unpickled, arrays_of(self)
+
+
+def _unpickled(stored: NDArray[Any]) -> Hits:
+    """A pickle may give its arrays back as mapped files."""
+    return hits_of(np.asarray(stored))
 
 
 def new_hits(lows: bytearray, highs: bytearray | None, shaped: NDArray[Any]) -> Hits:

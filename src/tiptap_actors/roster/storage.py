@@ -24,6 +24,12 @@ from tiptap_actors.rules.rules import Rules
 
 _arrays.import_numpy()
 
+_CANNOT_GROW = (
+    "a roster cannot grow while a view from column() exists or a Numba function is using it, as "
+    "those would stop following it; delete the view, or grow between calls. Numba never frees the "
+    "view of a function that raises an error of its own, so after that grow a copy.copy(roster)"
+)
+
 
 class Copy:
     """A roster's state at one time. Only a `Storage` of the same rules and capacity can use it."""
@@ -84,7 +90,7 @@ class Storage:
         self._views: dict[str, Any] | None = None
         self._lent: weakref.ref[NDArray[Any]] | None = None  # the base of every view of `column`
         self.numba_handle: Any = None
-        self._is_in_numba = False  # whose edits are counted only at the end
+        self._is_in_numba = False  # it reports its edits only as it returns
 
     def views(self) -> dict[str, Any]:
         """The live columns, for reading and writing single cells."""
@@ -122,11 +128,7 @@ class Storage:
             if self._is_lent():
                 gc.collect()  # a view that the game has dropped may be in a cycle
                 if self._is_lent():
-                    raise RuntimeError(
-                        "a roster cannot grow while a view from column() exists or a Numba "
-                        "function is using it, as those would stop following it; delete the view, "
-                        "or grow between calls"
-                    )
+                    raise RuntimeError(_CANNOT_GROW)
             before, saved = self.placement, self.save(None)
             old, new = Columns(before, saved.block.data), Columns(placement, live.block.data)
             for name in placement.slot_numbers:  # every column, saved or derived
@@ -137,7 +139,7 @@ class Storage:
                 self.numba_handle = None
 
     def _is_lent(self) -> bool:
-        """Numba's calls and columns keep the handle alive, so it lets go of that to find out."""
+        """Whether a column is in use. Numba's handle holds one, and lives on only if it is."""
         if self.numba_handle is not None:
             handle, self.numba_handle = weakref.ref(self.numba_handle), None
             self.numba_handle = handle()

@@ -5,10 +5,11 @@ each step the top level's table comes first, and the kind's after it.
 """
 
 from tiptap_actors._names import choices
-from tiptap_actors.rules.model import Damage, Relation, Resist
+from tiptap_actors.errors import RulesError
+from tiptap_actors.rules.model import MAX_DAMAGE_VARIANTS, Damage, Relation, Resist
 from tiptap_actors.rules.names import Names
 from tiptap_actors.rules.overriding import merged, set_keys
-from tiptap_actors.rules.values import Path, Table, refusal, require, require_known
+from tiptap_actors.rules.values import Path, Table, dotted, refusal, require, require_known
 
 
 def check_names(tables: Table, path: Path, names: Names) -> None:
@@ -32,7 +33,7 @@ class DamageTypes:
     """Gives each kind's damage types. A type that changes nothing shares the record of another."""
 
     def __init__(self, tables: Table, names: Names) -> None:
-        self.names = names
+        self.names, self.variants = names, 0
         self.shared = {
             name: {key: value for key, value in tables.get(name, {}).items() if key != "like"}
             for name in names.damage
@@ -60,6 +61,13 @@ class DamageTypes:
         return types
 
     def _record(self, keys: Table, path: Path) -> Damage:
+        self.variants += 1
+        if self.variants > MAX_DAMAGE_VARIANTS:
+            raise RulesError(
+                f"{dotted(path)} is past the limit of {MAX_DAMAGE_VARIANTS} variants of damage "
+                "types. A kind that changes a type makes a variant of every type that starts "
+                "from it, so use taken or stats for differences between kinds"
+            )
         for relation in ("enemy", "ally", "self"):
             if keys.get(relation) is not None:
                 keys[relation] = Relation(**keys[relation])

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 MAX_ROSTER_RESOURCES = 16
 MAX_KINDS = 4095  # besides "default"
 MAX_DAMAGE_TYPES = 255  # besides "default"
+MAX_DAMAGE_VARIANTS = 131_072  # each is one damage type, as one kind has changed it
 MAX_EFFECTS = 1024
 MAX_STATS = 64
 MAX_INSTANCES = 16

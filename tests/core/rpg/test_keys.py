@@ -135,6 +135,13 @@ def test_a_batch_under_more_plans_than_its_stages_can_number():
     assert roster.countdown(actor) == 1000
 
 
+def test_kinds_that_each_change_every_type_are_refused_past_a_limit():
+    kinds = {f"k{n}": {"damage": {"default": {"flat": n}}} for n in range(4095)}
+    damage = {f"t{n}": {"floor": n} for n in range(255)}
+    with pytest.raises(RulesError, match=r"kinds\.k\d+\.damage\.\w+ is past the limit of 131072"):
+        Rules.from_dict({"resources": {"health": {"max": 9}}, "kinds": kinds, "damage": damage})
+
+
 def test_memory_grows_with_the_file_and_not_with_kinds_times_types_times_effects():
     lines = [f"damage.t{n}.flat = {n}" for n in range(30)]
     lines += [f'effects.e{n} = {{ ticks = 9, taken.t{n % 30} = "1/2" }}' for n in range(1024)]
