@@ -8,7 +8,7 @@ from tiptap_actors._kernel.bits import FRACTION_BITS, TEAM_NONE, WORD_BITS, WORD
 
 def taken(level: int, amount: int) -> int:
     """What a drain gets. Never more than is there, so no level wraps below zero."""
-    return min(level, amount)
+    return amount if amount < level else level  # uncompiled, `min` is ten times slower
 
 
 def excess(level: int, limit: int) -> int:
