@@ -237,6 +237,16 @@ def test_a_checkpoint_under_other_rules_is_refused():
         restore(State(game=Game()), State(game=Game(saved=taken)))
 
 
+def test_a_checkpoint_that_outlives_its_roster_is_restored():
+    game = Game(roster=(roster := Roster(RULES, 1)), saved=None)
+    state = State(game=game)
+    game.saved, game.roster = roster.take([roster.spawn(team=7)]), None
+    state.restore(state.snapshot())
+    other = Roster(RULES, 1)
+    other.put([actor := other.spawn()], game.saved)
+    assert other.team(actor) == 7
+
+
 def test_damaged_numbers_are_refused_or_give_a_sound_roster():
     roster, refused = Roster(RULES, 3), 0
     _, victims = poisoned(roster)

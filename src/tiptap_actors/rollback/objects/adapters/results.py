@@ -13,6 +13,7 @@ from tiptap_actors.roster.hit import Pulse
 from tiptap_actors.roster.roster import Roster
 from tiptap_actors.roster.stored_results import ArrayResult, taken_contents
 from tiptap_actors.roster.ticking import Tick, new_tick
+from tiptap_actors.rules.rules import Rules
 
 _Effects = tuple[list[Pulse], list[tuple[int, str]]]
 
@@ -81,14 +82,16 @@ class TakenAdapter(Adapter[Taken]):
     def items(self, live: Taken) -> Sequence[object]:
         return *taken_contents(live), TakenSource(live)
 
-    def make_among(self, items: Items, rosters: Mapping[object, Roster]) -> Taken:
-        """It needs the rules of one of the game's rosters. Those that are parts go by name."""
+    def make_among(
+        self, items: Items, rosters: Mapping[object, Roster], known: Mapping[int, Rules]
+    ) -> Taken:
+        """It needs rules that the game has, by fingerprint. Rosters that are parts go by name."""
         fingerprint, data, source = items
         if isinstance(source, str):
             source = rosters.get(source)
         if not isinstance(source, Roster | None) or type(data) is not bytes:
             raise TypeError("it is damaged")
-        for roster in rosters.values() if source is None else [source]:
-            if roster.rules.fingerprint == fingerprint:
-                return checked_taken(data, roster.rules, source)
+        for rules in known.values() if source is None else [source.rules]:
+            if rules.fingerprint == fingerprint:
+                return checked_taken(data, rules, source)
         raise LookupError("no roster of the game has its rules, and it cannot be migrated")

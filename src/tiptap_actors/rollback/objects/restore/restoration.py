@@ -80,7 +80,7 @@ class Restoration:
         is_put_off = info.is_set and not with_sets and entry.links()
         items = [] if is_put_off else resolved(entry.items, lives)
         if isinstance(info.adapter, TakenAdapter):
-            lives[at] = info.adapter.make_among(items, self.plan.game.rosters)
+            lives[at] = info.adapter.make_among(items, self.plan.game.rosters, self.plan.game.rules)
             return
         if isinstance(info.adapter, ClosureAdapter):
             items[0] = self._code_of(at, *items[:2])
