@@ -15,8 +15,8 @@ def team_at(rows: Rows, row: int) -> int:
 
 
 def team_of(rows: Rows, actor: int) -> int:
-    tag = rows.tags[row_named(rows, actor)]
-    return tag & TEAM_MASK if tag_matches(tag, actor) else TEAM_NONE
+    row = row_named(rows, actor)
+    return team_at(rows, row) if tag_matches(rows.tags[row], actor) else TEAM_NONE
 
 
 def acting_team(rows: Rows, source: int, source_team: int) -> int:

@@ -173,7 +173,7 @@ def _contains(tick: Any, actor: Any) -> Any:
 
 
 def _effect_names(digest: str) -> NDArray[np.str_]:
-    return np.array(games.by_digest[digest].model.effect_names, np.str_)
+    return games.by_digest[digest].book.vocabulary.effect_names
 
 
 @overload_attribute(TickType, "pulses")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tiptap_actors._kernel import bits
 from tiptap_actors._kernel.records import Drift
-from tiptap_actors.roster.layout import Layout, of_each_kind
+from tiptap_actors.roster.layout import Layout, of_each_kind, slot_of
 from tiptap_actors.rules.model import Decay, Model, Regen
 
 _DIRECTIONS = "regen", "decay"  # as bits.REGEN and bits.DECAY
@@ -40,7 +40,7 @@ class Drifts:
             Drift(
                 periods_start=len(self.periods),
                 periods_stop=len(self.periods) + len(periods),
-                carry_slot=rates.index(name) if name in rates else bits.NONE,
+                carry_slot=slot_of(name, rates),
                 period_slot=period_slot,
                 pace_slot=pace_slot,
                 amount=paces[0].amount,

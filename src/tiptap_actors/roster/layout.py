@@ -210,3 +210,7 @@ def resources_where(model: Model, holds: Callable[[Resource], object]) -> tuple[
     """The resources of which something holds for any kind."""
     names = model.resource_names
     return tuple(name for name in names if any(map(holds, of_each_kind(model, name))))
+
+
+def slot_of(name: str, slots: tuple[str, ...]) -> int:
+    return slots.index(name) if name in slots else bits.NONE

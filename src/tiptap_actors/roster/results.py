@@ -116,8 +116,8 @@ class Hits:
 
 
 def _unpickled(stored: NDArray[Any]) -> Hits:
-    """A pickle may give its arrays back as mapped files."""
-    return hits_of(np.asarray(stored))
+    """Pickles that users have stored name this function, so its name must stay."""
+    return hits_of(stored)
 
 
 def new_hits(lows: bytearray, highs: bytearray | None, shaped: NDArray[Any]) -> Hits:

@@ -17,7 +17,7 @@ from tiptap_actors.roster.character_format import CharacterFormat
 from tiptap_actors.roster.columns import Column, Placement
 from tiptap_actors.roster.drift_tables import Drifts
 from tiptap_actors.roster.explanation import Explainer
-from tiptap_actors.roster.layout import Layout, of_each_kind, resources_where
+from tiptap_actors.roster.layout import Layout, of_each_kind, resources_where, slot_of
 from tiptap_actors.roster.plans import Plans
 from tiptap_actors.roster.vocabulary import Vocabulary
 from tiptap_actors.rules.model import UNCHANGED, Model, Resource
@@ -122,9 +122,9 @@ def _arrays(model: Model, placement: Placement, drifts: Drifts) -> dict[str, NDA
         records.ResourceRule(
             keep=model.kinds[0].resources[at].keep,
             reacts_to_use=name in layout.decay_rates or name in paused_by_use or bool(ends[at]),
-            delay_slot=_slot(name, layout.delays),
-            own_maximum_slot=_slot(name, layout.maximums),
-            maximum_slot=_slot(name, varying),
+            delay_slot=slot_of(name, layout.delays),
+            own_maximum_slot=slot_of(name, layout.maximums),
+            maximum_slot=slot_of(name, varying),
             changed_by=changed_by[at],
             ends=ends[at],
             is_healed=at == bits.LIFE and healed != bits.NO_EFFECTS,
@@ -174,10 +174,6 @@ def _struct(record: type) -> "np.dtype[Any]":
 def _packed(record: type, values: Sequence[tuple[int, ...]]) -> NDArray[Any]:
     count = len(values) * len(record.__annotations__)
     return np.fromiter(chain.from_iterable(values), np.int64, count).view(_struct(record))
-
-
-def _slot(name: str, slots: tuple[str, ...]) -> int:
-    return slots.index(name) if name in slots else bits.NONE
 
 
 def _bounds(rule: Resource) -> records.Bounds:

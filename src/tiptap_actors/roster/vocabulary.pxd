@@ -8,7 +8,8 @@ cdef class Vocabulary:
     cdef _arguments.Choice resources, kinds, kinds_or_none, damage_types, effects, stats
     cdef _arguments.Range amounts, amounts_or_none, positive_or_none
     cdef bint any_needs_amount
-    cdef object kind_names, effect_names, units
+    cdef object kind_names, units
+    cdef readonly object effect_names
     cdef tuple has_own_maximums, needs_amount, takes_amount, has_sources
 
     cdef int require_own_maximums(self, Py_ssize_t resource) except -1
