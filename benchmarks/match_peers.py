@@ -68,6 +68,14 @@ class NumPy:
         return over
 
 
+@numba.njit(inline="always")
+def has_finished(words, ages, match):
+    """As `finished`, for one match. A side's 8 levels of health are two of its 4 words."""
+    ages[match] += 1
+    red, blue = words[match, 0] | words[match, 1], words[match, 2] | words[match, 3]
+    return not red or not blue or ages[match] >= LONGEST
+
+
 @numba.njit(cache=True)
 def _step(table, starts, ages, ready, shooters, targets, amounts, next_kinds):
     health, shield, armor, period = table[0], table[1], table[2], table[3]
@@ -84,9 +92,7 @@ def _step(table, starts, ages, ready, shooters, targets, amounts, next_kinds):
         shield[row] += (delay[row] == 0) & (shield[row] < full_shield[row]) & (health[row] > 0)
     over, count, words = np.empty(len(ages), np.intp), 0, health.view(np.uint64).reshape(-1, 4)
     for match in range(len(ages)):
-        ages[match] += 1
-        red, blue = words[match, 0] | words[match, 1], words[match, 2] | words[match, 3]
-        if not red or not blue or ages[match] >= LONGEST:
+        if has_finished(words, ages, match):
             ages[match], over[count] = 0, match
             count += 1
             for column in range(len(table)):

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from benchmarks import matches
-from benchmarks.match_peers import COOLDOWN, LONGEST, SEATS
+from benchmarks.match_peers import COOLDOWN, SEATS, has_finished
 from benchmarks.matches import FULL_CHARGE, Players, compared
 from benchmarks.measuring import Row
 
@@ -13,11 +13,9 @@ from benchmarks.measuring import Row
 def _tick_and_restart(roster, ids, ages, next_kinds):
     roster.tick()
     health, over, count = roster.column("health"), np.empty(len(ages), np.intp), 0
-    words = health.view(np.uint64).reshape(-1, 4)  # a side's 8 levels are two words
+    words = health.view(np.uint64).reshape(-1, 4)
     for match in range(len(ages)):
-        ages[match] += 1
-        red, blue = words[match, 0] | words[match, 1], words[match, 2] | words[match, 3]
-        if not red or not blue or ages[match] >= LONGEST:
+        if has_finished(words, ages, match):
             ages[match], over[count] = 0, match
             count += 1
             for seat in range(SEATS):
