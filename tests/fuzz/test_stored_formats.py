@@ -37,6 +37,12 @@ poison = { ticks = 2, max_stacks = 2, pulse = { every_ticks = 1, drain = 65535 }
 quad = { ticks = 1, max_stacks = 9, pulse = { every_ticks = 3, hit = 1 }, keep = true }
 relic = { ticks = 5, max = { health = -65535, barrier = 65535 } }
 """)
+# A name that the patched rules still have is kept, and any other is dropped.
+DROPPED = {
+    name: None
+    for rules in (museum.RULES, COMBAT_RULES)
+    for name in (*rules.resources, *rules.effects)
+}
 ENVELOPE_CHECKS = ("checksum does not match", "damaged header")
 ROW_CHECKS = ("unknown kind", "no generation", "free but not blank", "impossible tick")
 
@@ -53,7 +59,7 @@ def refused(thing, restore):
 
 
 def options(migrate):
-    return {"migrate": True, "renamed": {}} if migrate else {}
+    return {"migrate": True, "renamed": DROPPED} if migrate else {}
 
 
 def play_on(lcg, game):
@@ -84,7 +90,7 @@ def fuzz_rosters(count, original, own_rules, patched_rules, migrate, capacity=5)
 @pytest.mark.parametrize("migrate", [False, True], ids=["exact", "migrate"])
 def test_fuzz_roster_snapshots(migrate):
     outcomes = fuzz_rosters(600, ROSTER, museum.RULES, PATCHED, migrate)
-    own_checks = ("no longer have", "kill or revive") if migrate else ("regen delay", "capacity")
+    own_checks = ("these rules lack", "kill or revive") if migrate else ("regen delay", "capacity")
     cases.assert_reached(outcomes, *ENVELOPE_CHECKS, *ROW_CHECKS, *own_checks)
 
 

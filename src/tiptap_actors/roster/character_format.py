@@ -8,7 +8,7 @@ come back damaged, so reading checks every key. The order of the keys does not m
     bits, life        Those keys of the rules.
     ticks_per_second  Likewise, or 0 if they have none.
     names             The XXH32, in hex, of all the rules' effects, sorted and joined by newlines;
-                      then that of the stats.
+                      then that of the stats. Migration makes no use of it.
     kind, team        A name and a number.
     levels            Every level, by name.
 
@@ -24,9 +24,8 @@ The other keys are left out where they would be empty or 0.
 An instance has `remaining`, which is ticks or "forever". Where its effect has a use for them, it
 also has `stacks`, `amount`, `next_pulse`, `source` ("self" or "world") and `source_team`.
 
-A character lists only its running effects and its own bases. If one of those has gone from the
-rules, and the patch also added or removed other effects or stats, `renamed` must say what became of
-it. After such a patch, a pair of `renamed` whose two names are both still in use is passed over.
+A database may give a whole number back as a float or a `Decimal`, and may leave out an empty table.
+Such a character reads as the same actor.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -42,7 +41,7 @@ from tiptap_actors.roster import checks
 from tiptap_actors.roster.columns import Placement
 from tiptap_actors.roster.layout import EffectNote
 from tiptap_actors.rules.model import MAX_STACKS, MAX_STAT, MIN_STAT, Model
-from tiptap_actors.rules.values import Path, dotted
+from tiptap_actors.rules.values import Path, dotted, exact
 
 VERSION = 1
 ITSELF = -1  # as a source, until the actor has its id
@@ -82,8 +81,19 @@ def wrong(table: Mapping[str, Any], path: Path, key: str, allowed: str) -> Snaps
     return fault((*path, key), f"is {found}; {allowed}")
 
 
+def as_int(value: object) -> object:
+    """Return a whole number of any type, such as 5.0, as an `int`, and anything else as it is."""
+    if isinstance(value, (int, str)):
+        return value
+    number = exact(value)
+    return int(number) if number is not None and number.denominator == 1 else value
+
+
 def whole(table: Mapping[str, Any], path: Path, key: str, low: int, high: int) -> int:
+    """Return the whole number under the key, or raise SnapshotError."""
     value = table.get(key)
+    if type(value) is not int:
+        value = as_int(value)
     if type(value) is not int or not low <= value <= high:
         raise wrong(table, path, key, f"it must be a whole number, {low} to {high}")
     return value
@@ -112,9 +122,9 @@ class _Effect(NamedTuple):
     instances: int
     fields: list[tuple[str, str, int, int, int]]  # key, column, first slot, least and most
     keys: dict[str, None]
-    note: bytes  # as JSON, from which each export gets its own copy
-    rule: dict[str, Any]
-    outlasts_death: bool
+    note: bytes = b""  # as JSON, from which each export gets its own copy
+    rule: dict[str, Any] | None = None
+    outlasts_death: bool = True
 
 
 class CharacterFormat:
@@ -122,6 +132,7 @@ class CharacterFormat:
 
     def __init__(self, placement: Placement, model: Model | None) -> None:
         self.layout = layout = placement.layout
+        self.placement = placement
         self.model, self.slots, self.limit = model, placement.slot_numbers, layout.limit
         self.kinds = {name: number for number, name in enumerate(layout.kinds)}
         self.of_rules = {
@@ -155,12 +166,12 @@ class CharacterFormat:
             for key, column in _OF_INSTANCES.items()
             if name in self.slots[column]
         ]
-        keys, text = (
-            dict.fromkeys(["remaining", *(each[0] for each in fields)]),
-            msgspec.json.encode(note),
-        )
-        keep = checks.effect_named(model, name).keep if model else True
+        keys = dict.fromkeys(["remaining", *(each[0] for each in fields)])
         first = self.slots["effect_ticks"][name]
+        if not model:  # which is never written, and has no rule to be compared with
+            return _Effect(first, instances, fields, keys)
+        text = msgspec.json.encode(note)
+        keep = checks.effect_named(model, name).keep
         return _Effect(first, instances, fields, keys, text, msgspec.json.decode(text), keep)
 
     def write(self, views: Views, actor: int, kind: str, effects: Iterable[str]) -> dict[str, Any]:
@@ -241,7 +252,7 @@ class CharacterFormat:
         instances = as_table(entry, path, ("instances", "rule")).get("instances")
         if not (is_alive or effect.outlasts_death):
             raise fault(path, "ends at death, but the character is down")
-        if self.model and entry.get("rule") != effect.rule:
+        if self.model and entry.get("rule", {}) != effect.rule:
             raise wrong(
                 entry, path, "rule", f"under its rules it must be {short_repr(effect.rule)}"
             )

@@ -10,14 +10,15 @@ import msgspec
 
 from tiptap_actors._names import NAME_RULE, is_name
 from tiptap_actors.errors import printable, short_repr
-from tiptap_actors.roster.character_format import as_table, digest, fault, whole, wrong
+from tiptap_actors.roster.character_format import as_int, as_table, fault, whole, wrong
 from tiptap_actors.roster.layout import EffectNote, Layout
-from tiptap_actors.roster.renaming import Renamed
 from tiptap_actors.rules.model import MAX_EFFECTS, MAX_INSTANCES, MAX_ROSTER_RESOURCES, MAX_STATS
 
+_DEPTH_OF_A_NOTE = 3  # its `max` is a list of lists
 
-def layout_of(data: dict[str, Any], now: Layout, renamed: Renamed) -> Layout:
-    """`now` is the layout of today's rules."""
+
+def layout_of(data: dict[str, Any]) -> Layout:
+    """Return a layout with just the kind, effects and stats that the character has."""
     for key in ("rules", "names"):
         if not isinstance(data.get(key), str) or not re.fullmatch("[0-9a-f]{16}", data[key]):
             raise wrong(data, (), key, "it must be 16 hexadecimal digits")
@@ -47,11 +48,11 @@ def layout_of(data: dict[str, Any], now: Layout, renamed: Renamed) -> Layout:
         kinds=(data["kind"],),
         regen_rates=among("carries", ".regen"),
         decay_rates=among("carries", ".decay"),
-        effects=_all_it_had(list(effects), now.effects, data["names"][:8], renamed),
+        effects=tuple(effects),
         stacking=tuple(name for name, (_, _, stacks) in effects.items() if stacks),
         pulsing=tuple(name for name, (note, _, _) in effects.items() if note.pulse),
         bits=32 if data["bits"] == 32 else 16,
-        stats=_all_it_had(_names(data, "stats", MAX_STATS), now.stats, data["names"][8:], renamed),
+        stats=tuple(_names(data, "stats", MAX_STATS)),
         instances=tuple((name, count) for name, (_, count, _) in effects.items() if count > 1),
         ticks_per_second=whole(data, (), "ticks_per_second", 0, 65535),
         notes=tuple((name, note) for name, (note, _, _) in effects.items()),
@@ -68,23 +69,6 @@ def _names(data: dict[str, Any], key: str, most: int) -> list[str]:
     return sorted(table)
 
 
-def _all_it_had(
-    listed: list[str], now: tuple[str, ...], stored: str, renamed: Renamed
-) -> tuple[str, ...]:
-    """The effects or stats of the old rules, as far as the digest shows them.
-
-    They are known if none of today's is new, or only those that the listed were renamed to.
-    Otherwise a listed name that today's rules still have is taken to mean the same.
-    """
-    pairs, known = renamed or {}, set(now)
-    targets = {pairs.get(name) for name in listed}
-    for names in (known, known - targets):
-        if digest(whole_set := sorted({*listed, *names})) == stored:
-            return tuple(whole_set)
-    kept = {pairs.get(name) for name in listed if name in known}
-    return tuple(sorted({*listed, *(name for name in now if name in kept)}))
-
-
 def _effect(
     effects: dict[str, Any], name: str, resources: tuple[str, ...]
 ) -> tuple[EffectNote, int, bool]:
@@ -92,7 +76,7 @@ def _effect(
     path = "effects", name
     entry = as_table(effects[name], path)
     try:
-        note = msgspec.convert(entry.get("rule"), EffectNote)
+        note = _note(entry.get("rule", {}))
     except (msgspec.ValidationError, UnicodeError) as error:
         raise fault((*path, "rule"), f"is damaged: {printable(str(error)[:200])}") from None
     for resource, _, _, per_amount in note.max:
@@ -108,3 +92,19 @@ def _effect(
         max(len(instances), 2 if "source" in first and not note.pulse else 1),
         "stacks" in first,
     )
+
+
+def _note(stored: object) -> EffectNote:
+    try:
+        return msgspec.convert(stored, EffectNote)
+    except msgspec.ValidationError:  # its numbers may have come back in other types
+        return msgspec.convert(_with_ints(stored), EffectNote)
+
+
+def _with_ints(value: object, depth: int = _DEPTH_OF_A_NOTE) -> object:
+    """Return a copy of an effect's note in which each whole number is an `int`."""
+    if isinstance(value, dict) and depth:
+        return {key: _with_ints(item, depth - 1) for key, item in value.items()}
+    if isinstance(value, list) and depth:
+        return [_with_ints(item, depth - 1) for item in value]
+    return as_int(value)

@@ -4,16 +4,19 @@ A character under today's rules is checked and written as it is. One from other 
 has been away, first goes through a roster of one row, by the code that restores and ticks all.
 """
 
+import weakref
 from typing import Any
 
 import numpy as np
 
+from tiptap_actors import _kernel
 from tiptap_actors._kernel import bits
 from tiptap_actors.errors import SnapshotError, short_repr
-from tiptap_actors.roster import absence, renaming, schema, snapshots
+from tiptap_actors.roster import absence, migration, renaming
 from tiptap_actors.roster.character_format import (
     ITSELF,
     VERSION,
+    Cell,
     Character,
     CharacterFormat,
     Views,
@@ -22,66 +25,114 @@ from tiptap_actors.roster.character_format import (
 from tiptap_actors.roster.character_layout import layout_of
 from tiptap_actors.roster.column_migrations import start_alliances
 from tiptap_actors.roster.columns import Columns, Placement
+from tiptap_actors.roster.detached import SlotNumbers, blank_columns
 from tiptap_actors.roster.tables import Rulebook
+
+_SET_BY_SPAWN = "tags", "kinds"
+
+_placements: "weakref.WeakKeyDictionary[Rulebook, Placement]" = weakref.WeakKeyDictionary()
 
 
 def opened(data: Any, book: Rulebook, team: int, renamed: renaming.Renamed, away: int) -> Character:
-    """The character as it is to be spawned. A team of NONE is its own."""
-    if not isinstance(data, dict):
-        raise SnapshotError(
-            f"the character is {short_repr(data)}; it must be a dictionary from export"
-        )
-    renamed, today = renaming.checked_renames(renamed), book.characters
-    if whole(data, (), "version", 1, bits.WIDE_LIMIT) > VERSION:
-        raise SnapshotError(
-            f"the character's version is {data['version']}, and this release reads {VERSION}; "
-            "it is damaged, or it needs a newer tiptap-actors"
-        )
-    its_format = today
-    if data.get("rules") != today.layout.rules:
-        its_format = CharacterFormat(schema.placed(layout_of(data, today.layout, renamed)), None)
-        its_format.of_rules["names"] = data["names"]
+    """Return the character as it is to be spawned. A team of NONE is its own."""
+    today = book.characters
+    if renamed is not None:
+        renamed = renaming.checked_renames(renamed)
+        renaming.refuse_retired_names(renamed, today.placement)
+    _check_version(data)
+    is_current = data.get("rules") == today.layout.rules
+    its_format = today if is_current else _format_of(data)
     character = its_format.read(data)
     if team >= 0:
         character = character._replace(team=team)
-    if its_format is today and not away:
+    if is_current and not away:
         return character
-    try:
-        alone = _alone(character, schema.placed(its_format.layout), book, renamed)
-    except SnapshotError as error:
-        message = str(error).replace("row 0 of the snapshot", "the character")
-        raise SnapshotError(message.replace("the actor in row 0", "the character")) from None
-    absence.run(alone, book, away)
-    kind = book.model.kind_names[alone.kind_numbers()[0]]
-    running = [
-        name for name, slot in today.effects.items() if alone["effect_ticks"][slot.ticks_slot, 0]
-    ]
-    return today.read(
-        today.write(alone.placement.views(alone.memory), bits.FIRST_ID, kind, running)
-    )
+
+    placement = _one_row(book)
+    block = np.zeros(placement.block_size, np.uint8)
+    alone = Columns(placement, block.data)
+    rows = _kernel.Rows(book.tables, block, placement.spans)
+    if is_current:
+        _put_in_first_row(character, alone)
+        if alone.layout.alliances:
+            start_alliances(alone, book.model)
+        _kernel.derive(rows)
+    else:
+        saved = blank_columns(its_format.placement)
+        _put_in_first_row(character, saved)
+        _migrate(alone, rows, saved, book, renamed)
+    if away:
+        absence.run(alone, book, away)
+    return _character_in(alone, character.team)
 
 
 def write(character: Character, views: Views, actor: int) -> None:
-    """Over a newly spawned actor."""
+    """Write the character over a newly spawned actor."""
     row, step = actor & bits.ROW_MASK, len(views["tags"])
     for column, slot, value in character.cells:
         is_itself = value == ITSELF and column == "sources"
         views[column][slot * step + row] = actor if is_itself else value
 
 
-def _alone(
-    character: Character, was: Placement, book: Rulebook, renamed: renaming.Renamed
-) -> Columns:
-    """The block of a new roster of one row under today's rules, with the character in it."""
-    body = np.zeros(was.body_size, np.uint8).data
-    views = was.views(body)
-    views["tags"][0] = (bits.SPAWNED | 1) << bits.TEAM_BITS | character.team
-    for byte in range(len(views["kinds"])):
-        views["kinds"][byte] = character.kind >> (byte * bits.BYTE_BITS) & bits.BYTE_MASK
-    write(character, views, bits.FIRST_ID)
-    if was.layout.alliances:
-        start_alliances(Columns(was, body), book.model)
-    now = book.placed(1)
-    return Columns(
-        now, snapshots.to_block(snapshots.write(was, body), book, now, True, renamed).data
-    )
+def _one_row(book: Rulebook) -> Placement:
+    """Return `book.placed(1)`, which is slow to look up under large rules."""
+    if book not in _placements:
+        _placements[book] = book.placed(1)
+    return _placements[book]
+
+
+def _check_version(data: Any) -> None:
+    if not isinstance(data, dict):
+        raise SnapshotError(
+            f"the character is {short_repr(data)}; it must be a dictionary from export"
+        )
+    version = whole(data, (), "version", 1, bits.WIDE_LIMIT)
+    if version > VERSION:
+        raise SnapshotError(
+            f"the character's version is {version}, and this release reads {VERSION}; "
+            "it is damaged, or it needs a newer tiptap-actors"
+        )
+
+
+def _format_of(data: dict[str, Any]) -> CharacterFormat:
+    """Return the format of a character from other rules, as far as the character shows it."""
+    its_format = CharacterFormat(SlotNumbers(layout_of(data)), None)
+    its_format.of_rules["names"] = data["names"]
+    return its_format
+
+
+def _put_in_first_row(character: Character, blank: Columns) -> None:
+    blank["tags"][0, 0] = (bits.SPAWNED | 1) << bits.TEAM_BITS | character.team
+    for byte in range(len(blank["kinds"])):
+        blank["kinds"][byte, 0] = character.kind >> (byte * bits.BYTE_BITS) & bits.BYTE_MASK
+    for column, slot, value in character.cells:
+        is_itself = value == ITSELF and column == "sources"
+        blank[column][slot, 0] = bits.FIRST_ID if is_itself else value
+
+
+def _migrate(
+    alone: Columns, rows: _kernel.Rows, saved: Columns, book: Rulebook, renamed: renaming.Renamed
+) -> None:
+    """Migrate the one saved row, and word any refusal for a character."""
+    try:
+        migration.migrate_into(alone, rows, saved, book, renamed)
+    except SnapshotError as error:
+        message = str(error).replace("row 0 of the snapshot", "the character")
+        raise SnapshotError(message.replace("the actor in row 0", "the character")) from None
+
+
+def _character_in(alone: Columns, team: int) -> Character:
+    """Return the only actor of a roster of one row."""
+    cells: list[Cell] = []
+    for column in alone.placement.saved:
+        if column.length or column.name in _SET_BY_SPAWN:
+            continue
+        values = alone[column.name]
+        # A new actor has levels and protection, so a 0 there must be written too.
+        is_blank_at_spawn = column.name not in ("levels", "timers")
+        slots = values.nonzero()[0].tolist() if is_blank_at_spawn else range(len(values))
+        if column.name == "sources":  # links to other actors were cut, so any source is itself
+            cells += [(column.name, slot, ITSELF) for slot in slots]
+        else:
+            cells += [(column.name, slot, values.item(slot)) for slot in slots]
+    return Character(team, alone.kind_numbers().item(), cells)

@@ -2,148 +2,179 @@
 
 It first fits the old values to the new rules, then copies each column, and then lets each column's
 own migration finish. Last, levels follow the maximums that effects no longer raise.
+
+A character migrates as a save of one row, at a login. So each loop here goes over what the save
+has, and never over all of today's effects or kinds, of which there may be thousands.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _kernel
-from tiptap_actors._kernel import bits
 from tiptap_actors.errors import SnapshotError
-from tiptap_actors.roster.columns import VALUE, Column, Columns
-from tiptap_actors.roster.layout import EffectNote, Layout, effect_of, of_each_kind
+from tiptap_actors.roster import renaming
+from tiptap_actors.roster.checks import effect_named
+from tiptap_actors.roster.column_migrations import kept_effects
+from tiptap_actors.roster.columns import VALUE, Column, Columns, Placement
+from tiptap_actors.roster.detached import DetachedColumns
+from tiptap_actors.roster.layout import EffectNote, Layout, effect_of
+from tiptap_actors.roster.lost_bonuses import Notes, take_back_bonuses
+from tiptap_actors.roster.renamed_columns import under_new_names
+from tiptap_actors.roster.tables import Rulebook
 from tiptap_actors.rules.model import Model
 
 _OF_INSTANCES = "stacks", "pulse_waits", "pulse_teams", "amounts", "sources", "effect_ticks"
+_CELLS_AT_ONCE = 1 << 16  # a large roster is converted in pieces, to bound the memory used
+_NO_NOTE = EffectNote()
 
 
-def migrate_into(new: Columns, saved: Columns, model: Model) -> None:
-    """Fills the saved columns of `new`, which starts blank."""
-    old = Columns(saved.placement, saved.memory)  # whose columns are replaced by changed copies
-    _keep_longest_instances(old, new.layout)
-    _patch_amounts(old, new.layout)
+def migrate_into(
+    new: Columns, rows: _kernel.Rows, saved: Columns, book: Rulebook, renamed: renaming.Renamed
+) -> None:
+    """Fill a blank block with the saved actors, or raise SnapshotError.
+
+    `new` and `rows` are two views of that block. `saved` is left as it was.
+    """
+    saved = under_new_names(saved, new.placement, renamed)
+    old_notes = saved.layout.all_notes()
+    new_notes = _notes_of(new.placement)
+    _refuse_missing_amounts(kept_effects(new, saved), old_notes, new_notes)
+
+    old = DetachedColumns(saved.placement, saved)  # whose columns are replaced by changed copies
+    _keep_longest_instances(old, new, book.model)
+    _patch_amounts(old, old_notes, new_notes)
     for column in new.placement.saved:
-        before = old.slots(column)
-        for slot, values in new.slots(column).items():
-            if slot in before:
-                most = column.most(model, slot) if column.most else None
-                fitted = _fitted(column, slot, before[slot], most, old.layout, new.layout)
-                values[: len(fitted)] = fitted
+        _copy_column(column, new, old, book)
     for column in new.placement.saved:
         if column.migrate:
-            column.migrate(new, old, model)
+            column.migrate(new, old, book.model)
+    _kernel.derive(rows)
+    take_back_bonuses(rows, new, saved, old_notes, new_notes, book.model)
 
 
-def _keep_longest_instances(old: Columns, new: Layout) -> None:
-    """Where fewer may run, moves those with most time left to the front, oldest first."""
-    allowed, slots = dict(new.instances), old.placement.slot_numbers
-    crowded = [(name, n) for name, n in old.layout.instances if n > allowed.get(name, 1)]
+@functools.lru_cache(maxsize=8)
+def _notes_of(placement: Placement) -> Notes:
+    return placement.layout.all_notes()
+
+
+def _refuse_missing_amounts(running: list[str], old_notes: Notes, new_notes: Notes) -> None:
+    """Refuse a running effect that now follows an "amount", since `apply` was given none for it."""
+    for name in running:
+        needs_amount = new_notes.get(name, _NO_NOTE).needs_amount
+        if needs_amount and not old_notes.get(name, _NO_NOTE).needs_amount:
+            raise SnapshotError(
+                f'the effect {name!r} now takes an "amount", which the save does not have for it; '
+                "keep the effect as it was, and give the new effect a new name"
+            )
+
+
+def _keep_longest_instances(old: Columns, new: Columns, model: Model) -> None:
+    """Where fewer instances may run, move those with most time left to the front, oldest first."""
+    slots = old.placement.slot_numbers
+    crowded = [
+        (name, count)
+        for name, count in old.layout.instances
+        if name in new.placement.slot_numbers["effect_ticks"]
+        and count > effect_named(model, name).instances
+    ]
     if crowded:
         old.update({column: old[column].copy() for column in _OF_INSTANCES})
     for name, count in crowded:
+        allowed = effect_named(model, name).instances
         ticks = old["effect_ticks"][slots["effect_ticks"][name] :][:count]
         # Of equals the younger stays, as when an application finds no room.
-        kept = np.sort(np.argsort(ticks, axis=0, kind="stable")[-allowed.get(name, 1) :], axis=0)
+        kept = np.sort(np.argsort(ticks, axis=0, kind="stable")[-allowed:], axis=0)
         for column in _OF_INSTANCES:
             if name in slots[column]:
                 values = old[column][slots[column][name] :][:count]
                 values[: len(kept)] = np.take_along_axis(values, kept, axis=0)
 
 
-def _patch_amounts(old: Columns, new: Layout) -> None:
-    """An amount that came from the rule follows the rule, as does that of a changed action."""
-    was, now = dict(old.layout.notes), dict(new.notes)
+def _patch_amounts(old: Columns, old_notes: Notes, new_notes: Notes) -> None:
+    """Make a pulse's amount follow the new rule, if it was the rule's or the action has changed."""
     old["amounts"] = amounts = old["amounts"].astype(np.int32)
     for slot, number in old.placement.slot_numbers["amounts"].items():
-        before, after = was.get(effect_of(slot)), now.get(effect_of(slot))
-        if before and after and after.pulse and not after.needs_amount:
-            if not before.pulse or before.pulse[0] != after.pulse[0]:
-                amounts[number] = after.pulse[1]
-            elif not before.needs_amount:
-                amounts[number][amounts[number] == before.pulse[1]] = after.pulse[1]
+        before = old_notes.get(effect_of(slot))
+        after = new_notes.get(effect_of(slot))
+        if not before or not after or not after.pulse or after.needs_amount:
+            continue
+        action, amount = after.pulse
+        if not before.pulse or before.pulse[0] != action:
+            amounts[number] = amount * old.running([slot])[0]
+        elif before.pulse[1] != amount and not before.needs_amount:
+            was_the_rules = (amounts[number] == before.pulse[1]) & old.running([slot])[0]
+            amounts[number][was_the_rules] = amount
 
 
-def _fitted(
-    column: Column, slot: str, values: NDArray[Any], most: int | None, old: Layout, new: Layout
+def _copy_column(column: Column, new: Columns, old: Columns, book: Rulebook) -> None:
+    """Copy the slots that both have, in today's ticks and width and within today's limits."""
+    old_numbers = old.placement.slot_numbers[column.name]
+    new_numbers = new.placement.slot_numbers[column.name]
+    shared = [slot for slot in old_numbers if slot in new_numbers]
+    if not shared:
+        return
+    source = old[column.name]
+    target = new[column.name]
+    is_converted = column.code == VALUE and _changes_units(column, old.layout, new.layout)
+    if not is_converted and not column.most:
+        length = source.shape[1]
+        for slot in shared:
+            target[new_numbers[slot], :length] = source[old_numbers[slot]]
+        return
+    at_once = max(_CELLS_AT_ONCE // old.layout.capacity, 1)
+    for start in range(0, len(shared), at_once):
+        slots = shared[start : start + at_once]
+        values = source.take([old_numbers[slot] for slot in slots], axis=0)
+        numbers = np.array([new_numbers[slot] for slot in slots])
+        most = book.limits(column).take(numbers, axis=0) if column.most else None
+        if is_converted:
+            values = _converted(column, slots, values, most, old.layout, new.layout)
+        elif most is not None:
+            values = np.minimum(values, most)
+        target[numbers, : values.shape[1]] = values
+
+
+def changes_tick_rate(old: Layout | Model, new: Layout | Model) -> bool:
+    """Return whether a migration scales timers. It needs both rules to have a tick rate."""
+    if not old.ticks_per_second or not new.ticks_per_second:
+        return False
+    return old.ticks_per_second != new.ticks_per_second
+
+
+def _changes_units(column: Column, old: Layout, new: Layout) -> bool:
+    return old.bits != new.bits or (column.counts_ticks and changes_tick_rate(old, new))
+
+
+def _converted(
+    column: Column,
+    slots: list[str],
+    values: NDArray[Any],
+    most: NDArray[Any] | None,
+    old: Layout,
+    new: Layout,
 ) -> NDArray[Any]:
-    """One slot's values in the new ticks and width, and within the rules' limit for it."""
-    if column.code != VALUE:
-        return values if most is None else np.minimum(values, most)
-    has_forever = column.name == "effect_ticks"
-    is_forever = (values == old.limit) & has_forever
-    fitted = values.astype(np.int64)
-    was, now = old.ticks_per_second, new.ticks_per_second
-    if column.counts_ticks and was and now and was != now:
-        nearest = (2 * fitted * now + was) // (2 * was)
-        fitted = np.clip(nearest, fitted != 0, max(old.limit, new.limit) - has_forever)
+    """Return the values in the new ticks and width, or raise SnapshotError if one does not fit."""
+    converted = values.astype(np.int64)
+    if column.counts_ticks and changes_tick_rate(old, new):
+        scaled = converted * new.ticks_per_second
+        nearest = (scaled + old.ticks_per_second // 2) // old.ticks_per_second
+        converted = np.maximum(nearest, values != 0)  # a running timer keeps at least one tick
     if most is not None:
-        fitted = np.minimum(fitted, most)
-    too_large = (fitted > new.limit - has_forever) & ~is_forever
-    if too_large.any():
-        row = too_large.argmax()
-        raise SnapshotError(
-            f"row {row} of the snapshot has {column.label_of(slot)} = {fitted[row]}, which does "
-            "not fit in 16 bits; keep bits = 32 in the rules"
-        )
-    return np.where(is_forever, new.limit, fitted)
-
-
-def take_back_bonuses(rows: _kernel.Rows, new: Columns, old: Columns, model: Model) -> None:
-    """Where running effects now add less to a maximum, the level follows as if they had ended."""
-    used = slice(old.layout.capacity)
-    was, now = old.layout.all_notes(), new.layout.all_notes()
-    for number, resource in enumerate(new.layout.resources):
-        if resource in old.layout.resources and (was or now):
-            by_kind = np.array([rule.max for rule in of_each_kind(model, resource)], np.int64)
-            base = by_kind[new.kind_numbers()[used]]
-            if resource in new.layout.maximums:
-                own = new["own_maximums"][new.layout.maximums.index(resource), used]
-                base = np.where(own, own, base)
-            sums = _with_bonuses(base, old, was, resource), _with_bonuses(base, new, now, resource)
-            before, after = np.clip(sums, 1 if number == bits.LIFE else 0, new.layout.limit)
-            by_share = _lost_a_share(new, old, was, resource)
-            for row in np.flatnonzero((before > after) | by_share).tolist():
-                fill = bits.FILL_SHARE if by_share[row] else bits.NO_FILL
-                _kernel.follow_maximum(rows, row, number, before.item(row), fill)
-
-
-def _with_bonuses(
-    base: NDArray[Any], columns: Columns, notes: dict[str, EffectNote], resource: str
-) -> NDArray[Any]:
-    """The kernel cannot work this out for old rules, of which only the notes are left."""
-    total, used, slots = base, slice(len(base)), columns.placement.slot_numbers
-    for effect, note in notes.items():
-        for name, add, percent, per_amount in note.max:
-            if name == resource:
-                bonus = add + np.sign(percent) * (base * abs(percent) // 100)
-                if per_amount:
-                    amounts = columns["amounts"][slots["amounts"][effect], used]
-                    bonus = per_amount * amounts.astype(np.int64)
-                total = total + bonus * _times_counted(columns, effect, note)[used]
-    return total
-
-
-def _times_counted(columns: Columns, effect: str, note: EffectNote) -> NDArray[Any]:
-    slots = columns.layout.instance_slots([effect]) if note.max_per_stack else [effect]
-    first = columns.placement.slot_numbers["stacks"].get(effect)
-    if note.max_per_stack and first is not None:
-        counts = columns["stacks"][first : first + len(slots)]
+        converted = np.minimum(converted, most)
+    if column.name == "effect_ticks":  # where the limit itself means forever
+        is_forever = values == old.limit
+        too_large = (converted >= new.limit) & ~is_forever
+        converted[is_forever] = new.limit
     else:
-        counts = columns.running(slots)
-    times: NDArray[Any] = counts.sum(axis=0, dtype=np.int64)
-    return times
-
-
-def _lost_a_share(
-    new: Columns, old: Columns, notes: dict[str, EffectNote], resource: str
-) -> NDArray[np.bool_]:
-    """The rows on which the migration has ended an effect with `fill = "share"`."""
-    lost = np.zeros(old.layout.capacity, np.bool_)
-    for effect, note in notes.items():
-        if note.keeps_share and any(name == resource for name, *_ in note.max):
-            is_kept = effect in new.placement.slot_numbers["effect_ticks"]
-            runs_on = new.running([effect])[0, : len(lost)] if is_kept else False
-            lost |= old.running([effect])[0] > runs_on
-    return lost
+        too_large = converted > new.limit
+    if np.count_nonzero(too_large):
+        slot, row = np.argwhere(too_large)[0]
+        remedy = "put bits = 32 in the rules" if new.bits == 16 else "keep the old ticks_per_second"
+        raise SnapshotError(
+            f"row {row} of the snapshot would have {column.label_of(slots[slot])} = "
+            f"{converted[slot, row]}, which does not fit in {new.bits} bits; {remedy}"
+        )
+    return converted

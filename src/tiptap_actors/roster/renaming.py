@@ -1,109 +1,128 @@
-"""A patch may rename things. This module gives a save's names as the new rules have them.
+"""This module says what became of the resources, kinds, effects and stats that a save uses.
 
-One table of renames serves saves of every age, so a save passes over pairs that it has no use for.
+It never guesses. A name that today's rules have stays as it is. Any other name that the save uses
+must be in the game's table, `renamed`, which maps it to a new name or to None.
+
+One table serves saves of every age, and a `State` uses it for classes too, so a pair that names
+nothing in the save is passed over.
 """
 
-from collections import Counter
-from collections.abc import Mapping
+import functools
+from collections.abc import Collection, Iterable, Mapping
 
-import msgspec
-
-from tiptap_actors._names import choices, composed, nearest
+from tiptap_actors._names import composed, nearest
 from tiptap_actors.errors import SnapshotError, short_repr
-from tiptap_actors.roster import schema
-from tiptap_actors.roster.columns import Columns
-from tiptap_actors.roster.layout import OF_EFFECTS, OF_RESOURCES, EffectNote, Layout
+from tiptap_actors.roster.columns import Placement
 
 Renamed = Mapping[str, str | None] | None
+NewNames = dict[str, dict[str, str | None]]
+"""By sort, today's name for each name that a save uses, or None if it is dropped."""
+
+SORTS = "resources", "kinds", "effects", "stats"
+"""What a patch can rename. Each is an attribute of both `Layout` and `Rules`."""
 
 
 def checked_renames(renamed: Renamed) -> Renamed:
+    """Return the table with its names spelt as rules spell them, or raise TypeError."""
     if renamed is None:
         return None
-    if not isinstance(renamed, Mapping) or not all(
-        isinstance(old, str) and isinstance(new, str | None) for old, new in renamed.items()
-    ):
+    if not isinstance(renamed, Mapping):
         allowed = "it must map old names to new ones, or to None"
         raise TypeError(f"renamed is {short_repr(renamed)}; {allowed}")
+    for old, new in renamed.items():
+        if not isinstance(old, str) or not isinstance(new, str | None):
+            pair = f"{short_repr(old)}: {short_repr(new)}"
+            raise TypeError(f"renamed has {pair}; it must map old names to new ones, or to None")
     return {composed(old): new and composed(new) for old, new in renamed.items()}
 
 
-def under_new_names(old: Columns, new: Layout, renamed: Renamed) -> Columns:
-    """The same columns. What the rules no longer have keeps its old name."""
-    was = old.layout
-    if was.rules == new.rules:
-        return old
-    resources = _new_names("resource", was.resources, new.resources, renamed)
-    effects = _new_names("effect", was.effects, new.effects, renamed)
-    keys = {
-        **dict.fromkeys(("resources", *OF_RESOURCES), resources),
-        **dict.fromkeys(("effects", *OF_EFFECTS), effects),
-        "stats": _new_names("stat", was.stats, new.stats, renamed),
-        "kinds": _new_names("kind", was.kinds, new.kinds, renamed),
+def refuse_retired_names(renamed: Renamed, today: Placement) -> None:
+    """Raise ValueError if today's rules have both a name and one that it was renamed to.
+
+    A save with the first name could be from before the rename or from after the name came back.
+    """
+    if not renamed:
+        return
+    for sort, known in _names_in(today).items():
+        for name in sorted(known.intersection(renamed)):
+            for later in _chain(name, renamed)[1:]:
+                if later in known:
+                    raise ValueError(
+                        f"renamed leads from {name!r} to {later!r}, and these rules have both as "
+                        f"{sort}, so nobody can tell which of them a save means by {name!r}; a "
+                        f"name that was renamed is retired, so give today's {name!r} another name"
+                    )
+
+
+def table_to_fill_in(names: Iterable[str]) -> str:
+    """Return these names as a dictionary to paste. `renamed` refuses a `...` that is left in it."""
+    return "{" + ", ".join(f"{name!r}: ..." for name in dict.fromkeys(names)) + "}"
+
+
+def new_names_of(used: Mapping[str, Iterable[str]], today: Placement, renamed: Renamed) -> NewNames:
+    """Return what became of each name that a save uses, or raise SnapshotError."""
+    known = _names_in(today)
+    new_names = {
+        sort: {name: _follow(name, renamed or {}, known[sort]) for name in used[sort]}
+        for sort in SORTS
     }
-
-    def renamed_note(note: EffectNote) -> EffectNote:
-        maximums = tuple((resources[name], *numbers) for name, *numbers in note.max)
-        return msgspec.structs.replace(note, max=maximums)
-
-    layout = msgspec.structs.replace(
-        was,
-        **{key: tuple(names[name] for name in getattr(was, key)) for key, names in keys.items()},
-        bonuses=tuple((effects[effect], resources[name], n) for effect, name, n in was.bonuses),
-        instances=tuple((effects[name], count) for name, count in was.instances),
-        notes=tuple((effects[name], renamed_note(note)) for name, note in was.notes),
-    )
-    return Columns(schema.placed(layout), old.memory)
+    _refuse_missing_names(new_names, known)
+    for sort in ("resources", "effects", "stats"):  # only kinds may merge
+        _refuse_merges(sort, new_names[sort])
+    return new_names
 
 
-def _new_names(
-    sort: str, old: tuple[str, ...], new: tuple[str, ...], renamed: Renamed
-) -> dict[str, str]:
-    pairs, known, had = renamed or {}, set(new), set(old)
-    names, gone = {name: name for name in old}, []
-    for name in old:
-        # Where the rules had both names and kept this one, the pair is from an earlier patch.
-        is_past = name in known and pairs.get(name) in had and not _is_swapped(name, pairs)
-        last = name if is_past and sort != "kind" else _end_of_chain(name, pairs, known)
-        if last in known:
-            names[name] = last or name
-        elif last is not None and name not in known:
-            gone.append(name)
-    counts = Counter(names.values())
-    fresh = [name for name in new if name not in counts]
-    if gone and fresh:
-        _check_spelling(pairs, gone, fresh)
-        # A kind that goes is refused only if some actor has it, so nothing is lost in silence.
-        if renamed != {} and sort != "kind":
+@functools.lru_cache(maxsize=8)  # a server opens one character after another
+def _names_in(placement: Placement) -> dict[str, frozenset[str]]:
+    return {sort: frozenset(getattr(placement.layout, sort)) for sort in SORTS}
+
+
+def _chain(name: str, renamed: Mapping[str, str | None]) -> list[str | None]:
+    """Return the name and then each that it was renamed to, ending with None if it was dropped."""
+    chain: dict[str | None, None] = {}
+    later: str | None = name
+    while later not in chain:  # a rename that was undone makes a circle
+        chain[later] = None
+        if later is not None:
+            later = renamed.get(later, later)
+    return list(chain)
+
+
+def _follow(name: str, renamed: Mapping[str, str | None], known: Collection[str]) -> str | None:
+    """Return the first name in the chain that today's rules have, or else the chain's end."""
+    if name in known:
+        return name
+    chain = _chain(name, renamed)
+    return next((later for later in chain if later in known), chain[-1])
+
+
+def _refuse_missing_names(new_names: NewNames, known: dict[str, frozenset[str]]) -> None:
+    missing = [
+        (sort, old, new)
+        for sort in SORTS
+        for old, new in new_names[sort].items()
+        if new is not None and new not in known[sort]
+    ]
+    if not missing:
+        return
+    sorts = " and ".join(dict.fromkeys(sort for sort, _, _ in missing))
+    sentences = [f"the save has {sorts} that these rules lack"]
+    for sort, old, new in missing:
+        if new != old:
+            near = nearest(new, sorted(known[sort]))
+            hint = f" (did you mean {near!r}?)" if near else ""
+            sentences.append(f"renamed leads from {old!r} to {short_repr(new)}{hint}")
+    sentences.append("give each a new name, or None to drop it, by adding this to renamed")
+    table = table_to_fill_in(new for _, _, new in missing)
+    raise SnapshotError(f"{'; '.join(sentences)}: {table}")
+
+
+def _refuse_merges(sort: str, new_names: dict[str, str | None]) -> None:
+    old_names: dict[str | None, str] = {}
+    for old, new in new_names.items():
+        if new is not None and new in old_names:
             raise SnapshotError(
-                f"the {sort} {gone[0]!r} has gone and {fresh[0]!r} is new; pass renamed="
-                f"{{{gone[0]!r}: {fresh[0]!r}}} if they are the same, "
-                f"or renamed={{{gone[0]!r}: None}} if not"
+                f"renamed gives the {sort} {old_names[new]!r} and {old!r} the same name, and the "
+                "save uses both; only kinds can merge"
             )
-    shared, count = max(counts.items(), key=lambda pair: pair[1], default=("", 0))
-    if count > 1 and sort != "kind":  # kinds can merge
-        namesakes = [name for name in old if names[name] == shared]
-        raise SnapshotError(f"renamed gives the {sort}s {short_repr(namesakes)} the same name")
-    return names
-
-
-def _end_of_chain(name: str, pairs: Mapping[str, str | None], known: set[str]) -> str | None:
-    """Follows renames to the first name that the rules have, or as far as they go."""
-    last: str | None = name
-    for _ in pairs:  # a circle cannot go on for longer
-        if last not in pairs or (last := pairs[last or ""]) in known:
-            break
-    return last
-
-
-def _is_swapped(name: str, pairs: Mapping[str, str | None]) -> bool:
-    return _end_of_chain(name, pairs, {name}) == name
-
-
-def _check_spelling(pairs: Mapping[str, str | None], gone: list[str], fresh: list[str]) -> None:
-    for before, after in pairs.items():
-        if before in gone:
-            last = _end_of_chain(before, pairs, set())
-            raise SnapshotError(f"renamed has {short_repr(last)}; {choices(last, fresh)}")
-        if after in fresh and nearest(before, gone):
-            raise SnapshotError(f"renamed has {short_repr(before)}; {choices(before, gone)}")
+        old_names[new] = old

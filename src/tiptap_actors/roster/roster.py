@@ -126,7 +126,8 @@ class Roster:
     ) -> int:
         """Add the actor that `export` gave, under these rules or others, and return its id.
 
-        It first lives through `away` ticks alone. Raises SnapshotError if the data is damaged.
+        It first lives through `away` ticks alone, and if it dies in them it arrives dead.
+        `renamed` is as in `restore`. Raises SnapshotError if the data is damaged.
         """
         side, ticks = (
             _optional(_arguments.TEAMS_OR_NONE, team, "team"),
@@ -502,7 +503,8 @@ class Roster:
         """Go back to a snapshot, or raise SnapshotError and change nothing.
 
         With `migrate`, the snapshot may come from other rules or a smaller capacity. `renamed`
-        maps its names of resources, kinds, effects and stats to today's, or to None.
+        must map each resource, kind, effect and stat that it uses, and that these rules lack, to a
+        new name or to None. Raises ValueError if the rules have both a name and its new name.
         """
         self._row_storage.load(self._row_storage.parse(data, migrate, renamed))
 

@@ -56,6 +56,7 @@ def to_block(
 ) -> Block:
     """A new block that holds the snapshot's state, fit for a roster of these rules and size."""
     renamed = renaming.checked_renames(renamed)
+    renaming.refuse_retired_names(renamed, placement)
     saved, layout = read(data), placement.layout
     is_alike = saved.layout == layout or saved.layout == layout.without_notes()
     if not is_alike:
@@ -68,11 +69,7 @@ def to_block(
         block.data[: placement.body_size] = saved.memory
         _kernel.derive(rows)
     else:
-        columns = Columns(placement, block.data)
-        saved = renaming.under_new_names(saved, layout, renamed)
-        migration.migrate_into(columns, saved, book.model)
-        _kernel.derive(rows)
-        migration.take_back_bonuses(rows, columns, saved, book.model)
+        migration.migrate_into(Columns(placement, block.data), rows, saved, book, renamed)
     return block
 
 

@@ -32,9 +32,10 @@ def test_an_effect_that_may_have_been_renamed_needs_the_games_word():
     old.apply(a, a, "buff")
     rage = BUFF.replace("buff", "rage")
     new = Roster(rules_with(rage), old.capacity)
-    with refused(new, SnapshotError, "'buff' has gone and 'rage' is new"):
+    with refused(new, SnapshotError, "{'buff': ...}"):
         new.restore(old.snapshot(), migrate=True)
-    same, other = (migrated(old, rage, renamed=each) for each in ({"buff": "rage"}, {}))
+    same = migrated(old, rage, renamed={"buff": "rage"})
+    other = migrated(old, rage, renamed={"buff": None})
     assert (same.effects(a), same.level(a, "health")) == (("rage",), 150)
     assert (other.effects(a), other.level(a, "health")) == ((), 100)
 
@@ -52,7 +53,7 @@ def test_a_level_loses_no_more_than_its_maximum_did():
     old, a, _ = duel(BUFF + curse)
     old.apply(a, a, "buff"), old.apply(a, a, "curse")
     old.set_level(a, "health", 70)
-    new = migrated(old, curse)
+    new = migrated(old, curse, renamed={"buff": None})
     assert (old.maximum(a, "health"), new.maximum(a, "health"), new.level(a, "health")) == (
         10,
         1,

@@ -37,7 +37,7 @@ def test_resources_and_kinds_match_by_name_though_their_numbers_move():
     old.drain(a, "armor", 5)
     text = "[resources.ammo]\nmax = 30\nspawn = 12\n[resources.armor]\nmax = 20\n"
     text += "[kinds.boss]\n[kinds.tank]\nresources.ammo.spawn = 3"
-    new = migrated(old, rules_with(text), renamed={})
+    new = migrated(old, rules_with(text), renamed={"mana": None})
     assert levels(new, a) == {"health": 100, "ammo": 12, "armor": 45}
     assert levels(new, b) == {"health": 100, "ammo": 3, "armor": 50}
     assert (new.kind(a), new.kind(b)) == ("default", "tank")
@@ -60,14 +60,6 @@ def test_capacity_may_grow_but_not_shrink():
         old.restore(new.snapshot(), migrate=True)
 
 
-def test_a_kind_in_use_that_has_gone_is_an_error():
-    old, _, b = duel("[kinds.tank]")
-    old.set_kind(b, "tank")
-    new, _, _ = duel()
-    with refused(new, SnapshotError, "row 1 of the snapshot has kind 'tank'"):
-        new.restore(old.snapshot(), migrate=True)
-
-
 @pytest.mark.parametrize(("new_delay", "wait"), [(50, 6), (3, 3), (0, 1)])
 def test_a_regen_delay_survives_up_to_the_longest_new_one(new_delay, wait):
     old, a, _ = duel("regen = { amount = 1, delay_ticks = 6 }")
@@ -85,10 +77,11 @@ def test_an_own_maximum_survives_while_the_rules_allow_one(still_allowed, maximu
     assert (new.maximum(a, "health"), new.maximum(a, "armor")) == (100, maximum)
 
 
-def test_a_renamed_life_resource_leaves_the_fallen_down():
+def test_a_new_life_resource_leaves_the_dead_dead():
     old, alive, down = duel()
     old.kill(down)
-    new = migrated(old, Rules.loads('life = "hull"\n[resources.hull]\nmax = 7'), renamed={})
+    rules = Rules.loads('life = "hull"\n[resources.hull]\nmax = 7')
+    new = migrated(old, rules, renamed={"health": None})
     assert new.batch.level([alive, down], "hull").tolist() == [7, 0]
 
 
@@ -98,7 +91,7 @@ def test_a_change_of_life_that_would_kill_or_revive_is_an_error():
         old, _, b = duel(ARMOR)
         old.set_level(b, resource, 0)
         with refused(new, SnapshotError, "would kill or revive the actor in row 1"):
-            new.restore(old.snapshot(), migrate=True)
+            new.restore(old.snapshot(), migrate=True, renamed={"health": None})
 
 
 def purse(name, more=""):
@@ -123,27 +116,6 @@ def test_a_rename_keeps_what_the_old_name_had(miser):
     assert migrated(new, new.rules, renamed=renamed).snapshot() == new.snapshot()
 
 
-def test_an_empty_rename_says_that_the_resource_is_new(miser):
-    old, actor = miser
-    assert migrated(old, purse("coins", "[kinds.tank]"), renamed={}).level(actor, "coins") == 60000
-
-
-@pytest.mark.parametrize(
-    ("renamed", "error", "message"),
-    [
-        (None, SnapshotError, "'gold' has gone and 'coins' is new; pass renamed="),
-        ({"gold": "cions"}, SnapshotError, "renamed has 'cions'.*Did you mean 'coins'"),
-        ({"glod": "coins"}, SnapshotError, "renamed has 'glod'.*Did you mean 'gold'"),
-        ({"gold": "health"}, SnapshotError, "the same name"),
-        (["gold", "coins"], TypeError, "it must map old names to new ones"),
-    ],
-)
-def test_a_rename_is_never_guessed(miser, renamed, error, message):
-    new = Roster(purse("coins", "[kinds.tank]"), 4)
-    with refused(new, error, message):
-        new.restore(miser[0].snapshot(), migrate=True, renamed=renamed)
-
-
 @pytest.mark.parametrize(("now", "level"), [("", 100), (500, 600), (200, 300), (900, 600)])
 def test_health_does_not_outlast_the_buff_that_gave_it(now, level):
     def buff(bonus):
@@ -151,7 +123,71 @@ def test_health_does_not_outlast_the_buff_that_gave_it(now, level):
 
     old, a, _ = duel(buff(500))
     old.apply(a, a, "buff")
-    new = migrated(old, rules_with(buff(now)))
+    new = migrated(old, rules_with(buff(now)), renamed={"buff": None} if not now else None)
     assert new.level(a, "health") == level
     run(new, 9)
     assert new.level(a, "health") == 100
+
+
+@pytest.mark.parametrize("rule", ["stats.power", "max.health"])
+@pytest.mark.parametrize("pulse", ["", "pulse.every_ticks = 5"])
+def test_a_running_effect_cannot_start_to_take_an_amount(rule, pulse):
+    def sword(value):
+        return f"[stats]\npower = 1\n[effects.sword]\nticks = 9\n{pulse}\n{rule} = {value}"
+
+    old, armed, unarmed = duel(sword(50))
+    new = Roster(rules_with(sword('"amount"')), 4)
+    new.restore(old.snapshot(), migrate=True)  # nobody has the effect yet
+    old.apply(armed, armed, "sword")
+    advice = "'sword' now takes an .amount.*give the new effect a new name"
+    with refused(new, SnapshotError, advice):
+        new.restore(old.snapshot(), migrate=True)
+    with refused(new, SnapshotError, advice):
+        new.spawn_from(old.export(armed))
+    assert new.effects(new.spawn_from(old.export(unarmed))) == ()
+
+
+def timed_rules(ticks_per_second, bits=16):
+    text = f"bits = {bits}\nticks_per_second = {ticks_per_second}\n"
+    return Rules.loads(text + "resources.health.max = 1\neffects.rested.ticks = 1")
+
+
+TIMERS = {
+    "rested.remaining": lambda roster, actor, ticks: roster.apply(actor, actor, "rested", ticks),
+    "protection": lambda roster, actor, ticks: roster.protect(actor, ticks),
+    "countdown": lambda roster, actor, ticks: (
+        roster.kill(actor) and roster.begin_respawn(actor, ticks)
+    ),
+}
+
+
+@pytest.mark.parametrize("timer", TIMERS)
+@pytest.mark.parametrize(("bits", "ticks"), [(16, 45 * 60 * 20), (32, 2**30)])
+def test_a_timer_that_outgrows_its_bits_at_a_higher_tick_rate_is_refused(timer, bits, ticks):
+    old = Roster(timed_rules(20, bits), 1)
+    actor = old.spawn()
+    assert TIMERS[timer](old, actor, ticks)
+    new = Roster(timed_rules(60, bits), 1)
+    message = f"= {3 * ticks}, which does not fit in {bits} bits"
+    with refused(new, SnapshotError, f"row 0 of the snapshot .*{message}"):
+        new.restore(old.snapshot(), migrate=True)
+    with refused(new, SnapshotError, f"the character .*{message}"):
+        new.spawn_from(old.export(actor))
+
+
+def test_45_minutes_survive_a_higher_tick_rate_with_32_bits():
+    old = Roster(timed_rules(20), 1)
+    actor = old.spawn()
+    old.apply(actor, actor, "rested", "45min")
+    assert migrated(old, timed_rules(60, bits=32)).remaining(actor, "rested") == 45 * 60 * 60
+
+
+def test_a_large_roster_is_converted_whole():
+    text = "ticks_per_second = {}\nresources.health.max = 1\n"
+    text += "effects = {{ a.ticks = 10, b.ticks = 20, c.ticks = 30 }}"
+    old = Roster(Rules.loads(text.format(10)), 30_000)  # whose effects take more than one piece
+    actor = old.spawn()
+    old.batch.apply(actor, actor, ["a", "b", "c"])
+    new = Roster(Rules.loads(text.format(20)), 30_000)
+    new.restore(old.snapshot(), migrate=True)
+    assert [new.remaining(actor, name) for name in "abc"] == [20, 40, 60]

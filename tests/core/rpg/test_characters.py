@@ -1,16 +1,14 @@
 """`export`, `spawn_from` and `grow`."""
 
 import json
+from decimal import Decimal
 
 import pytest
-from core.support.games import GOLDEN, duel, levels, refused, rules_with, run, unchanged
-from core.support.heroes import RULES, patch, veteran
-from core.support.lcg import Lcg
-from core.support.random_rpg import random_rpg_rules
+from core.support.games import GOLDEN, duel, levels, refused, unchanged
+from core.support.heroes import PATCHED, RULES, patch, veteran
 from core.support.saved import Saved
-from fuzz.support.cases import SCALE
 
-from tiptap_actors import EVERY_ROW, WORLD, Instance, Roster, RosterFullError, Rules, SnapshotError
+from tiptap_actors import EVERY_ROW, WORLD, Instance, Roster, RosterFullError, SnapshotError
 from tiptap_actors.rollback import State, Timeline
 
 
@@ -63,10 +61,13 @@ def test_an_export_leaves_out_what_is_not_running():
         ("version", 2, "version is 2, and this release reads 1"),
         ("rules", 5, "rules is 5"),
         ("team", True, "team is True"),
-        ("kind", "vampyre", "kind .*'vampyre'"),
+        ("kind", "vampyre", "kinds? .*'vampyre'"),
         ("colour", 1, "colour is unknown"),
         ("countdown", 5, "countdown is 5; one who is alive has none"),
         ("levels.gold", -1, "levels.gold is -1"),
+        ("levels.gold", 5.5, "levels.gold is 5.5"),
+        ("levels.gold", float("inf"), "levels.gold is inf"),
+        ("levels.gold", Decimal("1e999999999"), "levels.gold is Decimal"),
         ("levels.gold", "9", "levels.gold is '9'"),
         ("stats.armor", 2**31, "stats.armor is 2147483648"),
         ("maximums.mana", 9, "maximums.mana is unknown"),
@@ -93,59 +94,32 @@ def test_a_full_roster_refuses_a_character():
         roster.spawn_from(stored())
 
 
-def test_a_character_is_asked_about_a_lost_name_only_if_another_is_new():
-    without = ('slow = { ticks = "5s", stats.speed = "-amount" }', ""), ('["slow"]', "[]")
-    roster = Roster(patch(*without), 1)
-    assert "slow" not in roster.effects(roster.spawn_from(stored()))
-    roster = Roster(patch(("slow", "chill")), 1)
-    with refused(roster, SnapshotError, "'slow' has gone and .* is new"):
-        roster.spawn_from(stored())
-    assert roster.stat(roster.spawn_from(stored(), renamed={"slow": "chill"}), "speed") == 110
+def retyped(value, number_type):
+    """The value as a database might give it back: with other numbers, and no empty tables."""
+    if isinstance(value, dict):
+        return {key: retyped(item, number_type) for key, item in value.items() if item != {}}
+    if isinstance(value, list):
+        return [retyped(item, number_type) for item in value]
+    return number_type(value) if type(value) is int else value
 
 
-def test_a_name_that_is_used_again_is_renamed_only_in_characters_from_before():
-    def rules(*names):
-        return rules_with("".join(f"[effects.{name}]\nticks = 5\n" for name in names))
-
-    renamed, before, after = {"burn": "scorch"}, rules("burn"), rules("burn", "scorch")
-    later = rules("burn", "scorch", "stun")
-    for old, new, effect in ((before, after, "scorch"), (after, later, "burn")):
-        roster, patched = Roster(old, 1), Roster(new, 1)
-        roster.apply(WORLD, actor := roster.spawn(), "burn")
-        assert patched.effects(patched.spawn_from(roster.export(actor), None, renamed)) == (effect,)
+@pytest.mark.parametrize("rules", [RULES, PATCHED], ids=["same", "patched"])
+@pytest.mark.parametrize("number_type", [int, float, Decimal, lambda n: Decimal(f"{n}.00")])
+def test_a_character_from_a_database_is_the_same_actor(rules, number_type):
+    source, hero, _ = veteran()
+    source.apply(hero, hero, "ward")
+    character = source.export(hero)
+    assert character["effects"]["ward"]["rule"] == {}
+    roster = Roster(rules, 2)
+    expected = roster.export(roster.spawn_from(character))
+    opened = roster.export(roster.spawn_from(retyped(character, number_type)))
+    assert json.dumps(opened) == json.dumps(expected)
 
 
 def test_put_under_other_rules_points_to_export():
     (roster, hero, _), other = veteran(), Roster(patch(("100_000", "9")), 1)
     with pytest.raises(ValueError, match="export"):
         other.put([other.spawn()], roster.take([hero]))
-
-
-def test_years_away_take_no_time():
-    roster = Roster(RULES, 2)
-    hero = roster.spawn()
-    roster.set_level(hero, "health", 99_000)
-    roster.apply(hero, hero, "curse", ticks=2**31 - 1)
-    roster.apply(hero, hero, "ward", ticks=2_000_000_000)
-    back = roster.spawn_from(roster.export(hero), away=1_999_999_000)
-    assert (roster.level(back, "health"), roster.remaining(back, "ward")) == (100_000, 1_000)
-    roster.despawn(back)
-    assert roster.effects(roster.spawn_from(roster.export(hero), away=2**62)) == ("curse",)
-
-
-def test_time_away_is_exactly_what_ticks_would_give():
-    for seed in range(25 * SCALE):
-        random = Lcg(seed)
-        rules = Rules.from_dict(random_rpg_rules(random.pick))
-        roster, alone = Roster(rules, 2), Roster(rules, 1)
-        actor = roster.spawn(kind=random.pick(rules.kinds))
-        for effect in rules.effects:
-            roster.batch.apply(actor, actor, [effect], random.pick((None, 150, 400)), 3)
-        roster.hit(WORLD, actor, random.below(30))
-        data, away = roster.export(actor), 200 + random.below(400)
-        expected = alone.spawn_from(data)
-        run(alone, away)
-        assert roster.export(roster.spawn_from(data, away=away)) == alone.export(expected), seed
 
 
 class Game:

@@ -13,6 +13,10 @@ class DoesNotFit(Exception):
     pass
 
 
+class StepsTooLong(Exception):
+    pass
+
+
 class Copies(Ticks):
     def copy(self):
         copied = copy.copy(self)
@@ -46,10 +50,25 @@ class Copies(Ticks):
         alone.migrate(before, renamed, rules_differ)
         if team is not None:
             alone.set_team(actor, team)
-        for _ in range(away):
-            alone.tick()
+        alone.live_through(actor, away)
         self.put([new := self.spawn()], alone.take([actor]))
         return new
+
+    def live_through(self, number, ticks):
+        """Runs the ticks, but holds at 1 the countdown of an actor who dies in them."""
+        actor = self.actors[number]
+        for rules in self.resource_rules[actor.kind].values() if ticks else ():
+            for step in filter(None, (rules.get("regen"), rules.get("decay"))):
+                is_long = step.get("every_ticks", 1) > (self.file.get("ticks_per_second") or 60)
+                if is_long and step.get("amount"):
+                    raise StepsTooLong
+        has_died = False
+        for _ in range(ticks):
+            if has_died and actor.countdown == 1:
+                actor.countdown = 2
+            was_alive = self.alive(actor) or actor.countdown == 1
+            self.tick()
+            has_died |= was_alive and not self.alive(actor)
 
     def migrate(self, old, renamed, rules_differ):
         """Takes over from rules that differ only in effects, attackers, width and tick rate."""
@@ -67,7 +86,7 @@ class Copies(Ticks):
                 nearest = math.floor(
                     Fraction(ticks * self.per_second, old.per_second) + Fraction(1, 2)
                 )
-                ticks = min(max(nearest, 1), max(old.most, self.most) - spare)
+                ticks = max(nearest, 1)
             return fitted(min(ticks, longest) + spare) - spare
 
         def carried(was, rule, instances):
