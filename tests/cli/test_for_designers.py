@@ -1,10 +1,12 @@
 """`diff` of rule files, the short form of `check`, and the options of `ttk` for an RPG."""
 
+import ast
 import json
 
 import pytest
-from core.support.heroes import TEXT
+from core.support.heroes import TEXT, veteran
 
+from tiptap_actors import Roster, Rules, SnapshotError
 from tiptap_actors.cli import main
 
 
@@ -33,9 +35,42 @@ def test_diff_lists_each_change_once_and_what_migration_would_do(command):
         ("kinds.vampire.stats.speed.base", 140, 150),
     ]
     assert "change a running 'bleed' of 70000 to 9" in found["migration_would"]
-    assert "'gold' has gone and 'coins' is new" in found["migration_would_refuse"][0]
+    assert found["migration_would_refuse"] == [
+        "every save, for the resource 'gold', unless it is in renamed"
+    ]
+    assert found["renamed"] == {"gold": "..."}
     assert "Migration would refuse:" in command("diff old.toml new.toml", 1)
     assert command("diff old.toml old.toml") == "old.toml and old.toml are the same\n"
+
+
+def test_diff_prints_the_table_that_a_migration_asks_for(command, tmp_path):
+    text = TEXT.replace("\ngold =", "\ncoins =").replace("armor", "toughness")
+    text = text.replace("vampire", "ghoul").replace("\nshell =", "\n# shell =")
+    (tmp_path / "new.toml").write_text(text.replace("\nvigor =", "\n# vigor ="))
+    with pytest.raises(SnapshotError) as refusal:
+        Roster(Rules.load("new.toml"), 4).restore(veteran()[0].snapshot(), migrate=True)
+    table = "{'gold': ..., 'vampire': ..., 'shell': ..., 'vigor': ..., 'armor': ...}"
+    assert str(refusal.value).endswith(f": {table}")
+    assert command("diff old.toml new.toml --limit 1", 1).endswith(f":\n{table}\n")
+    found = command("diff old.toml new.toml --json", 1)
+    assert found["renamed"] == dict.fromkeys(ast.literal_eval(table), "...")
+    assert len(found["migration_would_refuse"]) == 5
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "refusal"),
+    [
+        ('"+30%"', '"amount"', "'haste', which now takes an \"amount\"; keep the effect as it was"),
+        ("second = 20", "second = 60", "a timer of more than 35791394 seconds"),
+        ("second = 20", "second = 10", None),
+        ('"-amount"', "-30", None),
+    ],
+)
+def test_diff_foresees_other_refusals(command, tmp_path, old, new, refusal):
+    (tmp_path / "new.toml").write_text(TEXT.replace(old, new))
+    found = command("diff old.toml new.toml --json", 1)
+    assert [refusal in each for each in found["migration_would_refuse"]] == [True] * bool(refusal)
+    assert found["renamed"] == {}
 
 
 def test_check_shows_how_a_kind_differs_unless_asked_for_all(command):

@@ -4,7 +4,7 @@ import argparse
 import json
 from collections.abc import Iterator
 from heapq import merge
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any
 
@@ -27,6 +27,7 @@ from tiptap_actors.cli.output import (
 from tiptap_actors.rollback import Difference, diff
 from tiptap_actors.rollback.recording import Recording
 from tiptap_actors.rollback.results import MAX_DIFFERENCES, first_unequal
+from tiptap_actors.roster.renaming import table_to_fill_in
 from tiptap_actors.rules.rules import model_of
 
 SUMMARY = "compare two snapshots, replays or rule files; exit 0 if the same, 1 if not"
@@ -74,6 +75,7 @@ def _between_rule_files(arguments: argparse.Namespace) -> Answer:
     old, new = Rules.load(arguments.left), Rules.load(arguments.right)
     found = list(rule_changes.changes(model_of(old), model_of(new)))
     listed = found[: arguments.limit]
+    gone = list(chain.from_iterable(rule_changes.names_to_rename(old, new).values()))
     data = {
         "left": arguments.left,
         "right": arguments.right,
@@ -82,6 +84,7 @@ def _between_rule_files(arguments: argparse.Namespace) -> Answer:
         "differences": [each._asdict() for each in listed],
         "migration_would": list(rule_changes.adjustments(old, new)),
         "migration_would_refuse": list(rule_changes.refusals(old, new)),
+        "renamed": dict.fromkeys(gone, "..."),  # not null, which would drop them if it were pasted
     }
     rows = [
         (
@@ -101,6 +104,9 @@ def _between_rule_files(arguments: argparse.Namespace) -> Answer:
                 f"{key.replace('_', ' ').capitalize()}:",
                 *(f"- {each}" for each in data[key]),
             )
+    if gone:
+        lines += "", "Give each a new name, or None to drop it, by adding this to renamed:"
+        lines.append(table_to_fill_in(gone))
     return Answer(data, lines, NO if found else OK)
 
 

@@ -3,11 +3,20 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tiptap_actors import Roster, Rules, SnapshotError
+from tiptap_actors import Rules
+from tiptap_actors.roster import renaming
+from tiptap_actors.roster.migration import changes_tick_rate
 from tiptap_actors.rules import writing
 from tiptap_actors.rules.model import Model
 from tiptap_actors.rules.rules import model_of
 from tiptap_actors.rules.values import Path, dotted
+
+_SAVES_THAT_USE = {
+    "resources": "every save, for the resource",
+    "kinds": "an actor of the kind",
+    "effects": "an actor with the running effect",
+    "stats": "an actor with its own base of the stat",
+}
 
 
 class Change(NamedTuple):
@@ -56,39 +65,54 @@ def _between(left: Any, right: Any, path: Path) -> Iterator[tuple[Path, object, 
         yield path, left, right
 
 
-def refusals(old: Rules, new: Rules) -> Iterator[str]:
-    """Why a save might not open. Where it can, this asks a real migration."""
-    saved = Roster(old, 1)
-    saved.spawn()
-    try:
-        Roster(new, 1).restore(saved.snapshot(), migrate=True)
-    except SnapshotError as error:
-        if not str(error).startswith("life was"):  # which depends on the actor; see below
-            yield f"every save, because {error}"
-    for kind in sorted(set(old.kinds) - set(new.kinds)):
-        yield f"an actor of kind {kind!r}, unless renamed gives it another"
+def names_to_rename(old: Rules, new: Rules) -> dict[str, list[str]]:
+    """Return, by sort, the old names that the new rules lack. `renamed` must account for them."""
+    gone = {}
+    for sort in renaming.SORTS:
+        known = set(getattr(new, sort))
+        gone[sort] = [name for name in getattr(old, sort) if name not in known]
+    return gone
+
+
+def refusals(old_rules: Rules, new_rules: Rules) -> Iterator[str]:
+    """Yield each sort of save that a migration would refuse."""
+    old = model_of(old_rules)
+    new = model_of(new_rules)
+    for sort, names in names_to_rename(old_rules, new_rules).items():
+        for name in names:
+            yield f"{_SAVES_THAT_USE[sort]} {name!r}, unless it is in renamed"
+    old_effects = dict(zip(old.effect_names, old.effects, strict=True))
+    for name, effect in zip(new.effect_names, new.effects, strict=True):
+        if effect.needs_amount() and name in old_effects and not old_effects[name].needs_amount():
+            yield (
+                f'an actor with the running effect {name!r}, which now takes an "amount"; keep the '
+                "effect as it was, and give the new effect a new name"
+            )
     if new.limit < old.limit:
         yield f"a level, an amount or a time above {new.limit}"
-    if old.resources[0] != new.resources[0] and new.resources[0] in old.resources:
-        yield f"an actor whom the move of life to {new.resources[0]!r} would kill or revive"
+    if old.ticks_per_second and new.ticks_per_second and changes_tick_rate(old, new):
+        most_seconds = new.limit // new.ticks_per_second
+        if most_seconds < old.limit // old.ticks_per_second:
+            yield (
+                f"a timer of more than {most_seconds} seconds, which does not fit in {new.bits} "
+                f"bits at {new.ticks_per_second} ticks a second"
+            )
+    life = new.resource_names[0]
+    if life != old.resource_names[0] and life in old.resource_names:
+        yield f"an actor whom the move of life to {life!r} would kill or revive"
 
 
 def adjustments(old_rules: Rules, new_rules: Rules) -> Iterator[str]:
-    """What a migration would do to saved actors, with nothing renamed."""
-    old, new = model_of(old_rules), model_of(new_rules)
-    for sort, was, now in (
-        ("the level of", old.resource_names, new.resource_names),
-        ("the running effect", old.effect_names, new.effect_names),
-        ("own bases of", old.stat_names, new.stat_names),
-    ):
-        yield from (f"drop {sort} {name!r}" for name in sorted(set(was) - set(now)))
+    """Yield what a migration would do to the things that keep their names, and to new ones."""
+    old = model_of(old_rules)
+    new = model_of(new_rules)
     before = dict(zip(old.resource_names, old.kinds[0].resources, strict=True))
     for name, rule in zip(new.resource_names, new.kinds[0].resources, strict=True):
         if name not in before:
-            yield f"start {name!r} at each kind's spawn level"
+            yield f"start {name!r} at each kind's spawn level, unless it is a renamed resource"
         elif before[name].per_actor_max and not rule.per_actor_max:
             yield f"drop own maximums of {name!r}"
-    if old.ticks_per_second and new.ticks_per_second not in (None, old.ticks_per_second):
+    if changes_tick_rate(old, new):
         rates = f"{old.ticks_per_second} to {new.ticks_per_second}"
         yield f"scale every timer from {rates} ticks a second"
     yield from _of_effects(old, new)
