@@ -44,7 +44,7 @@ PATCHED = (
     .replace('"+20%"', '"+10%"')
     .replace("ticks_per_second = 20", "ticks_per_second = 10")
 )
-RENAMED = {"gold": "coins"}  # one table serves every patch, so it only ever grows
+RENAMED = {"gold": "coins"}  # it only ever grows, and "gold" is never used as a name again
 PLAYERS, MONSTERS = 1, 2
 EXPERIENCE_A_LEVEL, HEALTH_A_LEVEL = 500, 150
 
