@@ -209,7 +209,7 @@ class Rpg(Combat):
                 new.reference.migrate(old.reference, renamed, old.roster.rules != new.roster.rules)
                 new.roster.restore(data, migrate=True, renamed=renamed)
         except DoesNotFit:
-            with refused(new.roster, SnapshotError, "does not fit in 16 bits"):
+            with refused(new.roster, SnapshotError, "does not fit in (16|32) bits"):
                 if by_export:
                     new.roster.spawn_from(old.roster.export(actor), renamed=renamed)
                 new.roster.restore(data, migrate=True, renamed=renamed)

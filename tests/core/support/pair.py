@@ -7,7 +7,9 @@ from itertools import permutations
 
 import numpy as np
 from core.support.calls import RPG_CHANGES
+from core.support.games import refused
 from core.support.reference import Reference
+from core.support.reference.copies import StepsTooLong
 from core.support.reference.rulebook import named
 from core.support.saved import Saved, tag
 
@@ -132,7 +134,14 @@ class Pair:
         data = json.loads(json.dumps(origin.roster.export(actor), sort_keys=True))
         assert data == origin.roster.export(actor)
         differ = origin.roster.rules != self.roster.rules
-        expected = self.reference.spawn_from(origin.reference, actor, team, renamed, away, differ)
+        try:
+            expected = self.reference.spawn_from(
+                origin.reference, actor, team, renamed, away, differ
+            )
+        except StepsTooLong:
+            with refused(self.roster, ValueError, "rate = "):
+                self.roster.spawn_from(data, team, renamed, away)
+            return self.spawn_from(origin, actor, team, renamed, 0)
         assert self.roster.spawn_from(data, team, renamed, away) == expected
         return expected
 
