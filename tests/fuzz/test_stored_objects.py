@@ -8,6 +8,7 @@ from msgspec.msgpack import Ext
 from rollback.support import dungeon
 from rollback.support.formats import split, with_objects
 from rollback.support.gallery import Gallery
+from rollback.support.random_start import launched
 
 from tiptap_actors import SnapshotError
 from tiptap_actors.rollback import diff
@@ -15,7 +16,11 @@ from tiptap_actors.rollback import diff
 GAMES = {
     "state_v2": lambda: Gallery().furnish(),
     "state_v3": lambda: Gallery().furnish(),
+    "state_v4": lambda: Gallery().furnish(),
     "dungeon_state_v3": dungeon.Dungeon,
+    "dungeon_state_v4": dungeon.Dungeon,
+    "meadow_state_v4": lambda: pytest.importorskip("rollback.support.meadow").Meadow(),
+    "random_start_1_state_v4": lambda: pytest.importorskip("pygame") and launched(2),
     "invaders_state_v3": lambda: pytest.importorskip("rollback.support.invaders").Invaders(),
 }
 NAMES = ["GOBLIN", "RULES", "BREEDS", "HEIGHTS", "Alien.containers[0]", "(scores)", "x"]
@@ -72,6 +77,8 @@ def mutated(lcg, original):
         for _ in range(4):
             marks[lcg.below(len(marks))] = lcg.pick(marks)
         return with_objects(original, marks=b"".join(marks))
+    if name == "origins":
+        return with_objects(original, origins=mutations.overwritten(lcg, fields[name]))
     content = msgspec.msgpack.decode(fields[name])
     if name == "index":
         mutated_index(lcg, content)
@@ -105,7 +112,7 @@ def test_fuzz_objects(name):
     assert (dungeon.BREEDS["ogre"], dungeon.HEIGHTS.sum()) == ({"bite": 9}, 15)
 
 
-@pytest.mark.parametrize("name", ["state_v2", "state_v3"])
+@pytest.mark.parametrize("name", ["state_v2", "state_v3", "state_v4"])
 def test_fuzz_diff_of_objects(name):
     original = (GOLDEN / f"{name}.bin").read_bytes()
 

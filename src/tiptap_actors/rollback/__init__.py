@@ -9,7 +9,7 @@ from tiptap_actors.rollback.objects.options import Objects
 from tiptap_actors.rollback.parts import Part
 from tiptap_actors.rollback.profile import Profile
 from tiptap_actors.rollback.replay import Replay
-from tiptap_actors.rollback.results import DesyncError, Difference, Report
+from tiptap_actors.rollback.results import DesyncError, Difference, Report, RestoreWarning
 from tiptap_actors.rollback.state import State
 from tiptap_actors.rollback.sync import sync_test
 from tiptap_actors.rollback.timeline import Timeline
@@ -25,6 +25,7 @@ __all__ = [
     "Profile",
     "Replay",
     "Report",
+    "RestoreWarning",
     "State",
     "Step",
     "Timeline",

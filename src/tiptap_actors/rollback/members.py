@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.adapters.registry import is_the_games
-from tiptap_actors.rollback.objects.frames.nodes import is_atom
+from tiptap_actors.rollback.objects.frames.nodes import MISSING, is_atom
 
 Path: TypeAlias = tuple[str, ...]
 """Labels such as `.hero` and `[3]`."""
@@ -51,6 +51,16 @@ def has_own_attributes(holder: object) -> bool:
     cls = type(holder)
     has_any = bool(cls.__dictoffset__) or hasattr(cls, "__slots__")
     return cls is SimpleNamespace or (has_any and is_the_games(cls))
+
+
+def own_attribute(instance: object, name: str) -> object:
+    """Return an attribute from the instance's own dictionary or slots, or else MISSING."""
+    cls = type(instance)
+    if type(slot := getattr(cls, name, None)) is MemberDescriptorType:
+        with contextlib.suppress(AttributeError):
+            return slot.__get__(instance)
+    attributes = object.__getattribute__(instance, "__dict__") if cls.__dictoffset__ else {}
+    return attributes.get(name, MISSING)
 
 
 def attributes_of(instance: object) -> Iterator[tuple[str, object]]:

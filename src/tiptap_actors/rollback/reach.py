@@ -68,7 +68,7 @@ def check_copyable(step: object, parts: PartList) -> None:
 def classes_of(parts: PartList) -> list[type]:
     """Those that the state's objects have had instances of."""
     objects = (part for part in parts.parts if isinstance(part, ObjectsPart))
-    return [cls for part in objects for cls in part.names.registry.classes]
+    return [cls for part in objects for cls in part.registry.classes]
 
 
 def held_by(parts: PartList) -> dict[int, str]:

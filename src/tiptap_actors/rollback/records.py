@@ -18,7 +18,9 @@ Fields: TypeAlias = dict[str, NDArray[Any]]
 OBJECTS = "(objects)"
 """The name of the part that holds all of a state's objects. Version 1 cannot have it."""
 MARKS = "marks"
-"""The field of that part which makes a snapshot version 3."""
+"""The field of that part which version 2 lacks."""
+ORIGINS = "origins"
+"""The field of that part which version 3 lacks."""
 MAX_DIMENSIONS = 32
 MAX_FIELDS = 1 << 16  # a field takes 20 bytes to declare and 500 to open
 _Length: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=MAX_LENGTH)]
@@ -66,12 +68,16 @@ def write(records: dict[str, Record]) -> bytes:
 
 
 def _version_of(record: Record) -> int:
-    return 1 if record.type != "objects" else 3 if MARKS in record.fields else 2
+    if record.type != "objects":
+        return 1
+    if ORIGINS in record.fields:
+        return 4
+    return 3 if MARKS in record.fields else 2
 
 
 def read(data: _container.Bytes) -> dict[str, Record]:
     """The parts, as read-only views of the data. Each part's own kind checks what they mean."""
-    version, parts, body = _container.unseal(_container.STATE, data, *[list[_Part]] * 3)
+    version, parts, body = _container.unseal(_container.STATE, data, *[list[_Part]] * 4)
     _check_count(parts)
     records: dict[str, Record] = {}
     offset = 0

@@ -96,6 +96,10 @@ class Difference(msgspec.Struct, frozen=True, gc=False):
         return f"{place} is {here} here and {there} there"
 
 
+class RestoreWarning(UserWarning):
+    """A restore went through, but left something behind. The message says what, and the remedy."""
+
+
 class DesyncError(Exception):
     """Two runs that should agree do not, first at `tick`.
 

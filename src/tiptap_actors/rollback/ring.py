@@ -6,10 +6,11 @@ import numpy as np
 
 from tiptap_actors.rollback.arrays import ArrayPart
 from tiptap_actors.rollback.comparing import diff
+from tiptap_actors.rollback.global_random import keep_random_apart
 from tiptap_actors.rollback.parts import Part
 from tiptap_actors.rollback.results import Difference
 from tiptap_actors.rollback.rosters import RingHistory, RosterPart
-from tiptap_actors.rollback.state import State, parts_of
+from tiptap_actors.rollback.state import State, live_snapshot, parts_of
 from tiptap_actors.roster import roster as rosters
 
 
@@ -89,6 +90,7 @@ class Ring:
     """Holds `size` consecutive ticks; saving one overwrites the tick `size` before it."""
 
     def __init__(self, state: State, size: int) -> None:
+        keep_random_apart(parts_of(state))
         self.state, self.size, self.seed = state, size, parts_of(state).seed
         self.with_after_load = parts_of(state).with_after_load
         self.frames: list[list[_Slot]] = [[] for _ in range(size)]
@@ -115,7 +117,7 @@ class Ring:
                 # Other objects with equal values will do, as after a restore.
                 if self.checksum(tick) == self.state.checksum():
                     return
-                raise _changed_outside(diff(self.snapshot(tick), self.state.snapshot()))
+                raise _changed_outside(diff(self.snapshot(tick), live_snapshot(self.state)))
 
     def checksum(self, tick: int) -> int:
         checksum = self.seed

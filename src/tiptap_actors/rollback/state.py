@@ -7,8 +7,9 @@ from typing import Any
 from tiptap_actors._container import Bytes
 from tiptap_actors._names import NAME_RULE, is_name
 from tiptap_actors.errors import short_repr
-from tiptap_actors.rollback import choosing
+from tiptap_actors.rollback import choosing, records
 from tiptap_actors.rollback.checkpoint import Checkpoint, load_checkpoint
+from tiptap_actors.rollback.global_random import keep_random_apart
 from tiptap_actors.rollback.objects.options import Objects
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.parts import Migration, Part, PartList
@@ -49,7 +50,10 @@ class State:
         self._parts = PartList(self._plain | objects)
 
     def snapshot(self) -> bytes:
-        """All parts, as bytes that describe themselves."""
+        """Return all parts as bytes, which `restore` opens in any launch of the game.
+
+        Raises SnapshotError if the game holds a font or a sound that no launch could find again.
+        """
         parts = self._parts.parts
         return self._parts.write(
             [part.to_save() if isinstance(part, ObjectsPart) else part.current() for part in parts]
@@ -64,9 +68,16 @@ class State:
     ) -> None:
         """Put every part back to a snapshot, or raise SnapshotError and change none.
 
-        With `migrate`, rosters open as in `Roster.restore`, which also explains `renamed`. Arrays
-        may have grown along their first axis, and new rows are zero. Parts and fields of arrays
-        that the snapshot lacks keep their values. Constants that have changed come back as copies.
+        With `migrate`, the snapshot may be from before a patch. Rosters then open as in
+        `Roster.restore`. A constant that has changed comes back as a copy, and what has changed in
+        `assets=` is today's. A new attribute or a new part of objects has the value that the game
+        starts with. Other new parts, and new fields of arrays, keep their values. Arrays may have
+        grown along their first axis, and new rows are zero.
+
+        `renamed` gives today's names for those in the snapshot, or None to drop them. It serves
+        rosters and classes alike: `{"mana": "focus", "Enemy": "Foe", "Player.gold": "coins"}`.
+
+        A `RestoreWarning` names each variable or skipped attribute that the restore leaves behind.
         """
         if renamed is not None and not migrate:
             raise ValueError("renamed needs migrate=True")
@@ -100,7 +111,24 @@ def parts_of(state: State) -> PartList:
 
 def restore_first_state(state: State, data: Bytes) -> None:
     """A replay may come from a machine with other fonts and sounds, which no checksum counts."""
+    keep_random_apart(parts_of(state))
     restore_parts(parts_of(state), data, None, is_replay=True)
+
+
+def live_snapshot(state: State) -> bytes:
+    """Return the state as a timeline's snapshot has it, which is enough to compare it with one."""
+    parts = parts_of(state)
+    return parts.write(parts.current())
+
+
+def first_state_of_replay(state: State, first: bytes, last: list[Any]) -> bytes:
+    """Return a match's first snapshot, told which originals had changed by the values `last`."""
+    parts = parts_of(state)
+    for part, value in zip(parts.parts, last, strict=True):
+        if isinstance(part, ObjectsPart) and OBJECTS in (saved := records.read(first)):
+            fields = part.snapshots.with_state_of(saved[OBJECTS].fields, value)
+            return records.write(saved | {OBJECTS: records.Record(part.type, fields)})
+    return first
 
 
 def _parts_of(name: str, live: Any) -> Iterator[tuple[str, Any, Part | None, Objects | None]]:

@@ -21,7 +21,7 @@ from tiptap_actors.rollback.inputs import checked
 from tiptap_actors.rollback.members import Path
 from tiptap_actors.rollback.objects.scenery_watcher import CHANGED, SceneryWatcher
 from tiptap_actors.rollback.results import DesyncError, Difference
-from tiptap_actors.rollback.state import State, checked_state, parts_of
+from tiptap_actors.rollback.state import State, live_snapshot, parts_of
 from tiptap_actors.rollback.straight_run import StraightRun
 
 MAX_DEPTH = 1024
@@ -66,7 +66,7 @@ def sync_test(
     depth = integer(depth, "depth")
     if not 1 <= depth <= MAX_DEPTH:
         raise ValueError(f"depth is {short_repr(depth)}; it must be 1 to {MAX_DEPTH}")
-    fitting = min(STRETCH_TICKS, STRETCH_BYTES // len(checked_state(state).snapshot()))
+    fitting = min(STRETCH_TICKS, STRETCH_BYTES // len(live_snapshot(state)))
     length = max(depth, min(fitting, length_hint(inputs) or fitting))
     calls = CallWatcher(step, parts_of(state), allow)
     stretch, rows = _Stretch(state, step, length, calls), _checked_rows(inputs)
@@ -152,7 +152,7 @@ class _Stretch:
             self._compare_events(tick, again)
 
     def _state_failure(self, tick: int) -> DesyncError:
-        return self._failure(tick, diff(self.ring.snapshot(tick), self.state.snapshot()))
+        return self._failure(tick, diff(self.ring.snapshot(tick), live_snapshot(self.state)))
 
     def _compare_events(self, tick: int, again: events.Events) -> None:
         first = self.events[tick]

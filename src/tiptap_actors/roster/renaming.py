@@ -45,7 +45,7 @@ def refuse_retired_names(renamed: Renamed, today: Placement) -> None:
         return
     for sort, known in _names_in(today).items():
         for name in sorted(known.intersection(renamed)):
-            for later in _chain(name, renamed)[1:]:
+            for later in chain_of(name, renamed)[1:]:
                 if later in known:
                     raise ValueError(
                         f"renamed leads from {name!r} to {later!r}, and these rules have both as "
@@ -77,7 +77,7 @@ def _names_in(placement: Placement) -> dict[str, frozenset[str]]:
     return {sort: frozenset(getattr(placement.layout, sort)) for sort in SORTS}
 
 
-def _chain(name: str, renamed: Mapping[str, str | None]) -> list[str | None]:
+def chain_of(name: str, renamed: Mapping[str, str | None]) -> list[str | None]:
     """Return the name and then each that it was renamed to, ending with None if it was dropped."""
     chain: dict[str | None, None] = {}
     later: str | None = name
@@ -92,7 +92,7 @@ def _follow(name: str, renamed: Mapping[str, str | None], known: Collection[str]
     """Return the first name in the chain that today's rules have, or else the chain's end."""
     if name in known:
         return name
-    chain = _chain(name, renamed)
+    chain = chain_of(name, renamed)
     return next((later for later in chain if later in known), chain[-1])
 
 

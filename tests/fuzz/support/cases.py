@@ -7,6 +7,8 @@ from collections import Counter
 from core.support.lcg import Lcg
 from xxhash import xxh3_64_intdigest
 
+from tiptap_actors.rollback import RestoreWarning
+
 SCALE = int(os.environ.get("TIPTAP_ACTORS_FUZZ", 1))
 
 
@@ -15,6 +17,7 @@ def run(count, case):
     outcomes = Counter()
     with warnings.catch_warnings():
         warnings.simplefilter("error")
+        warnings.simplefilter("ignore", RestoreWarning)  # which is a restore's proper answer
         for number in range(count * SCALE):
             seed = xxh3_64_intdigest(str(number).encode())
             try:

@@ -222,15 +222,14 @@ SCRIPT = """
 """
 
 
-def test_a_script_that_starts_at_random_replays_and_is_told_how_to_load(monkeypatch):
+def test_a_script_that_starts_at_random_replays_and_loads(monkeypatch):
     code = program(monkeypatch, SCRIPT.format(x=0))
     timeline = feed(Timeline(state := State(game=code.game), code.step, players=1), [(1,)] * 3)
     data, code = state.snapshot(), program(monkeypatch, SCRIPT.format(x=1))
-    assert_refused(state := State(game=code.game), data, f"'player' is {REMEDIES}")
-    timeline.replay().verify(state, code.step)
+    timeline.replay().verify(State(game=code.game), code.step)
     assert code.player.x == 9 and (code.wall.solid, code.floor.solid) == (True, False)
     code = program(monkeypatch, SCRIPT.format(x=1))
-    State(game=code.game, player=code.player).restore(data, migrate=True)
+    State(game=code.game).restore(data)
     assert code.game.player is code.player and code.player.x == 9 and code.game.map[0] is code.wall
 
 

@@ -7,7 +7,7 @@ from rollback.support.games import feed
 
 from tiptap_actors.rollback import Replay, Timeline
 
-VERSIONS = [2, 3]
+VERSIONS = [2, 3, 4]
 
 
 @pytest.fixture

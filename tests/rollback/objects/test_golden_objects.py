@@ -12,8 +12,12 @@ from rollback.support.gallery import Gallery, Mood, Spot
 
 from tiptap_actors.rollback import Objects, Replay, State, diff
 
-STATES = {2: GOLDEN / "state_v2.bin", 3: GOLDEN / "state_v3.bin"}
-REPLAYS = {2: GOLDEN / "replay_of_objects.bin", 3: GOLDEN / "replay_of_objects_v3.bin"}
+STATES = {version: GOLDEN / f"state_v{version}.bin" for version in (2, 3, 4)}
+REPLAYS = {
+    2: GOLDEN / "replay_of_objects.bin",
+    3: GOLDEN / "replay_of_objects_v3.bin",
+    4: GOLDEN / "replay_of_objects_v4.bin",
+}
 FIRST_CHECKSUM, LAST_CHECKSUM = 0x64340FDAFA779A63, 0x4BCCED16BFD5C6EE
 
 
@@ -52,7 +56,7 @@ def test_another_process_with_another_hash_seed_writes_the_same_bytes(tmp_path):
     gallery.write(ours)
     # The fingerprint of a closure is of this Python's bytecode.
     expected = GOLDEN if sys.version_info[:2] == (3, 11) else ours
-    for name in (STATES[3].name, REPLAYS[3].name):
+    for name in (STATES[4].name, REPLAYS[4].name):
         assert (tmp_path / name).read_bytes() == (expected / name).read_bytes()
 
 

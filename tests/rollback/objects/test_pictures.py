@@ -183,10 +183,9 @@ def test_a_circle_is_ordinary():
 
 def test_a_font_is_not_taken_for_another_of_its_size():
     pygame.font.init()
-    state, fonts = State(game=(labels := [])), [pygame.font.Font(None, 20) for _ in range(2)]
+    fonts = [pygame.font.Font(None, 20) for _ in range(2)]
     fonts[0].set_bold(True)
-    labels += fonts
-    state.restore(state.snapshot())
+    State(game=(labels := fonts[::-1])).restore(State(game=list(fonts)).snapshot())
     assert labels == fonts
 
 

@@ -4,10 +4,11 @@ import json
 import os
 import subprocess
 import sys
+import warnings
 
 from core.support.lcg import Lcg
 from fuzz.support import cases
-from rollback.support import realms
+from rollback.support import realms, saga
 from rollback.support.graphs import TYPES, World, picture
 from rollback.support.realms import Realm
 
@@ -59,6 +60,31 @@ def test_fuzz_nothing_passes_between_entities_and_the_game_plays_on():
         return is_same, kept > 0
 
     assert len(cases.run(60, case)) >= 3
+
+
+def test_fuzz_a_game_plays_on_after_another_start_and_a_patch(monkeypatch):
+    def case(lcg):
+        saved_seed, seed = lcg.below(4), lcg.below(4)
+        saved = saga.launch(monkeypatch, saved_seed)
+        saved.play(1 + lcg.below(30))
+        data = saved.state.snapshot()
+        patches = [patch for patch in saga.PATCHES if not lcg.below(4)]
+        if "new attribute" in patches:
+            patches.append("new default")
+        script = saga.launch(monkeypatch, seed, patches)
+        script.play(lcg.below(2) * lcg.below(20))
+        shared, roles = script.shared(), {unit: unit.role for unit in script.party}
+        vars(script.game).get("diary", []).append("written after the start")
+        options = {"migrate": True, "renamed": saga.RENAMED} if patches else {}
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            script.state.restore(data, **options)
+        assert script.shared() == shared and getattr(script.game, "diary", []) == []
+        assert all(unit.role == role for unit, role in roles.items())
+        assert script.play(30) == saved.play(30)
+        return saved_seed == seed, bool(patches)
+
+    assert len(cases.run(120, case)) >= 3
 
 
 def test_the_game_plays_on_in_another_process(tmp_path):

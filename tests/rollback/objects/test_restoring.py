@@ -50,10 +50,6 @@ class Weapon:
 GOBLIN, ORC, SWORD = Thing(health=5), Thing(health=50), Weapon(3)
 
 
-def bullet():
-    return object.__new__(Bullet)
-
-
 def saved(**attributes):
     return State(game=Thing(**attributes)).snapshot()
 
@@ -108,12 +104,13 @@ def test_a_global_in_small_letters_is_not_written_over_either():
     assert game.breed is breeds["ogre"] and breeds["imp"] == {"health": 1}
 
 
-def test_a_variable_that_holds_a_piece_of_another_game_is_no_constant(monkeypatch):
+def test_a_variable_that_holds_another_games_state_is_no_constant(monkeypatch):
     theirs, ours = Thing(mobs=[Thing(x=1)]), Thing(mobs=[])
     monkeypatch.setitem(globals(), "other_game", theirs)
     monkeypatch.setitem(globals(), "mob", theirs.mobs[0])
-    State(game=ours).restore(State(game=theirs).snapshot())
-    assert ours.mobs[0].x == 1 and ours.mobs[0] is not theirs.mobs[0]
+    state, theirs.mobs[0].x = State(game=theirs), 2
+    State(game=ours).restore(state.snapshot())
+    assert ours.mobs[0].x == 2 and ours.mobs[0] is not theirs.mobs[0]
 
 
 def test_looking_through_globals_runs_none_of_their_code(monkeypatch):
@@ -126,15 +123,16 @@ def test_looking_through_globals_runs_none_of_their_code(monkeypatch):
     assert diff(saved(x=1), saved(x=1)) == []
 
 
-def test_only_classes_that_the_game_has_had_are_made():
-    data, game = saved(x=1, shots=[bullet()]), Thing(x=0, shots=[])
+def test_a_class_that_no_module_holds_is_made_only_if_the_game_has_had_it():
+    arrow = type("Arrow", (Bullet,), {})
+    data, game = saved(x=1, shots=[object.__new__(arrow)]), Thing(x=0, shots=[])
     assert_refused(
         State(game=game),
         data,
-        r"game.shots\[0\].*unknown class or function 'Bullet'; list it in types=",
+        r"game.shots\[0\].*unknown class or function 'Arrow' of .*; list each in types=",
     )
-    State(game=Objects(game, types=[Bullet])).restore(data)
-    assert type(game.shots[0]) is Bullet
+    State(game=Objects(game, types=[arrow])).restore(data)
+    assert type(game.shots[0]) is arrow
 
 
 def test_nothing_that_a_snapshot_names_is_imported(monkeypatch):
@@ -191,10 +189,11 @@ def test_assets_are_found_by_name_and_left_out_of_checksums():
 
 
 def test_an_asset_without_a_name_is_one_with_its_content_and_never_the_one_at_its_path():
-    source, game = Thing(label=None), Thing(label=None)
+    source, game = Thing(label=re.compile("score 1")), Thing(label=None)
     theirs, ours = State(game=source), State(game=game)
-    source.label, game.label = re.compile("score 1"), re.compile("score 2")
-    assert_refused(ours, theirs.snapshot(), "game.label.*no name.*assets=")
+    game.label = re.compile("score 2")
+    with pytest.raises(SnapshotError, match="game.label.*no name.*assets="):
+        ours.restore(theirs.snapshot())
     label = game.spare = re.compile("score 1")
     ours.restore(theirs.snapshot())
     assert game.label is label

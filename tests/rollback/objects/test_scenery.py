@@ -46,7 +46,7 @@ def test_a_game_may_hold_a_collection_whose_members_count_by_name(collect):
     assert state.checksum() == other_state.checksum()
     game.at = cells[1]
     assert state.checksum() != other_state.checksum()
-    other_state.restore(state.snapshot())
+    other_state.restore(state.snapshot(), migrate=True)
     assert other.at is other_cells[1] and other.at.height == 2
 
 
@@ -189,7 +189,7 @@ def test_sync_test_names_the_scenery_that_a_step_changes(change, name):
 
 
 @recorded_on_ce
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 @pytest.mark.parametrize("ticks_before", [0, 20])
 def test_golden_files_with_scenery_open_and_verify(version, ticks_before):
     game, straight = Meadow(), Meadow()

@@ -70,7 +70,9 @@ def test_two_variables_that_now_hold_one_constant_stay_two_objects(monkeypatch):
     theirs, ours = code.Mob(), code.Mob()
     theirs.breeds = [code.IMP, code.chosen]
     data, code.chosen = State(game=theirs).snapshot(), code.IMP
-    State(game=ours).restore(data)
+    with pytest.raises(SnapshotError, match="'chosen' is not as it was saved"):
+        State(game=ours).restore(data)
+    State(game=ours).restore(data, migrate=True)
     assert ours.breeds == [[1], [2]] and ours.breeds[0] is code.IMP
 
 

@@ -99,8 +99,8 @@ def write(folder):
     for tick, (value,) in enumerate(INPUTS):
         timeline.add_input(0, tick, value)
         timeline.advance()
-    timeline.replay().save(folder / "replay_of_objects_v3.bin")
-    (folder / "state_v3.bin").write_bytes(game.state.snapshot())
+    timeline.replay().save(folder / "replay_of_objects_v4.bin")
+    (folder / "state_v4.bin").write_bytes(game.state.snapshot())
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ import pytest
 from tiptap_actors import SnapshotError
 
 
-def program(monkeypatch, source, name="the_game"):
+def program(monkeypatch, source, name="the_game", **given):
     """Runs the source as a new module, in place of any earlier one of that name."""
     monkeypatch.setitem(sys.modules, name, made := ModuleType(name))
+    vars(made).update(given)
     exec(textwrap.dedent(source), vars(made))
     return made
 

@@ -13,7 +13,7 @@ class Objects:
     `skip` has the attribute names and the types that belong to this machine alone; a name such as
     "Camera.offset" is for one class. `assets` names things that never change, which are kept by
     reference, as are the members of those that are collections. `types` has classes and functions
-    that a snapshot may hold before the game has shown them. `parts` gives, for a type that cannot
+    that a snapshot may hold before the game has had them. `parts` gives, for a type that cannot
     be walked, what makes a `Part` of an instance.
 
     These roll back with no option:

@@ -1,6 +1,7 @@
-"""An asset is something that never changes, such as an image. It is kept by reference.
+"""An asset is something that does not roll back, such as an image. It is kept by reference.
 
-A snapshot holds only what it takes to find one again, and for an image with no name, its pixels.
+A snapshot holds only what it takes to find one again. It holds an image's pixels if another launch
+may lack that image, or if play has painted on it.
 """
 
 from collections.abc import Callable
@@ -59,3 +60,19 @@ class PictureAdapter(AssetAdapter[Handle]):
 
     def content(self, live: Handle) -> object:
         return self.picture(live)
+
+
+class PaintableAdapter(PictureAdapter[Handle]):
+    """For an image that a game may paint on as it plays, as it does on its fog of war."""
+
+    def digest(self, live: Handle) -> int:
+        """Return a quick hash that changes when the picture does, for use within this process."""
+        raise NotImplementedError
+
+    def can_take(self, live: Handle, picture: Picture) -> bool:
+        """Return whether the image has the size and the format that `paint` needs."""
+        raise NotImplementedError
+
+    def paint(self, live: Handle, picture: Picture) -> None:
+        """Make the image show this picture, in place."""
+        raise NotImplementedError

@@ -10,6 +10,7 @@ from itertools import pairwise
 from types import CodeType, FunctionType, MemberDescriptorType
 from typing import Any
 
+from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.adapters.registry import functions_of, is_the_games
 
 _POINTER = struct.calcsize("P")
@@ -63,6 +64,18 @@ def is_frozen(cls: Any) -> bool:
     return refuses and cls.__eq__ is not object.__eq__
 
 
+def cached_properties(cls: type) -> frozenset[str]:
+    """Return the attributes that the class works out with `functools.cached_property`."""
+    members = (pair for base in cls.__mro__ for pair in vars(base).items())
+    return frozenset(name for name, member in members if type(member) is functools.cached_property)
+
+
+def lost_member(enum: str, member: object) -> str:
+    """Return the message for a saved member that an enum no longer has."""
+    key = short_repr(f"{enum}.{member}")
+    return f"the enum has no member {key}; give its new name with renamed={{{key}: ...}}"
+
+
 def defaults_of(cls: Any) -> dict[str, Callable[[], object] | None]:
     """The fields that a dataclass, msgspec or attrs class declares, with what makes a default."""
     fields: list[tuple[str, object, object]]
@@ -105,7 +118,12 @@ def initialised_by(cls: type) -> set[str]:
 
 @functools.cache
 def assigned_by_library(cls: type) -> frozenset[str]:
-    """The attributes that the methods and setters of a library's class set on `self`."""
+    """The same as `assigned_by_methods`, kept for good, since a library's class never changes."""
+    return assigned_by_methods(cls)
+
+
+def assigned_by_methods(cls: type) -> frozenset[str]:
+    """Return the attributes that the methods and setters of a class set on `self`."""
     members = [each for base in cls.__mro__ for each in vars(base).values()]
     functions = [each.fset if isinstance(each, property) else each for each in members]
     codes = [inspect.unwrap(each).__code__ for each in functions if inspect.isfunction(each)]

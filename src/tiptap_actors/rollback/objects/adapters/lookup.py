@@ -102,6 +102,8 @@ _ADAPTERS: dict[str, AnyAdapter] = {
     **{name: adapter for engine in ENGINES for name, adapter in engine.adapters.items()},
 }
 
+OWN_GROUPS = sorted({adapter.groups_at for adapter in _ADAPTERS.values() if adapter.groups_at})
+"""The attributes in which sprites list their groups."""
 _GROUPS = {key.partition(".")[2] for key, adapter in _ADAPTERS.items() if adapter.is_group}
 
 # Types such as that of a method differ between builds and platforms, so a snapshot names a family.
@@ -152,7 +154,10 @@ def is_local_unless_part(cls: type) -> bool:
 
 
 def is_group(thing: object) -> bool:
-    return any(base.__name__ in _GROUPS and is_listed(base) for base in type(thing).__mro__)
+    for base in type(thing).__mro__:  # noqa: SIM110  # which takes half the time of `any`
+        if base.__name__ in _GROUPS and is_listed(base):
+            return True
+    return False
 
 
 def adapter_of(cls: type, base: type, registry: TypeRegistry) -> AnyAdapter | None:

@@ -22,6 +22,17 @@ _PLACE = re.compile(r"[#@][0-9]+$")
 _Thing = TypeVar("_Thing")
 
 
+UNKNOWN_REMEDY = "list each in types=, or give its new name in renamed="
+
+
+class UnknownName(LookupError):
+    """A snapshot names a class or a function that the game has not had, and has not listed."""
+
+    def __init__(self, module: str, name: str) -> None:
+        described = f"{short_repr(name)} of {short_repr(module)}"
+        super().__init__(f"unknown class or function {described}; {UNKNOWN_REMEDY}")
+
+
 class NestedCode(NamedTuple):
     """The code of a lambda or a nested function, from which closures can be made."""
 
@@ -122,12 +133,15 @@ class TypeRegistry:
                 self._register_within(thing.__code__, thing.__globals__, Counter())
         return name
 
+    def all_named(self, name: str) -> list[tuple[str, object]]:
+        """Return each class, function or `NestedCode` of that name, with the name of its module."""
+        return list(self._by_name.get(name, {}).values())
+
     def find(self, module: str, name: str, may_have_moved: bool = True) -> object:
         """The class, function or `NestedCode` of that name. Raises LookupError."""
-        candidates = list(self._by_name.get(name, {}).values())
-        found = _at_home(candidates, module, may_have_moved)
+        found = at_home(self.all_named(name), module, may_have_moved)
         if not found:
-            raise _unknown(name)
+            raise UnknownName(module, name)
         if len(found) > 1:
             raise LookupError(
                 f"the game has {len(found)} things named {short_repr(name)}; rename one"
@@ -143,12 +157,12 @@ class TypeRegistry:
                 raise LookupError(f"{short_repr(name)} is not a closure")
             return found
         family = _PLACE.sub("", name)
-        siblings = _at_home(self._families.get(family, []), module, may_have_moved=True)
+        siblings = at_home(self._families.get(family, []), module, may_have_moved=True)
         for _, code in sorted(siblings, key=lambda sibling: sibling[0] != name):
             if saved.matches(fingerprint_of(code.code)):
                 return code
         if not siblings:
-            raise _unknown(name)
+            raise UnknownName(module, name)
         # A lambda at the top of a module may have siblings that the game has never had.
         is_lambda, is_first = family.endswith("<lambda>"), "#" not in name
         if (
@@ -198,12 +212,8 @@ class TypeRegistry:
         self._families[_PLACE.sub("", name)].append((module, (name, nested)))
 
 
-def _at_home(found: list[tuple[str, _Thing]], module: str, may_have_moved: bool) -> list[_Thing]:
+def at_home(found: list[tuple[str, _Thing]], module: str, may_have_moved: bool) -> list[_Thing]:
     """Those of that module if there are any. A script's module may be `__main__` on either side."""
     return [thing for home, thing in found if _stable(home) == _stable(module)] or [
         thing for home, thing in found if may_have_moved or "__main__" in (home, module)
     ]
-
-
-def _unknown(name: str) -> LookupError:
-    return LookupError(f"unknown class or function {short_repr(name)}; list it in types=")

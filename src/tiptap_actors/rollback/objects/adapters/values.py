@@ -7,12 +7,16 @@ from operator import attrgetter
 from typing import Any
 
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, blank
+from tiptap_actors.rollback.objects.adapters.classes import lost_member
 
 _MOST_BITS = 1 << 14  # making a Fraction takes time in the square of its length
 
 
 class EnumAdapter(Adapter[Enum]):
-    """Flags can be combined, so they count by value and the others by name."""
+    """Flags can be combined, so they count by number and the others by name.
+
+    A snapshot also lists the members of each flag's class, so that a patch may renumber them.
+    """
 
     style, immutable, has_attributes = "name", True, False
 
@@ -21,7 +25,11 @@ class EnumAdapter(Adapter[Enum]):
 
     def make(self, cls: type[Enum], items: Items) -> object:
         (key,) = items
-        return cls(int.__index__(key)) if issubclass(cls, Flag) else cls.__members__[key]
+        if issubclass(cls, Flag):
+            return cls(int.__index__(key))
+        if key not in cls.__members__:
+            raise LookupError(lost_member(cls.__qualname__, key))
+        return cls.__members__[key]
 
 
 class RecordAdapter(Adapter[object]):

@@ -115,6 +115,10 @@ class Catalog:
             )
         return self.local_types[cls]
 
+    def is_skipped_by_name(self, info: TypeInfo, key: str) -> bool:
+        """Return whether the game's own `skip=` names this attribute of a class."""
+        return key not in _CACHES and not info.skipped.isdisjoint((key, info.public_name(key)))
+
     def _skipped_in(self, classes: list[str]) -> frozenset[str]:
         dotted = (name.partition(".") for name in self.skipped_names)
         return self.skipped_names | {name for owner, _, name in dotted if name and owner in classes}
@@ -133,6 +137,7 @@ class Catalog:
             slots = classes.slots_of(cls, object if adapter.has_slots else base)
             info.slots = tuple(each for each in slots if info.keeps(each.__name__))
             info.has_dict = cls.__dictoffset__ != 0
+            info.caches = classes.cached_properties(cls).union(adapter.caches)
             declared = [slot.__name__ for slot in info.slots] + list(classes.defaults_of(cls))
             info.expected = tuple(filter(info.keeps, dict.fromkeys(declared)))
             info.by_value = info.immutable or classes.is_frozen(cls)

@@ -12,6 +12,10 @@ cpdef bint is_atom(value) noexcept
 cdef inline bint _is_plain(value) noexcept
 @cython.locals(node=Node)
 cdef live_of(value)
+@cython.locals(ids=list, node=Node)
+cpdef list ids_of(list nodes)
+@cython.locals(places=dict, place=Py_ssize_t, node=Node, known=list)
+cpdef dict places_by_info(list nodes)
 @cython.locals(numbers=tuple, place=Py_ssize_t)
 cdef bint has_items(Node node, list values, Py_ssize_t at, Py_ssize_t end) except -1
 @cython.locals(place=Py_ssize_t)
@@ -34,7 +38,7 @@ cdef bint _is_local(value) except -1
 @cython.final
 cdef class TypeInfo:
     cdef public object cls, adapter, catalog, name, module, skipped, expected, none_at_first, read, fill, tidy
-    cdef public object items_at, pack, unpack
+    cdef public object items_at, pack, unpack, caches
     cdef public Py_ssize_t memory_size
     cdef public tuple slots
     cdef public bint has_dict, is_class, has_handle, has_items, is_container, is_asset, is_local, is_tidied
@@ -55,7 +59,7 @@ cdef class KeyTable:
     cdef readonly tuple keys, kept, stored, names
     cdef readonly Py_ssize_t count
     cdef readonly bint keeps_all
-    cdef readonly list order, hashes
+    cdef readonly list order, hashes, cache_places
     cdef readonly long long signature
 
 

@@ -107,6 +107,8 @@ class TypeInfo:
         self.is_weak, self.has_hook = adapter.is_weak, False
         self.aliases: dict[str, str] = adapter.aliases(cls)
         self.skipped: frozenset[str] = frozenset()
+        self.caches: frozenset[str] = frozenset()
+        """Attributes that appear when they are first read, which is no change by play."""
         self.expected: tuple[str, ...] = ()
         """Attributes that a snapshot always tells of, so that one from before a patch is known."""
         self.none_at_first: set[str] = set()
@@ -174,6 +176,7 @@ class KeyTable:
         self.stored = (*[slot.__name__ for slot in info.slots], *filter(info.keeps, keys))
         self.names = tuple([info.public_name(name) for name in self.stored])
         self.count = len(self.names)
+        self.cache_places = [at for at, key in enumerate(self.stored) if key in info.caches]
         # The checksum counts neither the order of attributes, nor those that it leaves out.
         self.order = sorted(range(self.count), key=self.names.__getitem__)
         self.hashes = [hashed(name) for name in self.names]
@@ -233,6 +236,27 @@ def live_of(value: Any) -> Any:
         return value
     node: Node = value
     return node.live
+
+
+def ids_of(nodes: list[Node]) -> list[int]:
+    """Return the id of each node's object."""
+    ids = []
+    for node in nodes:
+        ids.append(id(node.live))
+    return ids
+
+
+def places_by_info(nodes: list[Node]) -> dict[TypeInfo, list[int]]:
+    """Return the places in the list of the nodes of each class."""
+    places: dict[TypeInfo, list[int]] = {}
+    for place in range(len(nodes)):
+        node = nodes[place]
+        known = places.get(node.info)
+        if known is None:
+            places[node.info] = [place]
+        else:
+            known.append(place)
+    return places
 
 
 def has_items(node: Node, values: list[Any], at: int, end: int) -> bool:

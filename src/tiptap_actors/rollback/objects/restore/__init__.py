@@ -1,12 +1,13 @@
 """These modules open a snapshot's objects into a live game, and change nothing but that game.
 
-An object's identity comes from the start of the game, never from where it now lies:
+A restore first makes a plan, which may refuse and changes nothing:
 
-1. Parts, originals and the game's named sprite groups are written in place (`matches`).
-2. Anything else with a name is never written. It is reused if it is as saved (`constants`).
-3. Assets are found by name or by mark, or else made from their pixels (`assets`).
-4. All the rest is made new, without `__init__` (`plan`).
+1. `renaming` and `known_classes` put the save in terms of today's classes.
+2. `matches` decides which entries the game already has. Parts and `counterparts` are written in
+   place. `constants` are reused if they are as they were saved, and never written.
+3. `assets` and `scenery` find images and the like by name, or make them from their pixels.
+4. `plan` makes all the rest new, without `__init__`. `arrays` keeps views sharing their memory.
+   `patches` and `starting_values` supply the attributes that a class has gained.
 
-`restoration` then fills them in. `arrays` keeps views sharing their memory, and `patches` fits
-old objects to changed classes.
+`restore` then has `filling` write the objects, and `left_behind` words any warnings.
 """

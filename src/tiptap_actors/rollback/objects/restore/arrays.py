@@ -48,7 +48,9 @@ class Arrays:
         self.memory_of = {at: each for each in self.saved.index.memories for at in each.views}
         self._nodes = {at: node for at, node in matches.own.items() if array_of(node) is not None}
         self._reused = {at: a for at, a in matches.shared.items() if isinstance(a, np.ndarray)}
-        self._parts = [each for each in self.names.parts.values() if isinstance(each, np.ndarray)]
+        self._parts = [
+            each for each in self.game.surroundings.parts.values() if isinstance(each, np.ndarray)
+        ]
         self._claimed = {
             *named_owners(self.names),
             *(id(owner_of(a)) for a in self._reused.values()),
@@ -162,7 +164,7 @@ class Arrays:
         return owner
 
     def _is_as_saved(self, memory: Memory, constant: Array) -> bool:
-        if self.names.is_within_assets(self.names.find(memory.name or "")):
+        if self.game.surroundings.is_within_assets(self.names.find(memory.name or "")):
             return True
         return constant.nbytes == memory.size and (
             constant.dtype.hasobject

@@ -13,6 +13,7 @@ from tiptap_actors.rollback.objects.stored.counted import counted_items
 from tiptap_actors.rollback.objects.stored.encoder import packed
 from tiptap_actors.rollback.objects.stored.entries import Ref, Token
 from tiptap_actors.rollback.objects.stored.graph import Graph
+from tiptap_actors.rollback.objects.stored.names import shown
 from tiptap_actors.rollback.objects.stored.writer import Writer
 
 _SKETCH_DEPTH = 3
@@ -26,7 +27,7 @@ class _Today:
 
     def __init__(self, game: LiveGame, things: list[object], catalog: Catalog) -> None:
         frame = frame_of([new_node(things, catalog.root_info(things, False))])
-        written = Writer({"constants": 0}, game.names).write(frame)
+        written = Writer({"constants": 0}).write(frame, game.names)
         self.graph, self.nodes = written.graph(), written.nodes
         self.places = {id(node.live): at for at, node in enumerate(self.nodes)}
         self.unequal: set[_Pair] = set()
@@ -39,20 +40,22 @@ class _Today:
 
 
 class Constants:
-    def __init__(self, game: LiveGame, named: Mapping[int, object]) -> None:
-        """`named` has what each saved entry's name leads to now."""
-        self.game, self.saved, self.named = game, game.saved, named
+    def __init__(self, game: LiveGame, candidates: Mapping[int, list[object]]) -> None:
+        """`candidates` has what the names of each saved entry lead to now."""
+        self.game = game
+        self.saved = game.saved
+        self._candidates = candidates
         self._today: dict[Catalog, _Today] = {}
 
     def pairs_if_equal(
-        self, start: int, found: Mapping[int, object], claimed: Container[int]
+        self, start: int, constant: object, found: Mapping[int, object], claimed: Container[int]
     ) -> dict[int, object] | None:
-        """The live object for this entry and each within it, or None if anything differs.
+        """Return the live object for an entry and each within it, or None if the constant differs.
 
         `found` has those that entries stand for already, and `claimed` their ids.
         """
         today = self._written(self.game.catalog_of(start))
-        if (place := today.places.get(id(self.named[start]))) is None:
+        if (place := today.places.get(id(constant))) is None:
             return None
         pairs, taken = dict[int, object](), set[int]()
         holders: dict[_Pair, _Pair | None] = {(start, place): None}
@@ -82,7 +85,8 @@ class Constants:
 
     def _written(self, catalog: Catalog) -> _Today:
         if catalog not in self._today:
-            things = [e for at, e in self.named.items() if self.game.catalog_of(at) is catalog]
+            entries = (at for at in self._candidates if self.game.catalog_of(at) is catalog)
+            things = [thing for at in entries for thing in self._candidates[at]]
             self._today[catalog] = _Today(self.game, things, catalog)
         return self._today[catalog]
 
@@ -126,7 +130,7 @@ def _sketch(graph: Graph, token: Token, depth: int) -> int:
 
 def changed_constant(name: str) -> str:
     return (
-        f"{short_repr(name)} is not as it was saved. Make it a part if the game changes it, give "
-        "it in assets= to take whatever has that name now, or use migrate=True to keep the saved "
-        "one as a copy"
+        f"{short_repr(shown(name))} is not as it was saved. Make it a part if it starts at random "
+        "or the game changes it, give it in assets= to take whatever has that name now, or use "
+        "migrate=True to keep the saved one as a copy"
     )

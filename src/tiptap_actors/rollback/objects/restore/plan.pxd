@@ -6,13 +6,14 @@ from tiptap_actors.rollback.objects.frames cimport walker
 
 @cython.final
 cdef class RestorePlan:
-    cdef readonly object game, saved, migration, registry, assets, matches
+    cdef readonly object game, saved, migration, registry, assets, matches, patches
+    cdef public object starting_values, changed_assets
     cdef readonly bint is_replay
     cdef readonly list lives
     cdef readonly dict nodes, values, attributes, items
-    cdef list _entries
+    cdef list _entries, _reached
     cdef dict _own, _shared, _checked_infos
-    cdef object _patches, _arrays, _only_catalog
+    cdef object _arrays, _only_catalog
     cdef Py_ssize_t _first_value
 
     @cython.locals(own=frames.Node, node=frames.Node, info=frames.TypeInfo, items=list)

@@ -1,14 +1,14 @@
 r"""These modules turn a frame into a checksum or a snapshot, and read a snapshot as plain data.
 
 The rest of this docstring specifies the stored format of ordinary objects. `docs/formats.md` has
-the state snapshot that holds them. Version 3 is written. Version 2, which is still read, lacks the
-marks and the keys of the index after `memories`.
+the state snapshot that holds them. Version 4 is written. Versions 2 and 3 are still read, and the
+last section says how they differ.
 
 The part
 --------
 All of a state's objects are one part, named `(objects)`, since they may refer to each other. It is
 left out if the only ones would be a subclass's attributes, and there are none. Its fields are
-`|u1`, and all but the last hold MessagePack:
+`|u1`, and the first three hold MessagePack:
 
     index    A map of all that is not an entry.
     objects  An array of the entries that have identity, one after another, as a walk from the roots
@@ -16,6 +16,8 @@ left out if the only ones would be a subclass's attributes, and there are none. 
     values   The same for immutable values, each after those within it. Equal ones share an entry,
              except frozen instances, named tuples, closures, partials and weak references.
     marks    A u64 for each entry: its mark if it is an original, or else 0.
+    origins  21 bytes for each entry that has a mark: its address by key and its address by
+             position as u64s, its kind as a u32, and 1 if it is state or else 0.
 
 Entries
 -------
@@ -51,7 +53,7 @@ tuple, or one of these extensions:
 >>> data = state.snapshot()
 >>> end = 16 + int.from_bytes(data[12:16], "little")
 >>> (part,), body = msgspec.json.decode(data[16:end]), data[end:-8]
->>> index, objects, values, marks = (size for _, _, (size,) in part["fields"])
+>>> index, objects, values, marks, origins = (size for _, _, (size,) in part["fields"])
 >>> msgspec.msgpack.decode(body[:index])["shapes"]
 [['object', 'types', 'SimpleNamespace', ['y', 'x', 'target'], []],
  ['list', 'builtins', 'list', [], []]]
@@ -68,20 +70,33 @@ when empty.
     shapes     An array of `[style, module, class, attribute names, labels]`.
     names      By entry, the names of assets and constants.
     memories   Which arrays are views; see below.
-    assets     By entry, `[first path, content, picture]`: two hashes, each 0 if there is none, and
-               a place in `pictures` or nil.
+    assets     By entry, `[first path, content, picture, kind]`. The picture is a place in
+               `pictures` or nil. The others are hashes, each 0 if there is none.
     pictures   An array of `[format, size, pixels]`, with `size` bytes of rows compressed by zlib.
                A surface's format is its width, height, bits a pixel, four masks, alpha, colour key
                and palette. A mask's is its width and height, with a byte a pixel. A timeline's
-               snapshots, and so replays, leave out the pictures of originals.
+               snapshots, and so replays, leave out the pictures of originals and named images.
     functions  By entry, a closure's `[Python's minor version, hash of its bytecode, hash of its
                names, constants and operators, captured variables]`. The second hash serves other
                versions of Python.
     axes       By entry, the axes of an array that is not in C order, the slowest first.
     dicts      By entry, the entry with which an object shares its `__dict__`.
-    assigned   By class, the attributes that its `__init__` sets.
+    assigned   By class, the attributes that it declares or that its `__init__` sets.
     scenery    By name, the length that each list or group of sprites in `assets=` had when the
                state was made.
+
+Version 4 adds these keys:
+
+    other_names       By entry, up to three more names of an asset or a constant.
+    leftovers         The entries that are named only by a variable that points at one of many.
+    variables         By entry, the variables and the places in tables that held an original with no
+                      name at the start. A local variable begins with `(local) `.
+    first_attributes  By class, the attributes that its instances had at the start.
+    skipped           By class, the attributes that were left out.
+    flags             By the number of a flag's shape, the number of each of its members.
+    given             In a save, by name in `assets=`, `[checksum, lengths, absent sprites]`. The
+                      lengths are of its lists, by name. The sprites are those that no group has any
+                      more, each as `[content, kind]` by its name.
 
 An element of `memories` is `[name, size, row, views]`, for `size` bytes that several arrays share,
 or that one shares with a named array. `name` is that array's or nil, and `row` is its first stride
@@ -90,27 +105,24 @@ that its elements have no padding and are little-endian. Each entry still holds 
 
 Names
 -----
-The search for names covers the globals, class attributes and default arguments of the game's
-classes, their modules, and the game's other classes and modules that those hold, to six steps
-within each. It runs once for each, when the game first has an instance. It does not enter a sprite
-group or another game. Two things that usually hold one game's own objects give no names: a class's
-list of its instances, as in `Mob.all`, and a variable in lower case that holds an original, unless
-a function of its module reads it. A game with no class of its own has the names of the module that
-made its `State`. An asset's name comes from `assets=`, a class attribute or a global in capitals,
-and the window is `pygame.display`.
+A name is a way to reach an object from outside the game: `levels:TABLE['imp']` for a global,
+`Mob.IMAGE` for a class attribute, `(actors)` for another part, and `pygame.display` for the window.
+What is in `assets=` has its names from there, and those come first. State has no name, unless it is
+a sprite group or an image. The modules `surroundings` and `names` have the search.
 
 Scenery is named by its first place in `assets=`, taken in the order of the names, the nearest
-first. A scenery sprite's own groups are not stored, since the groups tell. Version 2 has such
-sprites whole; they are found by name, or in a group by their contents.
+first. A scenery sprite's own groups are not stored, since the groups tell.
 
-Marks
------
-A mark is a hash of an object's first path from a part and of all that it reached, when the first
-`State` over those parts was made. Assets count in it by name or content. Parts, the rows of rosters
-and the positions of generators do not count. Version 2 has none, so there an entry is taken for an
-original if it has that one's first path and first contents, and an asset with no name is the one
-now at its path. An original that the game has dropped, and that a class or a global has since put
-in a container such as a pool, is left there.
+Marks and origins
+-----------------
+Both tell of an original as it was when the first `State` over those parts was made. A mark is a
+hash of its first path from a part and of all that it reached. An asset counts in it by its name if
+it has one, and otherwise by its content. Parts, the rows of rosters and the positions of generators
+do not count. The module `addresses` explains the addresses and the kind, and `played` which
+originals are state. A replay's first snapshot has as state whatever the match went on to change.
+
+An original that the game has dropped, and that a class or a global has since put in a container
+such as a pool, is left there by a restore.
 
 The checksum
 ------------
@@ -135,4 +147,15 @@ True
 A replay from version 0.2 has that release's checksums, so `verify` also accepts a state counted as
 it did: with no scenery and no `(assets)`, groups in `assets=` as nil, dotted names in `skip`
 ignored, a NaN by its bits, and an `array.array` at the machine's width.
+
+Older versions
+--------------
+Version 3 has no origins, and no kind in `assets`. Its names of constants count in its marks, and it
+chose them by the guesses that `older_formats.names` repeats. A global's name has no module, if
+that module defines a class that the game started with.
+
+Version 2 also lacks the marks, and the keys of the index after `memories`. There an entry is taken
+for an original if it has that one's first path and first contents, and an asset with no name is the
+one now at its path. It has scenery sprites whole; they are found by name, or in a group by their
+contents.
 """

@@ -26,6 +26,7 @@ cdef class Packer:
     cdef inline int put_link(self, int code, Py_ssize_t number) except -1
     @cython.locals(at=Py_ssize_t)
     cdef int put_packed(self, bytes data, Py_ssize_t count) except -1
+    cdef inline Py_ssize_t size(self) noexcept
     cdef bytes take(self)
     @cython.locals(at=Py_ssize_t, number=cython.longlong)
     cdef int _put_plain(self, token) except -1
@@ -40,15 +41,21 @@ cdef class Packer:
 @cython.final
 cdef class Encoder:
     cdef nodes.Frame frame
-    cdef bint for_checksum, keeps_identity, has_one_nan
+    cdef bint for_checksum, keeps_identity, has_one_nan, _numbers_values_by_content
     cdef readonly dict shapes
     cdef dict ranks, _value_numbers, _shape_numbers
     cdef readonly list objects, values, weights
+    cdef readonly set local_attributes
     cdef readonly bint has_ties
     cdef Packer _objects_out, _values_out, _entry, _member
 
     @cython.locals(done=Py_ssize_t)
     cpdef encode(self, Py_ssize_t roots)
+    @cython.locals(
+        frame=nodes.Frame, place=Py_ssize_t, node=nodes.Node, ends=list, data=bytes, digests=list,
+        start=Py_ssize_t, end=Py_ssize_t,
+    )
+    cpdef list digests(self, list numbers)
     cdef inline int _put(self, value, Packer out) except -1
     cdef int _put_node(self, nodes.Node node, Packer out) except -1
     cdef inline _plain_token(self, value)
@@ -64,7 +71,7 @@ cdef class Encoder:
     @cython.locals(at=Py_ssize_t)
     cdef int _write_items(self, list values, Py_ssize_t start, Py_ssize_t end, Packer out) except -1
     cdef _write_set(self, list members, Packer out)
-    @cython.locals(attributes=list, unset=Py_ssize_t, _=Py_ssize_t)
+    @cython.locals(attributes=list, unset=Py_ssize_t, place=Py_ssize_t, _=Py_ssize_t)
     cdef _write_stored(self, nodes.TypeInfo info, nodes.KeyTable table, Py_ssize_t start, Packer out)
     cdef _shape_number(self, nodes.TypeInfo info, tuple attributes)
     @cython.locals(rank=Py_ssize_t, place=Py_ssize_t, signature=cython.longlong)

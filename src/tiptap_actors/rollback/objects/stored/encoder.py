@@ -21,6 +21,8 @@ from tiptap_actors.rollback.objects.stored.entries import Shape
 
 Mode: TypeAlias = Literal["checksum", "released", "ranks", "snapshot"]
 
+UNWANTED = (1 << 31) - 1
+"""The number of a node that needs no digest. It is told by identity."""
 _SKETCH_DEPTHS = 1, 2, 4
 _UNMET, _IN_PROGRESS = -1, -2
 _OBJECT, _VALUE = OBJECT, VALUE  # as C numbers
@@ -79,6 +81,10 @@ class Packer:
         self.count += count
         at = self._reserve(len(data))
         _arrays.store_bytes(self._cells, at, data)
+
+    def size(self) -> int:
+        """Return how many bytes have been written."""
+        return self._size
 
     def take(self) -> bytes:
         """All that was written, after which it starts again."""
@@ -171,7 +177,10 @@ class Encoder:
         self._entry, self._member = Packer(), Packer()  # for one value, and one member of a set
         self.weights: list[int] = []
         """For a snapshot, how many values each value holds, itself and repeats included."""
+        self.local_attributes: set[tuple[nodes.TypeInfo, str]] = set()
+        """For a snapshot, the attributes that were left out because their values are skipped."""
         self.has_ties = False
+        self._numbers_values_by_content = False
         self._value_numbers: dict[bytes, int] = {}
 
     def encode(self, roots: int) -> None:
@@ -182,6 +191,34 @@ class Encoder:
         while done < len(self.objects):
             self._write(self.objects[done], self._objects_out)
             done += 1
+
+    def digests(self, numbers: list[int]) -> list[int]:
+        """Return a hash of what each node of the frame itself holds.
+
+        `numbers` has a number below 2^31 for each node, which stands for it in the objects that
+        link to it. A link to a value counts by that value's contents. The hash is 0 for an asset,
+        and for a node whose number is `UNWANTED`.
+        """
+        frame = self.frame
+        frame.index()
+        self._numbers_values_by_content = True
+        for place in range(len(frame.nodes)):
+            node = frame.nodes[place]
+            if not node.info.by_value:
+                node.number = numbers[place]
+        ends = []
+        for place in range(len(frame.nodes)):
+            node = frame.nodes[place]
+            if not node.info.is_asset and numbers[place] is not UNWANTED:
+                self._write(node, self._objects_out)
+            ends.append(self._objects_out.size())
+        data = self._objects_out.take()
+        digests = []
+        start = 0
+        for end in ends:
+            digests.append(xxh3_64_intdigest(data[start:end]) if end > start else 0)
+            start = end
+        return digests
 
     def arrays(self) -> tuple[bytes, bytes]:
         """The objects and the values, as MessagePack."""
@@ -235,6 +272,9 @@ class Encoder:
             if node.number == _IN_PROGRESS:
                 self._write(node, self._entry)
                 count, entry, number = self._entry.count, self._entry.take(), len(self.values)
+                if self._numbers_values_by_content:
+                    node.number = xxh3_64_intdigest(entry) >> 33
+                    continue
                 if not (self.keeps_identity and node.info.has_identity):
                     number = self._value_numbers.setdefault(entry, number)
                 if number == len(self.values):
@@ -307,6 +347,9 @@ class Encoder:
     ) -> None:
         attributes, unset = self.frame.values[start : start + table.count], 0
         if nodes.has_local(attributes):
+            for place in range(table.count):
+                if nodes.has_local(attributes[place : place + 1]):
+                    self.local_attributes.add((info, table.names[place]))
             names, attributes = info.stored(table, attributes)
             number = self._shape_number(info, names)
         else:  # then the table alone decides the shape

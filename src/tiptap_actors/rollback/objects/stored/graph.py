@@ -1,7 +1,7 @@
 """A snapshot holds a game's objects as a graph of plain data, which needs no game code to read."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 import numpy as np
@@ -12,8 +12,9 @@ from tiptap_actors.rollback import stored_arrays
 from tiptap_actors.rollback.objects.adapters.base import paired
 from tiptap_actors.rollback.objects.frames.paths import extended
 from tiptap_actors.rollback.objects.stored import reader
-from tiptap_actors.rollback.objects.stored.entries import Entry, Index, Ref, Token
-from tiptap_actors.rollback.records import MARKS, Fields, Record, as_field
+from tiptap_actors.rollback.objects.stored.entries import ORIGIN, Entry, Index, Origins, Ref, Token
+from tiptap_actors.rollback.objects.stored.names import shown
+from tiptap_actors.rollback.records import MARKS, ORIGINS, Fields, Record, as_field
 
 TOO_LITTLE_MEMORY = "there is too little memory to open the snapshot"
 NO_TOKENS = msgspec.msgpack.encode([])
@@ -32,6 +33,8 @@ class Graph:
     """`entries` has the objects and then, from `first_value`, the values.
 
     `marks` has a number for each entry, 0 unless it is an original. In version 2 it is None.
+    `origins` has a record for each entry, all 0 unless it is an original. Before version 4
+    it is None.
     """
 
     def __init__(self, fields: Fields, may_be_hashed: bool = True) -> None:
@@ -51,7 +54,7 @@ class Graph:
         raise SnapshotError(TOO_LITTLE_MEMORY)
 
     def _read(self, fields: Fields) -> None:
-        if list(fields) not in (_FIELDS, [*_FIELDS, MARKS]):
+        if list(fields) not in (_FIELDS, [*_FIELDS, MARKS], [*_FIELDS, MARKS, ORIGINS]):
             raise ValueError("they have other fields")
         index, objects, values = (fields[name].tobytes() for name in _FIELDS)
         self.index = msgspec.msgpack.decode(index, type=Index)
@@ -62,14 +65,29 @@ class Graph:
             self.marks = np.frombuffer(fields[MARKS].tobytes(), "<u8").tolist()
             if len(self.marks) != len(self.entries):
                 raise ValueError("the marks do not fit the entries")
+        self.origins = self._origins_in(fields) if ORIGINS in fields else None
         if not all(map(is_name, self.roots)):
             raise ValueError("a root has no valid name")
         views = [at for memory in self.index.memories for at in memory.views]
         objects_named = *self.roots.values(), *views
-        entries_named = *self.index.names, *self.index.dicts, *self.index.dicts.values()
+        entries_named = (
+            *(*self.index.names, *self.index.other_names, *self.index.leftovers),
+            *(*self.index.assets, *self.index.variables),
+            *(*self.index.dicts, *self.index.dicts.values()),
+        )
         for places, end in ((objects_named, self.first_value), (entries_named, len(self.entries))):
             if not all(0 <= at < end for at in places):
                 raise ValueError("the index tells of an entry that is lost")
+
+    def _origins_in(self, fields: Fields) -> Origins:
+        """Return a record for every entry. The field has one only for each entry with a mark."""
+        has_mark = np.frombuffer(fields[MARKS].tobytes(), "<u8") != 0
+        stored = np.frombuffer(fields[ORIGINS].tobytes(), ORIGIN)
+        if len(stored) != np.count_nonzero(has_mark):
+            raise ValueError("the origins do not fit the marks")
+        origins = np.zeros(len(has_mark), ORIGIN)
+        origins[has_mark] = stored
+        return origins
 
     def children(self, at: int) -> Iterator[tuple[str, Token]]:
         """Each token of an entry, with the step of a path that leads to it."""
@@ -90,16 +108,19 @@ class Graph:
             return []
         return [(step, token) for step, token in self.children(at) if type(token) is Ref]
 
-    def paths(self) -> dict[int, str]:
-        """The first path to each entry that the roots reach."""
+    def paths(self, wanted: Iterable[int] | None = None) -> dict[int, str]:
+        """Return the first path to each entry that the roots reach, or at least to those wanted."""
         paths: dict[int, str] = {at: name for name, at in reversed(self.roots.items())}
         waiting = deque(dict.fromkeys(self.roots.values()))
-        while waiting:
+        missing = None if wanted is None else set(wanted).difference(paths)
+        while waiting and (missing is None or missing):
             at = waiting.popleft()
             for step, token in self.links(at):
                 if token not in paths:
                     paths[token] = extended(paths[at], step)
                     waiting.append(token)
+                    if missing:
+                        missing.discard(token)
         return paths
 
     def described(self, token: Token) -> str:
@@ -113,7 +134,7 @@ class Graph:
             return name if shape.name == "code" else f"{printable(shape.name[:80])}.{name}"
         if shape.style == "array" and token >= self.first_value:
             return printable(str(stored_arrays.unpack(items))[:80])
-        words = (shape.name, self.index.names.get(token, ""))
+        words = (shape.name, shown(self.index.names.get(token, "")))
         return f"<{printable(' '.join(filter(None, words))[:80])}>"
 
 

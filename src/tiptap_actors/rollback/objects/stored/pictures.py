@@ -1,11 +1,11 @@
-"""A snapshot holds the pixels of images and masks that have no name, compressed."""
+"""A snapshot holds the pixels of the images and masks that another launch may lack, compressed."""
 
 import zlib
+from collections.abc import Callable
 
 from tiptap_actors.errors import SnapshotError
 from tiptap_actors.rollback.objects.adapters.assets import Picture
 from tiptap_actors.rollback.objects.stored.entries import Index, StoredPicture
-from tiptap_actors.rollback.objects.stored.marks import hashed
 
 MAX_PIXEL_BYTES = 1 << 30
 _TOO_MANY = "images with no name have more than 1 GiB of pixels, which is the limit"
@@ -20,15 +20,22 @@ class PictureWriter:
         self._numbers: dict[int, int] = {}
         self._bytes = 0
 
-    def add(self, picture: Picture) -> int:
-        self._bytes += len(picture.pixels)
-        if self._bytes > MAX_PIXEL_BYTES:
-            raise SnapshotError(f"{_TOO_MANY}; give the largest in assets=")
-        number = self._numbers.setdefault(hashed(tuple(picture)), len(self.stored))
+    def add(self, content: int, read_picture: Callable[[], Picture]) -> int:
+        """Return the place of the picture with this content. It is read only if it is new."""
+        number = self._numbers.setdefault(content, len(self.stored))
         if number == len(self.stored):
+            picture = read_picture()
+            self._count(len(picture.pixels))
             compressed = zlib.compress(picture.pixels, _FASTEST)
             self.stored.append(StoredPicture(picture.format, len(picture.pixels), compressed))
+        else:
+            self._count(self.stored[number].size)  # a restore makes each image separately
         return number
+
+    def _count(self, size: int) -> None:
+        self._bytes += size
+        if self._bytes > MAX_PIXEL_BYTES:
+            raise SnapshotError(f"{_TOO_MANY}; give the largest in assets=")
 
 
 def check_pictures(index: Index) -> None:

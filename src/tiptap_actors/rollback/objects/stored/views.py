@@ -11,7 +11,7 @@ import numpy as np
 
 from tiptap_actors.rollback.objects.frames.nodes import Node
 from tiptap_actors.rollback.objects.stored.entries import Memory, View
-from tiptap_actors.rollback.objects.stored.names import NameTable
+from tiptap_actors.rollback.objects.stored.names import Names
 from tiptap_actors.rollback.stored_arrays import Array, stored_as
 
 
@@ -21,7 +21,7 @@ def array_of(node: Node) -> Array | None:
 
 
 def describe(
-    arrays: Mapping[int, Array], named: Mapping[int, str], names: NameTable
+    arrays: Mapping[int, Array], named: Mapping[int, str], names: Names
 ) -> tuple[list[Memory], dict[int, tuple[int, ...]]]:
     """The memories that several arrays share, or one with a constant, an asset or another part.
 
@@ -45,7 +45,7 @@ def describe(
     return memories, axes
 
 
-def named_owners(names: NameTable) -> dict[int, str]:
+def named_owners(names: Names) -> dict[int, str]:
     """For the owner of each named array's memory, by its id, one such name."""
     return {id(owner_of(array)): name for name, array in reversed(names.arrays())}
 

@@ -1,18 +1,24 @@
 """The writer turns a frame into a checksum, or into the entries and the index of a snapshot."""
 
-from collections import defaultdict
 from collections.abc import Mapping
+from itertools import compress, count
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from tiptap_actors.errors import SnapshotError
-from tiptap_actors.rollback.objects.adapters import classes, results
+from tiptap_actors.rollback.objects.adapters import results
 from tiptap_actors.rollback.objects.adapters.fingerprints import fingerprint_of
 from tiptap_actors.rollback.objects.adapters.functions import ClosureAdapter
-from tiptap_actors.rollback.objects.frames.nodes import Frame, Node, TypeInfo, attributes_of
+from tiptap_actors.rollback.objects.frames.nodes import (
+    Frame,
+    Node,
+    TypeInfo,
+    attributes_of,
+    ids_of,
+    places_by_info,
+)
 from tiptap_actors.rollback.objects.stored import graph, views
 from tiptap_actors.rollback.objects.stored.encoder import Encoder, Mode, packed
 from tiptap_actors.rollback.objects.stored.entries import (
@@ -21,7 +27,7 @@ from tiptap_actors.rollback.objects.stored.entries import (
     TOO_MANY_ENTRIES,
     Index,
 )
-from tiptap_actors.rollback.objects.stored.names import NameTable
+from tiptap_actors.rollback.objects.stored.names import Names
 from tiptap_actors.rollback.objects.stored.ranks import ranks
 from tiptap_actors.rollback.records import Fields
 from tiptap_actors.rollback.stored_arrays import Array
@@ -38,13 +44,15 @@ class Written(NamedTuple):
     encoder: Encoder
     nodes: list[Node]
     """The node of each entry. Equal values may share an entry, which has the first."""
+    ids: list[int]
+    """The id of each entry's object."""
+    places: dict[TypeInfo, list[int]]
+    """The entries of each class."""
     assets: list[int]
     arrays: dict[int, Array]
 
-    def fields(self, **more: object) -> Fields:
-        """`more` is added to the index."""
-        index = msgspec.structs.replace(self.index, **more)
-        return graph.write(index, *self.encoder.arrays())
+    def fields(self) -> Fields:
+        return graph.write(self.index, *self.encoder.arrays())
 
     def graph(self) -> graph.Graph:
         return graph.Graph(self.fields(), may_be_hashed=False)
@@ -56,25 +64,24 @@ class Written(NamedTuple):
 
 
 class Writer:
-    def __init__(self, roots: dict[str, int], names: NameTable) -> None:
+    def __init__(self, roots: dict[str, int]) -> None:
         """`roots` has each root's place in a frame."""
-        self.roots, self.names = roots, names
+        self.roots = roots
 
     def checksum(self, frame: Frame, seed: int, mode: Mode = "checksum") -> int:
         encoder = self._encoded(frame, mode)
         return xxh3_64_intdigest(b"".join([_OF_THREE, packed(self.roots), *encoder.arrays()]), seed)
 
-    def write(self, frame: Frame) -> Written:
+    def write(self, frame: Frame, names: Names) -> Written:
         if is_too_large(frame):
             raise SnapshotError(TOO_MANY_ENTRIES)
-        encoder = self._encoded(_with_sources(frame, self.names.parts), "snapshot")
+        encoder = self._encoded(_with_sources(frame, names.surroundings.parts), "snapshot")
         nodes = encoder.objects + [group[0] for group in encoder.values]
         if len(nodes) > MAX_ENTRIES:
             raise SnapshotError(TOO_MANY_ENTRIES)
-        places: dict[TypeInfo, list[int]] = defaultdict(list)
-        for at, node in enumerate(nodes):
-            places[node.info].append(at)
-        index = Index(self.roots, list(encoder.shapes), self._names(nodes, places))
+        ids = ids_of(nodes)
+        places = places_by_info(nodes)
+        index = Index(self.roots, list(encoder.shapes), _entry_names(nodes, ids, places, names))
         assets, arrays = list[int](), dict[int, Array]()
         for info, group in places.items():
             if info.is_asset:
@@ -83,33 +90,14 @@ class Writer:
                 index.functions |= {at: fingerprint_of(nodes[at].live.__code__) for at in group}
             elif views.array_of(nodes[group[0]]) is not None:
                 arrays |= {at: np.asarray(nodes[at].live) for at in group}
-            if (
-                info.has_dict
-                and not info.is_root
-                and (assigned := classes.initialised_by(info.cls))
-            ):
-                index.assigned[info.name] = tuple(
-                    sorted({*index.assigned.get(info.name, ()), *assigned})
-                )
-        index.memories, index.axes = views.describe(arrays, index.names, self.names)
-        index.dicts, index.scenery = _shared_dicts(nodes, places), self.names.scenery.sizes
-        return Written(index, encoder, nodes, assets, arrays)
+        index.memories, index.axes = views.describe(arrays, index.names, names)
+        index.dicts = _shared_dicts(nodes, ids, places)
+        return Written(index, encoder, nodes, ids, places, assets, arrays)
 
     def _bare_graph(self, encoder: Encoder) -> graph.Graph:
         index = Index(self.roots, list(encoder.shapes), {})
         fields = graph.write(index, *encoder.arrays())
         return graph.Graph(fields, may_be_hashed=False)
-
-    def _names(self, nodes: list[Node], places: dict[TypeInfo, list[int]]) -> dict[int, str]:
-        named, constants = {}, self.names.named_ids()
-        for info, group in places.items():
-            if not info.is_root and (info.has_identity or not info.by_value):
-                for at in (
-                    group if info.is_asset else [a for a in group if id(nodes[a].live) in constants]
-                ):
-                    if name := self.names.name_of(nodes[at].live, info.is_asset):
-                        named[at] = name
-        return dict(sorted(named.items()))
 
     def _encoded(self, frame: Frame, mode: Mode) -> Encoder:
         encoder = self._run(Encoder(frame, mode))
@@ -132,27 +120,49 @@ def is_too_large(frame: Frame) -> bool:
     return len(frame.nodes) > MAX_ENTRIES and sum(1 for _ in objects) > MAX_ENTRIES
 
 
-def _shared_dicts(nodes: list[Node], places: dict[TypeInfo, list[int]]) -> dict[int, int]:
-    """As after `self.__dict__ = self`."""
-    firsts = {
-        id(nodes[at].live): at
-        for info, group in places.items()
-        if issubclass(info.cls, dict) and not info.is_asset
-        for at in group
-    }
-    shared = {}
+def _entry_names(
+    nodes: list[Node], ids: list[int], places: dict[TypeInfo, list[int]], names: Names
+) -> dict[int, str]:
+    """Return the name of each asset and constant. Plain values and roots need none."""
+    entries = set(compress(count(), map(names.named_ids().__contains__, ids)))
     for info, group in places.items():
-        for at in group if info.has_dict and not info.is_class else ():
-            if (key := id(attributes_of(nodes[at].live))) in firsts:
-                shared[at] = firsts[key]
-            else:
-                firsts[key] = at
+        if info.is_asset:
+            entries.update(group)
+    named = {}
+    for at in sorted(entries):
+        info = nodes[at].info
+        needs_name = not info.is_root and (info.has_identity or not info.by_value)
+        if needs_name and (name := names.name_of(nodes[at].live, info.is_asset)):
+            named[at] = name
+    return named
+
+
+def _shared_dicts(
+    nodes: list[Node], ids: list[int], places: dict[TypeInfo, list[int]]
+) -> dict[int, int]:
+    """Return the entry with which each object shares its `__dict__`, as after `__dict__ = self`."""
+    dictionaries, owners = list[int](), list[int]()
+    for info, group in places.items():
+        if issubclass(info.cls, dict) and not info.is_asset:
+            dictionaries += group
+        if info.has_dict and not info.is_class:
+            owners += group
+    own_dicts = [id(attributes_of(nodes[at].live)) for at in owners]
+    firsts = dict(zip(map(ids.__getitem__, dictionaries), dictionaries, strict=True))
+    if len(set(own_dicts)) == len(own_dicts) and firsts.keys().isdisjoint(own_dicts):
+        return {}
+    shared = {}
+    for at, own_dict in zip(owners, own_dicts, strict=True):
+        if own_dict in firsts:
+            shared[at] = firsts[own_dict]
+        else:
+            firsts[own_dict] = at
     return shared
 
 
 def _with_sources(frame: Frame, parts: Mapping[str, object]) -> Frame:
     """The frame with each `Taken`'s source: a node, another part's name, or else None."""
-    if results.TakenSource not in map(type, frame.values):
+    if not any(isinstance(i.adapter, results.TakenAdapter) for i in places_by_info(frame.nodes)):
         return frame
     held = *((node, node.live) for node in frame.nodes if not node.info.is_local), *parts.items()
     rosters = [(token, live) for token, live in held if isinstance(live, Roster)]

@@ -1,4 +1,4 @@
-"""A restoration carries out a plan: it fills in the objects, and makes the values between them.
+"""A `Filling` carries out a plan: it fills in the objects, and makes the values between them.
 
 None of the game's code runs but `__hash__` and `__eq__`.
 """
@@ -15,13 +15,17 @@ from tiptap_actors.rollback.objects.stored.entries import Ref
 from tiptap_actors.rollback.objects.stored.reader import resolved
 
 
-class Restoration:
+class Filling:
     def __init__(self, plan: RestorePlan) -> None:
         self.plan, self.saved, self.lives, self.nodes = plan, plan.saved, plan.lives, plan.nodes
 
     def apply(self) -> None:
         """It may raise SnapshotError when half done: a key may prove to have no hash."""
         plan, nodes, entries = self.plan, self.nodes, self.saved.entries
+        if plan.starting_values is not None:
+            Filling(plan.starting_values).apply()
+            for place, at_start in plan.patches.from_start.items():
+                self.lives[place] = plan.starting_values.lives[at_start]
         plan.each(
             [at for at in self.saved.index.dicts if at in nodes and at < self.saved.first_value],
             self._share_dict,
@@ -51,7 +55,7 @@ class Restoration:
         if own.keys().isdisjoint(plan.values):
             return reused
         found = {at for at, node in self.nodes.items() if node is own.get(at)}
-        found |= {*plan.matches.shared, *plan.assets.marked.keys() - own}
+        found |= {*plan.matches.shared, *plan.matches.originals.keys() - own}
         found |= {
             at for at in self.saved.index.names if self.saved.entries[at].shape.style == "asset"
         }

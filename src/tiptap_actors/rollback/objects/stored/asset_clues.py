@@ -1,0 +1,144 @@
+"""This module decides what a snapshot holds of each asset, besides its name.
+
+An image that a variable, a class or `assets=` names is art that the game loads at every start, so
+its pixels are left out. A save holds them if another launch may lack the image: if it has no name,
+if only a dictionary names it, since that may be a lazy cache, or if play has painted on it.
+
+A timeline's snapshots hold only the pixels of images that were made during the match and have no
+name, because a match starts from the same game everywhere.
+"""
+
+from collections.abc import Container, Mapping
+from functools import partial
+
+from tiptap_actors.errors import SnapshotError, printable
+from tiptap_actors.rollback.objects.adapters import lookup
+from tiptap_actors.rollback.objects.adapters.assets import PictureAdapter
+from tiptap_actors.rollback.objects.frames.nodes import Node
+from tiptap_actors.rollback.objects.stored.contents import NamedContents, content_of
+from tiptap_actors.rollback.objects.stored.entries import AssetClues
+from tiptap_actors.rollback.objects.stored.given import GivenAssets
+from tiptap_actors.rollback.objects.stored.names import CurrentNames, is_by_position
+from tiptap_actors.rollback.objects.stored.pictures import PictureWriter
+from tiptap_actors.rollback.objects.stored.start import Start
+from tiptap_actors.rollback.objects.stored.writer import Written
+
+_CANNOT_BE_FOUND = (
+    "{path} is a {name} that was made during play, which no restore could make or find again. Make "
+    "it once, in a global or a class attribute, or name its attribute in skip= and set that in "
+    "__rollback_loaded__"
+)
+
+
+class ClueWriter:
+    def __init__(
+        self,
+        written: Written,
+        names: CurrentNames,
+        start: Start,
+        numbers: Mapping[int, int],
+    ) -> None:
+        """`numbers` has each original's, by its id."""
+        self._written = written
+        self._names = names
+        self._start = start
+        self._numbers = numbers
+        self.pictures = PictureWriter()
+
+    def for_match(self) -> dict[int, AssetClues]:
+        """Return the clues for a timeline's snapshot, by entry."""
+        clues = {}
+        for at in sorted(self._written.assets):
+            asset = self._written.nodes[at]
+            if first := self._first_clues(asset):
+                clues[at] = first
+            elif at not in self._written.index.names:
+                content = content_of(asset)
+                clues[at] = AssetClues(0, content, self._picture(asset, content))
+        return clues
+
+    def for_save(
+        self,
+        state: Container[int],
+        leftovers: Container[int],
+        given: GivenAssets,
+        contents: NamedContents,
+    ) -> dict[int, AssetClues]:
+        """Return the clues for a save, by entry. Raises SnapshotError if it could never be opened.
+
+        `state` has the ids of the painted images, and `leftovers` the entries whose names come
+        from a variable that points at one of many.
+        """
+        clues = {}
+        for at in sorted(self._written.assets):
+            asset = self._written.nodes[at]
+            name = self._written.index.names.get(at)
+            if asset.info.is_scenery and name:
+                content, kind = given.contents_and_kinds().get(name, (0, 0))
+                clues[at] = AssetClues(0, content, None, kind)
+            elif name and self._names.table.is_declared(asset.live):
+                if is_by_position(name):
+                    clues[at] = AssetClues(0, contents.of(asset))
+            else:
+                has_lasting_name = bool(name) and at not in leftovers and not self._is_cached(asset)
+                is_painted = id(asset.live) in state
+                clues[at] = self._clues(asset, name, has_lasting_name, is_painted, contents)
+        self._check_can_be_found(clues)
+        return clues
+
+    def _clues(
+        self,
+        asset: Node,
+        name: str | None,
+        has_lasting_name: bool,
+        is_painted: bool,
+        contents: NamedContents,
+    ) -> AssetClues:
+        first = self._first_clues(asset) or AssetClues()
+        is_image = isinstance(asset.info.adapter, PictureAdapter)
+        if first.content and not is_painted:
+            content = first.content
+        elif not name:
+            content = content_of(asset)
+        elif is_image or not has_lasting_name or is_by_position(name):
+            content = contents.of(asset)
+        else:
+            content = 0
+        needs_pixels = is_painted or not has_lasting_name
+        picture = self._picture(asset, content) if needs_pixels else None
+        return AssetClues(first.first_path, content, picture)
+
+    def _first_clues(self, asset: Node) -> AssetClues | None:
+        """Return an original's path and content as they were at the start."""
+        number = self._numbers.get(id(asset.live))
+        if number not in self._start.contents or asset.info.is_scenery:
+            return None
+        return AssetClues(self._start.survey.asset_paths[number], self._start.contents[number])
+
+    def _is_cached(self, asset: Node) -> bool:
+        return all(name.is_cached for name in self._names.all_names_of(asset.live))
+
+    def _picture(self, asset: Node, content: int) -> int | None:
+        """Store an image's pixels and return their place, unless they could not make it again."""
+        adapter = asset.info.adapter
+        if content and isinstance(adapter, PictureAdapter) and lookup.is_listed(asset.info.cls):
+            return self.pictures.add(content, partial(adapter.picture, asset.live))
+        return None
+
+    def _check_can_be_found(self, clues: Mapping[int, AssetClues]) -> None:
+        """Refuse an asset that has no name, no pixels, and no equal at the game's start."""
+        nodes = self._written.nodes
+        lasting = [at for at in clues if id(nodes[at].live) in self._numbers]
+        unknown = clues.keys() - lasting - self._written.index.names.keys()
+        lost = [at for at in unknown if clues[at].picture is None and not nodes[at].info.is_local]
+        if not lost:
+            return
+        classes = {nodes[at].info.cls for at in lost}
+        contents = {content_of(nodes[at]) for at in lasting if nodes[at].info.cls in classes}
+        contents.update(self._start.contents.values())
+        for at in sorted(lost):
+            if not clues[at].content or clues[at].content not in contents:
+                path = self._written.graph().paths()[at]
+                raise SnapshotError(
+                    printable(_CANNOT_BE_FOUND.format(path=path, name=nodes[at].info.name))
+                )
