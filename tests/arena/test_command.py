@@ -18,7 +18,7 @@ from tiptap_actors.rollback import Replay, State, Timeline
 
 DEMO = "--seed 1 --ticks 3600 --latency-ms 80 --loss 0.05"
 # The bots act on predictions, so these also move when the network's timing changes.
-GOLDEN = {"checksum": "b2d877c02039577f", "kills": 24, "rollbacks": 583, "desyncs": 0}
+GOLDEN = {"checksum": "532096af29ba6520", "kills": 27, "rollbacks": 587, "desyncs": 0}
 
 
 def refusal(capsys, *flags):

@@ -1,9 +1,12 @@
 """Who waits, and who rolls back."""
 
-import pytest
-from net.support.party import playing, tapped
+import random
 
-from tiptap_actors.net import SimulatedNetwork
+import pytest
+from net.support.games import start
+from net.support.party import Machine, playing, tapped
+
+from tiptap_actors.net import Guest, Host, SimulatedNetwork
 
 
 def bad_network(seed=0):
@@ -32,6 +35,37 @@ def test_the_faster_machine_waits_and_does_not_do_all_the_rolling_back(slow_seat
     assert all(each.stepped for each in slow.reports[-200:])
     assert sum(each.stepped for each in fast.reports[-300:]) == pytest.approx(300 * speed, abs=4)
     assert depth(fast, 300) - depth(slow, 200) < 3
+
+
+def play_at_rates(rates, latency, guests_delay):
+    """Play for 20 seconds, with each machine's frames on its own clock. Returns their stats."""
+    network = SimulatedNetwork(latency=latency, jitter=0.005, loss=0.02)
+    host = Host(start, network.link("host"), clock=network.clock)
+    guest = Guest(start, network.link("guest"), "host", clock=network.clock)
+    dice = random.Random(1)
+    frames = []
+    for seat, (peer, delay) in enumerate([(host, 0), (guest, guests_delay)]):
+        machine = Machine(peer, seat, 1)
+        times = (delay + frame / rates[seat] for frame in range(20 * rates[seat]))
+        frames += [(due + dice.random() / 1000, machine) for due in times]
+    for due, machine in sorted(frames, key=lambda frame: frame[0]):
+        network.advance(max(due - network.clock(), 0))
+        machine.turn()
+    return host.stats(), guest.stats()
+
+
+@pytest.mark.parametrize("latency", [0.05, 0.1])
+@pytest.mark.parametrize("rates", [(60, 59), (59, 60), (60, 55), (55, 60)])
+def test_a_slightly_slower_machine_does_at_least_half_as_much_rolling_back(rates, latency):
+    fewer, more = sorted(each.resimulated for each in play_at_rates(rates, latency, 0.005))
+    assert 0 < more <= 2 * fewer
+
+
+@pytest.mark.parametrize("latency", [0.05, 0.1])
+@pytest.mark.parametrize("guests_delay", [0, 0.5 / 60])
+def test_equal_machines_lose_under_two_ticks_in_a_hundred(latency, guests_delay):
+    waits = [each.waits for each in play_at_rates((60, 60), latency, guests_delay)]
+    assert max(waits) < 0.02 * 20 * 60
 
 
 def test_a_slow_guest_slows_the_other_guests_evenly():
