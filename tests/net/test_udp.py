@@ -28,7 +28,7 @@ def can_bind(address):
 @pytest.mark.parametrize(
     ("bound", "dialled"),
     [
-        ("0.0.0.0", "127.0.0.2"),  # the answer comes from 127.0.0.1
+        ("0.0.0.0", "127.0.0.2"),
         ("::", "127.0.0.1"),
         ("::", "::1"),
         ("127.0.0.1", "localhost"),
@@ -44,6 +44,25 @@ def test_they_play_whichever_of_its_addresses_the_guest_dials(bound, dialled):
         host.close()
         run_until(lambda: guest.status == "ended", host, guest)
     assert guest.replay().checksums().tolist() == host.replay().checksums().tolist()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux is told which address to use")
+@pytest.mark.parametrize("bound", ["0.0.0.0", "::"])
+def test_a_host_with_two_addresses_answers_each_guest_from_the_one_it_dialled(bound):
+    if not can_bind(bound):
+        pytest.skip("this machine lacks the address")
+    with Udp((bound, 0)) as hosts, Udp(("127.0.0.1", 0)) as first, Udp(("127.0.0.1", 0)) as second:
+        dialled = {first: ("127.0.0.2", hosts.address[1]), second: ("127.0.0.3", hosts.address[1])}
+        for link, address in dialled.items():
+            link.send(b"hello", address)
+        calls = []
+        run_until(lambda: calls.extend(hosts.receive()) or len(calls) == 2)
+        for _, sender in calls:
+            hosts.send(b"welcome", sender)
+        answers = []
+        for link in dialled:
+            run_until(lambda link=link: [answers.append(each) for each in link.receive()])
+    assert answers == [(b"welcome", address) for address in dialled.values()]
 
 
 def test_a_guest_is_killed_and_comes_back_in_a_new_process(tmp_path):

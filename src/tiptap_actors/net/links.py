@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, Protocol, Self
 
 from tiptap_actors.errors import short_repr
+from tiptap_actors.net import source_addresses
 from tiptap_actors.net.limits import MAX_PACKET_BYTES, MAX_PACKETS_A_FRAME
 
 
@@ -26,14 +27,16 @@ class Link(Protocol):
 class Udp:
     """A UDP socket. A host gives the `(name, port)` to listen on; a guest needs none.
 
-    "0.0.0.0" is every IPv4 address of this machine, and "::" every address of both kinds.
-    Raises OSError if the name is unknown or the port is taken.
+    "0.0.0.0" is every IPv4 address of this machine, and "::" every address of both kinds. On Linux
+    it then answers each guest from the address that the guest called. Raises OSError if
+    the name is unknown or the port is taken.
     """
 
     __rollback_skip__ = True
 
     def __init__(self, address: tuple[str, int] | None = None) -> None:
         self._socket: socket.socket | None = None  # a guest's waits to see IPv4 or IPv6
+        self._sources: source_addresses.SourceAddresses | None = None
         self._closed = False
         self._resolved = lru_cache(maxsize=256)(_resolve)  # a lookup can block, so do it once
         if address is not None:
@@ -42,6 +45,8 @@ class Udp:
             # Without this, Windows lets a second socket bind a port that is taken.
             if hasattr(socket, "SO_EXCLUSIVEADDRUSE"):
                 listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+            if place[0] in ("0.0.0.0", "::") and source_addresses.IS_SUPPORTED:
+                self._sources = source_addresses.SourceAddresses(listener)
             listener.bind(place)
 
     @property
@@ -62,7 +67,7 @@ class Udp:
                 )
             place = f"::ffff:{place[0]}", place[1]
         try:
-            sender.sendto(data, place)
+            (self._sources or sender).sendto(data, place)
         except OSError:  # a full buffer, or no route just now
             return
 
@@ -73,7 +78,7 @@ class Udp:
                 return
             try:
                 # One byte more, or an overlong packet would be cut to a valid length.
-                yield self._socket.recvfrom(MAX_PACKET_BYTES + 1)
+                yield (self._sources or self._socket).recvfrom(MAX_PACKET_BYTES + 1)
             except BlockingIOError:
                 return
             except OSError:
