@@ -76,7 +76,7 @@ def test_a_ticket_gets_the_seat_back_from_a_new_address_and_nobody_waits():
     party.until_playing(back)
     party.run(120)
     assert (back.peer.player, back.peer.ticket) == (1, gone.peer.ticket)
-    assert stranger.peer.reason == "full" and waits(others) == before
+    assert stranger.peer.reason == "reserved" and waits(others) == before
     left, joined = party.machines[2].notices("left", "joined")[-2:]
     inputs = party.host.peer.replay().inputs()[:, 1]
     assert not inputs[left.tick : joined.tick].any() and set(inputs[joined.tick :]) == {9}

@@ -33,6 +33,10 @@ class ChatSender:
         self.flush(seat)
         return True
 
+    def forget_sent(self) -> None:
+        """Stop waiting for the messages that went into a connection which is now lost."""
+        self.unacknowledged = len(self._waiting)
+
     def flush(self, seat: int | None) -> None:
         while self._waiting and seat is not None:
             self._uplink.send(Chat(seat, self._waiting.pop(0)))

@@ -80,12 +80,14 @@ class Dispatcher:
         member.request = ready
         if ready.checksum != timeline.checksum(0):
             members.refuse(member, "state")
+        elif ready.resumes_at > timeline.confirmed_tick:
+            raise ProtocolError(f"a guest resumes at tick {ready.resumes_at}, which is yet to come")
         elif (
             ready.wants_snapshot and timeline.confirmed_tick and not members.seating.refusal(member)
         ):
             member.phase, member.snapshot_job = "restoring", self._snapshots.to_join(member)
         else:
-            members.admit(member, LogPosition())
+            members.admit(member, self._log.position_at(ready.resumes_at))
 
     def _take_input(self, member: Member, given: Input) -> None:
         if given.seat not in member.seats:

@@ -14,6 +14,7 @@ from tiptap_actors.net.channel import Channel, Progress
 from tiptap_actors.net.chat import ChatSender
 from tiptap_actors.net.differences import Comparison
 from tiptap_actors.net.handshake import Credentials, GuestHandshake
+from tiptap_actors.net.join_progress import JoinProgress
 from tiptap_actors.net.links import Link
 from tiptap_actors.net.match import Match, Start
 from tiptap_actors.net.messages import Announcement, End, Input, Message, ProtocolError, Welcome
@@ -30,7 +31,10 @@ class Guest(Peer):
     `start`, `version` and `password` must be as the host's. It takes `local_players` seats, and the
     first is `seat` if that is free. An earlier guest's `ticket` gets that guest's seats back. If it
     comes late and `trusts_host`, it goes on from the host's snapshot, which can set any attribute
-    of the game. `timeout` is in seconds of `clock`, and also limits the wait for an answer.
+    of the game.
+
+    `timeout` is in seconds of `clock`. By default it is the host's, and 5 until the host answers.
+    After a timeout, a guest that had been admitted tries to get back in for `reconnect` seconds.
 
     Several seats are granted all or none, under one ticket, which needs the same `local_players`
     again. A ticket comes before `seat`, and one that is not for this match counts as none. A guest
@@ -57,10 +61,15 @@ class Guest(Peer):
         seat: SupportsIndex | None = None,
         local_players: SupportsIndex = 1,
         trusts_host: bool = False,
-        timeout: float = 5.0,
+        timeout: float | None = None,
+        reconnect: float = 0,
         clock: Callable[[], float] = time.perf_counter,
     ) -> None:
-        super().__init__(start, link, local_players, timeout, clock)
+        first_timeout = limits.DEFAULT_TIMEOUT_SECONDS if timeout is None else timeout
+        super().__init__(start, link, local_players, first_timeout, clock)
+        self._uses_hosts_timeout = timeout is None
+        self._reconnect_seconds = limits.number(reconnect, "reconnect", 0)
+        self._reconnects_until = 0.0
         if seat is not None:
             seat = limits.count(seat, "seat", 0, limits.MAX_PLAYERS - 1)
         if spectate and (seat is not None or self._local_players > 1):
@@ -72,9 +81,18 @@ class Guest(Peer):
         self._state: guest_states.GuestState = "connecting"
         self._old_announcements = 0
         self._interrupted = False
-        handshake = GuestHandshake(Credentials(version, password), self._spectates, ticket)
-        self._uplink = Uplink(self._traffic, host, handshake)
+        self._join_progress = JoinProgress()
+        self._credentials = Credentials(version, password)
+        self._uplink = Uplink(self._traffic, host, self._new_handshake())
         self._chat = ChatSender(self._uplink)
+
+    @property
+    def progress(self) -> float:
+        """How far joining has got, from 0 to 1. It is 1 once there is nothing left to load or run.
+
+        It only rises, except that it begins again at 0 when the guest reconnects.
+        """
+        return self._join_progress.value
 
     def close(self) -> None:
         """Leave the match, which goes on without this guest. The link stays open."""
@@ -85,7 +103,15 @@ class Guest(Peer):
 
     def _send_chat(self, data: bytes) -> bool:
         is_leaving = self._state in ("ending", "comparing", "reporting", "ended")
-        return not self._spectates and not is_leaving and self._chat.send(data, self.player)
+        seat = self.player if self._is_admitted() else None
+        return not self._spectates and not is_leaving and self._chat.send(data, seat)
+
+    def _is_admitted(self) -> bool:
+        """Whether the host has let this guest in, through the connection that it has now."""
+        return self._match is not None and self.status != "reconnecting"
+
+    def _new_handshake(self) -> GuestHandshake:
+        return GuestHandshake(self._credentials, self._spectates, self.ticket)
 
     def _move(self, event: guest_states.Event) -> None:
         self._state = guest_states.after(self._state, event)
@@ -103,9 +129,9 @@ class Guest(Peer):
         elif refusal := self._uplink.handshake.refusal:
             self._finish(refusal, Notice("refused", reason=refusal))
         if not self.reason:
-            self._check_silence(silence, report.stepped)
+            self._check_silence(silence, report)
         if not self.reason:
-            self._uplink.flush(self._progress(), self._clock())
+            self._uplink.flush(self._game_progress(), self._clock())
 
     def _listen(self, channel: Channel) -> None:
         if self._match and self._stepper.has_read_enough(max(self._match.counts)):
@@ -133,6 +159,8 @@ class Guest(Peer):
 
     def _handle(self, message: Message, channel: Channel) -> None:
         match message:
+            case Welcome() if self.status == "reconnecting":
+                self._ask_to_resume(message)
             case Welcome():
                 self._take_welcome(message)
             case messages.JoinSnapshot():
@@ -172,9 +200,20 @@ class Guest(Peer):
         self._loaded = self._built()
         if self._local.delay is None:
             self._local.delay = welcome.input_delay
-        self._uplink.send(replace(self._request, checksum=self._loaded.timeline.checksum(0)))
+        if self._uses_hosts_timeout:
+            self._timeout = welcome.timeout
+        self._request = replace(self._request, checksum=self._loaded.timeline.checksum(0))
+        self._uplink.send(self._request)
         if self._request.wants_snapshot:
             self._move("asked for a snapshot")
+
+    def _ask_to_resume(self, welcome: Welcome) -> None:
+        if welcome != self._welcome:  # the host has begun another match at the same address
+            return self._finish("closed", self._of_host("left", "closed"))
+        tick = self._loaded.timeline.tick
+        self._uplink.send(
+            replace(self._request, seat=self.player, wants_snapshot=False, resumes_at=tick)
+        )
 
     def _built(self) -> Match:
         try:
@@ -192,23 +231,38 @@ class Guest(Peer):
         rate, local = self._welcome.tick_rate, self._local
         self._stepper = GuestStepper(self._match, channel, local, self._pacer, rate, self._clock)
         self._old_announcements = admitted.old_announcements
-        self._notices += [Notice("joined", seat) for seat in admitted.present]
+        self._note_who_is_present(admitted)
         if admitted.seats:
             self.ticket = self._uplink.handshake.ticket(admitted.ticket_honoured)
         self._chat.flush(self.player)
         if admitted.late:
             self._move("came late")
             self.status = "catching up"
+        else:
+            self.status = "waiting"
+            self._join_progress.value = 1.0
+
+    def _note_who_is_present(self, admitted: messages.Admitted) -> None:
+        """Tell the game of each seat that is not as it last heard."""
+        for seat, presence in enumerate(self.seats):
+            is_present = seat in admitted.present
+            if is_present and presence == "empty":
+                self._notices.append(Notice("joined", seat))
+            elif is_present and presence == "silent" and seat >= self._host_seats:
+                self._notices.append(Notice("resumed", seat))
+            elif not is_present and presence != "empty" and seat not in admitted.seats:
+                self._notices.append(Notice("left", seat))
 
     def _begin(self, event: guest_states.Event) -> None:
         self._move(event)
         self.status = "playing"
+        self._join_progress.value = 1.0
         self._notices.append(Notice("started", self.player, self._loaded.timeline.tick))
 
     def _take_end(self, end: End) -> None:
         self._end = end
-        if self._match:
-            if end.first_unchecked < self._match.first_tick:
+        if self._is_admitted():
+            if end.first_unchecked < self._loaded.first_tick:
                 raise ProtocolError("the host's digests begin before this guest's first tick")
         elif end.reason == "state":
             self._compare(0, Notice("refused", reason="state"))
@@ -219,6 +273,10 @@ class Guest(Peer):
 
     def _run(self, channel: Channel, report: FrameReport) -> None:
         match self._state:
+            case "connecting":
+                self._join_progress.advance("setup", messages.share_received(channel.inbox))
+            case "awaiting a snapshot":
+                self._join_progress.advance("snapshot", messages.share_received(channel.inbox))
             case "playing" if self._local.seats:
                 self._stepper.play(report)
             case "playing":
@@ -226,6 +284,7 @@ class Guest(Peer):
             case "catching up" | "asking for its seats" | "returning to its seats":
                 self._stepper.catch_up(report, channel.progress.confirmed_tick)
                 report.new.clear()
+                self._join_progress.advance("catching up", self._stepper.share_caught_up)
                 if self._stepper.caught_up:
                     self._have_caught_up(report)
             case "ending":
@@ -255,6 +314,8 @@ class Guest(Peer):
             return
         elif end.reason == "closed":
             self._finish("closed", self._of_host("left", "closed"))
+        elif end.reason == "timeout" and self._reconnect_seconds:
+            self._reconnect(report)
         else:
             left = Notice("left", None, end.tick, end.reason, detail=end.detail)
             each_seat = [replace(left, player=seat) for seat in self._local.seats]
@@ -269,29 +330,55 @@ class Guest(Peer):
         notice = self._comparison.notice
         self._finish(notice.reason or "desync", notice)
 
-    def _check_silence(self, silence: float, stepped: bool) -> None:
-        if silence > self._timeout and not stepped:  # what has come is run first
-            if self._state in ("comparing", "reporting"):
-                self._finish_comparison()
-            else:
-                self._finish("timeout", self._of_host("left", "timeout"))
-        elif self._state != "connecting" and self._interrupted != self._welcome.interrupts(silence):
-            self._interrupted = not self._interrupted
-            self._notices.append(self._of_host("interrupted" if self._interrupted else "resumed"))
+    def _check_silence(self, silence: float, report: FrameReport) -> None:
+        if self.status == "reconnecting" and self._clock() > self._reconnects_until:
+            self._finish("timeout", self._of_host("left", "timeout"))
+        elif silence > self._timeout and not report.stepped:  # what has come is run first
+            self._time_out(report)
+        elif self._state != "connecting":
+            self._note_interruption(self._welcome.interrupts(silence))
+
+    def _note_interruption(self, is_interrupted: bool) -> None:
+        if is_interrupted != self._interrupted:
+            self._interrupted = is_interrupted
+            self._notices.append(self._of_host("interrupted" if is_interrupted else "resumed"))
+
+    def _time_out(self, report: FrameReport) -> None:
+        is_over = self._state == "ending" and self._end.reason != "timeout"
+        if self._state in ("comparing", "reporting"):
+            self._finish_comparison()
+        elif self._match and self._reconnect_seconds and not is_over:
+            self._reconnect(report)
+        else:
+            self._finish("timeout", self._of_host("left", "timeout"))
+
+    def _reconnect(self, report: FrameReport) -> None:
+        """Begin a new connection, from the last confirmed tick. It may replace a failed attempt."""
+        if self.status != "reconnecting":
+            self.status = "reconnecting"
+            self._reconnects_until = self._clock() + self._reconnect_seconds
+            self._loaded.forget_unconfirmed(report)
+            self._local.forget_commands()
+            self._chat.forget_sent()
+            self._pacer.forget()
+            self._join_progress = JoinProgress()
+        self._note_interruption(True)
+        self._state = "connecting"
+        self._uplink.restart(self._new_handshake())
 
     def _of_host(self, kind: NoticeKind, reason: Reason | None = None, detail: str = "") -> Notice:
         seat = 0 if self._host_seats else None
         tick = self._match.timeline.confirmed_tick if self._match else None
         return Notice(kind, seat, tick, reason, about_host=True, detail=detail)
 
-    def _progress(self) -> Progress:
+    def _game_progress(self) -> Progress:
         return self._match.progress(self._stepper.lead.advantage) if self._match else Progress()
 
     def _finish(self, reason: Reason, *notices: Notice) -> None:
         if not self.reason:
             self._state, self.status, self.reason = "ended", "ended", reason
             self._notices += notices
-            self._uplink.disconnect(self._progress(), self._clock())
+            self._uplink.disconnect(self._game_progress(), self._clock())
             if self._match:
                 self._match.end()
 

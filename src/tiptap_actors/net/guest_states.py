@@ -7,7 +7,8 @@ A guest builds the game, is admitted, waits in the lobby and plays. One that tru
 first restore the host's snapshot. One that comes after the start runs the past before it plays, and
 only then asks for its seats. When the host names a last tick, the guest runs up to it. If its game
 differs from the host's, it asks for the host's snapshot and reports the differences. A guest can
-end in any state, because it closes, the host is silent or the host breaks the protocol.
+end in any state, because it closes, the host is silent or the host breaks the protocol. One that
+reconnects after a timeout begins again at "connecting", with the game that it has.
 """
 
 from typing import Literal, TypeAlias

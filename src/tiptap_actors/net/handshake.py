@@ -27,7 +27,7 @@ from typing import NamedTuple
 from tiptap_actors.errors import short_repr
 from tiptap_actors.net.reports import REFUSALS, Refusal
 
-PROTOCOL = 2
+PROTOCOL = 3
 """Raise this whenever a channel's packets or the messages change."""
 
 MAGIC = b"TTA\xff"  # as the number of a channel's packet, it is years away
@@ -70,8 +70,10 @@ class Applicant(NamedTuple):
 class HostHandshake:
     """The host's side."""
 
-    def __init__(self, credentials: Credentials, has_room: Callable[[Applicant], bool]) -> None:
-        self._has_room = has_room
+    def __init__(
+        self, credentials: Credentials, why_no_room: Callable[[Applicant], Refusal | None]
+    ) -> None:
+        self._why_no_room = why_no_room
         self._version, self._salt = credentials.version, secrets.token_bytes(_TOKEN_BYTES)
         self._key = credentials.key(self._salt)
         self._secret, self._secret_until = b"", -float("inf")
@@ -100,8 +102,8 @@ class HostHandshake:
             refusal = "password"
         elif version != self._version:
             refusal = "version"
-        elif not self._has_room(applicant):
-            refusal = "full"
+        elif no_room := self._why_no_room(applicant):
+            refusal = no_room
         else:
             self._answered[packet] = b""
             return b"", applicant

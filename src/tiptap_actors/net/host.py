@@ -9,6 +9,7 @@ It has three statuses:
 - "ended": after `close`. The game stands still, and guests are served until they have gone.
 """
 
+import secrets
 import time
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -39,7 +40,7 @@ class Host(Peer):
     `start(setup)` builds the game on every machine, and returns `(state, step)` or
     `(state, step, game)`. Guests must have the same `version` and `password`. Up to `window` steps
     run on predicted inputs. `tick_rate` is how often a second `frame` is called, and `timeout` is
-    in seconds of `clock`.
+    in seconds of `clock`. Up to `max_spectators` more guests may watch.
     """
 
     _match: Match
@@ -59,7 +60,8 @@ class Host(Peer):
         input_delay: SupportsIndex = 2,
         window: SupportsIndex = 12,
         tick_rate: float = 60,
-        timeout: float = 5.0,
+        max_spectators: SupportsIndex = limits.MAX_SPECTATORS,
+        timeout: float = limits.DEFAULT_TIMEOUT_SECONDS,
         clock: Callable[[], float] = time.perf_counter,
     ) -> None:
         super().__init__(start, link, local_players, timeout, clock)
@@ -75,7 +77,10 @@ class Host(Peer):
         self._host_seats = limits.count(local_players, "local_players", 1, seats) if plays else 0
         self.input_delay, self._local.seats = input_delay, tuple(range(self._host_seats))
         credentials = Credentials(version, password)
-        welcome = Welcome(setup, seats, self._host_seats, self.input_delay, ahead, rate)
+        match_id = secrets.token_bytes(8)
+        welcome = Welcome(
+            setup, seats, self._host_seats, self.input_delay, ahead, rate, self._timeout, match_id
+        )
         self._match = Match(started(start, setup), seats, ahead)
         self.seats = ["taken" if seat < self._host_seats else "empty" for seat in range(seats)]
         self._log = Log(self._match, self._notices)
@@ -83,12 +88,23 @@ class Host(Peer):
         self._seating, self._relay = self._members.seating, ChatRelay(self._log)
         self._dispatcher = Dispatcher(self._match, self._log, self._members, self._relay)
         self._roaming = roaming.Roaming(self._members.by_address, self._traffic)
-        self._handshake = HostHandshake(credentials, self._seating.has_room)
+        self._handshake = HostHandshake(credentials, self._seating.why_no_room)
+        self.max_spectators = max_spectators
 
     @property
     def guests(self) -> int:
         """How many guests are connected. After `close`, those that have yet to reach the end."""
         return len(self._members.by_address)
+
+    @property
+    def max_spectators(self) -> int:
+        """How many guests may watch, from 0 to 64. Lowering it removes the newest of them."""
+        return self._seating.max_spectators
+
+    @max_spectators.setter
+    def max_spectators(self, most: SupportsIndex) -> None:
+        checked = limits.count(most, "max_spectators", 0, limits.MAX_SPECTATORS)
+        self._members.limit_spectators(checked)
 
     def kick(self, player: SupportsIndex) -> None:
         """Remove the guest that has this seat, with all its seats, and make its ticket void.
@@ -96,11 +112,19 @@ class Host(Peer):
         Before the start the seats are free again, and after it they stay closed. It does nothing
         if no guest has or keeps the seat. Raises ValueError for a seat of the host's own.
         """
-        seat = limits.count(player, "player", 0, len(self.seats) - 1)
-        if seat < self._host_seats:
-            raise ValueError(f"player is {seat}, which is the host's own seat")
+        seat = self._guest_seat(player)
         if self.status != "ended":
             self._members.kick(seat)
+
+    def reopen(self, player: SupportsIndex) -> bool:
+        """Give a seat that is reserved or closed to the next guest that comes, with no ticket.
+
+        The seat's ticket becomes void, and that ticket's other seats are reopened too. A guest that
+        still has the seat, but is silent, is given up at once. Returns False, and does nothing, if
+        that guest is answering or the match has ended. Raises ValueError for the host's own seat.
+        """
+        seat = self._guest_seat(player)
+        return self.status != "ended" and self._members.reopen(seat)
 
     def close(self) -> None:
         """End the match for everyone, and put the game back to the confirmed tick.
@@ -116,6 +140,12 @@ class Host(Peer):
         for _ in range(limits.GOODBYE_PACKETS):
             self._flush(self._clock())
         self._match.end()
+
+    def _guest_seat(self, player: SupportsIndex) -> int:
+        seat = limits.count(player, "player", 0, len(self.seats) - 1)
+        if seat < self._host_seats:
+            raise ValueError(f"player is {seat}, which is the host's own seat")
+        return seat
 
     def _is_playing(self) -> bool:
         return self.status == "playing"
@@ -184,6 +214,7 @@ class Host(Peer):
             if seat not in players:
                 log.fill(seat, tick + self.input_delay + 1)
         match.run(report, may_step)
+        log.bookmark()
 
     def _flush(self, now: float) -> None:
         """Each guest may have one packet of backlog, and they take turns at a few more."""

@@ -6,6 +6,8 @@ from typing import Any
 from tiptap_actors._arguments import integer
 from tiptap_actors.errors import short_repr
 
+DEFAULT_TIMEOUT_SECONDS = 5.0
+MIN_TIMEOUT_SECONDS = 0.001
 MAX_PLAYERS = 16
 MAX_SPECTATORS = 64
 MAX_WINDOW_TICKS = 120

@@ -20,6 +20,9 @@ class LocalInputs:
             self._commands[seat] = commands
         return fits
 
+    def forget_commands(self) -> None:
+        self._commands.clear()
+
     def take(self, match: Match, report: FrameReport) -> list[Input]:
         """The inputs that are due before the next step. After a shorter delay, none may be."""
         due, tick = [], match.timeline.tick + (self.delay or 0)

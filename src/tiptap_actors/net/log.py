@@ -1,8 +1,11 @@
 """The host's log holds every input and announcement, in the order that the host accepted them.
 
 Each admitted guest is sent the log, less the inputs that it gave itself. It gets all of it, unless
-it begins from a snapshot. So all guests learn the same things in the same order.
+it begins from a snapshot or reconnects. So all guests learn the same things in the same order.
 """
+
+from bisect import bisect_left
+from operator import attrgetter
 
 from tiptap_actors.net import messages
 from tiptap_actors.net.channel import IN_FLIGHT_BYTES
@@ -11,6 +14,8 @@ from tiptap_actors.net.member import LogPosition, Member
 from tiptap_actors.net.messages import Announcement, Input, Message
 from tiptap_actors.net.reports import Notice
 
+_BOOKMARK_TICKS = 128
+
 
 class Log:
     def __init__(self, match: Match, notices: list[Notice]) -> None:
@@ -18,6 +23,7 @@ class Log:
         self.announcements = 0
         self._match = match
         self._bytes = bytearray()
+        self._bookmarks = [LogPosition()]
 
     def add_input(self, given: Input, giver: Member | None = None) -> None:
         self._match.add(given)
@@ -39,9 +45,22 @@ class Log:
 
     def confirmed_position(self) -> LogPosition:
         """Where a guest goes on from, if it has the state of the tick that is confirmed now."""
-        inputs = b"".join(map(messages.encode, self._match.unconfirmed()))
         tick = self._match.timeline.confirmed_tick
+        inputs = self._encoded_inputs(tick, max(self._match.counts))
         return LogPosition(tick, len(self._bytes), self.announcements, inputs)
+
+    def bookmark(self) -> None:
+        """Note the confirmed position now and then, so that `position_at` is always quick."""
+        if self._match.checksummed_tick >= self._bookmarks[-1].tick + _BOOKMARK_TICKS:
+            self._bookmarks.append(self.confirmed_position())
+
+    def position_at(self, tick: int) -> LogPosition:
+        """Return where a guest goes on from, if it has the state of this confirmed tick."""
+        index = bisect_left(self._bookmarks, tick, key=attrgetter("tick"))
+        is_bookmarked = index < len(self._bookmarks)
+        later = self._bookmarks[index] if is_bookmarked else self.confirmed_position()
+        inputs = self._encoded_inputs(tick, later.tick) + later.earlier_inputs
+        return later._replace(tick=tick, earlier_inputs=inputs)
 
     def send(self, member: Member, message: Message) -> None:
         """Send one guest a message, after all that is in the log so far."""
@@ -57,3 +76,6 @@ class Log:
             unsent = self._bytes[start : start + most_bytes]
             outbox += unsent
             member.logged_bytes += len(unsent)
+
+    def _encoded_inputs(self, start: int, stop: int) -> bytes:
+        return b"".join(map(messages.encode, self._match.inputs_between(start, stop)))

@@ -8,14 +8,15 @@ then its events and its part of the replay are held back.
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from tiptap_actors.errors import short_repr
 from tiptap_actors.net.channel import Progress
 from tiptap_actors.net.messages import Input
 from tiptap_actors.net.reports import FrameReport
-from tiptap_actors.rollback import Replay, State, Step, Timeline
-from tiptap_actors.rollback.timeline import load_kept_state, unconfirmed_inputs
+from tiptap_actors.net.timelines import ResumedTimeline, SharedTimeline
+from tiptap_actors.rollback import State, Step
+from tiptap_actors.rollback.timeline import unconfirmed_inputs
 
 Start: TypeAlias = Callable[[bytes], tuple[State, Step] | tuple[State, Step, Any]]
 
@@ -39,31 +40,6 @@ def started(start: Start, setup: bytes) -> Started:
     return Started(*built)
 
 
-class SharedTimeline(Timeline):
-    """A timeline whose confirmed ticks are those that the host has confirmed as well."""
-
-    first_tick, final_tick = 0, 1 << 32
-
-    @property
-    def confirmed_tick(self) -> int:
-        """The steps below this tick are final."""
-        return min(self.checksummed_tick, self.final_tick)
-
-    @property
-    def checksummed_tick(self) -> int:
-        """The steps below this tick ran without a prediction."""
-        return super().confirmed_tick
-
-    def replay(self, ticks: SupportsIndex | None = None) -> Replay:
-        """The final part of the match, or its first `ticks` steps."""
-        return super().replay(self.confirmed_tick - self.first_tick if ticks is None else ticks)
-
-    def rewind(self) -> None:
-        """Put the game back to its latest final state. No step may follow."""
-        if self.tick > self.confirmed_tick:
-            load_kept_state(self, self.confirmed_tick)
-
-
 class Match:
     def __init__(self, started: Started, players: int, window: int, first_tick: int = 0) -> None:
         self.started, self._window = started, window
@@ -73,14 +49,17 @@ class Match:
         self.timeline = SharedTimeline(state, step, players, window, self.kept_ticks, first_tick)
         self.first_tick = self.timeline.first_tick = self.checksummed_tick = first_tick
         self.counts = [first_tick] * players  # of each seat's inputs, from tick 0
-        self.latest = [0] * players
+        self._inputs_before_first = (0,) * players
+        self.latest = list(self._inputs_before_first)
         self._digests = array("I", [self.timeline.checksum(first_tick) % 2**32])  # see `desyncs`
         self._held: deque[tuple[int, Any]] = deque()
         self._running = False  # stays set if the game raises
 
     def go_on_from(self, digest: int, previous_inputs: tuple[int, ...]) -> None:
         """Take from the host what a first tick above 0 needs to know of the ticks before it."""
-        self._digests[0], self.latest = digest, list(previous_inputs)
+        self._digests[0] = digest
+        self._inputs_before_first = previous_inputs
+        self.latest = list(previous_inputs)
 
     def add(self, given: Input) -> None:
         seat = given.seat
@@ -90,12 +69,14 @@ class Match:
         self.latest[seat] = value
 
     def inputs_before(self, tick: int) -> tuple[int, ...]:
+        if tick == self.first_tick:
+            return self._inputs_before_first
         return tuple(self.timeline.inputs(tick - 1))
 
-    def unconfirmed(self) -> Iterator[Input]:
-        """The inputs that have come for the ticks that are not yet confirmed."""
-        previous = self.inputs_before(self.checksummed_tick)
-        for tick in range(self.checksummed_tick, max(self.counts)):
+    def inputs_between(self, start: int, stop: int) -> Iterator[Input]:
+        """Yield the inputs that have come for these ticks. `start` must be confirmed."""
+        previous = self.inputs_before(start)
+        for tick in range(start, stop):
             inputs = unconfirmed_inputs(self.timeline, tick)
             for seat, count in enumerate(self.counts):
                 if tick < count:
@@ -120,6 +101,31 @@ class Match:
             digests.append((digests[-1] + timeline.checksum(tick)) % 2**32)
             self.checksummed_tick = tick
         return ran.stepped
+
+    def forget_unconfirmed(self, report: FrameReport) -> None:
+        """Go back to the latest final tick, ready for other inputs than those that came after it.
+
+        The events of the later ticks are added to the report as cancelled.
+        """
+        old = self.timeline
+        tick = old.final_tick = old.confirmed_tick
+        # Once its predictions count as real, the timeline hands over the events that it holds.
+        for seat, count in enumerate(self.counts):
+            old.drop(seat, count, self.latest[seat])
+        self.run(report, may_step=False)
+        report.cancelled += self._held
+        self._held.clear()
+        old.rewind()
+
+        state, step, _ = self.started
+        players = len(self.counts)
+        resumed = ResumedTimeline(state, step, players, self._window, self.kept_ticks, tick)
+        resumed.go_on_from(old.replay())
+        self.latest = list(self.inputs_before(tick))
+        self.counts = [tick] * players
+        self.checksummed_tick = tick
+        del self._digests[tick - self.first_tick + 1 :]
+        self.timeline = resumed
 
     def end(self) -> None:
         """Take back what was only predicted. A game that has raised stays as it is, to debug."""

@@ -93,6 +93,30 @@ class Members:
             self.send_end(member, "kicked")
         self._announce_left(seats, "kicked")
 
+    def reopen(self, seat: int) -> bool:
+        """Free a seat, and the others of its ticket. Returns False if its guest is answering."""
+        seating = self.seating
+        if not seating.is_away(seat):
+            return False
+        seats = seating.void_ticket(seat)
+        if silent := seating.seated.get(seat):
+            self.dismiss(silent, "timeout")
+        seating.reopened |= {seat, *seats}
+        return True
+
+    def limit_spectators(self, most: int) -> None:
+        """Remove the newest spectators until there are no more than `most`."""
+        seating = self.seating
+        seating.max_spectators = most
+        for member in seating.spectators[most:]:
+            member.kicked = True
+            self.dismiss(member, "kicked")
+        # One that is still loading is already sent the chat, and may take as long as it likes.
+        for member in self.by_address.values():
+            is_loading = member.phase in ("loading", "restoring")
+            if is_loading and member.applicant.spectates and len(seating.spectators) >= most:
+                self.refuse(member, "full")
+
     def dismiss(self, member: Member, reason: Departure, detail: str = "") -> None:
         phase = member.phase
         self.send_end(member, reason, detail)

@@ -62,6 +62,9 @@ class Welcome(Message, frozen=True, tag=1):
     input_delay: Annotated[int, Meta(ge=0, le=limits.MAX_DELAY_TICKS)]
     window: Annotated[int, Meta(ge=0, le=limits.MAX_WINDOW_TICKS)]
     tick_rate: Annotated[float, Meta(ge=1, le=limits.MAX_TICK_RATE)]
+    timeout: Annotated[float, Meta(ge=limits.MIN_TIMEOUT_SECONDS)]
+    match_id: bytes
+    """It is random, so that a guest that reconnects can tell a later match from its own."""
 
     def interrupts(self, silent_seconds: float) -> bool:
         """Whether a silence is long enough to tell the players of."""
@@ -75,6 +78,8 @@ class Ready(Message, frozen=True, tag=2):
     local_players: Annotated[int, Meta(ge=1, le=limits.MAX_PLAYERS)] = 1
     seat: Seat | None = None
     wants_snapshot: bool = False
+    resumes_at: Tick = 0
+    """The tick that a guest which is reconnecting has confirmed, and needs the inputs from."""
 
 
 class JoinSnapshot(Message, frozen=True, tag=3):
@@ -94,7 +99,7 @@ class Restored(Message, frozen=True, tag=4):
 
 
 class Admitted(Message, frozen=True, tag=5):
-    """The guest is in. The match's log follows, from its beginning or from the snapshot."""
+    """The guest is in. The match's log follows, from the tick that the guest has reached."""
 
     seats: Seats
     ticket_honoured: bool
@@ -227,6 +232,16 @@ def take(stream: bytearray, longest: int) -> Iterator[Message]:
         message = _decoded(stream[_FRAMING.size : end])
         del stream[:end]
         yield message
+
+
+def share_received(stream: bytearray) -> float:
+    """Return how much has come of the message at the front, or 0 unless it is a long one."""
+    if len(stream) < _FRAMING.size:
+        return 0.0
+    marker, length = _FRAMING.unpack_from(stream)
+    if marker != _FRAMED or length <= limits.MAX_PACKET_BYTES:
+        return 0.0
+    return min(len(stream) / (_FRAMING.size + int(length)), 1.0)
 
 
 def _decoded(body: bytearray) -> Message:

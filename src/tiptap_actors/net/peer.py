@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Literal, Self, SupportsIndex
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias
 
 from tiptap_actors._arguments import integer
 from tiptap_actors._container import Bytes
@@ -17,6 +17,8 @@ from tiptap_actors.net.reports import FrameReport, Notice, NoticeKind, Presence,
 from tiptap_actors.net.traffic import Traffic
 from tiptap_actors.rollback import Replay, Timeline, inputs
 from tiptap_actors.rollback.commands import as_bytes
+
+Status: TypeAlias = Literal["waiting", "catching up", "playing", "reconnecting", "ended"]
 
 _PRESENCE: dict[NoticeKind, Presence] = {
     "joined": "taken",
@@ -50,12 +52,13 @@ class Peer(ABC):
             if not callable(function):
                 raise TypeError(f"{name} must be callable, not {type(function).__name__}")
         self.link, self._traffic = link, Traffic(link)
-        self.status: Literal["waiting", "catching up", "playing", "ended"] = "waiting"
+        self.status: Status = "waiting"
         self.reason: Reason | None = None
         """Why it has ended."""
         self.seats: list[Presence] = []
         """Who is there, for the screen. Empty until the game is built."""
-        self._timeout, self._clock = limits.number(timeout, "timeout", 0.001), clock
+        self._timeout = limits.number(timeout, "timeout", limits.MIN_TIMEOUT_SECONDS)
+        self._clock = clock
         self._match: Match | None = None
         self._local_players = limits.count(local_players, "local_players", 1, limits.MAX_PLAYERS)
         self._local, self._pacer = LocalInputs(), Pacer()

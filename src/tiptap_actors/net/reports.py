@@ -11,7 +11,7 @@ NoticeKind: TypeAlias = Literal[
     "joined", "started", "interrupted", "resumed", "left", "desync", "refused", "message"
 ]
 Presence: TypeAlias = Literal["empty", "taken", "silent"]
-Refusal: TypeAlias = Literal["full", "password", "version", "state", "ticket"]
+Refusal: TypeAlias = Literal["full", "password", "version", "state", "ticket", "reserved"]
 Departure: TypeAlias = Literal["closed", "timeout", "desync", "replaced", "protocol", "kicked"]
 Reason: TypeAlias = Refusal | Departure
 REFUSALS: tuple[Refusal, ...] = get_args(Refusal)  # a packet gives one by its position
@@ -22,6 +22,7 @@ _EXPLANATIONS = {
     "version": "the versions differ",
     "state": "the games' first states differ",
     "ticket": "the ticket is for another number of local players",
+    "reserved": "the seat is reserved for a player who is away, until the host reopens it",
     "timeout": "no answer in time",
     "desync": "the games no longer agree",
     "replaced": "another connection took over",
@@ -48,8 +49,9 @@ class Notice(msgspec.Struct, frozen=True):
     "message"      `player` has sent `data`.
     "desync"       The games first differ at `tick`, by `differences`.
     "refused"      The host turned a guest away, and both hear of it. `reason` is "full",
-                   "password", "version", "ticket" for another number of local players, or "state"
-                   for another first state, with `differences`.
+                   "reserved" if a seat is kept for a player who is away, "password", "version",
+                   "ticket" for another number of local players, or "state" for another first
+                   state, with `differences`.
 
     `about_host` is true if it is the host that is interrupted, has resumed, has left or has spoken.
 

@@ -1,7 +1,8 @@
 """The host records here which guest has each seat, and which ticket keeps it.
 
-Before the start, a seat that is left is free for anyone. After it, no seat is free: each is kept
-for its ticket, or is closed because that ticket was made void. A guest's seats share one ticket.
+Before the start, a seat that is left is free for anyone. After it, a seat is kept for its ticket,
+or is closed because that ticket was made void, until the host reopens it. A guest's seats share one
+ticket.
 """
 
 from tiptap_actors.net.handshake import Applicant, new_ticket
@@ -16,12 +17,23 @@ class Seating:
         self.guest_seats = range(host_seats, players)
         self.seated: dict[int, Member] = {}
         self.tickets: dict[bytes, tuple[int, ...]] = {}
-        self._spectators: set[Member] = set()
+        self.reopened: set[int] = set()
+        self.spectators: list[Member] = []  # the oldest first
+        self.max_spectators = MAX_SPECTATORS
 
-    def has_room(self, applicant: Applicant, local_players: int = 1) -> bool:
+    def why_no_room(self, applicant: Applicant, local_players: int = 1) -> Refusal | None:
+        """Return the reason to turn a guest away, or None if there is room for it."""
         if applicant.spectates:
-            return len(self._spectators) < MAX_SPECTATORS
-        return applicant.ticket in self.tickets or len(self._free_seats()) >= local_players
+            return None if len(self.spectators) < self.max_spectators else "full"
+        free = len(self._free_seats())
+        if applicant.ticket in self.tickets or free >= local_players:
+            return None
+        reserved = sum(self.is_away(seat) for seats in self.tickets.values() for seat in seats)
+        return "reserved" if self.started and free + reserved >= local_players else "full"
+
+    def is_away(self, seat: int) -> bool:
+        """Whether a seat has no guest, or one that is silent."""
+        return seat not in self.seated or self.seated[seat].interrupted
 
     def kept_for(self, applicant: Applicant) -> tuple[int, ...]:
         """The seats of its ticket, if it has one."""
@@ -32,22 +44,24 @@ class Seating:
         wanted, kept = member.request.local_players, self.kept_for(member.applicant)
         if kept and len(kept) != wanted:
             return "ticket"
-        return None if self.has_room(member.applicant, wanted) else "full"
+        return self.why_no_room(member.applicant, wanted)
 
     def add(self, member: Member, kept: tuple[int, ...]) -> None:
         """Take a guest in: as a spectator, to the seats of its ticket, or to free ones."""
         applicant, request = member.applicant, member.request
         if applicant.spectates:
-            self._spectators.add(member)
+            self.spectators.append(member)
             return
         free = self._free_seats()
         first = free.index(request.seat) if request.seat in free else 0
         member.seats = kept or tuple((free[first:] + free[:first])[: request.local_players])
+        self.reopened -= set(member.seats)
         self.seated |= dict.fromkeys(member.seats, member)
         self.tickets[applicant.ticket if kept else new_ticket(applicant.key)] = member.seats
 
     def remove(self, member: Member) -> None:
-        self._spectators.discard(member)
+        if member in self.spectators:
+            self.spectators.remove(member)
         for seat in member.seats:
             del self.seated[seat]
             if not self.started:
@@ -63,4 +77,6 @@ class Seating:
         return {seat: each for seat, each in self.seated.items() if each.phase == "playing"}
 
     def _free_seats(self) -> list[int]:
-        return [] if self.started else [at for at in self.guest_seats if at not in self.seated]
+        if self.started:
+            return sorted(self.reopened)
+        return [seat for seat in self.guest_seats if seat not in self.seated]

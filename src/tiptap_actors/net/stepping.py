@@ -35,11 +35,17 @@ class GuestStepper:
         self._match, self._timeline, self._channel = match, match.timeline, channel
         self._tick_rate, self._clock = tick_rate, clock
         self._local, self._pacer = local, pacer
-        self._timeline.final_tick = match.first_tick
+        self._first_tick = self._timeline.final_tick = self._timeline.tick
 
     @property
     def caught_up(self) -> bool:
         return self._timeline.final_tick - self._timeline.tick <= _BUFFER_TICKS
+
+    @property
+    def share_caught_up(self) -> float:
+        """How many of the final ticks that it lacked at first it has now run, from 0 to 1."""
+        missed = self._timeline.final_tick - self._first_tick
+        return min((self._timeline.tick - self._first_tick) / max(missed, 1), 1.0)
 
     def has_read_enough(self, input_count: int) -> bool:
         """Whether further inputs should stay in the channel until the game is nearer to them."""

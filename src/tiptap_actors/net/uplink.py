@@ -26,6 +26,12 @@ class Uplink:
         """None until the host has answered through it."""
         return self._channel if self._channel and self._channel.connected else None
 
+    def restart(self, handshake: GuestHandshake) -> None:
+        """Give the connection up without a goodbye, and begin another."""
+        self.handshake = handshake
+        self._channel = None
+        self._connecting_since = None
+
     def receive(self, now: float) -> float:
         """Take in what has come. Returns for how many seconds the host has been silent."""
         for packet, _ in self._traffic.packets():
