@@ -4,7 +4,7 @@ BIN := .venv/bin
 SOURCES := pyproject.toml setup.py join_kernel.py $(shell find src -name '*.py' -o -name '*.pxd' -o -name '*.toml')
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: demo play test test-platforms suite-compiled suite-uncompiled bench fuzz clean
+.PHONY: demo play test test-routers test-platforms suite-compiled suite-uncompiled bench fuzz clean
 
 demo: .venv/installed
 	$(BIN)/python -m tiptap_actors.examples.arena2d --headless --seed 1 --ticks 3600 --latency-ms 80 --loss 0.05
@@ -26,6 +26,12 @@ suite-compiled:
 suite-uncompiled:
 	@out=$$(PYTHONPATH="$(CURDIR)/src" $(BIN)/pytest -q -p no:cacheprovider 2>&1); status=$$?; \
 		printf '\n%s\n' "$$out"; exit $$status
+
+# It needs nftables, iproute2 and coturn. It runs in new namespaces that have no way out, and
+# the kernel removes them, with every process in them, when the tests end.
+test-routers: .venv/with-test
+	unshare --map-root-user --net --mount --pid --fork --kill-child --mount-proc \
+		$(BIN)/pytest -q tests/net/routers/check_routers.py
 
 # It downloads into .platforms, or the folder that TIPTAP_ACTORS_PLATFORMS names.
 test-platforms: .venv/with-test

@@ -14,6 +14,9 @@ import types
 from pathlib import Path
 
 import pytest
+from net.support import games
+from net.support.mailbox import on_loopback
+from net.support.party import run_until
 
 from tiptap_actors import Rules, RulesError
 from tiptap_actors.net import Guest, Host, SimulatedNetwork
@@ -110,6 +113,23 @@ def test_the_online_guides_game_is_in_sync_and_its_loop_plays(run_page, monkeypa
         guide.pygame.quit()
     assert guest.game.scores == host.game.scores != [0, 0]
     assert re.search(r"^in sync.*\('coin', 0\).*the host left", capsys.readouterr().out, re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["online.md", "internet.md"])
+def test_the_manuals_invitation_starts_a_match(page, run_page, monkeypatch, capsys):
+    pytest.importorskip("wormhole_mailbox_server")
+    manual = run_page(ROOT / "docs" / page)
+    with on_loopback(monkeypatch) as servers:
+        if page == "online.md":
+            host = manual.invite(servers.mailbox)
+            guest = manual.accept(servers.mailbox, capsys.readouterr().out.split()[-1])
+        else:
+            manual.SERVERS = servers
+            host = manual.invite(games.start)
+            guest = manual.join(games.start, capsys.readouterr().out.split()[-1])
+        with host.link, guest.link:
+            run_until(lambda: guest.status != "waiting", host, guest)
+    assert guest.status == "playing"
 
 
 def prose(page):

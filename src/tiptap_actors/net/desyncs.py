@@ -20,7 +20,7 @@ from tiptap_actors.net.channel import Progress
 from tiptap_actors.net.limits import MAX_SNAPSHOT_BYTES
 from tiptap_actors.net.match import DIGEST_BYTES, Match
 from tiptap_actors.net.messages import Differences, End
-from tiptap_actors.net.reports import Notice, Reason
+from tiptap_actors.net.reports import Departure, Notice, Refusal
 from tiptap_actors.rollback.results import first_unequal
 
 _MAX_DIGESTS = MAX_SNAPSHOT_BYTES // DIGEST_BYTES  # as many as fit in one message
@@ -57,7 +57,7 @@ class DesyncCheck:
     def first_state_differs(self) -> None:
         self.notice, self._candidates = Notice("refused", reason="state"), range(1)
 
-    def ending(self, reason: Reason, detail: str) -> End:
+    def ending(self, reason: Refusal | Departure, detail: str) -> End:
         first, last = self.agreed_tick + 1, self._match.timeline.confirmed_tick
         wrong_tick = self.notice and self.notice.tick
         self._candidates = range(first, (wrong_tick or last) + 1)[:_MAX_DIGESTS]

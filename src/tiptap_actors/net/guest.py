@@ -28,6 +28,8 @@ from tiptap_actors.net.uplink import Uplink
 class Guest(Peer):
     """Joins the match at the address `host`, to play or to `spectate`.
 
+    With an `InternetLink`, the address is the code of the host's invitation.
+
     `start`, `version` and `password` must be as the host's. It takes `local_players` seats, and the
     first is `seat` if that is free. An earlier guest's `ticket` gets that guest's seats back. If it
     comes late and `trusts_host`, it goes on from the host's snapshot, which can set any attribute
@@ -128,6 +130,8 @@ class Guest(Peer):
             self._run(channel, report)
         elif refusal := self._uplink.handshake.refusal:
             self._finish(refusal, Notice("refused", reason=refusal))
+        elif failure := self._uplink.failure:
+            self._finish(failure.reason, failure.notice())
         if not self.reason:
             self._check_silence(silence, report)
         if not self.reason:

@@ -90,6 +90,7 @@ class Host(Peer):
         self._roaming = roaming.Roaming(self._members.by_address, self._traffic)
         self._handshake = HostHandshake(credentials, self._seating.why_no_room)
         self.max_spectators = max_spectators
+        self._failed_addresses = set(self._traffic.failures())  # those of an earlier match
 
     @property
     def guests(self) -> int:
@@ -159,6 +160,7 @@ class Host(Peer):
     def _frame(self, report: FrameReport) -> None:
         now, seating = self._clock(), self._seating
         self._receive(now)
+        self._note_link_failures()
         self._dispatcher.poll(now)
         if self.status == "waiting" and len(seating.seated) == len(seating.guest_seats):
             self.status, seating.started = "playing", True
@@ -177,6 +179,12 @@ class Host(Peer):
                 self._roaming.take_answer(packet, sender)
             elif self.status != "ended" and verdicts < _MAX_VERDICTS_A_FRAME:
                 verdicts += self._answer_handshake(packet, sender, now)
+
+    def _note_link_failures(self) -> None:
+        for address, failure in self._traffic.failures().items():
+            if address not in self._failed_addresses:
+                self._failed_addresses.add(address)
+                self._notices.append(failure.notice())
 
     def _answer_handshake(self, packet: bytes, sender: Hashable, now: float) -> bool:
         reply, verdict = self._handshake.answer(packet, sender, now, self._seating.tickets)

@@ -8,6 +8,7 @@ from tiptap_actors.errors import short_repr
 
 DEFAULT_TIMEOUT_SECONDS = 5.0
 MIN_TIMEOUT_SECONDS = 0.001
+MAX_CONNECTING_SECONDS = 30  # how long a link may hold off a guest's timeout
 MAX_PLAYERS = 16
 MAX_SPECTATORS = 64
 MAX_WINDOW_TICKS = 120

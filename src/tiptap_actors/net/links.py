@@ -1,4 +1,4 @@
-"""A link carries packets between peers. No other module of the package does any I/O."""
+"""A link carries packets between peers. Only links do any I/O, here and in `internet`."""
 
 import socket
 import weakref
@@ -13,6 +13,10 @@ from tiptap_actors.net.limits import MAX_PACKET_BYTES, MAX_PACKETS_A_FRAME
 
 class Link(Protocol):
     """Any transport. It may lose, repeat and reorder packets, and must never block.
+
+    A link that takes time to connect may have two more methods, as `InternetLink` has. While
+    `is_connecting(address)` is true, a guest's first timeout is held off, for up to 30 seconds.
+    `failures()` returns a dictionary with a `LinkFailure` for each address that it has given up.
 
     If a game's objects hold a link of your own, give its class `__rollback_skip__ = True`.
     """

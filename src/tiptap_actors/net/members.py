@@ -17,7 +17,7 @@ from tiptap_actors.net.log import Log
 from tiptap_actors.net.match import Match
 from tiptap_actors.net.member import LogPosition, Member
 from tiptap_actors.net.messages import Announcement, Welcome
-from tiptap_actors.net.reports import Departure, Notice, Reason, Refusal
+from tiptap_actors.net.reports import Departure, Notice, Refusal
 from tiptap_actors.net.seating import Seating
 
 _MAX_MEMBERS = 128  # every player and spectator, and some who are loading or leaving
@@ -131,7 +131,7 @@ class Members:
         if self.by_address.pop(member.address, None) and member.check.notice:
             self._log.notices.append(member.check.notice)
 
-    def send_end(self, member: Member, reason: Reason, detail: str = "") -> None:
+    def send_end(self, member: Member, reason: Refusal | Departure, detail: str = "") -> None:
         """Tell a guest that its match is over, unless it has been told."""
         if member.phase != "leaving":
             end = messages.End(reason, detail=detail)

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Meta
 
 from tiptap_actors.net import limits
-from tiptap_actors.net.reports import Departure, Notice, Reason
+from tiptap_actors.net.reports import Departure, Notice, Refusal
 from tiptap_actors.rollback.commands import MAX_COMMAND_BYTES, MAX_COMMANDS, fit_one_input
 
 Seat: TypeAlias = Annotated[int, Meta(ge=0, lt=limits.MAX_PLAYERS)]
@@ -144,7 +144,7 @@ class Delivered(Message, frozen=True, tag=10):
 class End(Message, frozen=True, tag=11):
     """The guest's match ends at `tick`. With it come the digests that it has yet to agree to."""
 
-    reason: Reason
+    reason: Refusal | Departure
     tick: Tick = 0
     first_unchecked: Tick = 0
     digests: bytes = b""

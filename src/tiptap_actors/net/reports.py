@@ -13,7 +13,8 @@ NoticeKind: TypeAlias = Literal[
 Presence: TypeAlias = Literal["empty", "taken", "silent"]
 Refusal: TypeAlias = Literal["full", "password", "version", "state", "ticket", "reserved"]
 Departure: TypeAlias = Literal["closed", "timeout", "desync", "replaced", "protocol", "kicked"]
-Reason: TypeAlias = Refusal | Departure
+LinkReason: TypeAlias = Literal["mailbox", "code", "route"]
+Reason: TypeAlias = Refusal | Departure | LinkReason
 REFUSALS: tuple[Refusal, ...] = get_args(Refusal)  # a packet gives one by its position
 
 _EXPLANATIONS = {
@@ -28,6 +29,9 @@ _EXPLANATIONS = {
     "replaced": "another connection took over",
     "protocol": "a message broke the protocol",
     "kicked": "kicked by the host",
+    "mailbox": "the mailbox server cannot be reached",
+    "code": "the code was mistyped or is used up, so the host must invite again",
+    "route": "no route was found",
 }
 
 
@@ -51,7 +55,8 @@ class Notice(msgspec.Struct, frozen=True):
     "refused"      The host turned a guest away, and both hear of it. `reason` is "full",
                    "reserved" if a seat is kept for a player who is away, "password", "version",
                    "ticket" for another number of local players, or "state" for another first
-                   state, with `differences`.
+                   state, with `differences`. Or else the link could not connect the two: `reason`
+                   is then "mailbox", "code" or "route", and `detail` may say more.
 
     `about_host` is true if it is the host that is interrupted, has resumed, has left or has spoken.
 
@@ -86,13 +91,23 @@ class Notice(msgspec.Struct, frozen=True):
             "interrupted": f"{who} is not answering",
             "resumed": f"{who} is answering again",
             "desync": f"{who} is out of sync",
-            "refused": "refused",
+            "refused": "not connected" if self.reason in get_args(LinkReason) else "refused",
         }.get(self.kind, f"{who} {self.kind}")
         if self.reason in _EXPLANATIONS:
             text += f": {_EXPLANATIONS[self.reason]}"
         if self.kind == "desync" or self.differences:
             text += f" at {DesyncError(self.tick or 0, self.differences)}"
         return f"{text} ({printable(self.detail)})" if self.detail else text
+
+
+class LinkFailure(msgspec.Struct, frozen=True):
+    """Why a link has given up on an address. It becomes a "refused" notice."""
+
+    reason: LinkReason
+    detail: str = ""
+
+    def notice(self) -> Notice:
+        return Notice("refused", reason=self.reason, detail=self.detail)
 
 
 class FrameReport(Report):

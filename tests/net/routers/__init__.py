@@ -1,0 +1,1 @@
+"""Matches between homes behind their own routers, which `make test-routers` runs."""
