@@ -202,6 +202,34 @@ def test_only_the_host_can_kick_and_a_pair_goes_together():
     assert room.host.world.over and not room.host.failure
 
 
+def test_the_host_can_reopen_the_seat_of_a_player_who_has_no_ticket(tmp_path):
+    room = Room(ticks=400)
+    gone = room.join()
+    room.play_to(30)
+    room.host.chat.enter("/reopen Bo")
+    gone.close()
+    room.matches.remove(gone)
+    room.play_to(60)
+    refused = room.join()
+    with pytest.raises(Mistake, match="has reserved the seat.*/reopen NAME"):
+        room.play()
+    room.matches.remove(refused)
+    room.host.chat.enter("/reopen bo")
+    assert room.host.chat.lines() == ["Bo is still here", "Bo's seat is open to the next guest"]
+    room.join()
+    room.finish_alike(tmp_path)
+
+
+def test_a_guest_that_is_cut_off_says_so_and_finishes_the_match(tmp_path):
+    room = Room(ticks=400, timeout=1)
+    guest = room.join(reconnect=60)
+    room.play_to(30)
+    room.network.outage(1, 2)
+    room.play(lambda: guest.waiting_for == "Reconnecting")
+    room.finish_alike(tmp_path)
+    assert guest.failure is None
+
+
 def test_frames_are_timed_by_a_clock_that_is_fine_on_windows(monkeypatch):
     now = [0.0]
     fine = SimpleNamespace(perf_counter=lambda: now[0], sleep=lambda seconds: None)

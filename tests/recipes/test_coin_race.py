@@ -16,7 +16,7 @@ NO_DISPLAY = 77
 
 
 def test_it_stays_short():
-    assert len(Path(coin_race.__file__).read_text("utf-8").splitlines()) <= 170
+    assert len(Path(coin_race.__file__).read_text("utf-8").splitlines()) <= 200
 
 
 def test_a_runner_takes_a_coin_which_comes_back():

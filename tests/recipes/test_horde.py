@@ -35,7 +35,7 @@ def health(game, sprite):
 
 
 def test_it_stays_short():
-    assert len(Path(horde.__file__).read_text("utf-8").splitlines()) <= 250
+    assert len(Path(horde.__file__).read_text("utf-8").splitlines()) <= 300
 
 
 def test_three_bolts_kill_a_zombie_and_the_first_wave_comes():

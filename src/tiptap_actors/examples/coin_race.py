@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import arcade
 
-from tiptap_actors.net import Guest, Host, Peer, Udp
+from tiptap_actors.net import Guest, Host, InternetLink, Invitation, Peer, Servers, Udp
 from tiptap_actors.rollback import Controls, State, Step
 
 CONTROLS = Controls("jump", run=range(-1, 2))
@@ -111,9 +111,32 @@ class Window(arcade.Window):
         self.news = "Arrows: run and jump"
         self.sounds = {"coin": arcade.load_sound(":resources:sounds/coin1.wav")}
         self.status = arcade.Text("", TILE + 10, HEIGHT - 26, arcade.color.BLACK, 14)
+        self.connection = arcade.Text("", TILE + 10, HEIGHT - 66, arcade.color.BLACK, 14)
+        self.invitation: Invitation | None = None
+        self.invite()
+
+    def invite(self) -> None:
+        """Get a code for the other seat, if this is a host that invites and the seat needs one."""
+        host = self.peer
+        if not isinstance(host, Host) or not isinstance(host.link, InternetLink):
+            return
+        has_code = self.invitation and self.invitation.status in ("waiting", "connecting")
+        if not has_code and host.reopen(1):  # its player may have crashed, and so have no ticket
+            self.invitation = host.link.invite()
+
+    def describe_connection(self) -> str:
+        if self.peer and self.peer.status in ("reconnecting", "catching up"):
+            return self.peer.status
+        if not self.peer or not self.invitation or self.peer.seats[1] != "empty":
+            return ""
+        if self.invitation.status in ("waiting", "connecting"):
+            return str(self.invitation)
+        return "N: a new code"
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         self.held.add(symbol)
+        if symbol == arcade.key.N:
+            self.invite()
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         self.held.discard(symbol)
@@ -136,21 +159,31 @@ class Window(arcade.Window):
         scores = " : ".join(str(runner.score) for runner in self.game.runners)
         self.status.text = f"{scores}    {self.news}"
         self.status.draw()
+        self.connection.text = self.describe_connection()
+        self.connection.draw()
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--host", metavar="0.0.0.0", help="wait there for the other player")
-    parser.add_argument("--join", metavar="ADDRESS", help="be the other player")
+    role = parser.add_mutually_exclusive_group().add_argument
+    role("--invite", action="store_true", help="show a code for a friend, and wait for them")
+    role("--code", metavar="7-guitar-harbour", help="be that friend")
+    role("--host", metavar="0.0.0.0", help="wait there for the other player")
+    role("--join", metavar="ADDRESS", help="be the other player")
+    parser.add_argument("--servers", default="", metavar="URLS", help="with --invite and --code")
     parser.add_argument("--port", type=int, default=7777)
-    parser.add_argument("--password", help="the same for both")
+    parser.add_argument("--password", help="the same for both, with --host and --join")
     options, seed = parser.parse_args(arguments), random.getrandbits(32)
-    if options.host:
-        link = Udp((options.host, options.port))
+    internet = None
+    if options.invite or options.code:
+        internet = InternetLink(Servers.parse(options.servers))
+    if options.invite or options.host:
+        link = internet or Udp((options.host, options.port))
         with Host(start, link, 2, setup=b"%d" % seed, password=options.password) as host:
             Window(host.game, host).run()
-    elif options.join:
-        with Guest(start, Udp(), (options.join, options.port), password=options.password) as guest:
+    elif options.code or options.join:
+        link, where = internet or Udp(), options.code or (options.join, options.port)
+        with Guest(start, link, where, password=options.password, reconnect=60) as guest:
             Window(Game(seed), guest).run()  # a backdrop, until the host's game is known
     else:
         Window(Game(seed)).run()
@@ -159,5 +192,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
 if __name__ == "__main__":
     try:
         main()
-    except OSError as error:  # a port in use, or an unknown name
+    except (OSError, ValueError, ImportError) as error:  # such as a port in use, or a wrong code
         raise SystemExit(f"coin_race: {error}") from None

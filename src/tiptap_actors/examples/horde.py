@@ -1,6 +1,7 @@
 """Hold out against the horde, alone or with friends. One file, to copy and change.
 
 The game is ordinary pygame. Going online takes `start` and a few lines of `play` and `main`.
+`invite` and `describe` are for playing with a code.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import pygame
 from pygame.sprite import Group, Sprite, spritecollide, spritecollideany
 
 from tiptap_actors import Roster, Rules
-from tiptap_actors.net import Guest, Host, Peer, Udp
+from tiptap_actors.net import Guest, Host, InternetLink, Invitation, Peer, Servers, Udp
 from tiptap_actors.rollback import Controls, State, Step
 
 RULES = Rules.loads("""
@@ -194,16 +195,43 @@ def draw(screen: pygame.Surface, game: Game, me: Hero) -> str:
     return f"Wave {game.wave}    WASD: move    Arrows: shoot    Space: frost ({frost:.0f} s)"
 
 
-def play(game: Game, peer: Peer | None = None) -> None:
+def invite(host: Host, link: InternetLink, earlier: Sequence[Invitation]) -> list[Invitation]:
+    """Return an invitation for each empty seat, and let whoever comes take those seats."""
+    empty = [seat for seat, presence in enumerate(host.seats) if presence == "empty"]
+    for seat in empty:
+        host.reopen(seat)  # its player may have crashed, and so have no ticket
+    unused = [each for each in earlier if each.status in ("waiting", "connecting")]
+    return unused + [link.invite() for _ in empty[len(unused) :]]
+
+
+def describe(peer: Peer, invitations: Sequence[Invitation]) -> list[str]:
+    """Return the lines that say how the connection is doing."""
+    if peer.status == "reconnecting":
+        return ["reconnecting"]
+    if isinstance(peer, Guest) and peer.status == "catching up":
+        return [f"catching up: {peer.progress:.0%}"]
+    lines = [str(each) for each in invitations if each.status != "failed"]
+    if invitations and "empty" in peer.seats:
+        lines.append("N: a new code for each empty seat that has none")
+    return lines
+
+
+def play(game: Game, peer: Peer | None = None, inviting: InternetLink | None = None) -> None:
     pygame.init()
     screen = pygame.display.set_mode(FIELD.size, pygame.SCALED | pygame.RESIZABLE)
     pygame.display.set_caption("horde")
     pygame.key.stop_text_input()
     clock, font, player, news = pygame.time.Clock(), pygame.font.Font(None, 24), 0, ""
     rings: list[tuple[Burst, int]] = []  # for this screen alone, so outside the game
+    invitations: list[Invitation] = []
+    was_n_pressed = False
     while all(event.type != pygame.QUIT for event in pygame.event.get()):
         pressed = pygame.key.get_pressed()
         buttons = CONTROLS.pack(**{name: pressed[key] for name, key in KEYS.items()})
+        wants_codes = not invitations or (pressed[pygame.K_n] and not was_n_pressed)
+        was_n_pressed = pressed[pygame.K_n]
+        if inviting and isinstance(peer, Host) and wants_codes:
+            invitations = invite(peer, inviting, invitations) or invitations
         if peer:
             report = peer.frame(buttons)  # steps the game, after any rollback that it needs
             game, player, bursts = peer.game or game, peer.player or 0, [b for _, b in report.new]
@@ -214,7 +242,9 @@ def play(game: Game, peer: Peer | None = None) -> None:
         rings = [(burst, age + 1) for burst, age in rings if age < 12] + [(b, 1) for b in bursts]
         for (centre, radius), age in rings:
             pygame.draw.circle(screen, "lightcyan", centre, radius * age // 12, 2)
-        for row, line in enumerate([draw(screen, game, game.heroes[player]), news]):
+        lines = [draw(screen, game, game.heroes[player]), news]
+        lines += describe(peer, invitations) if peer else []
+        for row, line in enumerate(lines):
             screen.blit(font.render(line, True, "white"), (10, 10 + 20 * row))
         pygame.display.flip()
         clock.tick(60)
@@ -227,17 +257,25 @@ def address(text: str) -> tuple[str, int]:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--host", type=address, metavar="0.0.0.0:7777", help="wait for the others")
-    parser.add_argument("--join", type=address, metavar="ADDRESS:7777", help="be one of them")
-    parser.add_argument("--players", type=int, choices=range(2, 9), default=2, help="with --host")
-    parser.add_argument("--password", help="the same for everyone")
+    role = parser.add_mutually_exclusive_group().add_argument
+    role("--invite", action="store_true", help="show a code for each friend, and wait for them")
+    role("--code", metavar="7-guitar-harbour", help="be one of those friends")
+    role("--host", type=address, metavar="0.0.0.0:7777", help="wait for the others on a port")
+    role("--join", type=address, metavar="ADDRESS:7777", help="be one of those others")
+    parser.add_argument("--servers", default="", metavar="URLS", help="with --invite and --code")
+    parser.add_argument("--players", type=int, choices=range(2, 9), default=2, help="for a host")
+    parser.add_argument("--password", help="the same for everyone, with --host and --join")
     options, seed = parser.parse_args(arguments), random.getrandbits(32)
-    if options.host:
-        link, setup = Udp(options.host), f"{options.players} {seed}".encode()
+    internet = None
+    if options.invite or options.code:
+        internet = InternetLink(Servers.parse(options.servers))
+    if options.invite or options.host:
+        link, setup = internet or Udp(options.host), f"{options.players} {seed}".encode()
         with Host(start, link, options.players, setup=setup, password=options.password) as host:
-            play(host.game, host)
-    elif options.join:
-        with Guest(start, Udp(), options.join, password=options.password) as guest:
+            play(host.game, host, internet)
+    elif options.code or options.join:
+        link, where = internet or Udp(), options.code or options.join
+        with Guest(start, link, where, password=options.password, reconnect=60) as guest:
             play(Game(1, seed), guest)  # a backdrop, until the host's game is known
     else:
         play(Game(1, seed))
@@ -246,5 +284,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
 if __name__ == "__main__":
     try:
         main()
-    except OSError as error:  # a port in use, or an unknown name
+    except (OSError, ValueError, ImportError) as error:  # such as a port in use, or a wrong code
         raise SystemExit(f"horde: {error}") from None

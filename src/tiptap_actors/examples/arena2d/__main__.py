@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
 from tiptap_actors import Rules, RulesError, SnapshotError
+from tiptap_actors.net import InternetLink
 from tiptap_actors.rollback import Replay
 
 from . import Mistake, online, tell
@@ -45,8 +46,8 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     # Whatever can be wrong with the command is found before a window opens or anyone plays.
     candidates = [Rules.load(path) for path in options.rule_files]
     recording = None if options.record is None else Recording(options.record)
-    if options.host or options.join:
-        match = _udp_match(options, candidates)
+    if options.is_online:
+        match = _online_match(options, candidates)
     else:
         match = _local_match(options, candidates)
     front = Headless(options.speed) if options.headless else _open_window(options.speed, cleanup)
@@ -86,21 +87,32 @@ def _local_match(options: Namespace, candidates: list[Rules]) -> Match:
     return online.SimulatedMatch(candidates[0], options.settings, *link, options.local_players)
 
 
-def _udp_match(options: Namespace, candidates: list[Rules]) -> Match:
+def _online_match(options: Namespace, candidates: list[Rules]) -> Match:
     people = options.local_players
     shared = {"password": options.password, "timeout": options.timeout, "local_players": people}
+    address = options.join or options.code
     try:
-        link = online.BadUdp(options.host, options.latency, options.loss)
-        if options.join:
-            role = {"spectate": options.spectate, "ticket": options.ticket}
-            guest = online.join(candidates, link, options.join, **role, **shared)
-            return online.OnlineMatch(guest, str(options.join), people)
+        link = _open_link(options)
+        if options.is_guest:
+            shared |= {"spectate": options.spectate, "reconnect": options.reconnect}
+            guest = online.join(candidates, link, address, ticket=options.ticket, **shared)
+            return online.OnlineMatch(guest, str(address), people)
+    except ModuleNotFoundError as error:
+        raise Mistake(str(error)) from None
     except (OSError, ValueError) as error:
-        what = f"host on {options.host}" if options.host else f"join {options.join}"
+        what = f"host on {options.host}" if options.host else f"join {address}"
         raise Mistake(f"cannot {what}: {getattr(error, 'strerror', None) or error}") from None
     role = {"plays": not options.spectate, "tick_rate": min(TICKS_PER_SECOND * options.speed, 1000)}
     host = online.host(candidates[0], options.settings, link, **role, **shared)
+    if isinstance(link, InternetLink):
+        return online.OnlineMatch(host, "an invitation", people)
     return online.OnlineMatch(host, str(Address(*link.address or options.host)), people)
+
+
+def _open_link(options: Namespace) -> InternetLink | online.BadUdp:
+    if options.servers:
+        return InternetLink(options.servers)
+    return online.BadUdp(options.host, options.latency, options.loss)
 
 
 def _open_window(speed: float, cleanup: ExitStack) -> "Window":

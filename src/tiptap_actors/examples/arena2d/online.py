@@ -1,4 +1,4 @@
-"""Matches on `tiptap_actors.net`: over UDP, or among bots on a simulated network."""
+"""Matches on `tiptap_actors.net`: over UDP, by invitation, or among bots on a simulated network."""
 
 import math
 import random
@@ -11,13 +11,14 @@ from functools import partial
 from typing import Any
 
 from tiptap_actors import Rules
-from tiptap_actors.net import Guest, Host, Link, Notice, Peer, SimulatedNetwork, Udp
+from tiptap_actors.net import Guest, Host, InternetLink, Link, Notice, Peer, SimulatedNetwork, Udp
 from tiptap_actors.rollback import Report, State
 
 from . import VERSION, Mistake, tell
 from .actions import Controls, Ended, Event
 from .bots import Autopilot
 from .chat import Chat
+from .invitations import Invitations
 from .matches import Match
 from .settings import NAMES, TICKS_PER_SECOND, Settings
 from .simulation import step
@@ -27,6 +28,7 @@ SETUP = struct.Struct("<Q5I")  # the rules' fingerprint, and the settings
 NEWS_FRAMES = 5 * TICKS_PER_SECOND
 REFUSALS = {
     "full": "has a match that is full; --spectate watches it, and --ticket gets a seat back",
+    "reserved": "has reserved the seat; give its --ticket, or have the host type /reopen NAME",
     "password": "has another password; give the same --password",
     "version": f"does not run version {VERSION} of arena2d",
     "state": "has other rules; give the same --rules",
@@ -66,27 +68,32 @@ class OnlineMatch(Match):
 
     def __init__(self, peer: Peer, where: str, people: int = 1) -> None:
         self.peer, self.where, self.people, self.started = peer, where, people, False
-        self.chat = Chat(peer) if self.real_time else None
+        self._invitations = None
+        if isinstance(peer, Host) and isinstance(peer.link, InternetLink):
+            self._invitations = Invitations(peer, peer.link)
+        self.chat = Chat(peer, self._invitations) if self.real_time else None
         self.news = deque(maxlen=3)
         self._news_frames_left = 0
         self._silent: set[str] = set()
         self._decided = False
         self._follow()
-        if isinstance(peer, Host):
+        if isinstance(peer, Host) and not self._invitations:
             self._tell(f"waiting for players on {where}")
 
     def frame(self, *controls: Controls) -> Report:
         peer, report = self.peer, self.peer.frame(*map(Controls.pack, controls))
         self._count(report)
         self._follow()
-        if peer.reason and not self.started:
-            raise Mistake(f"the host at {self.where} {REFUSALS.get(peer.reason, 'has left')}")
+        if not self.started:
+            self._check_can_start(report.notices)
         self._news_frames_left -= 1
         if self._news_frames_left == 0:
             self.news.clear()
         for notice in report.notices:
             if notice.kind != "message":
                 self._note(notice)
+        for line in self._invitations.news() if self._invitations else ():
+            self._tell(line)
         if self.chat:
             self.chat.note(report.notices)
         # A predicted end may yet be cancelled.
@@ -105,9 +112,18 @@ class OnlineMatch(Match):
 
     def close(self) -> None:
         self.peer.close()
-        if isinstance(self.peer.link, Udp):
+        if isinstance(self.peer.link, Udp | InternetLink):
             self.peer.link.close()
         super().close()
+
+    def _check_can_start(self, notices: list[Notice]) -> None:
+        reason = self.peer.reason
+        for notice in notices:
+            # A host can invite again after the link's other failures.
+            if notice.reason == "mailbox" or reason in ("code", "route"):
+                raise Mistake(str(notice))
+        if reason:
+            raise Mistake(f"the host at {self.where} {REFUSALS.get(reason, 'has left')}")
 
     def _count(self, report: Report) -> None:
         self.rollbacks += report.resimulated > 0
@@ -120,13 +136,18 @@ class OnlineMatch(Match):
         self.started |= peer.status in ("catching up", "playing") or bool(
             peer.game and peer.game.tick
         )
-        if peer.status == "waiting" and peer.game:
+        if peer.status == "waiting" and self._invitations:
+            codes = self._invitations.codes
+            self.waiting_for = f"The code is {codes[0]}" if codes else "For a code, chat /invite"
+        elif peer.status == "waiting" and peer.game:
             free = peer.seats.count("empty")
             self.waiting_for = f"{free} of {len(peer.seats)} seats free on {self.where}"
         elif peer.status == "waiting":
             self.waiting_for = f"Calling {self.where}"
-        elif peer.status == "catching up":
-            self.waiting_for = "Catching up with the match"
+        elif peer.status == "reconnecting":
+            self.waiting_for = "Reconnecting"
+        elif isinstance(peer, Guest) and peer.status == "catching up":
+            self.waiting_for = f"Catching up with the match: {peer.progress:.0%}"
         else:
             silent = " or ".join(sorted(self._silent))
             self.waiting_for = f"No word from {silent}" if silent else None

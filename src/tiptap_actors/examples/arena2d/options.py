@@ -6,9 +6,13 @@ import secrets
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, NoReturn
 
+from tiptap_actors.net import Servers
+
 from . import OTHER_RULE_FILES, RETIRED_RULE_FILES, RULE_FILE, Mistake
 from .settings import Settings
 
+TIMEOUT_SECONDS = 10
+RECONNECT_SECONDS = 60
 _SETTINGS = "players", "teams", "seed", "ticks", "seats"
 
 
@@ -28,33 +32,46 @@ class _Parser(argparse.ArgumentParser):
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     """The flags by name, with `settings`, `local_players`, `latency` in seconds and `rule_files`.
 
-    Raises Mistake.
+    `is_online` and `is_guest` sum up the flags that choose a role. Raises Mistake.
     """
     options = _parser().parse_args(arguments)
-    if options.join:
-        _refuse(options, _SETTINGS, "with --join: the host chooses it")
+    options.is_guest = bool(options.join or options.code)
+    options.is_online = bool(options.is_guest or options.host or options.invite)
+    if options.is_guest:
+        flag = "--join" if options.join else "--code"
+        _refuse(options, _SETTINGS, f"with {flag}: the host chooses it")
     else:
-        _refuse(options, ["ticket"], "without --join")
-    if not options.host and not options.join:
+        _refuse(options, ["ticket", "reconnect"], "without --join or --code")
+    if options.invite or options.code:
+        _refuse(options, ["latency_ms", "loss"], "with an invitation")
+        if options.servers is None:
+            raise Mistake("an invitation needs --servers")
+    else:
+        _refuse(options, ["servers"], "without --invite or --code")
+    if not options.is_online:
         _refuse(options, ["password", "spectate"], "without --host or --join")
     if options.replay is not None:
         _refuse(options, (*_SETTINGS, "latency_ms", "loss", "record", "pair"), "with --replay")
     if options.spectate:
         _refuse(options, ["pair"], "with --spectate")
+    if options.timeout is None and not options.is_guest:
+        options.timeout = TIMEOUT_SECONDS
+    if options.reconnect is None:
+        options.reconnect = RECONNECT_SECONDS
     options.local_players = 2 if options.pair else 1
     if options.join and options.join.port == 0:
         raise Mistake("--join needs the port that the host printed, not 0")
     chosen = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
     if not options.headless:
         chosen.setdefault("seed", secrets.randbelow(1_000_000))
-    linked = options.headless or options.host or options.join or options.latency_ms or options.loss
+    linked = options.headless or options.is_online or options.latency_ms or options.loss
     chosen.setdefault("seats", options.local_players + bool(linked))
     chosen.setdefault("players", max(Settings.players, chosen["seats"]))
     options.latency, options.loss = (options.latency_ms or 0) / 1000, options.loss or 0
     if not os.path.isfile(options.rules):
         options.rules = OTHER_RULE_FILES.get(options.rules, options.rules)
     options.rule_files = [options.rules]
-    if options.join or options.replay is not None:  # which name their rules by fingerprint
+    if options.is_guest or options.replay is not None:  # which name their rules by fingerprint
         options.rule_files += RULE_FILE, *OTHER_RULE_FILES.values(), *RETIRED_RULE_FILES
     try:
         options.settings = Settings(**chosen)
@@ -79,8 +96,10 @@ def _parser() -> _Parser:
 
     modes = parser.add_argument_group("other ways to play")
     add = modes.add_mutually_exclusive_group().add_argument
+    add("--invite", action="store_true", help="get a code for each other player, and wait")
+    add("--code", metavar="CODE", help="join with such a code")
     add("--host", type=_address, metavar="ADDRESS:PORT", help="wait for other players over UDP")
-    add("--join", type=_address, metavar="ADDRESS:PORT", help="be one of them")
+    add("--join", type=_address, metavar="ADDRESS:PORT", help="join such a host")
     add("--replay", metavar="FILE", help="play a recording back and verify it")
     add = modes.add_argument
     add(
@@ -99,14 +118,20 @@ def _parser() -> _Parser:
     add("--speed", type=_within(float, 0.1, 20), default=1, metavar="X", help="times real time")
 
     add = parser.add_argument_group("the link").add_argument
+    add("--servers", type=_servers, metavar="URLS", help="the mailbox and the relay, for a code")
     add("--latency-ms", type=_within(int, 0, 1000), metavar="N", help="delay each packet sent")
     add("--loss", type=_within(float, 0, 0.9), metavar="FRACTION", help="lose this share of them")
     add(
         "--timeout",
         type=_within(float, 0.1, 3600),
-        default=10,
         metavar="SECONDS",
-        help="give up on a silent player (10)",
+        help=f"give up on a silent player ({TIMEOUT_SECONDS}, or for a guest the host's)",
+    )
+    add(
+        "--reconnect",
+        type=_within(float, 0, 3600),
+        metavar="SECONDS",
+        help=f"try to get back in after a timeout ({RECONNECT_SECONDS})",
     )
     return parser
 
@@ -128,6 +153,13 @@ def _within(kind: type[int] | type[float], least: float, most: float) -> Callabl
         raise argparse.ArgumentTypeError(f"{text!r} is not {what} from {least} to {most}")
 
     return convert
+
+
+def _servers(text: str) -> Servers:
+    try:
+        return Servers.parse(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _address(text: str) -> Address:
