@@ -11,7 +11,8 @@ from platforms.support.floats import arguments, odd_arguments
 
 from tiptap_actors import portable
 
-GOLDEN = Path(__file__).parents[1] / "golden/portable_v1.json"
+# Each file has the functions that one release added.
+GOLDEN = sorted((Path(__file__).parents[1] / "golden").glob("portable_v*.json"))
 
 
 def bits(function, given):
@@ -33,4 +34,5 @@ def digest(name):
 
 @pytest.mark.parametrize("name", portable.__all__)
 def test_every_bit_is_as_it_was_recorded(name):
-    assert digest(name) == json.loads(GOLDEN.read_text("utf-8"))[name]
+    files = [json.loads(path.read_text("utf-8")) for path in GOLDEN]
+    assert [recorded[name] for recorded in files if name in recorded] == [digest(name)]

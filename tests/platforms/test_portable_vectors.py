@@ -17,13 +17,21 @@ def vector():
     return pytest.importorskip("pygame").Vector2
 
 
+def pygames_result(name, first, rest):
+    """Two of its methods change the vector, and return nothing."""
+    method = getattr(first, "distance_to" if name == "distance" else name)
+    result = method(tuple(first)) if name == "from_polar" else method(*rest)
+    return first if result is None else result
+
+
 @pytest.mark.parametrize("name", VECTORS)
 def test_results_are_pygames_to_within_rounding(name, vector):
-    method = getattr(vector, "distance_to" if name == "distance" else name)
+    tolerance = 1e-9 if name == "dot" else 1e-11  # its results are a thousand times as large
     for first, *rest in arguments(name, 300):
-        ours, theirs = getattr(portable, name)(vector(first), *rest), method(vector(first), *rest)
+        ours = getattr(portable, name)(vector(first), *rest)
+        theirs = pygames_result(name, vector(first), rest)
         assert type(ours) is type(theirs)
-        assert np.array(ours) == pytest.approx(np.array(theirs), rel=0, abs=1e-11)
+        assert np.array(ours) == pytest.approx(np.array(theirs), rel=0, abs=tolerance)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +65,25 @@ def test_the_ends_of_a_move_are_exact():
     assert portable.move_towards((0, 0), (3, 4), -10) == (-6, -8)
 
 
+def test_simple_lengths_bounces_and_angles_are_exact():
+    assert portable.scale_to_length((0, 3), 7) == (0, 7)
+    assert [portable.clamp_magnitude((0, y), 2) for y in (0, 1, 5)] == [(0, 0), (0, 1), (0, 2)]
+    assert portable.clamp_magnitude((0, -1), 2, 3) == (0, -2)
+    assert portable.reflect((0.1, 0.7), (0, -9)) == (0.1, -0.7)
+    assert portable.as_polar((0, 2)) == (2, 90) and portable.from_polar((2, 90)) == (0, 2)
+
+
 def test_bad_arguments_are_refused():
+    for call in (
+        lambda: portable.scale_to_length((0, 0), 1),
+        lambda: portable.clamp_magnitude((0, 0), 1, 2),
+        lambda: portable.reflect((1, 1), (0, 0)),
+    ):
+        with pytest.raises(ValueError, match="length 0"):
+            call()
+    for limits in [-1], [3, 2]:
+        with pytest.raises(ValueError, match="cannot clamp"):
+            portable.clamp_magnitude((1, 0), *limits)
     with pytest.raises(ValueError, match="length 0"):
         portable.normalize((0, -0.0))
     with pytest.raises(ValueError, match="from 0 to 1, not 1.5"):

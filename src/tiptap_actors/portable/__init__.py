@@ -25,23 +25,33 @@ from tiptap_actors.portable.scalars import (
 )
 from tiptap_actors.portable.vectors import (
     angle_to,
+    as_polar,
+    clamp_magnitude,
     distance,
+    dot,
+    from_polar,
     length,
     lerp,
     move_towards,
     normalize,
+    reflect,
     rotate,
+    scale_to_length,
 )
 
 __all__ = [
     "acos",
     "angle_to",
+    "as_polar",
     "asin",
     "atan",
     "atan2",
+    "clamp_magnitude",
     "cos",
     "distance",
+    "dot",
     "exp",
+    "from_polar",
     "gauss",
     "length",
     "lerp",
@@ -49,7 +59,9 @@ __all__ = [
     "move_towards",
     "normalize",
     "pow",
+    "reflect",
     "rotate",
+    "scale_to_length",
     "sin",
     "tan",
 ]

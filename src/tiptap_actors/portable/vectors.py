@@ -91,6 +91,69 @@ def move_towards(point: P, target: Pair, max_distance: SupportsFloat) -> P:
     return _like(point, x + (to_x - x) * (step / gap), y + (to_y - y) * (step / gap))
 
 
+def dot(vector: Pair, other: Pair) -> float:
+    """The dot product of two vectors."""
+    x, y = _numbers(vector)
+    other_x, other_y = _numbers(other)
+    return scalars.canonical(x * other_x + y * other_y)
+
+
+def scale_to_length(vector: P, new_length: SupportsFloat) -> P:
+    """A new vector of that length with the same direction. Raises ValueError if it has none."""
+    x, y = _numbers(vector)
+    wanted = _libm.real(new_length)
+    size = _length(x, y)
+    if size == 0:
+        raise ValueError("cannot scale a vector of length 0")
+    return _like(vector, x / size * wanted, y / size * wanted)
+
+
+def clamp_magnitude(vector: P, limit: SupportsFloat, upper_limit: SupportsFloat | None = None) -> P:
+    """The vector, scaled if its length is out of bounds. Give the most, or the least and the most.
+
+    Raises ValueError unless 0 <= least <= most, and if a vector of length 0 would have to grow.
+    """
+    x, y = _numbers(vector)
+    least = 0.0 if upper_limit is None else _libm.real(limit)
+    most = _libm.real(limit if upper_limit is None else upper_limit)
+    if least < 0 or most < least:
+        raise ValueError(f"cannot clamp a length between {least} and {most}")
+    size = _length(x, y)
+    if size > most:
+        return scale_to_length(vector, most)
+    if size < least:
+        return scale_to_length(vector, least)
+    return _like(vector, x, y)
+
+
+def reflect(vector: P, normal: Pair) -> P:
+    """The vector after it bounces off a surface with this normal, which may have any length.
+
+    Raises ValueError if the normal's length is 0.
+    """
+    x, y = _numbers(vector)
+    normal_x, normal_y = _numbers(normal)
+    size = _length(normal_x, normal_y)
+    if size == 0:
+        raise ValueError("cannot reflect on a normal of length 0")
+    unit_x = normal_x / size
+    unit_y = normal_y / size
+    twice_along = 2.0 * (x * unit_x + y * unit_y)
+    return _like(vector, x - twice_along * unit_x, y - twice_along * unit_y)
+
+
+def as_polar(vector: Pair) -> tuple[float, float]:
+    """The vector's length, and its angle from the x axis in degrees, from -180 to 180."""
+    return length(vector), angle_to((1.0, 0.0), vector)
+
+
+def from_polar(polar: P) -> P:
+    """The vector that has this `(length, degrees)`. Right angles are exact."""
+    size, degrees = _numbers(polar)
+    x, y = rotate((size, 0.0), degrees)
+    return _like(polar, x, y)
+
+
 def _length(x: float, y: float) -> float:
     return _libm.sqrt(x * x + y * y)
 

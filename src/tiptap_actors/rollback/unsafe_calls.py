@@ -48,6 +48,12 @@ _TABLE = [
             "angle_to": "angle_to",
             "lerp": "lerp",
             "move_towards": "move_towards move_towards_ip",
+            "scale_to_length": "scale_to_length",
+            "clamp_magnitude": "clamp_magnitude clamp_magnitude_ip",
+            "reflect": "reflect reflect_ip",
+            "dot": "dot",
+            "as_polar": "as_polar",
+            "from_polar": "from_polar",
         }.items()
     ),
 ]

@@ -71,6 +71,8 @@ SCALARS |= {"atan": _slopes, "atan2": _points, "exp": _exponents, "log": _logs, 
 # What each takes after its first pair: a pair, or a number in a range.
 VECTORS = {"length": [], "normalize": [], "distance": [None], "angle_to": [None]}
 VECTORS |= {"rotate": [(-999, 999)], "lerp": [None, (0, 1)], "move_towards": [None, (-50, 500)]}
+VECTORS |= {"dot": [None], "reflect": [None], "as_polar": [], "from_polar": []}
+VECTORS |= {"scale_to_length": [(-50, 500)], "clamp_magnitude": [(0, 500), (500, 900)]}
 
 
 def arguments(name, rounds):
