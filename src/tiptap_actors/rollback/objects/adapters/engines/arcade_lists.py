@@ -7,16 +7,23 @@ able to tell, so a hash is made to answer from its sprites as they are, and in t
 
 import sys
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, wraps
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+from tiptap_actors.rollback.objects.adapters.engines.arcade_answers import (
+    any_share_a_position,
+    ordered,
+    position_of,
+)
 
 if TYPE_CHECKING:
     import arcade
 
 Sprite: TypeAlias = "arcade.BasicSprite"
 SpriteList: TypeAlias = "arcade.SpriteList[Any]"
+Cells: TypeAlias = "arcade.SpatialHash[Any]"
 
 UPKEEP = "_rollback_upkeep"
 """The attribute in which a list has its `_Upkeep`."""
@@ -34,16 +41,6 @@ class _Upkeep:
         self.refreshed: set[Sprite] = set()
         self.places: dict[Sprite, int] = {}
         """Where each sprite last was in the list."""
-
-
-class _InOrder(set[Sprite]):
-    """Arcade's own set goes by addresses, so two machines would meet collisions in two orders."""
-
-    __slots__ = ("places",)
-    places: dict[Sprite, int]
-
-    def __iter__(self) -> Iterator[Sprite]:
-        return iter(sorted(set.__iter__(self), key=lambda each: self.places.get(each, -1)))
 
 
 def cell_size(sprites: SpriteList) -> int | None:
@@ -131,16 +128,21 @@ def put_queries_in_order(hash_class: type) -> None:
 
 def _in_order(query: Callable[..., set[Sprite]]) -> Callable[..., set[Sprite]]:
     @wraps(query)
-    def ordered_query(cells: object, *arguments: object, **keywords: object) -> set[Sprite]:
+    def ordered_query(cells: Cells, *arguments: object, **keywords: object) -> set[Sprite]:
         found = query(cells, *arguments, **keywords)
-        for sprites in next(iter(found)).sprite_lists if len(found) > 1 else ():
-            if sprites.spatial_hash is cells:
-                ordered = _InOrder(found)
-                ordered.places = _places_in(sprites, found)
-                return ordered
-        return found
+        return ordered(found, found if len(found) < 2 else _sorted(found, cells))
 
     return ordered_query
+
+
+def _sorted(found: set[Sprite], cells: Cells) -> list[Sprite]:
+    """Sort as the hash's list does. With no list, sort by position, and then as they were added."""
+    for sprites in next(iter(found)).sprite_lists:
+        if sprites.spatial_hash is cells and found <= sprites.sprite_slot.keys():
+            return sorted(found, key=_places_in(sprites, found).__getitem__)
+    if any_share_a_position(found):  # only then is it worth reading the whole hash
+        return sorted(filter(found.__contains__, cells.buckets_for_sprite), key=position_of)
+    return sorted(found, key=position_of)
 
 
 def _places_in(sprites: SpriteList, wanted: set[Sprite]) -> dict[Sprite, int]:
