@@ -20,7 +20,7 @@ from net.support.party import run_until
 
 from tiptap_actors import Rules, RulesError
 from tiptap_actors.net import Guest, Host, SimulatedNetwork
-from tiptap_actors.rollback import Part
+from tiptap_actors.rollback import Part, State, sync_test
 from tiptap_actors.rollback.objects import stored
 
 ROOT = Path(__file__).parent.parent
@@ -113,6 +113,24 @@ def test_the_online_guides_game_is_in_sync_and_its_loop_plays(run_page, monkeypa
         guide.pygame.quit()
     assert guest.game.scores == host.game.scores != [0, 0]
     assert re.search(r"^in sync.*\('coin', 0\).*the host left", capsys.readouterr().out, re.DOTALL)
+
+
+def test_the_online_guides_advice_for_larger_games_holds(run_page):
+    guide = run_page(ROOT / "docs/online.md")
+    right = guide.CONTROLS.pack(run=1, grab=True)
+    for start in guide.start_with_random, guide.start_with_levels:
+        state, step, game = start(b"7")
+        sync_test(state, step, [(right, 0)] * 50, depth=2)
+        assert game.scores[0]
+
+    sparks = []
+    guide.update_sparks(sparks, types.SimpleNamespace(new=[(1, ("coin", 0))]), game)
+    assert sparks == [{"centre": game.players[0].center, "age": 1}]
+
+    game, pause = guide.PausingGame(7), guide.PAUSING_CONTROLS.pack(pause=True)
+    presses = [0, 0, pause, pause, 0, 0, pause, 0]
+    sync_test(State(game=game), game.step, [(0, value) for value in presses])
+    assert game.tick == 4
 
 
 @pytest.mark.parametrize("page", ["online.md", "internet.md"])

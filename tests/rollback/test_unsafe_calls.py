@@ -71,6 +71,13 @@ def calls(sound):
         (lambda: v.distance_to(v), pygame.Vector2.distance_to, "portable.distance "),
         (lambda: Arrow(1, 1).rotate_ip(5), pygame.Vector2.rotate_ip, "portable.rotate "),
         (lambda: pygame.Vector2.normalize(v), Arrow.normalize, "portable.normalize "),
+        (lambda: v.scale_to_length(5), v.scale_to_length, "portable.scale_to_length "),
+        (lambda: v.clamp_magnitude(2), v.clamp_magnitude, "portable.clamp_magnitude "),
+        (lambda: v.clamp_magnitude_ip(9), v.clamp_magnitude_ip, "portable.clamp_magnitude "),
+        (lambda: v.reflect(v), v.reflect, "portable.reflect "),
+        (lambda: v.dot(v), v.dot, "portable.dot "),
+        (lambda: v.as_polar(), v.as_polar, "portable.as_polar "),
+        (lambda: v.from_polar((5, 0)), v.from_polar, "portable.from_polar "),
     ]
 
 
@@ -167,7 +174,7 @@ def test_cprofile_goes_on():
     assert "afterwards" in pstats.Stats(profile).get_stats_profile().func_profiles
 
 
-@pytest.mark.parametrize("allow", [math.sin, "math.sin", ["math.sin"], [math]])
-def test_allow_must_list_functions(allow):
+@pytest.mark.parametrize("allow", [math.sin, "math.sin", [5], [math]])
+def test_allow_must_list_functions_and_names(allow):
     with pytest.raises(TypeError, match="must be a list of functions"):
         run(print, allow=allow)

@@ -122,7 +122,7 @@ class Reach:
         elif isinstance(holder, functools.partial):
             yield from _attributes_named(holder, ["func", "args", "keywords"])
         elif isinstance(holder, FunctionType):
-            yield from _variables(holder, with_globals=package_of(holder) == self._package)
+            yield from variables_of(holder, with_globals=package_of(holder) == self._package)
         elif isinstance(holder, type):
             for owner in holder.__mro__:
                 if package_of(owner) == self._package:
@@ -188,7 +188,8 @@ def _attributes_named(holder: object, names: list[str]) -> Iterator[tuple[str, o
     return ((f".{name}", getattr(holder, name, None)) for name in names)
 
 
-def _variables(function: FunctionType, with_globals: bool) -> Iterator[tuple[str, object]]:
+def variables_of(function: FunctionType, with_globals: bool) -> Iterator[tuple[str, object]]:
+    """Yield the variables of its closure, and perhaps the globals and defaults that it uses."""
     code = function.__code__
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # not yet assigned

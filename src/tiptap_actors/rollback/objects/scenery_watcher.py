@@ -1,6 +1,7 @@
 """Scenery is not saved, so a step must never change it. `sync_test` watches it for that."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from tiptap_actors.errors import printable
 from tiptap_actors.rollback.objects.frames import changes
@@ -30,6 +31,11 @@ class SceneryWatcher:
         names = [name for picture in self._pictures for name in picture.changed()]
         return [Difference(printable(name), "", None, "unchanged", "changed") for name in names]
 
+    def contents(self) -> Iterator[tuple[object, Callable[[], str]]]:
+        """Yield each object of the scenery, with a function that gives its name."""
+        for picture in self._pictures:
+            yield from picture.contents()
+
 
 class _Picture:
     """It keeps a frame of all that only the scenery reaches."""
@@ -38,6 +44,7 @@ class _Picture:
         outer = game.nodes[0].info.catalog
         self._scenery = scenery = outer.scenery
         self._watched = scenery.collections | scenery.members
+        self._names = list(self._watched)
         watched = set(map(id, self._watched.values()))
         others = [*outer.assets, *(node.live for node in game.nodes)]
         adapters = [outer.variant(cls).adapter for cls in set(map(type, scenery.sprites.values()))]
@@ -49,13 +56,24 @@ class _Picture:
     def changed(self) -> list[str]:
         names = list(self._left_groups())
         if found := changes.changed_nodes(self._frame):
-            tree, members = PathTree(self._frame, {"": 0}), list(self._watched)
+            tree = PathTree(self._frame, {"": 0})
             for node in found:
-                _, first, *steps = tree.steps_to(node)
-                path = members[int(first[1:-1])] + "".join(steps)
+                path = self._path_of(node, tree)
                 names += [path + step for step in self._changes_in(node)]
             self._frame = self._walk()
         return names
+
+    def contents(self) -> Iterator[tuple[object, Callable[[], str]]]:
+        frame = self._frame
+
+        def name_of(node: Node) -> str:
+            return printable(self._path_of(node, PathTree(frame, {"": 0})))
+
+        return ((node.live, partial(name_of, node)) for node in frame.nodes[1:])
+
+    def _path_of(self, node: Node, tree: PathTree) -> str:
+        _, first, *steps = tree.steps_to(node)
+        return self._names[int(first[1:-1])] + "".join(steps)
 
     def _walk(self) -> Frame:
         things = list(self._watched.values())
