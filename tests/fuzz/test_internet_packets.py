@@ -73,7 +73,7 @@ def servers(monkeypatch):
 
 def test_fuzzed_packets_on_a_real_route_never_reach_the_game(servers, monkeypatch, caplog):
     """The spoilt packets come from the guest's own socket, as a forger on the path can pretend."""
-    mailbox.set_seconds(monkeypatch, silent=100)
+    mailbox.set_seconds(monkeypatch, offer=100, checking=100, silent=100)  # so, one route
     recorded = []
     real_sendto = socket.socket.sendto
 
