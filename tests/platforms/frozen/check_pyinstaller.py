@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+from net.support.mailbox import mailbox_server
+
 import tiptap_actors
 from tiptap_actors.examples import horde
 from tiptap_actors.net import Host, Udp
@@ -28,6 +30,27 @@ roster.spawn()
 differences = rollback.diff(before, state.snapshot())
 state.restore(before)
 print(tiptap_actors.COMPILED, bool(differences), len(roster), tiptap_actors.portable.cos(0))
+"""
+INVITING = """
+import sys, time
+from tiptap_actors.net import Guest, Host, InternetLink, Servers
+from tiptap_actors.rollback import State
+
+def start(setup):
+    return State(game=[]), lambda inputs: None
+
+servers = Servers(sys.argv[1])
+host = Host(start, InternetLink(servers))
+sys.modules["aioice.ice"].get_host_addresses = lambda **_: ["127.0.0.1"]
+invitation = host.link.invite()
+while invitation.status == "waiting" and not invitation.code:
+    time.sleep(0.01)
+guest = Guest(start, InternetLink(servers), invitation.code)
+while guest.status == "waiting":
+    host.frame()
+    guest.frame()
+    time.sleep(0.01)
+print(guest.status)
 """
 
 
@@ -59,6 +82,14 @@ def test_a_program_without_pygame_has_every_module_and_the_rule_files(tmp_path):
     assert len(compiled) > 10
     shown = subprocess.check_output([frozen(tmp_path / "smallest.py"), *compiled], text=True)
     assert shown == "True True 0 1.0\n"
+
+
+def test_a_frozen_program_plays_by_invitation(tmp_path):
+    (tmp_path / "inviting.py").write_text(INVITING)
+    program = frozen(tmp_path / "inviting.py")
+    with mailbox_server() as servers:
+        shown = subprocess.check_output([program, servers.mailbox], text=True, timeout=120)
+    assert shown == "playing\n"
 
 
 def is_extension(module):
