@@ -13,12 +13,13 @@ import sys
 import time
 from math import cos as renamed
 
-import attrs
-import pygame
 import pytest
 
 from tiptap_actors.rollback import DesyncError, State, sync_test
 from tiptap_actors.rollback.unsafe_calls import REASONS
+
+attrs = pytest.importorskip("attrs")
+pygame = pytest.importorskip("pygame")
 
 
 class Arrow(pygame.Vector2):
