@@ -210,6 +210,14 @@ def test_images_outside_the_state_are_watched_too(pygame, module):
     assert failure(State(game=[]), step).differences[0].part == "game.floor"
 
 
+def test_a_closed_windows_surface_is_no_obstacle(pygame, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    screen, ticks = pygame.display.set_mode((9, 9)), []
+    pygame.display.quit()
+    sync_test(State(game=ticks), lambda inputs: ticks.append(screen is None), INPUTS)
+    assert len(ticks) == 30
+
+
 @pytest.mark.parametrize("is_in_a_collection", [False, True])
 def test_images_in_assets_are_watched_too(pygame, is_in_a_collection):
     image = pygame.Surface((9, 9))

@@ -94,7 +94,10 @@ class ImageWatcher:
 
     def _read(self, live: object, name: Callable[[], str]) -> _Image:
         adapter = next(each for cls, each in self._adapters.items() if isinstance(live, cls))
-        picture = adapter.picture(live)
+        try:
+            picture = adapter.picture(live)
+        except sys.modules["pygame"].error:  # the surface of a window that has been closed
+            return _Image(live, name, None, _BYTES_FOR_EACH_IMAGE)
         digest = picture.format, xxh3_64_intdigest(picture.pixels)
         return _Image(live, name, digest, len(picture.pixels) + _BYTES_FOR_EACH_IMAGE)
 

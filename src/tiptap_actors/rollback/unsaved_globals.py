@@ -37,6 +37,10 @@ class UnsavedGlobals:
         self._starts = list({id(each): each for each in code if isinstance(each, _CODE)}.values())
         self._part_ids = set(reach.held_by(parts))
         self._objects_parts = [part for part in parts.parts if isinstance(part, ObjectsPart)]
+        catalogs = (
+            root.info.catalog for part in self._objects_parts for root in part.distinct_roots
+        )
+        self._skipped_types = tuple(cls for catalog in catalogs for cls in catalog.skipped_types)
         self._saved: dict[int, object] = {}
 
     def values(self) -> dict[Path, object]:
@@ -51,9 +55,8 @@ class UnsavedGlobals:
         """Whether the state neither holds nor skips an object that `values` has met."""
         if id(holder) in self._saved or id(holder) in self._part_ids:
             return False
-        roots = (root for part in self._objects_parts for root in part.distinct_roots)
-        is_skipped = any(root.info.catalog.is_local(type(holder)) for root in roots)
-        return not is_skipped and not hasattr(type(holder), "__rollback_skip__")
+        cls = type(holder)
+        return not issubclass(cls, self._skipped_types) and not hasattr(cls, "__rollback_skip__")
 
     def _members(self, holder: object) -> Iterator[tuple[str, object]]:
         if isinstance(holder, FunctionType):
