@@ -10,6 +10,7 @@ import threading
 import time
 from pathlib import Path
 
+import msgspec
 import pytest
 from net.support.games import start
 from net.support.mailbox import (
@@ -257,6 +258,26 @@ def test_a_guest_whose_address_changes_finds_a_new_route(new_link, servers, monk
         guest.link.close()
 
 
+def test_a_flood_of_offers_opens_few_routes(new_link, monkeypatch):
+    from tiptap_actors.net.internet import tunnel
+
+    host, guest = started_match(new_link)
+    opened, real = [], tunnel.Route
+    monkeypatch.setattr(tunnel, "Route", lambda *given: opened.append(given) or real(*given))
+    hosts_end = tunnel_of(host.link)
+
+    async def flood():
+        for attempt in range(100, 400):
+            offer = msgspec.msgpack.encode(["offer", attempt, "user", "word", []])
+            hosts_end._mailbox.messages.put_nowait(offer)
+            await asyncio.sleep(0)
+
+    asyncio.run_coroutine_threadsafe(flood(), host.link._loop).result()
+    run_until(lambda: hosts_end._attempt >= 399, host, guest)
+    assert len(opened) < 100
+    finish(host, guest)
+
+
 def test_the_link_keeps_its_route_alive_while_the_game_sends_nothing(new_link):
     _, guest = started_match(new_link)
     cipher = tunnel_of(guest.link)._cipher
@@ -294,8 +315,6 @@ def test_no_frame_waits_for_the_links_thread(new_link):
 
 
 def test_an_offer_that_names_a_machine_is_ignored_so_that_nothing_is_looked_up(servers):
-    import msgspec
-
     from tiptap_actors.net.internet.tunnel import _decode
 
     def offer(address):

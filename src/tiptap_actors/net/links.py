@@ -32,8 +32,8 @@ class Udp:
     """A UDP socket. A host gives the `(name, port)` to listen on; a guest needs none.
 
     "0.0.0.0" is every IPv4 address of this machine, and "::" every address of both kinds. On Linux
-    it then answers each guest from the address that the guest called. Raises OSError if
-    the name is unknown or the port is taken.
+    it then answers each guest from the address that the guest called. Raises OSError if the name is
+    unknown or the port is taken.
     """
 
     __rollback_skip__ = True

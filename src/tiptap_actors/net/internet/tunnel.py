@@ -134,6 +134,7 @@ class Tunnel:
         while not self._route:
             if self._has_left or time.monotonic() > deadline:
                 raise _FailedError(LinkFailure("route", self._why_no_route()))
+            self._join_later_attempt()
             if not self._is_attempting():
                 self._begin_attempt(self._attempt + 1)
             await asyncio.sleep(_POLL_SECONDS)
@@ -149,6 +150,7 @@ class Tunnel:
         while not self._has_left and self._silence() < ABANDON_SECONDS:
             if time.monotonic() - self._sent_at > KEEP_ALIVE_SECONDS:
                 self.send(b"")
+            self._join_later_attempt()
             if self._silence() > SILENT_SECONDS and not self._is_attempting():
                 self._mailbox.redial()
                 self._begin_attempt(self._attempt + 1)
@@ -168,8 +170,11 @@ class Tunnel:
             elif message.attempt >= self._attempt:
                 self._their_offer = message
                 self._offer_came.set()
-                if message.attempt > self._attempt:
-                    self._begin_attempt(message.attempt)
+
+    def _join_later_attempt(self) -> None:
+        """Join the other end's attempt. This is polled, so a flood of offers opens few routes."""
+        if self._their_offer and self._their_offer.attempt > self._attempt:
+            self._begin_attempt(self._their_offer.attempt)
 
     def _is_attempting(self) -> bool:
         return self._attempt_task is not None and not self._attempt_task.done()
