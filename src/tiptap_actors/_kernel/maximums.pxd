@@ -9,9 +9,10 @@ cdef inline void follow_kind(Rows rows, i64 row) noexcept
 cdef inline i64 bonus_of(Rows rows, i64 row, i64 effect, i64 resource) noexcept
 cdef inline bint can_change(Rows rows, i64 row, ResourceRule rule) noexcept
 @cython.locals(level=i64, after=i64)
-cpdef void follow_maximum(Rows rows, i64 row, i64 resource, i64 before, i64 fill) noexcept
+cpdef inline void follow_maximum(Rows rows, i64 row, i64 resource, i64 before, i64 fill) noexcept
 cdef inline void drop_spent_carries(Rows rows, i64 row, i64 resource) noexcept
 cdef void _drop_carries(Rows rows, i64 row, i64 resource) noexcept
 cdef inline void clear_carries(Rows rows, i64 row) noexcept
+@cython.locals(before=i64)
 cdef inline bint set_maximum(Rows rows, i64 actor, i64 resource, i64 maximum) noexcept
 cdef inline bint set_kind(Rows rows, i64 actor, i64 kind) noexcept

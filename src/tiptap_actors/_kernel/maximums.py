@@ -9,7 +9,7 @@ as the level has nowhere to go.
 """
 
 from tiptap_actors._kernel.arithmetic import excess, percent_of, taken
-from tiptap_actors._kernel.bits import DECAY, DIRECTIONS, FILL_SHARE, FILL_UP, LIFE, REGEN
+from tiptap_actors._kernel.bits import DECAY, DIRECTIONS, FILL_SHARE, FILL_UP, LIFE, NO_FILL, REGEN
 from tiptap_actors._kernel.drift import update_paces
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find
@@ -80,7 +80,7 @@ def can_change(rows: Rows, row: int, rule: ResourceRule) -> bool:
 
 
 def follow_maximum(rows: Rows, row: int, resource: int, before: int, fill: int) -> None:
-    """Moves a level after effects have changed its maximum, which was `before`."""
+    """Moves a level after a change of its maximum, which was `before`."""
     cell, after = rows.cell(resource, row), maximum_at(rows, row, resource)
     level = rows.levels[cell]
     if after != before and can_change(rows, row, rows.tables.resources[resource]):
@@ -116,13 +116,17 @@ def clear_carries(rows: Rows, row: int) -> None:
 
 
 def set_maximum(rows: Rows, actor: int, resource: int, maximum: int) -> bool:
-    """NONE goes back to the kind's. The resource must have a column of own maximums."""
+    """Give the actor its own maximum, and take its level down as the end of a buff would.
+
+    NONE goes back to the kind's. The resource must have a column of own maximums.
+    """
     row = find(rows, actor)
     if row >= 0:
         slot = rows.tables.resources[resource].own_maximum_slot
+        before = maximum_at(rows, row, resource)
         rows.own_maximums[rows.cell(slot, row)] = max(maximum, 0) & rows.limit
         update_maximum(rows, row, resource)
-        drop_spent_carries(rows, row, resource)
+        follow_maximum(rows, row, resource, before, NO_FILL)
     return row >= 0
 
 

@@ -73,11 +73,12 @@ class StatRule(NamedTuple):
 
 
 class Modifier(NamedTuple):
-    """What one effect does to one maximum or stat. At most one field is not 0."""
+    """What one effect does to one maximum or stat. At most one of the first three is not 0."""
 
     add: int
     percent: int
     per_amount: int  # 1 or -1: it adds or subtracts the application's amount
+    rivals: Effects  # of which only the largest counts, this one included; or else NO_EFFECTS
 
 
 class Drift(NamedTuple):

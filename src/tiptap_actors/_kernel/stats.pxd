@@ -1,6 +1,10 @@
 cdef inline i64 base_stat_at(Rows rows, i64 row, i64 stat) noexcept
-@cython.locals(total=i64, percent=i64, instance=i64)
+@cython.locals(total=i64, percent=i64, change=i64)
 cdef i64 stat_at(Rows rows, i64 row, i64 stat) noexcept
+@cython.locals(change=i64, instance=i64)
+cdef inline i64 _change_by(Rows rows, i64 row, i64 effect, Modifier modifier) noexcept
+@cython.locals(largest=i64)
+cdef i64 _change_by_rivals(Rows rows, i64 row, i64 effect, i64 stat) noexcept
 cdef inline Modifier modifier_of(Rows rows, i64 effect, i64 target) noexcept
 @cython.locals(size=i64, most=i64)
 cdef inline i64 _floor_of_percent(i64 number, i64 percent) noexcept

@@ -3,10 +3,13 @@
 Only an actor's own base is stored. The value is worked out at each read, so it cannot be left
 wrong when an effect ends: `floor((base + adds) * max(0, 100 + percents) / 100)`, held between the
 kind's limits. Each stack of each instance counts.
+
+Effects are *rivals* for a stat if they are in one group, and change it in the same direction and
+in the same way: both by a percentage, or both by a whole number. Only the largest rival counts.
 """
 
 from tiptap_actors._kernel.arithmetic import bit, quotient
-from tiptap_actors._kernel.bits import MAX_STAT, SATURATED_BITS
+from tiptap_actors._kernel.bits import MAX_STAT, NO_EFFECTS, SATURATED_BITS
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find
 from tiptap_actors._kernel.instances import count_instances, instance_amount, instance_stacks
@@ -26,17 +29,47 @@ def stat_at(rows: Rows, row: int, stat: int) -> int:
     total, percent = base_stat_at(rows, row, stat), 100
     effect = first_running(rows, row, limits.changed_by)
     while effect >= 0:
-        rule = address(rows.tables.effects[effect])
         modifier = modifier_of(rows, effect, rows.totals.resources + stat)
-        for instance in range(count_instances(rows, row, rule)):
-            stacks = instance_stacks(rows, row, rule, instance)
-            amount = instance_amount(rows, row, rule, instance)
-            total += (modifier.add + modifier.per_amount * amount) * stacks
-            percent += modifier.percent * stacks
+        if modifier.rivals == NO_EFFECTS:
+            change = _change_by(rows, row, effect, modifier)
+        else:
+            change = _change_by_rivals(rows, row, effect, stat)
+        percent += change if modifier.percent else 0
+        total += 0 if modifier.percent else change
         effect = next_running(rows, row, limits.changed_by, effect)
     if percent != 100:
         total = _floor_of_percent(total, max(percent, 0))
     return min(max(total, limits.least), limits.most)
+
+
+def _change_by(rows: Rows, row: int, effect: int, modifier: Modifier) -> int:
+    """Return the points or the percentage that all of an effect's instances and stacks add."""
+    rule = address(rows.tables.effects[effect])
+    change = 0
+    for instance in range(count_instances(rows, row, rule)):
+        stacks = instance_stacks(rows, row, rule, instance)
+        change += (modifier.add + modifier.percent) * stacks
+        change += modifier.per_amount * instance_amount(rows, row, rule, instance) * stacks
+    return change
+
+
+def _change_by_rivals(rows: Rows, row: int, effect: int, stat: int) -> int:
+    """Return the largest change by any of an effect's rivals, or 0 if it is already counted.
+
+    The first rival that is running stands for them all.
+    """
+    target = rows.totals.resources + stat
+    rivals = modifier_of(rows, effect, target).rivals
+    rival = first_running(rows, row, rivals)
+    if rival != effect:
+        return 0
+    largest = 0
+    while rival >= 0:
+        change = _change_by(rows, row, rival, modifier_of(rows, rival, target))
+        if abs(change) > abs(largest):
+            largest = change
+        rival = next_running(rows, row, rivals, rival)
+    return largest
 
 
 def modifier_of(rows: Rows, effect: int, target: int) -> Modifier:

@@ -283,7 +283,10 @@ class Batch:
     # Changing the actors
 
     def set_maximum(self, actor: Actors, resource: Name, maximum: Numbers | None) -> Flags:
-        """Give the actors their own maximums, or with None their kinds' again."""
+        """Give the actors their own maximums, or with None their kinds' again.
+
+        A lower maximum takes the level down with it, and a higher one adds nothing.
+        """
         call = arguments.new_call(self._rows)
         actors, what = call.add(self._ids, actor, "actor"), self._resource(resource)
         limits = call.add(self._names.positive_or_none, maximum, "maximum")

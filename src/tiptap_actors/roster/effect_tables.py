@@ -1,13 +1,14 @@
 """This module builds the kernel's records of effects, and its sets of them."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors._kernel import bits, records
 from tiptap_actors.roster.columns import Placement
-from tiptap_actors.rules.model import Effect, Model
+from tiptap_actors.rules.model import Effect, Model, Modifier
 
 _AGAIN = {
     "refresh": bits.REFRESH,
@@ -48,17 +49,48 @@ class EffectSets:
         return np.frombuffer(data, np.uint64).copy()
 
 
-def modifiers(model: Model) -> NDArray[np.int64]:
+def modifiers(model: Model, sets: EffectSets) -> NDArray[np.int64]:
     """The fields of a `Modifier`, by resource and after those by stat, and then by effect."""
     resources, stats = model.resource_names, model.stat_names
     shape = len(resources) + len(stats), len(model.effects), len(records.Modifier._fields)
     table = np.zeros(shape, np.int64)
+    rivals = _rivals(model, sets)
     for number, effect in enumerate(model.effects):
-        for each in effect.maximums(resources):
-            table[resources.index(each.name), number] = each[1:]
-        for each in effect.stats:
-            table[len(resources) + stats.index(each.name), number] = each[1:]
+        for modifier in effect.maximums(resources):
+            table[resources.index(modifier.name), number] = _record(modifier, bits.NO_EFFECTS)
+        for modifier in effect.stats:
+            its_rivals = rivals.get(_Rivalry.of(effect, modifier), bits.NO_EFFECTS)
+            target = len(resources) + stats.index(modifier.name)
+            table[target, number] = _record(modifier, its_rivals)
     return table
+
+
+def _record(modifier: Modifier, rivals: int) -> records.Modifier:
+    return records.Modifier(modifier.add, modifier.percent, modifier.per_amount, rivals)
+
+
+class _Rivalry(NamedTuple):
+    """What effects have in common if only the largest of them counts for a stat."""
+
+    group: str | None
+    stat: str
+    is_percentage: bool
+    is_gain: bool
+
+    @classmethod
+    def of(cls, effect: Effect, modifier: Modifier) -> "_Rivalry":
+        is_gain = max(modifier.add, modifier.percent, modifier.per_amount) > 0
+        return cls(effect.group, modifier.name, modifier.percent != 0, is_gain)
+
+
+def _rivals(model: Model, sets: EffectSets) -> dict[_Rivalry, int]:
+    """Return the set of effects in each rivalry that has more than one."""
+    members: dict[_Rivalry, list[str]] = {}
+    for name, effect in zip(model.effect_names, model.effects, strict=True):
+        if effect.group is not None:
+            for modifier in effect.stats:
+                members.setdefault(_Rivalry.of(effect, modifier), []).append(name)
+    return {rivalry: sets.named(names) for rivalry, names in members.items() if len(names) > 1}
 
 
 def effect_rules(model: Model, placement: Placement, sets: EffectSets) -> list[records.EffectRule]:

@@ -309,12 +309,15 @@ class Roster:
             self._vocabulary.require_sources(what)
         return _kernel.remove(self._rows, who, what, giver, count)
 
-    # Changing the actor: these work while down, and change no level
+    # Changing the actor: these work while it is dead too
 
     def set_maximum(
         self, actor: SupportsIndex, resource: Name, maximum: SupportsIndex | None
     ) -> bool:
-        """Give the actor its own maximum, or with None its kind's. Needs `per_actor_max`."""
+        """Give the actor its own maximum, or with None its kind's. Needs `per_actor_max`.
+
+        A lower maximum takes the level down with it, and a higher one adds nothing.
+        """
         who, what = self._id(actor), self._resource(resource)
         limit = _optional(self._vocabulary.positive_or_none, maximum, "maximum")
         self._vocabulary.require_own_maximums(what)

@@ -81,7 +81,7 @@ def rulebook_of(rules: Rules) -> Rulebook:
 def _arrays(model: Model, placement: Placement, drifts: Drifts) -> dict[str, NDArray[Any]]:
     layout, names, sets = placement.layout, model.resource_names, effect_tables.EffectSets(model)
     varying = tuple(placement.slot_numbers["maximums"])
-    plans, modifiers = Plans(model, layout, sets), effect_tables.modifiers(model)
+    plans, modifiers = Plans(model, layout, sets), effect_tables.modifiers(model, sets)
     open_plans = plans.plans[bits.FIRST_OPEN_PLAN :]
     changed_by = [sets.where(by_effect.any(axis=1)) for by_effect in modifiers]
     healed = sets.where(effect.healed != UNCHANGED for effect in model.effects)

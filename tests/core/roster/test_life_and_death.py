@@ -92,7 +92,7 @@ def test_coming_back_clears_regen_delays():
 def test_an_own_maximum_outlasts_death_and_a_change_of_kind():
     roster, own, plain = duel("per_actor_max = true\n[kinds.tank]\nresources.health.max = 300")
     roster.set_maximum(own, "health", 40)
-    assert roster.level(own, "health") == 100
+    assert roster.level(own, "health") == 40
     for actor in (own, plain):
         roster.kill(actor)
         assert roster.set_kind(actor, "tank") and roster.set_team(actor, 9)

@@ -120,14 +120,22 @@ class Actors(Rulebook):
     def stat_of(self, actor, name):
         rule = self.stat_rules[actor.kind][name]
         total, share = actor.bases.get(name, rule["base"]), Fraction(1)
+        changes = {}  # by group, whether a percentage and whether a gain
         for effect, instances in actor.effects.items():
             given = self.effect_rules[effect].get("stats", {}).get(name, 0)
-            for each in instances:
-                number = {"amount": each.amount, "-amount": -each.amount}.get(given, given)
-                if isinstance(number, int):
-                    total += number * each.stacks
-                else:
-                    share += fraction(number) * each.stacks
+            if given in ("amount", "-amount"):
+                change = sum(each.amount * each.stacks for each in instances) * (
+                    1 if given == "amount" else -1
+                )
+            else:
+                change = fraction(given) * sum(each.stacks for each in instances)
+            group = self.effect_rules[effect].get("group", ("alone", effect))
+            changes.setdefault((group, "%" in str(given), change > 0), []).append(change)
+        for (_, is_percentage, _), rivals in changes.items():
+            if is_percentage:
+                share += max(rivals, key=abs)
+            else:
+                total += max(rivals, key=abs)
         value = math.floor(total * max(0, share))
         return min(max(value, rule.get("min", -(2**31))), rule.get("max", 2**31 - 1))
 
@@ -240,10 +248,11 @@ class Actors(Rulebook):
 
     @on_actor(False)
     def set_maximum(self, actor, resource, maximum):
+        before = self.limit(actor, resource)
         actor.maximums[resource] = maximum
         if maximum is None:
             del actor.maximums[resource]
-        self.stop_counts(actor, resource)
+        self.follow(actor, resource, before, shares=False)
         return True
 
     @on_actor(False)
