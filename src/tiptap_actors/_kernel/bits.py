@@ -76,6 +76,7 @@ BLOCKED = 0  # the plan of a hit on a stale id
 FIRST_OPEN_PLAN = 4  # the plans below it are those of blocked relations
 NO_EFFECTS = 0  # the empty set
 REGEN, DECAY, DIRECTIONS = range(3)
+NO_CARRY, NARROW_CARRY, WIDE_CARRY = range(3)  # how a drift keeps its fractions
 PACE_AMOUNT, PACE_NUMERATOR, PACE_COMPLEMENT = range(3)  # columns from `Drift.pace_slot` on
 REFRESH, EXTEND, RESTART, IGNORE = range(4)
 PULSE_HIT, PULSE_REFILL, PULSE_DRAIN, PULSE_REPORT = range(4)

@@ -15,12 +15,28 @@ from tiptap_actors._kernel.arithmetic import excess, taken
 from tiptap_actors._kernel.bits import (
     DECAY,
     DIRECTIONS,
+    NARROW_CARRY,
+    NARROW_LIMIT,
+    NO_CARRY,
     PACE_AMOUNT,
     PACE_COMPLEMENT,
     PACE_NUMERATOR,
     REGEN,
+    WIDE_CARRY,
 )
 from tiptap_actors._kernel.rows import Rows
+
+
+def has_wide_carries(rows: Rows) -> bool:
+    """Return whether carries have 32 bits. The first test is free, and spares 16-bit rules."""
+    return rows.limit > NARROW_LIMIT and rows.totals.has_wide_carries != 0
+
+
+def put_carry(rows: Rows, cell: int, is_wide: bool, carry: int) -> None:
+    if is_wide:
+        rows.wide_carries[cell] = carry
+    else:
+        rows.carries[cell] = carry
 
 
 def update_paces(rows: Rows, row: int) -> None:
@@ -43,16 +59,21 @@ def _drift(rows: Rows, resource: int, direction: int, start: int, stop: int) -> 
         if period != 1 and rows.elapsed[0] % period != 0:
             continue
         by_kind, has_carry = drift.pace_slot >= 0, drift.carry_slot >= 0
-        if by_kind and has_carry:
-            _drift_rows(rows, resource, direction, period, True, True, True, start, stop)
+        if has_carry and has_wide_carries(rows):
+            if by_kind:
+                _drift_rows(rows, resource, direction, period, True, WIDE_CARRY, True, start, stop)
+            else:
+                _drift_rows(rows, resource, direction, period, False, WIDE_CARRY, True, start, stop)
+        elif by_kind and has_carry:
+            _drift_rows(rows, resource, direction, period, True, NARROW_CARRY, True, start, stop)
         elif by_kind:
-            _drift_rows(rows, resource, direction, period, True, False, True, start, stop)
+            _drift_rows(rows, resource, direction, period, True, NO_CARRY, True, start, stop)
         elif has_carry:
-            _drift_rows(rows, resource, direction, period, False, True, True, start, stop)
+            _drift_rows(rows, resource, direction, period, False, NARROW_CARRY, True, start, stop)
         elif rows.tables.resources[resource].maximum_slot >= 0:
-            _drift_rows(rows, resource, direction, period, False, False, True, start, stop)
+            _drift_rows(rows, resource, direction, period, False, NO_CARRY, True, start, stop)
         else:
-            _drift_rows(rows, resource, direction, period, False, False, False, start, stop)
+            _drift_rows(rows, resource, direction, period, False, NO_CARRY, False, start, stop)
 
 
 def _drift_rows(
@@ -61,7 +82,7 @@ def _drift_rows(
     direction: int,
     period: int,
     by_kind: bool,
-    has_carry: bool,
+    carry_width: int,
     may_have_maximums: bool,
     start: int,
     stop: int,
@@ -70,6 +91,7 @@ def _drift_rows(
     rule = rows.tables.resources[resource]
     drift = rows.tables.drifts[resource * DIRECTIONS + direction]
     levels, first_level = rows.levels, rows.cell(resource, 0)
+    has_carry = carry_width != NO_CARRY
     first_carry = rows.cell(drift.carry_slot, 0)
     # Where the rules lack a column, another stands in and is masked to 0: that needs no branch.
     has_delays, has_maximums = rule.delay_slot >= 0, may_have_maximums and rule.maximum_slot >= 0
@@ -99,10 +121,14 @@ def _drift_rows(
             numerator = rows.paces[rows.cell(drift.pace_slot + PACE_NUMERATOR, row)]
             complement = rows.paces[rows.cell(drift.pace_slot + PACE_COMPLEMENT, row)]
         gap = excess(maximum, level) if direction == REGEN else excess(level, maximum)
-        carry = rows.carries[first_carry + row] if has_carry else 0
+        if carry_width == WIDE_CARRY:
+            carry = rows.wide_carries[first_carry + row]
+        else:
+            carry = rows.carries[first_carry + row] if has_carry else 0
         is_whole = has_carry & (carry >= complement)
         step = taken(gap, (amount + is_whole) * applies)
         if has_carry:
             change = -complement if is_whole else numerator
-            rows.carries[first_carry + row] = (carry + change * applies) * (step != gap)
+            carry = (carry + change * applies) * (step != gap)
+            put_carry(rows, first_carry + row, carry_width == WIDE_CARRY, carry)
         levels[first_level + row] = level + step if direction == REGEN else level - step

@@ -10,7 +10,7 @@ as the level has nowhere to go.
 
 from tiptap_actors._kernel.arithmetic import excess, percent_of, taken
 from tiptap_actors._kernel.bits import DECAY, DIRECTIONS, FILL_SHARE, FILL_UP, LIFE, NO_FILL, REGEN
-from tiptap_actors._kernel.drift import update_paces
+from tiptap_actors._kernel.drift import has_wide_carries, put_carry, update_paces
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find
 from tiptap_actors._kernel.instances import instance_amount, stacks_at
@@ -104,15 +104,15 @@ def _drop_carries(rows: Rows, row: int, resource: int) -> None:
     level, maximum = rows.levels[rows.cell(resource, row)], maximum_at(rows, row, resource)
     slot = rows.tables.drifts[resource * DIRECTIONS + REGEN].carry_slot
     if slot >= 0 and level >= maximum:
-        rows.carries[rows.cell(slot, row)] = 0
+        put_carry(rows, rows.cell(slot, row), has_wide_carries(rows), 0)
     slot = rows.tables.drifts[resource * DIRECTIONS + DECAY].carry_slot
     if slot >= 0 and level <= maximum:
-        rows.carries[rows.cell(slot, row)] = 0
+        put_carry(rows, rows.cell(slot, row), has_wide_carries(rows), 0)
 
 
 def clear_carries(rows: Rows, row: int) -> None:
     for slot in range(rows.totals.carries):
-        rows.carries[rows.cell(slot, row)] = 0
+        put_carry(rows, rows.cell(slot, row), has_wide_carries(rows), 0)
 
 
 def set_maximum(rows: Rows, actor: int, resource: int, maximum: int) -> bool:

@@ -38,6 +38,7 @@ class Totals(NamedTuple):
     has_hits_through_protection: int
     has_hits_that_read_sources: int  # whether one lives, or what effects it has
     has_manual_respawns: int
+    has_wide_carries: int
     all_effects: Effects
     ended_by_death: Effects
     healed: Effects  # those that multiply a refill of life

@@ -39,6 +39,7 @@ cdef class Rows:
     cdef Value* delays
     cdef Value* own_maximums
     cdef u16* carries
+    cdef int* wide_carries
     cdef Value* effect_ticks
     cdef u8* stacks
     cdef Value* pulse_waits

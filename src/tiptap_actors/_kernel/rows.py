@@ -109,6 +109,7 @@ class Rows:
         self.delays = _arrays.u16s_in(block, spans["delays"])
         self.own_maximums = _arrays.u16s_in(block, spans["own_maximums"])
         self.carries = _arrays.u16s_in(block, spans["carries"])
+        self.wide_carries = _arrays.i32s_in(block, spans["carries"])  # in rules that have those
         self.effect_ticks = _arrays.u16s_in(block, spans["effect_ticks"])
         self.stacks = _arrays.u8s_in(block, spans["stacks"])
         self.pulse_waits = _arrays.u16s_in(block, spans["pulse_waits"])

@@ -81,6 +81,11 @@ def kinds(saved: Columns) -> Faults:
     yield saved.kind_numbers() >= len(saved.layout.kinds), "has an unknown kind"
 
 
+def carries_are_positive(saved: Columns) -> Faults:
+    if saved.layout.wide_carries:
+        yield saved["carries"] < 0, "carries a negative fraction"
+
+
 def carries(saved: Columns, model: Model) -> Faults:
     for name, carried in zip(saved.layout.rates(), saved["carries"], strict=True):
         resource, _, direction = name.rpartition(".")

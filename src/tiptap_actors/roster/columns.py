@@ -23,6 +23,8 @@ Faults: TypeAlias = Iterator[tuple[NDArray[np.bool_], str]]
 ACTOR_CELLS = {"q": "id_cells", "i": "int_cells", "H": "short_cells", "B": "byte_cells"}
 VALUE = "value"
 """As a column's type: a level, an amount or a count of ticks, of the width that the rules say."""
+CARRY = "carry"
+"""As a column's type: the numerator of a fraction, of 16 bits unless some rate needs more."""
 _CHEAP_GAP = 1024  # bytes that cost less to copy than a second call does
 _SPAWNED_TAG = np.array(1 << bits.SPAWNED_SHIFT, np.uint32)  # NumPy is slow to convert an int
 
@@ -32,7 +34,7 @@ class Column(NamedTuple):
 
     name: str
     code: str
-    """Its type, as `struct` spells it. An actor's are VALUE, "B", "H", "i", or "q" for an id."""
+    """Its type, as `struct` spells it. An actor's are VALUE, CARRY or in ACTOR_CELLS."""
     slots: Callable[[Layout], Sequence[str]] = lambda layout: ("",)
     """What each is for. Migration matches them by these names, and a new one starts at 0."""
     label: str = ""
@@ -61,6 +63,8 @@ class Column(NamedTuple):
     def type_in(self, layout: Layout) -> str:
         if self.code == VALUE:
             return "H" if layout.bits == 16 else "i"
+        if self.code == CARRY:
+            return "i" if layout.wide_carries else "H"
         return self.code
 
     def label_of(self, slot: str) -> str:
@@ -92,7 +96,8 @@ class Placement:
             spans = (self.spans[column.name] for column in saved if column.length is None)
             alike = [span for span in spans if span.code == code]
             slots = sum(span.slots for span in alike)
-            self.spans[name] = Span(alike[0].start, alike[-1].stop, code, slots, layout.capacity)
+            start, stop = (alike[0].start, alike[-1].stop) if alike else (0, 0)
+            self.spans[name] = Span(start, stop, code, slots, layout.capacity)
 
     def views(self, memory: memoryview) -> dict[str, Any]:
         """Each saved column as a flat memoryview, which is quicker than NumPy for single cells."""

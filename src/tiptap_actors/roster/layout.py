@@ -33,6 +33,8 @@ _Sign: TypeAlias = Annotated[int, msgspec.Meta(ge=-1, le=1)]
 _Bonus: TypeAlias = tuple[str, str, _Added]
 _Instances: TypeAlias = tuple[str, Annotated[int, msgspec.Meta(ge=2, le=MAX_INSTANCES)]]
 
+NEWEST_VERSION = 4
+
 # The most kinds and effects that a header before version 3 can have
 _KINDS_IN_A_BYTE, _EFFECTS_IN_A_WORD = 256, 64
 
@@ -96,6 +98,7 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     ticks_per_second: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 0
     # For each effect of which there is more to say than `bonuses` does
     notes: Annotated[tuple[tuple[str, EffectNote], ...], msgspec.Meta(max_length=MAX_EFFECTS)] = ()
+    wide_carries: bool = False
 
     @classmethod
     def of(cls, model: Model, fingerprint: int, capacity: int) -> "Layout":
@@ -130,6 +133,7 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
                 for name, note in notes.items()
                 if note.pulse or not note.fits_version_2()
             ),
+            wide_carries=bool(resources_where(model, _needs_wide_carry)),
         )
 
     @property
@@ -138,6 +142,8 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
 
     def version(self) -> int:
         """The first snapshot format with these keys. A column may need a later one."""
+        if self.wide_carries:
+            return 4
         is_large = len(self.kinds) > _KINDS_IN_A_BYTE or len(self.effects) > _EFFECTS_IN_A_WORD
         says_more = self.stats or self.instances or self.ticks_per_second or self.notes
         return 3 if is_large or says_more or self.bits != 16 else 1
@@ -210,6 +216,11 @@ def resources_where(model: Model, holds: Callable[[Resource], object]) -> tuple[
     """The resources of which something holds for any kind."""
     names = model.resource_names
     return tuple(name for name in names if any(map(holds, of_each_kind(model, name))))
+
+
+def _needs_wide_carry(rule: Resource) -> bool:
+    rates = [drift.rate for drift in (rule.regen, rule.decay) if drift and drift.rate]
+    return any(rate.denominator > LIMITS[16] for rate in rates)
 
 
 def slot_of(name: str, slots: tuple[str, ...]) -> int:

@@ -11,8 +11,8 @@ from operator import attrgetter
 
 from tiptap_actors._kernel import bits
 from tiptap_actors.roster import checks, column_migrations, fields
-from tiptap_actors.roster.columns import VALUE, Column, Placement
-from tiptap_actors.roster.layout import Layout
+from tiptap_actors.roster.columns import CARRY, VALUE, Column, Placement
+from tiptap_actors.roster.layout import NEWEST_VERSION, Layout
 
 _TEAM_PAIRS = (bits.TEAM_MASK + 1) ** 2
 
@@ -69,10 +69,11 @@ SAVED = (
     Column("own_maximums", VALUE, attrgetter("maximums"), "{}.maximum", changes_often=False),
     Column(
         "carries",
-        "H",
+        CARRY,
         Layout.rates,
         "{}_carry",
         version=2,
+        check=checks.carries_are_positive,
         check_against=checks.carries,
         migrate=column_migrations.carries,
     ),
@@ -173,7 +174,7 @@ SAVED = (
         show=fields.nothing,
     ),
 )
-VERSION = max(column.version for column in SAVED)
+VERSION = max(NEWEST_VERSION, *(column.version for column in SAVED))
 
 
 def _derived(varying: tuple[str, ...], paces: tuple[str, ...]) -> tuple[Column, ...]:

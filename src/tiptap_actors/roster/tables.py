@@ -110,6 +110,7 @@ def _arrays(model: Model, placement: Placement, drifts: Drifts) -> dict[str, NDA
             plan.needs_living_source or plan.dealt for plan in open_plans
         ),
         has_manual_respawns=any(kind.respawn.ticks is None for kind in model.kinds),
+        has_wide_carries=layout.wide_carries,
         all_effects=sets.named(model.effect_names),
         ended_by_death=sets.where(not effect.keep for effect in model.effects),
         healed=healed,

@@ -9,7 +9,7 @@ from tiptap_actors.rules.values import (
     Check,
     Path,
     exact,
-    reduced,
+    near,
     refusal,
     typed_ratio,
     whole,
@@ -24,7 +24,7 @@ _SECONDS: dict[str, Fraction | int] = {
     "d": 86400,
 }
 TIME = re.compile(r"([^%]{1,100}?)(ms|s|min|h|d)\s*")
-_PER_TIME = re.compile(r"/\s*(s|min|h|d)\s*$")
+_PER_TIME = re.compile(r"/\s*+(?P<count>[\d.,]{0,61}+)\s*+(?P<unit>ms|s|min|h|d)\s*$")
 
 
 class Units(NamedTuple):
@@ -66,18 +66,37 @@ def rate(units: Units) -> Check:
     """Gives points a tick."""
 
     def check(value: object, path: Path) -> Ratio:
-        if not isinstance(value, str):
-            number = exact(value)
-        elif "%" in value:  # "5%/s" would read as a twentieth of a point
-            raise refusal(path, value, "a rate is in points, not in percent of the maximum")
-        else:
-            per = _PER_TIME.search(value)
-            number = typed_ratio(value[: per.start()] if per else value, value, path)
-            if per and number is not None:
-                number /= _ticks_in(per[1], units, value, path)
+        number = _typed_rate(value, units, path) if isinstance(value, str) else exact(value)
         if number is None or not 0 <= number <= units.limit:
-            allowed = f'it must be 0 to {units.limit} points a tick, such as 2, "19/800" or "2.5/s"'
+            examples = '2, "19/800", "2.5/s" or "3/5s"'
+            allowed = f"it must be 0 to {units.limit} points a tick, such as {examples}"
             raise refusal(path, value, allowed + wider(number, units.limit))
-        return reduced(number, value, path, units.limit)
+        if max(number.numerator, number.denominator) > units.limit:
+            raise refusal(path, value, _too_fine(number, units.limit))
+        return Ratio(number.numerator, number.denominator)
 
     return check
+
+
+def _typed_rate(value: str, units: Units, path: Path) -> Fraction | None:
+    """Return the points a tick in text such as "19/800" or "3/5s", or None if it is no rate."""
+    if "%" in value:  # "5%/s" would read as a twentieth of a point
+        raise refusal(path, value, "a rate is in points, not in percent of the maximum")
+    per = _PER_TIME.search(value)
+    if per is None:
+        return typed_ratio(value, value, path)
+    points = typed_ratio(value[: per.start()], value, path)
+    count = typed_ratio(per["count"] or "1", value, path)
+    if points is None or not count:
+        return None
+    return points / (count * _ticks_in(per["unit"], units, value, path))
+
+
+def _too_fine(number: Fraction, limit: int) -> str:
+    """Return the advice for a rate whose numerator or denominator is above the limit."""
+    advice = f"that is exactly {number} of a point a tick, and each side can be at most {limit}"
+    advice += wider(max(number.numerator, number.denominator), limit)
+    shorter = near(number)
+    if abs(shorter - number) < number / 100:
+        advice += f'. A fraction that fits is close, such as "{shorter}"'
+    return advice

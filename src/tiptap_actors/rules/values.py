@@ -107,19 +107,19 @@ def ratio(most: int, alternative: str = "") -> Check:
         if number is None or not 0 <= number <= most:
             allowed = f'it must be a ratio, 0 to {most}, such as 0.66, "2/3" or "66%"{alternative}'
             raise refusal(path, value, allowed)
-        return reduced(number, value, path)
+        return _reduced(number, value, path)
 
     return check
 
 
-def reduced(number: Fraction, value: object, path: Path, most_above: int = 65535) -> Ratio:
-    if number.numerator > most_above or number.denominator > 65535:
+def _reduced(number: Fraction, value: object, path: Path) -> Ratio:
+    if number.numerator > 65535 or number.denominator > 65535:
         limit = "a ratio is exact, and its reduced terms go up to 65535"
-        raise refusal(path, value, f'{limit}. Write a fraction, such as "{_near(number)}"')
+        raise refusal(path, value, f'{limit}. Write a fraction, such as "{near(number)}"')
     return Ratio(number.numerator, number.denominator)
 
 
-def _near(number: Fraction) -> Fraction:
+def near(number: Fraction) -> Fraction:
     """A short fraction that a ratio can be, and never 0: that would turn the setting off."""
     short = number.limit_denominator(max(1, min(1000, 65535 // (int(number) + 1))))
     return short if 100 * number > 1 else Fraction(1, min(65535, round(1 / number)))

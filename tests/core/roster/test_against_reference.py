@@ -229,7 +229,8 @@ def test_rules_at_the_limits_of_kinds_and_effects(kinds, effects, seeds):
             machine.fight(random, 3)
             machine.batch(random, 9)
             machine.explained_hits(random)
-            machine.export(random, 7)
+            if machine.pair.reference.actors:
+                machine.export(random, 7)
             machine.roll_back(random)
             machine.take_and_put(random, False)
             machine.agrees()

@@ -204,7 +204,7 @@ def test_a_false_envelope_is_refused(roster):
     data, saved = roster.snapshot(), Saved.parse(roster.snapshot())
     header, body = json.dumps(saved.header).encode(), saved.body()
     for bad, problem in [
-        (envelope(header, body, version=4), "version 4, and this release reads versions 1 to 3"),
+        (envelope(header, body, version=5), "version 5, and this release reads versions 1 to 4"),
         (envelope(header, body, version=2), "damaged header: it is not of version 2"),
         (envelope(header, body, magic=b"TTASTATE"), "the data is a state snapshot"),
         (envelope(header, body, magic=b"GIF89a.."), "the data is something else"),

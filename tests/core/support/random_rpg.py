@@ -9,6 +9,7 @@ VALUE_KEYS = {"max", "spawn", "amount", "leak", "min", "flat", "floor", "half_at
 VALUE_KEYS |= {"hit", "refill", "drain", "ticks", "delay_ticks", "protection_ticks", "every_ticks"}
 STATS = (0, 3, -20, 100, MOST, -MOST - 1, {"base": 50, "min": -5, "max": 120})
 PERCENTS = ("+30%", "-30%", "+7%", "-150%", "+65535%", "+0%")
+FINE_RATES = ("50000/70001", "1/65536", f"{MOST - 1}/{MOST}", f"{MOST}/{MOST - 1}")
 GROUPS = ("a", "a", "b")
 
 
@@ -41,12 +42,22 @@ def _add_effect_keys(pick, effect, file, others):
         effect.pop("again", None)
 
 
+def _add_fine_rates(pick, file):
+    for section in (file, *file["kinds"].values()):
+        for resource in section.get("resources", {}).values():
+            for drift in filter(None, map(resource.get, ("regen", "decay"))):
+                if "rate" in drift:
+                    drift |= some(pick, 2, rate=FINE_RATES)
+
+
 def random_rpg_rules(pick):
     file = random_combat_rules(pick)
     if pick((True, False)):
         file = widened(file) | {"bits": 32}
     elif pick((True, False, False)):
         file["bits"] = 32  # with numbers that would fit in 16, so that a patch can go back
+    if file.get("bits") == 32 and pick((True, False)):
+        _add_fine_rates(pick, file)
     stats = file["stats"] = {name: pick(STATS) for name in ("armor", "luck")[: pick((0, 1, 2, 2))]}
     types, kinds = list(file["damage"]), list(file["kinds"])
     for at, name in enumerate(types[1:], 1):

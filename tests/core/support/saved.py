@@ -32,12 +32,18 @@ BODY = (
     ("has_own_stats", "B", "stats"),
 )
 NEW_IN_3 = {"bits", "stats", "instances", "ticks_per_second", "notes"}
+NEW_IN_4 = {"wide_carries"}
 
 
 def body_of(header):
     """BODY with this header's types, widest first."""
-    wide = header.get("bits") == 32
-    fields = [(n, "i" if wide and c == "H" and "carries" not in n else c, k) for n, c, k in BODY]
+
+    def is_wide(name):
+        return header.get("wide_carries") if "carries" in name else header.get("bits") == 32
+
+    fields = [
+        (name, "i" if code == "H" and is_wide(name) else code, key) for name, code, key in BODY
+    ]
     return sorted(fields, key=lambda field: -struct.calcsize(field[1]))
 
 
@@ -110,6 +116,8 @@ class Saved:
         return saved
 
     def version(self):
+        if NEW_IN_4 & self.header.keys():
+            return 4
         is_large = "high_kinds" in self.combat or len(self.combat.get("effect_ticks", ())) > 64
         if is_large or NEW_IN_3 & self.header.keys():
             return 3
