@@ -115,7 +115,11 @@ class Unchecked:
         return True
 
     def set_maximum(self, actor, resource, maximum):
-        self.actors[actor].maximums[resource] = maximum
+        a = self.actors[actor]
+        fall = a.maximums[resource] - maximum
+        a.maximums[resource] = maximum
+        if fall > 0 and a.alive and a.levels[resource] > maximum:
+            a.levels[resource] = max(maximum, a.levels[resource] - fall)
         return True
 
     def set_team(self, actor, team):

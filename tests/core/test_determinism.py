@@ -26,6 +26,7 @@ def test_fingerprints():
     files = RULE_FILES | {path.stem: path for path in GOLDEN.glob("every*.toml")}
     files["rpg"] = RETIRED_RULE_FILES[0]
     assert {name: Rules.load(path).fingerprint for name, path in files.items()} == {
+        "catacombs": 0x2AAA3A35EC8F4166,
         "doom": 0xFB527808E77B02B9,
         "quake3": 0xE4E38CE0809ED107,
         "quake3_powerups": 0xC85BE734BF4EA9D1,
@@ -34,6 +35,7 @@ def test_fingerprints():
         "shields": 0x09D68B8C5980C46E,
         "teeworlds": 0xF5A6B759EBCB6258,
         "every_rpg_key": 0xDF4FB251B0C9C325,
+        "every_turn_key": 0x22D0FBE91C8AA454,
         "every_key": 0xF7AE1326D9FE7E30,
         "every_combat_key": 0xAE8472AF70C73125,
     }

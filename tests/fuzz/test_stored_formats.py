@@ -111,6 +111,15 @@ def test_fuzz_rpg_snapshots(migrate):
 
 
 @pytest.mark.parametrize("migrate", [False, True], ids=["exact", "migrate"])
+def test_fuzz_turn_snapshots(migrate):
+    text = (GOLDEN / "every_turn_key.toml").read_text("utf-8")
+    patch = text.replace("max_stacks = 9", "max_stacks = 2").replace('clock = "attack", ', "")
+    original = (GOLDEN / "roster_v4.bin").read_bytes()
+    outcomes = fuzz_rosters(300, original, Rules.loads(text), Rules.loads(patch), migrate, 2)
+    cases.assert_reached(outcomes, "impossible total")
+
+
+@pytest.mark.parametrize("migrate", [False, True], ids=["exact", "migrate"])
 def test_fuzz_state_snapshots(migrate):
     game = museum.Museum(PATCHED, 6) if migrate else museum.Museum()
     blank = game.state.snapshot()

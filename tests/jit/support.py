@@ -4,6 +4,7 @@ import functools
 import inspect
 
 import numba
+import numpy as np
 import pytest
 
 from tiptap_actors import COMPILED, Roster, Rules
@@ -12,6 +13,7 @@ ONE_BUILD = pytest.mark.skipif(not COMPILED, reason="Numba compiles the same sou
 TEXT = """
 ticks_per_second = 10
 respawn.ticks = 2
+clocks = ["attack", "turn"]
 teams.allied = []
 stats = { armor = 0, speed = 5 }
 resources = { health.max = 100, mana = { max = 9, per_actor_max = true } }
@@ -21,6 +23,7 @@ damage.fire = {}
 [effects]
 burn = { ticks = 3, max_stacks = 2, pulse = { every_ticks = 1, hit = 5 } }
 "café" = { ticks = 3 }
+zeal = { ticks = 1, clock = "turn", max_stacks = 2, expires = "stack" }
 ward = { ticks = 3, stats.armor = "amount" }
 """
 RULES = Rules.loads(TEXT)
@@ -45,3 +48,23 @@ def _compiled(name, roster_type):
     listed = ", ".join(parameters)
     function = eval(f"lambda roster, {listed}: roster.{name}({listed})")
     return numba.njit((roster_type, *types))(function)
+
+
+def tick_in_numba(roster, actors, clock):
+    """`tick` in only two of its forms, for everyone and for an array, since each takes seconds."""
+    numba.core.entrypoints.init_all()  # as the first compile would
+    if actors is None:
+        return _tick_of_all(numba.typeof(roster))(roster, clock)
+    return _tick_of_array(numba.typeof(roster))(roster, np.array(actors, np.int64, ndmin=1), clock)
+
+
+@functools.cache
+def _tick_of_all(roster_type):
+    signature = roster_type, numba.optional(numba.int64)
+    return numba.njit(signature)(lambda roster, clock: roster.tick(clock=clock))
+
+
+@functools.cache
+def _tick_of_array(roster_type):
+    signature = roster_type, numba.int64[::1], numba.optional(numba.int64)
+    return numba.njit(signature)(lambda roster, actors, clock: roster.tick(actors, clock))

@@ -10,13 +10,15 @@ from core.support.lcg import Lcg
 from fuzz.support.cases import SCALE
 from hypothesis import settings
 from hypothesis.stateful import run_state_machine_as_test
-from jit.support import ONE_BUILD, every_call
+from jit.support import ONE_BUILD, every_call, tick_in_numba
 
+from tiptap_actors import Rules
 from tiptap_actors._numba.calls import CALLS
+from tiptap_actors.roster.tables import rulebook_of
 
 pytestmark = ONE_BUILD
 NAMES = {"resource": "resources", "kind": "kinds", "damage_type": "damage_types"}
-NAMES |= {"effect": "effects", "stat": "stats"}
+NAMES |= {"effect": "effects", "stat": "stats", "clock": "clocks"}
 
 
 class InNumba:
@@ -35,12 +37,14 @@ class InNumba:
             getattr(self.roster.rules, NAMES[key]).index(value) if isinstance(value, str) else value
             for key, value in bound.arguments.items()
         ]
+        if name == "tick":
+            return tick_in_numba(self.roster, *numbers)
         return every_call(name, self.roster)(self.roster, *numbers)
 
 
 class PairInNumba(pair.Pair):
-    def tick(self, batch=False):
-        return self.through_numba(super().tick)
+    def tick(self, batch=False, actors=None, clock=None):
+        return self.through_numba(super().tick, False, actors, clock)
 
     def call(self, name, *arguments):
         return self.through_numba(super().call, name, *arguments)
@@ -59,11 +63,17 @@ def rich_rules(make_rules, bits):
     while True:
         file = make_rules(random.pick)
         has_all = len(file["effects"]) > 3 and file["kinds"] and {"teams", "attackers"} <= {*file}
-        if has_all and file.get("bits", 16) == bits:
+        if has_all and file.get("bits", 16) == bits and ("clocks" not in file or suits_turns(file)):
             return file
 
 
-@pytest.mark.parametrize(("machine", "bits"), [(play.Combat, 16), (play.Rpg, 32)])
+def suits_turns(file):
+    totals = rulebook_of(Rules.from_dict(file)).arrays["totals"][0]
+    has_all = totals["has_rivals"] and totals["remainders"] and totals["has_wide_carries"]
+    return has_all and not totals["has_steps_by_elapsed"]
+
+
+@pytest.mark.parametrize(("machine", "bits"), [(play.Combat, 16), (play.Turns, 32)])
 def test_random_play_agrees_with_the_reference(machine, bits, monkeypatch):
     file = rich_rules(machine.make_rules, bits)
 

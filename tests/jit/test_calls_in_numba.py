@@ -40,7 +40,7 @@ def test_each_argument_at_the_edges_of_its_range(name):
     roster, red, blue = duel()
     call = every_call(name, roster)
     _, *parameters = inspect.signature(getattr(Roster, name)).parameters
-    usual = {"actor": blue, "target": blue, "source": red, "b": 2, "allied": True}
+    usual = {"actor": blue, "actors": blue, "target": blue, "source": red, "b": 2, "allied": True}
     for at, edge in itertools.product(range(len(parameters)), EDGES):
         if parameters[at] != "allied":
             given = [usual.get(each, 1) for each in parameters]
@@ -74,6 +74,13 @@ class Side(enum.IntEnum):
         (lambda roster, actor: roster.set_allied(1, 2, 1), "True or False"),
         (lambda roster, actor: roster.apply(actor, actor, "burn", "soon"), "TypeError"),
         (lambda roster, actor: roster.apply(actor, actor, "ward"), "amount is missing"),
+        (lambda roster, actor: roster.apply(actor, actor, "burn", "0s"), "1 to 65534"),
+        (lambda roster, actor: roster.apply(actor, actor, "zeal", "1s"), "with a clock"),
+        (lambda roster, actor: roster.set_remaining(actor, "zeal", "1s"), "with a clock"),
+        (lambda roster, actor: roster.set_remaining(actor, "burn", "0s"), "False"),
+        (lambda roster, actor: roster.tick(actor, clock="atack"), "Did you mean 'attack'"),
+        (lambda roster, actor: roster.tick([actor, 1]), "actors[1] is 1, which cannot"),
+        (lambda roster, actor: roster.tick(np.array([[actor], [1]])), "actors[1, 0] is 1"),
         (lambda roster, actor: roster.spawn() + roster.spawn(), "all 3 rows"),
     ],
 )
@@ -113,11 +120,34 @@ def test_a_tick_is_a_sequence_with_pulses_and_endings():
     assert "amount=5, killed=False)], [(16777216, 'burn')], 2" in assert_as_in_python(run, *duel())
 
 
+def test_turns_for_each_sort_of_sequence():
+    def run(roster, red, blue):
+        roster.apply(blue, red, "burn", 9)
+        roster.apply(red, blue, "burn", 9)
+        roster.apply(red, red, "zeal", stacks=2)
+        of_list = roster.tick([blue, WORLD, red, blue]).pulses
+        of_tuple = roster.tick((blue, blue)).pulses
+        of_array = roster.tick(np.array([red, blue, blue])[::2]).pulses
+        ended = roster.tick(red, "turn").ended, roster.tick(clock="turn").ended
+        return len(of_tuple), len(of_array), of_list, ended, roster.elapsed
+
+    shown = assert_as_in_python(run, *duel())
+    assert shown.startswith("(1, 2, [") and shown.endswith("([], [(16777216, 'zeal')]), 0)")
+
+
+def test_steps_that_keep_time_by_elapsed_refuse_a_turn():
+    rules = Rules.loads("resources.health = { max = 9, regen = { amount = 1, every_ticks = 5 } }")
+    roster = Roster(rules, 1)
+    actor = roster.spawn()
+    for function in (lambda r, actor: r.tick(actor), lambda r, actor: r.tick((actor,))):
+        assert 'rate = "1/5"' in assert_as_in_python(function, roster, actor)
+
+
 def test_results_cross_to_python_and_back():
     roster, red, blue = duel()
     hit = every_call("hit", roster)(roster, red, blue, 30, 0, None)
     assert hit == Hit(30, 0, 0, False) == numba.njit(lambda hit: hit)(hit)
-    assert type(every_call("tick", roster)(roster)) is Tick
+    assert type(every_call("tick", roster)(roster, None, None)) is Tick
 
 
 @pytest.mark.parametrize(
@@ -125,6 +155,7 @@ def test_results_cross_to_python_and_back():
     [
         (lambda roster: roster.snapshot(), "works only in Python"),
         (lambda roster: roster.kill(), "missing a required argument"),
+        (lambda roster: roster.tick(np.zeros(2, np.int32)), "ids need 64 bits"),
         (lambda roster: roster.kill(np.zeros(2)), "must be an integer or a name"),
     ],
 )

@@ -103,7 +103,7 @@ def test_a_crowd_of_several_pages_ticks_as_in_python():
         roster.batch.apply(ids[0], ids[1::2], "burn", amount=40)
         roster.batch.kill(ids[::3])
     for _ in range(6):
-        got, expected = every_call("tick", ours)(ours), theirs.tick()
+        got, expected = every_call("tick", ours)(ours, None, None), theirs.tick()
         assert (got, got.pulses, got.ended) == (expected, expected.pulses, expected.ended)
     assert ours.snapshot() == theirs.snapshot()
 

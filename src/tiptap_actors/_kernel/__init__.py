@@ -25,7 +25,9 @@ from tiptap_actors._kernel.threads import *
 from tiptap_actors._kernel.ids import *
 from tiptap_actors._kernel.teams import *
 from tiptap_actors._kernel.effect_sets import *
+from tiptap_actors._kernel.remainders import *
 from tiptap_actors._kernel.instances import *
+from tiptap_actors._kernel.stacks import *
 from tiptap_actors._kernel.stats import *
 from tiptap_actors._kernel.drift import *
 from tiptap_actors._kernel.maximums import *
@@ -41,6 +43,7 @@ from tiptap_actors._kernel.hits import *
 from tiptap_actors._kernel.effects import *
 from tiptap_actors._kernel.pulses import *
 from tiptap_actors._kernel.ticks import *
+from tiptap_actors._kernel.turns import *
 from tiptap_actors._kernel.copies import *
 from tiptap_actors._kernel.batches import *
 from tiptap_actors._kernel.batch_hits import *

@@ -16,6 +16,9 @@ cdef void remove_each(
     Rows rows, i64 count, Argument actors, Argument effects, Argument sources, Argument stacks,
     flag* out,
 ) noexcept nogil
+cdef void set_remaining_each(
+    Rows rows, i64 count, Argument actors, Argument effects, Argument ticks, flag* out
+) noexcept nogil
 cdef void set_stat_each(
     Rows rows, i64 count, Argument actors, i64 stat, Argument bases, flag* out
 ) noexcept nogil

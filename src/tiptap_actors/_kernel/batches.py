@@ -6,7 +6,7 @@ Each fills `out` with what `count` single calls would give, in order.
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.bits import GROUP_ROWS, INDEX_MASK, NONE, TEAM_MASK
 from tiptap_actors._kernel.buffers import Argument
-from tiptap_actors._kernel.effects import apply, remove, remove_whole
+from tiptap_actors._kernel.effects import apply, remove, remove_whole, set_remaining
 from tiptap_actors._kernel.ids import is_spawned_at
 from tiptap_actors._kernel.levels import (
     drain,
@@ -104,6 +104,14 @@ def remove_each(
     for i in range(count):
         effect = clamped_index(effects.at(i), rows.totals.effects)
         out[i] = remove(rows, actors.at(i), effect, sources.at(i), stacks.at(i))
+
+
+def set_remaining_each(
+    rows: Rows, count: int, actors: Argument, effects: Argument, ticks: Argument, out: Cells
+) -> None:
+    for i in range(count):
+        effect = clamped_index(effects.at(i), rows.totals.effects)
+        out[i] = set_remaining(rows, actors.at(i), effect, ticks.at(i) & rows.limit)
 
 
 def set_stat_each(

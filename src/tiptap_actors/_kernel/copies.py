@@ -3,14 +3,19 @@
 A copied actor is its team and then a number for each of its columns, whatever those are. An id
 among them that names a member of the copied group is stored as `~position`, so that it can follow
 that member. Any other id means something only in the roster that gave it.
+
+A remainder has no number of its own. It lies above the low byte in the number for its stacks, so
+that copies with no remainders stay as games have stored them.
 """
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.attackers import tidy_attackers
-from tiptap_actors._kernel.bits import GROUP_ROWS, WORLD
+from tiptap_actors._kernel.bits import BYTE_BITS, BYTE_MASK, GROUP_ROWS, WORLD
 from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import id_at, is_spawned_at
 from tiptap_actors._kernel.maximums import follow_kind
+from tiptap_actors._kernel.records import address
+from tiptap_actors._kernel.remainders import count_remainders, has_remainders, instance_remainder
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.spawning import count_rows, unindex_effects
 from tiptap_actors._kernel.teams import put_on_team, team_at
@@ -43,6 +48,8 @@ def take_rows(rows: Rows, group: Cells, count: int, out: Cells) -> None:
         at += rows.short_columns
         for column in range(rows.byte_columns):
             out[at + column] = rows.byte_cells[rows.cell(column, row)]
+        if has_remainders(rows):
+            _take_remainders(rows, row, out, at + rows.first_stack_column)
         at += rows.byte_columns
 
 
@@ -67,11 +74,32 @@ def put_rows(rows: Rows, group: Cells, count: int, numbers: Cells, is_same_roste
         for column in range(rows.short_columns):
             rows.short_cells[rows.cell(column, row)] = numbers[at + column]
         at += rows.short_columns
+        all_bits = 0
         for column in range(rows.byte_columns):
-            rows.byte_cells[rows.cell(column, row)] = numbers[at + column]
+            rows.byte_cells[rows.cell(column, row)] = numbers[at + column] & BYTE_MASK
+            all_bits |= numbers[at + column]
+        if all_bits > BYTE_MASK:
+            _put_remainders(rows, row, numbers, at + rows.first_stack_column)
         at += rows.byte_columns
         tidy_attackers(rows, row)
         derive_row(rows, row)
+
+
+def _take_remainders(rows: Rows, row: int, out: Cells, first_stack: int) -> None:
+    for effect in range(rows.totals.effects):
+        rule = address(rows.tables.effects[effect])
+        for instance in range(rule.instances if rule.remainder_slot >= 0 else 0):
+            remainder = instance_remainder(rows, row, rule, instance)
+            out[first_stack + rule.stack_slot + instance] |= remainder << BYTE_BITS
+
+
+def _put_remainders(rows: Rows, row: int, numbers: Cells, first_stack: int) -> None:
+    """Write a row's remainders, and leave it to `derive_row` to count them."""
+    for effect in range(rows.totals.effects):
+        rule = address(rows.tables.effects[effect])
+        for instance in range(rule.instances if rule.remainder_slot >= 0 else 0):
+            remainder = numbers[first_stack + rule.stack_slot + instance] >> BYTE_BITS
+            rows.remainders[rows.cell(rule.remainder_slot + instance, row)] = remainder
 
 
 def derive(rows: Rows) -> None:
@@ -97,6 +125,7 @@ def _derive_rows(rows: Rows, start: int, stop: int) -> None:
         for row in range(start, stop):
             if rows.effect_ticks[first + row] != 0:
                 index_effect(rows, row, effect, 1)
+    count_remainders(rows, start, stop)
     has_columns = rows.totals.has_varying_maximums | rows.totals.paces
     for row in range(start, stop if has_columns else start):
         if is_spawned_at(rows, row):

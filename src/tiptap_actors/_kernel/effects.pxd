@@ -15,14 +15,16 @@ cdef bint _wins(
 cdef inline void _set_instance(
     Rows rows, i64 row, const EffectRule* rule, i64 instance, i64 ticks, i64 amount, i64 stacks
 ) noexcept
-@cython.locals(left=i64, is_forever=cython.bint, old_weight=i64, new_weight=i64, total=i64)
+@cython.locals(left=i64, is_forever=cython.bint)
 cdef inline void _add_to_instance(
     Rows rows, i64 row, const EffectRule* rule, i64 instance, i64 ticks, i64 amount, i64 stacks
 ) noexcept
 @cython.locals(bonus=i64)
-cdef void _fill_again(Rows rows, i64 row, i64 effect, i64 times) noexcept
+cdef void _fill_again(Rows rows, i64 row, i64 effect, i64 amount, i64 stacks) noexcept
 cdef inline bint remove(Rows rows, i64 actor, i64 effect, i64 source, i64 stacks) noexcept
 cdef inline bint remove_whole(Rows rows, i64 actor, i64 effect) noexcept
+@cython.locals(instance=i64)
+cdef inline bint set_remaining(Rows rows, i64 actor, i64 effect, Value ticks) noexcept
 cdef inline i64 _holder_row(Rows rows, i64 actor, i64 effect) noexcept
 @cython.locals(instance=i64, wanted=i64)
 cdef bint _remove_some(Rows rows, i64 row, i64 effect, i64 source, i64 stacks) noexcept

@@ -42,9 +42,10 @@ from tiptap_actors._kernel.instances import (
     instance_ticks,
 )
 from tiptap_actors._kernel.levels import raise_level
-from tiptap_actors._kernel.maximums import bonus_of
+from tiptap_actors._kernel.maximums import bonus_of, bonus_of_stacks
 from tiptap_actors._kernel.records import EffectRule, address
 from tiptap_actors._kernel.rows import Rows
+from tiptap_actors._kernel.stacks import add_stacks, take_stacks
 from tiptap_actors._kernel.teams import acting_team
 
 
@@ -99,7 +100,7 @@ def apply(
         if begins or rule.max_per_stack or rule.amount_slot >= 0:
             move_maximums(rows, row, effect, BEGINS if begins else CHANGES)
         if rule.fill == FILL_UP and not begins:
-            _fill_again(rows, row, effect, stacks if rule.max_per_stack else 1)
+            _fill_again(rows, row, effect, amount, stacks)
     return True
 
 
@@ -155,24 +156,30 @@ def _add_to_instance(
     """Merges an application's time, amount and stacks into a running instance."""
     left = instance_ticks(rows, row, rule, instance)
     is_forever = max(left, ticks) == rows.limit
-    old_weight, new_weight = left if rule.again == EXTEND and not is_forever else 0, ticks
     if rule.stack_slot >= 0:
-        total = min(instance_stacks(rows, row, rule, instance) + stacks, rule.max_stacks)
-        old_weight, new_weight, stacks = total - stacks, stacks, total
-    if old_weight != 0:
+        add_stacks(rows, row, rule, instance, stacks, amount)
+    elif rule.amount_slot >= 0:
         old = instance_amount(rows, row, rule, instance)
-        amount = amount if amount == old else mean_towards(amount, new_weight, old, old_weight)
+        if rule.again == EXTEND and not is_forever and amount != old:
+            amount = mean_towards(amount, ticks, old, left)
+        rows.amounts[rows.cell(rule.amount_slot + instance, row)] = amount
     if rule.again == REFRESH:
         ticks = max(left, ticks)
     elif rule.again == EXTEND:
         ticks = rows.limit if is_forever else min(left + ticks, rows.limit - 1)
-    _set_instance(rows, row, rule, instance, ticks, amount, stacks)
+    rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = ticks
 
 
-def _fill_again(rows: Rows, row: int, effect: int, times: int) -> None:
+def _fill_again(rows: Rows, row: int, effect: int, amount: int, stacks: int) -> None:
+    """Refill each level by what a further application of a running effect adds to its maximum."""
+    rule = address(rows.tables.effects[effect])
     for resource in range(rows.totals.resources):
-        bonus = min(bonus_of(rows, row, effect, resource) * times, rows.limit)
+        if rule.max_per_stack:
+            bonus = bonus_of_stacks(rows, row, effect, resource, stacks, amount * stacks)
+        else:
+            bonus = bonus_of(rows, row, effect, resource)
         if bonus > 0:
+            bonus = min(bonus, rows.limit)
             raise_level(rows, row, resource, rows.tables.resources[resource], bonus, NONE)
 
 
@@ -192,6 +199,19 @@ def remove_whole(rows: Rows, actor: int, effect: int) -> bool:
     return row >= 0
 
 
+def set_remaining(rows: Rows, actor: int, effect: int, ticks: int) -> bool:
+    """Set the time left of each instance, or with 0 end the effect. Return whether it ran."""
+    if ticks == 0:
+        return remove_whole(rows, actor, effect)
+    row = _holder_row(rows, actor, effect)
+    if row < 0:
+        return False
+    rule = address(rows.tables.effects[effect])
+    for instance in range(count_instances(rows, row, rule)):
+        rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = ticks
+    return True
+
+
 def _holder_row(rows: Rows, actor: int, effect: int) -> int:
     row = find(rows, actor)
     return row if row >= 0 and has_effect(rows, row, effect) else NONE
@@ -205,7 +225,7 @@ def _remove_some(rows: Rows, row: int, effect: int, source: int, stacks: int) ->
         if source >= 0 and instance_source(rows, row, rule, instance) != source:
             instance += 1
         elif has > wanted:
-            rows.stacks[rows.cell(rule.stack_slot + instance, row)] = has - wanted
+            take_stacks(rows, row, rule, instance, wanted)
             wanted = 0
         else:
             drop_instance(rows, row, rule, instance)

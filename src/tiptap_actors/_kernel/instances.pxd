@@ -1,6 +1,7 @@
 cdef inline i64 instance_ticks(Rows rows, i64 row, const EffectRule* rule, i64 instance) noexcept
 cdef inline i64 instance_stacks(Rows rows, i64 row, const EffectRule* rule, i64 instance) noexcept
 cdef inline i64 instance_amount(Rows rows, i64 row, const EffectRule* rule, i64 instance) noexcept
+cdef inline i64 instance_total(Rows rows, i64 row, const EffectRule* rule, i64 instance) noexcept
 cdef inline i64 instance_source(Rows rows, i64 row, const EffectRule* rule, i64 instance) noexcept
 @cython.locals(count=i64)
 cdef inline i64 count_instances(Rows rows, i64 row, const EffectRule* rule) noexcept

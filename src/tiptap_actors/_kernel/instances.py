@@ -6,6 +6,7 @@ The running instances come first, from the oldest. Every cell of the others is 0
 
 from tiptap_actors._kernel.bits import WORLD
 from tiptap_actors._kernel.records import EffectRule
+from tiptap_actors._kernel.remainders import has_remainders, instance_remainder, put_remainder
 from tiptap_actors._kernel.rows import Rows
 
 
@@ -21,6 +22,13 @@ def instance_stacks(rows: Rows, row: int, rule: EffectRule, instance: int) -> in
 
 def instance_amount(rows: Rows, row: int, rule: EffectRule, instance: int) -> int:
     return rows.amounts[rows.cell(rule.amount_slot + instance, row)] if rule.amount_slot >= 0 else 0
+
+
+def instance_total(rows: Rows, row: int, rule: EffectRule, instance: int) -> int:
+    """Return the sum of the amounts of all the instance's stacks."""
+    stacks = instance_stacks(rows, row, rule, instance)
+    remainder = instance_remainder(rows, row, rule, instance)
+    return instance_amount(rows, row, rule, instance) * stacks + remainder
 
 
 def instance_source(rows: Rows, row: int, rule: EffectRule, instance: int) -> int:
@@ -56,6 +64,8 @@ def clear_instance(rows: Rows, row: int, rule: EffectRule, instance: int) -> Non
     rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = 0
     if rule.stack_slot >= 0:
         rows.stacks[rows.cell(rule.stack_slot + instance, row)] = 0
+        if has_remainders(rows) and rule.remainder_slot >= 0:
+            put_remainder(rows, rule.remainder_slot + instance, row, 0)
     if rule.amount_slot >= 0:
         rows.amounts[rows.cell(rule.amount_slot + instance, row)] = 0
     if rule.source_slot >= 0:
@@ -76,6 +86,9 @@ def drop_instance(rows: Rows, row: int, rule: EffectRule, instance: int) -> None
         if rule.stack_slot >= 0:
             cell = rows.cell(rule.stack_slot + older, row)
             rows.stacks[cell] = rows.stacks[cell + rows.capacity]
+        if rule.remainder_slot >= 0:
+            remainder = instance_remainder(rows, row, rule, older + 1)
+            put_remainder(rows, rule.remainder_slot + older, row, remainder)
         if rule.amount_slot >= 0:
             cell = rows.cell(rule.amount_slot + older, row)
             rows.amounts[cell] = rows.amounts[cell + rows.capacity]

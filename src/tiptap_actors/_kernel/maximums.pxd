@@ -1,12 +1,15 @@
 cdef inline Value maximum_at(Rows rows, i64 row, i64 resource) noexcept
 @cython.locals(own=i64)
 cdef inline i64 base_maximum_at(Rows rows, i64 row, i64 resource) noexcept
-@cython.locals(total=i64, times=i64)
+@cython.locals(total=i64)
 cdef i64 _all_bonuses(Rows rows, i64 row, i64 resource) noexcept
 @cython.locals(maximum=i64)
 cdef inline void update_maximum(Rows rows, i64 row, i64 resource) noexcept
 cdef inline void follow_kind(Rows rows, i64 row) noexcept
 cdef inline i64 bonus_of(Rows rows, i64 row, i64 effect, i64 resource) noexcept
+cdef inline i64 bonus_of_stacks(
+    Rows rows, i64 row, i64 effect, i64 resource, i64 stacks, i64 total
+) noexcept
 cdef inline bint can_change(Rows rows, i64 row, ResourceRule rule) noexcept
 @cython.locals(level=i64, after=i64)
 cpdef inline void follow_maximum(Rows rows, i64 row, i64 resource, i64 before, i64 fill) noexcept

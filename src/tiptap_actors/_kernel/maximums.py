@@ -13,7 +13,7 @@ from tiptap_actors._kernel.bits import DECAY, DIRECTIONS, FILL_SHARE, FILL_UP, L
 from tiptap_actors._kernel.drift import has_wide_carries, put_carry, update_paces
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find
-from tiptap_actors._kernel.instances import instance_amount, stacks_at
+from tiptap_actors._kernel.instances import instance_amount, instance_total, stacks_at
 from tiptap_actors._kernel.records import ResourceRule, address
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.stats import modifier_of
@@ -48,9 +48,7 @@ def _all_bonuses(rows: Rows, row: int, resource: int) -> int:
     total, changed_by = 0, rows.tables.resources[resource].changed_by
     effect = first_running(rows, row, changed_by)
     while effect >= 0:
-        rule = address(rows.tables.effects[effect])
-        times = stacks_at(rows, row, rule) if rule.max_per_stack else 1
-        total += bonus_of(rows, row, effect, resource) * times
+        total += bonus_of(rows, row, effect, resource)
         effect = next_running(rows, row, changed_by, effect)
     return total
 
@@ -64,14 +62,23 @@ def follow_kind(rows: Rows, row: int) -> None:
 
 
 def bonus_of(rows: Rows, row: int, effect: int, resource: int) -> int:
-    """What a running effect adds to a maximum, or with `max_per_stack` what each stack adds."""
+    """Return what a running effect adds to a maximum."""
+    rule = address(rows.tables.effects[effect])
+    # An effect whose `max` follows its amount has only one instance.
+    if rule.max_per_stack:
+        total = instance_total(rows, row, rule, 0)
+        return bonus_of_stacks(rows, row, effect, resource, stacks_at(rows, row, rule), total)
+    return bonus_of_stacks(rows, row, effect, resource, 1, instance_amount(rows, row, rule, 0))
+
+
+def bonus_of_stacks(
+    rows: Rows, row: int, effect: int, resource: int, stacks: int, total: int
+) -> int:
+    """Return what so many stacks add to a maximum, given the total of their amounts."""
     modifier = modifier_of(rows, effect, resource)
     if modifier.percent:
-        return percent_of(base_maximum_at(rows, row, resource), modifier.percent)
-    if modifier.per_amount:
-        rule = address(rows.tables.effects[effect])
-        return modifier.per_amount * instance_amount(rows, row, rule, 0)
-    return modifier.add
+        return percent_of(base_maximum_at(rows, row, resource), modifier.percent) * stacks
+    return modifier.add * stacks + modifier.per_amount * total
 
 
 def can_change(rows: Rows, row: int, rule: ResourceRule) -> bool:

@@ -3,6 +3,8 @@
 A pulse acts as the game's own call would. One that hits comes from the remembered source and team,
 whatever has become of the source. An effect that a pulse ends does nothing more. Several instances
 pulse from the oldest, and their effect is reported as ended when the last of them runs out.
+
+Each effect is on one *clock*, and only that clock's ticks run it. The clock NONE is the plain tick.
 """
 
 from tiptap_actors._kernel.arithmetic import counted_down, ends_now, lowest, without_lowest
@@ -33,30 +35,40 @@ from tiptap_actors._kernel.ids import id_at
 from tiptap_actors._kernel.instances import (
     count_instances,
     drop_instance,
-    instance_amount,
     instance_source,
     instance_stacks,
     instance_ticks,
+    instance_total,
 )
 from tiptap_actors._kernel.levels import drain, refill
 from tiptap_actors._kernel.outcomes import pulse_word
 from tiptap_actors._kernel.records import EffectRule, address
 from tiptap_actors._kernel.rows import Rows, is_alive_at
+from tiptap_actors._kernel.stacks import take_stacks
 from tiptap_actors._kernel.teams import relation
 
 
-def run_effects(rows: Rows) -> None:
+def run_effects(rows: Rows, clock: int) -> None:
+    """Run one tick of the effects on a clock, for every actor."""
     for effect in range(rows.totals.effects):
-        for page in range(rows.pages if rows.holder_counts[effect] else 0):
-            if rows.page_counts[page] != 0:
-                count = _list_holders(rows, effect, page)
-                if rows.tables.effects[effect].instances > 1:
-                    _run_instances(rows, effect, count)
-                else:
-                    _count_down_effect(rows, effect, count)
-                    if rows.tables.effects[effect].pulse_slot >= 0:
-                        _run_pulses(rows, effect, count)
-    _end_those_run_out(rows)
+        if rows.holder_counts[effect] != 0 and rows.tables.effects[effect].clock == clock:
+            for page in range(rows.pages):
+                if rows.page_counts[page] != 0:
+                    run_effect(rows, effect, _list_holders(rows, effect, page))
+    end_those_run_out(rows)
+
+
+def run_effect(rows: Rows, effect: int, count: int) -> None:
+    """Count an effect down and pulse it, on the first `count` rows in `scratch`.
+
+    Once every effect has run, `end_those_run_out` must follow.
+    """
+    if rows.tables.effects[effect].instances > 1:
+        _run_instances(rows, effect, count)
+    else:
+        _count_down_effect(rows, effect, count)
+        if rows.tables.effects[effect].pulse_slot >= 0:
+            _run_pulses(rows, effect, count)
 
 
 def _list_holders(rows: Rows, effect: int, page: int) -> int:
@@ -136,8 +148,7 @@ def _pulse(rows: Rows, row: int, effect: int, instance: int) -> None:
     rule = address(rows.tables.effects[effect])
     source, target = instance_source(rows, row, rule, instance), id_at(rows, row)
     source_team = rows.pulse_teams[rows.cell(rule.pulse_slot + instance, row)]
-    stacks = instance_stacks(rows, row, rule, instance)
-    amount = min(instance_amount(rows, row, rule, instance) * stacks, rows.limit)
+    amount = min(instance_total(rows, row, rule, instance), rows.limit)
     if rule.pulse_action == PULSE_HIT:
         plan = find_plan(rows, source, source_team, target, row, rule.damage_type)
         outcome = resolve_hit(rows, plan, WORLD, source, row, amount)
@@ -161,14 +172,16 @@ def _pulse(rows: Rows, row: int, effect: int, instance: int) -> None:
         rows.pulsed.length += PULSED_FIELDS
 
 
-def _end_those_run_out(rows: Rows) -> None:
+def end_those_run_out(rows: Rows) -> None:
+    """Go through the log `ended`, and leave in it only the effects that really end."""
     log, length = rows.ended.values, 0
     for number in range(rows.ended.length // ENDED_FIELDS):
         entry = number * ENDED_FIELDS
         row, effect = log[entry + ENDED_ACTOR], log[entry + ENDED_EFFECT]
         if not has_effect(rows, row, effect):
             continue
-        if rows.tables.effects[effect].instances == 1:
+        rule = address(rows.tables.effects[effect])
+        if rule.instances == 1 and not rule.expires_by_stack:
             end_effect(rows, row, effect)
         elif not _count_down_instances(rows, row, effect):
             continue
@@ -178,13 +191,23 @@ def _end_those_run_out(rows: Rows) -> None:
 
 
 def _count_down_instances(rows: Rows, row: int, effect: int) -> bool:
-    """Drops the instances that run out. Returns whether that ended the effect."""
-    rule, any_dropped = address(rows.tables.effects[effect]), False
+    """Count down each instance, and let those at their end expire. Return whether all are gone."""
+    rule = address(rows.tables.effects[effect])
+    any_expired = False
     for instance in range(count_instances(rows, row, rule) - 1, -1, -1):
         left = instance_ticks(rows, row, rule, instance)
         if ends_now(left):
-            drop_instance(rows, row, rule, instance)
-            any_dropped = True
+            _expire(rows, row, rule, instance)
+            any_expired = True
         elif left != rows.limit:
             rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = left - 1
-    return any_dropped and after_losing_stacks(rows, row, effect)
+    return any_expired and after_losing_stacks(rows, row, effect)
+
+
+def _expire(rows: Rows, row: int, rule: EffectRule, instance: int) -> None:
+    """Drop an instance whose time has run out, or else one of its stacks if the rule says so."""
+    if rule.expires_by_stack and instance_stacks(rows, row, rule, instance) > 1:
+        take_stacks(rows, row, rule, instance, 1)
+        rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = rule.ticks
+    else:
+        drop_instance(rows, row, rule, instance)

@@ -38,7 +38,10 @@ class Totals(NamedTuple):
     has_hits_through_protection: int
     has_hits_that_read_sources: int  # whether one lives, or what effects it has
     has_manual_respawns: int
+    has_rivals: int  # see `stats`
+    remainders: int
     has_wide_carries: int
+    has_steps_by_elapsed: int  # some regen or decay has `every_ticks` above 1
     all_effects: Effects
     ended_by_death: Effects
     healed: Effects  # those that multiply a refill of life
@@ -194,3 +197,6 @@ class EffectRule(NamedTuple):
     pulse_action: int
     pulse_resource: int
     damage_type: int
+    clock: int  # NONE: it counts plain ticks
+    expires_by_stack: int
+    remainder_slot: int

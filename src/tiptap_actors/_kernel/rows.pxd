@@ -23,7 +23,7 @@ cdef class Tables:
 cdef class Rows:
     cdef Tables tables
     cdef Totals totals
-    cdef object block, row_shaped, spare_numbers, spare_longs, spare_factors
+    cdef object block, row_shaped, spare_numbers, spare_longs, spare_factors, spare_row
     cdef Py_ssize_t capacity, groups, pages, edits, limit, factor_room, digit_room
     cdef bint is_busy
     cdef int gil_keepers
@@ -50,6 +50,7 @@ cdef class Rows:
     cdef Value* attacker_ticks
     cdef int* own_stats
     cdef u8* has_own_stats
+    cdef u8* remainders
 
     cdef int* count
     cdef int* page_counts
@@ -59,17 +60,19 @@ cdef class Rows:
     cdef u64* effects
     cdef u64* holders
     cdef int* holder_counts
+    cdef i64* remainder_count
 
     cdef i64* id_cells
     cdef int* int_cells
     cdef u16* short_cells
     cdef u8* byte_cells
-    cdef Py_ssize_t id_columns, int_columns, short_columns, byte_columns
+    cdef Py_ssize_t id_columns, int_columns, short_columns, byte_columns, first_stack_column
 
     cdef u8* flags
     cdef int* scratch
     cdef u64* long_scratch
     cdef i64* factors
+    cdef i64* single_row
     cdef Log returned, pulsed, ended
     cdef cython.pymutex lock
 

@@ -81,6 +81,8 @@ class Rows:
         self.long_scratch = _arrays.u64s(self.spare_longs)
         self.flags = _arrays.u8s(self.spare_longs.view(np.uint8))  # the same memory, a byte a row
         self.factors = _arrays.i64s(self.spare_factors)  # and after them, a product's digits
+        self.spare_row = _arrays.new_int64(1)
+        self.single_row = _arrays.i64s(self.spare_row)  # the list of rows, for a turn of one actor
 
         # What the latest tick did
         self.returned, self.pulsed, self.ended = Log(), Log(), Log()
@@ -120,6 +122,7 @@ class Rows:
         self.attacker_ticks = _arrays.u16s_in(block, spans["attacker_ticks"])
         self.own_stats = _arrays.i32s_in(block, spans["own_stats"])
         self.has_own_stats = _arrays.u8s_in(block, spans["has_own_stats"])
+        self.remainders = _arrays.u8s_in(block, spans["remainders"])
 
         self.count = _arrays.i32s_in(block, spans["count"])
         self.page_counts = _arrays.i32s_in(block, spans["page_counts"])
@@ -129,8 +132,9 @@ class Rows:
         self.effects = _arrays.u64s_in(block, spans["effects"])
         self.holders = _arrays.u64s_in(block, spans["holders"])
         self.holder_counts = _arrays.i32s_in(block, spans["holder_counts"])
+        self.remainder_count = _arrays.i64s_in(block, spans["remainder_count"])
 
-        # The same memory by width, for work on all that an actor has but its tag
+        # The same memory by width, for work on all that an actor has but its tag and remainders
         self.id_cells = _arrays.i64s_in(block, spans["id_cells"])
         self.int_cells = _arrays.i32s_in(block, spans["int_cells"])
         self.short_cells = _arrays.u16s_in(block, spans["short_cells"])
@@ -139,6 +143,8 @@ class Rows:
         self.int_columns: int = spans["int_cells"].slots
         self.short_columns: int = spans["short_cells"].slots
         self.byte_columns: int = spans["byte_cells"].slots
+        bytes_before_stacks = spans["stacks"].start - spans["byte_cells"].start
+        self.first_stack_column: int = bytes_before_stacks // capacity  # among the byte columns
 
     def must_wait(self) -> bool:
         """Whether another thread has made the rows busy."""

@@ -21,6 +21,7 @@ from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import find, generation_at, id_at, is_spawned_at
 from tiptap_actors._kernel.lives import start_life
 from tiptap_actors._kernel.maximums import follow_kind
+from tiptap_actors._kernel.remainders import clear_remainders
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.teams import put_on_team
 
@@ -83,6 +84,7 @@ def _blank(rows: Rows, row: int) -> None:
 
 def unindex_effects(rows: Rows, row: int) -> None:
     """For a row whose cells are about to be overwritten."""
+    clear_remainders(rows, row)
     effect = first_running(rows, row, rows.totals.all_effects)
     while effect >= 0:
         index_effect(rows, row, effect, -1)

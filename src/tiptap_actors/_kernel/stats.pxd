@@ -1,6 +1,8 @@
 cdef inline i64 base_stat_at(Rows rows, i64 row, i64 stat) noexcept
-@cython.locals(total=i64, percent=i64, change=i64)
 cdef i64 stat_at(Rows rows, i64 row, i64 stat) noexcept
+cdef i64 _stat_among_rivals(Rows rows, i64 row, i64 stat) noexcept
+@cython.locals(total=i64, percent=i64, change=i64)
+cdef inline i64 _work_out_stat(Rows rows, i64 row, i64 stat, bint may_have_rivals) noexcept
 @cython.locals(change=i64, instance=i64)
 cdef inline i64 _change_by(Rows rows, i64 row, i64 effect, Modifier modifier) noexcept
 @cython.locals(largest=i64)

@@ -1,5 +1,7 @@
-cdef int tick(Rows rows) except -1 nogil
-cdef int _tick_rows(Rows rows, i64 start, i64 stop) except -1 nogil
+cdef int tick(Rows rows, i64 clock) except -1 nogil
+cdef inline int _tick_pages(Rows rows) except -1 nogil
+cdef inline void clear_logs(Rows rows) noexcept
+cdef int tick_rows(Rows rows, i64 start, i64 stop) except -1 nogil
 @cython.locals(seen=Value, early=i64, cell=i64)
 cdef bint _any_running(const Value* timers, i64 start, i64 stop) noexcept
 cdef void _count_down(Value* cells, i64 start, i64 stop) noexcept

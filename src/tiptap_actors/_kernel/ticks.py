@@ -13,7 +13,7 @@ from tiptap_actors._kernel.arithmetic import (
     taken,
     without_lowest,
 )
-from tiptap_actors._kernel.bits import BYTE_BITS, GROUP_ROWS, PAGE_GROUPS, WORD_BYTES, WORLD
+from tiptap_actors._kernel.bits import BYTE_BITS, GROUP_ROWS, NONE, PAGE_GROUPS, WORD_BYTES, WORLD
 from tiptap_actors._kernel.drift import drift_levels
 from tiptap_actors._kernel.ids import id_at
 from tiptap_actors._kernel.lives import start_life
@@ -21,10 +21,20 @@ from tiptap_actors._kernel.pulses import run_effects
 from tiptap_actors._kernel.rows import Rows
 
 
-def tick(rows: Rows) -> None:
-    """Leaves what happened in the logs `returned`, `pulsed` and `ended`."""
-    rows.elapsed[0] += 1
-    rows.returned.length = rows.pulsed.length = rows.ended.length = 0
+def tick(rows: Rows, clock: int) -> None:
+    """Run one tick for every actor, and leave what happened in `returned`, `pulsed` and `ended`.
+
+    A clock of NONE is the plain tick. Any other clock runs only the effects that are on it.
+    """
+    clear_logs(rows)
+    if clock == NONE:
+        rows.elapsed[0] += 1
+        _tick_pages(rows)
+    if rows.totals.effects:
+        run_effects(rows, clock)
+
+
+def _tick_pages(rows: Rows) -> None:
     for page in range(rows.pages):
         if rows.page_counts[page] != 0:
             first = page * PAGE_GROUPS
@@ -33,12 +43,15 @@ def tick(rows: Rows) -> None:
                 first += 1
             while first < last and rows.group_counts[last] == 0:
                 last -= 1
-            _tick_rows(rows, first * GROUP_ROWS, min((last + 1) * GROUP_ROWS, rows.capacity))
-    if rows.totals.effects:
-        run_effects(rows)
+            tick_rows(rows, first * GROUP_ROWS, min((last + 1) * GROUP_ROWS, rows.capacity))
 
 
-def _tick_rows(rows: Rows, start: int, stop: int) -> None:
+def clear_logs(rows: Rows) -> None:
+    rows.returned.length = rows.pulsed.length = rows.ended.length = 0
+
+
+def tick_rows(rows: Rows, start: int, stop: int) -> None:
+    """Run all of a tick but its effects, on neighbouring rows that are no more than a page."""
     for slot in range(rows.totals.delays):
         if _any_running(rows.delays, rows.cell(slot, start), rows.cell(slot, stop)):
             _count_down(rows.delays, rows.cell(slot, start), rows.cell(slot, stop))
@@ -117,4 +130,4 @@ def _list_flagged(rows: Rows, start: int, stop: int) -> int:
 
 def run_ticks(rows: Rows, count: int) -> None:
     for _ in range(count):
-        tick(rows)
+        tick(rows, NONE)

@@ -3,7 +3,7 @@
 It holds no game rule. Numba compiles the kernel's own Python source, once for each game, with that
 game's tables as constants. `games` and `handles` are the Python side. `cells`, `tables` and `rows`
 give Numba the types that the kernel works on, and `compiler` compiles its functions. `rosters`,
-`methods`, `calls`, `arguments` and `results` are what a user's function sees.
+`methods`, `calls`, `turns`, `arguments` and `results` are what a user's function sees.
 """
 
 import importlib

@@ -25,6 +25,7 @@ from tiptap_actors._numba.lowering import (
     python_text,
 )
 from tiptap_actors._numba.rosters import RosterType
+from tiptap_actors._numba.tables import look_up
 from tiptap_actors.errors import RulesError
 from tiptap_actors.roster.roster import Roster
 from tiptap_actors.rules import times
@@ -61,7 +62,7 @@ def number_of_text(model: Model, sort: str, text: str) -> int:
     if sort == "time":
         units = times.Units(model.ticks_per_second, model.limit)
         try:
-            return int(times.ticks(units, 1, has_forever=True)(text, ("ticks",)))
+            return times.ticks_in_call(text, units, 0)
         except RulesError:
             return REFUSED
     names: tuple[str, ...] = getattr(model, sort) if sort else ()
@@ -93,6 +94,7 @@ class Checker:
         native = cgutils.create_struct_proxy(roster)(context, builder, value)
         self.header, self.address = native.rows, native.address
         self.refused = builder.append_basic_block("refused")
+        self.effect: Value = None  # the number of the call's effect, once that has been checked
 
     def require(self, condition: Value) -> None:
         passed = self.builder.append_basic_block("passed")
@@ -100,6 +102,12 @@ class Checker:
         self.builder.position_at_end(passed)
 
     def number(self, allowed: Allowed, given: types.Type, value: Value) -> Value:
+        number = self._checked(allowed, given, value)
+        if allowed.text == "effect_names":
+            self.effect = number
+        return number
+
+    def _checked(self, allowed: Allowed, given: types.Type, value: Value) -> Value:
         context, builder = self.context, self.builder
         if isinstance(given, types.Omitted):
             given, value = _default(context, builder, given.value)
@@ -117,7 +125,16 @@ class Checker:
             return number
         number = self._number_of_other(allowed, given, value)
         self.require(builder.icmp_signed("!=", number, WORD(REFUSED)))
+        if allowed.text == "time" and isinstance(types.unliteral(given), types.UnicodeType):
+            self._require_time(allowed, number)
         return number
+
+    def _require_time(self, allowed: Allowed, ticks: Value) -> None:
+        """Check the ticks that came from a time in seconds, which no effect on a clock takes."""
+        builder = self.builder
+        clock = look_up(builder, self.roster.game.arrays["effects"]["clock"], self.effect)
+        self.require(builder.icmp_signed("==", clock, WORD(bits.NONE)))
+        self.require(builder.icmp_signed(">=", ticks, WORD(allowed.low)))
 
     def _number_of_optional(self, allowed: Allowed, given: types.Optional, value: Value) -> Value:
         builder = self.builder
@@ -125,9 +142,9 @@ class Checker:
         number = cgutils.alloca_once(builder, WORD)
         with builder.if_else(cgutils.as_bool_bit(builder, optional.valid)) as (is_given, is_none):
             with is_given:
-                builder.store(self.number(allowed, given.type, optional.data), number)
+                builder.store(self._checked(allowed, given.type, optional.data), number)
             with is_none:
-                builder.store(self.number(allowed, types.none, value), number)
+                builder.store(self._checked(allowed, types.none, value), number)
         return builder.load(number)
 
     def _number_of_other(self, allowed: Allowed, given: types.Type, value: Value) -> Value:

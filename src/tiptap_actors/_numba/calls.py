@@ -15,6 +15,7 @@ from tiptap_actors._kernel import (
     stats,
     teams,
     ticks,
+    turns,
 )
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba import compiler
@@ -31,6 +32,8 @@ BASE = Allowed(-bits.MAX_STAT - 1, bits.MAX_STAT, none=-bits.MAX_STAT - 2)
 RESOURCE, KIND = Allowed(text="resource_names"), Allowed(text="kind_names")
 EFFECT, STAT = Allowed(text="effect_names"), Allowed(text="stat_names")
 DAMAGE_TYPE = Allowed(text="damage_type_names")
+CLOCK = Allowed(text="clock_names").or_none()
+TIME_LEFT = Allowed(0, LIMIT, "time")
 
 
 # These calls can still be refused once each argument is in range.
@@ -75,6 +78,27 @@ def _set_allied(rows: Rows, a: int, b: int, allied: int) -> int:
     return teams.set_allied(rows, a, b, allied != 0)
 
 
+@compiler.declare
+def can_tick_some(rows: Rows, clock: int) -> bool:
+    return clock != bits.NONE or not rows.totals.has_steps_by_elapsed
+
+
+@compiler.declare
+def _tick_actor(rows: Rows, actor: int, clock: int) -> int:
+    if not can_tick_some(rows, clock):
+        return REFUSED
+    turns.tick_actor(rows, actor, clock)
+    return 0
+
+
+def _tick(rows: Rows, actor: int, clock: int) -> int:
+    """Run a tick for one actor, or for all if the actor is NONE."""
+    if actor != bits.NONE:
+        return _tick_actor(rows, actor, clock)
+    ticks.tick(rows, clock)
+    return 0
+
+
 # And these have no function of their own in the kernel.
 
 
@@ -106,7 +130,7 @@ CALLS = {
     "begin_respawn": Call("bool", lives.begin_respawn, (ID, AMOUNT)),
     "protect": Call("bool", lives.protect, (ID, AMOUNT)),
     "unprotect": Call("bool", lives.unprotect, (ID,)),
-    "tick": Call("tick", ticks.tick, ()),
+    "tick": Call("tick", _tick, (ID.or_none(), CLOCK)),
     "hit": Call("hit", hits.hit, (ID, ID, DAMAGE, DAMAGE_TYPE, TEAM.or_none())),
     "drain": Call("int", levels.drain, (ID, RESOURCE, AMOUNT)),
     "refill": Call("int", levels.refill, (ID, RESOURCE, AMOUNT, AMOUNT.or_none())),
@@ -116,6 +140,7 @@ CALLS = {
         "bool", _apply, (ID, ID, EFFECT, LENGTH, AMOUNT.or_none(), TEAM.or_none(), STACKS)
     ),
     "remove": Call("bool", _remove, (ID, EFFECT, ID.or_none(), STACKS_TO_REMOVE)),
+    "set_remaining": Call("bool", effects.set_remaining, (ID, EFFECT, TIME_LEFT)),
     "set_maximum": Call("bool", _set_maximum, (ID, RESOURCE, MAXIMUM)),
     "set_stat": Call("bool", stats.set_stat, (ID, STAT, BASE)),
     "set_team": Call("bool", teams.set_team, (ID, TEAM)),
@@ -136,3 +161,6 @@ CALLS = {
     "column": Call("column", _column, (RESOURCE,)),
     "__contains__": Call("bool", _contains, (ID,)),
 }
+# Where the types of its arguments tell which tick is meant, these compile in half the time.
+TICK_OF_ALL = Call("tick", ticks.tick, (CLOCK,))
+TICK_OF_ACTOR = Call("tick", _tick_actor, (ID, CLOCK))

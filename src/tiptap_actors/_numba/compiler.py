@@ -15,7 +15,7 @@ import re
 import textwrap
 import typing
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import llvmlite.binding as llvm
 from numba.core import cgutils, compiler, types
@@ -37,6 +37,7 @@ from tiptap_actors._numba.lowering import (
 from tiptap_actors._numba.tables import record_type
 
 Function: TypeAlias = Callable[..., Any]
+_Declared = TypeVar("_Declared", bound=Function)
 
 _SCALARS = {int: types.int64, bool: types.boolean, None: types.none}
 _SYMBOL = re.compile(r"tiptap_actors\.kernel\.[\w.]+")
@@ -175,12 +176,13 @@ def _has_while_loop(function: Function) -> bool:
     return any(isinstance(node, ast.While) for node in ast.walk(tree))
 
 
-def _declare(function: Function) -> None:
-    """Lets compiled code call a function of the kernel."""
+def declare(function: _Declared) -> _Declared:
+    """Lets compiled code call a function that works on the kernel's types."""
     type_calls(function)(functools.partial(signature_of, function))
     lower_builtin(function, types.VarArg(types.Any))(
         lambda context, builder, sig, values: call(function, context, builder, sig, values)
     )
+    return function
 
 
 # Two functions are one instruction, or none.
@@ -202,7 +204,7 @@ def _declare_kernel() -> None:
         for value in vars(owner).values():
             is_own = inspect.isfunction(value) and value.__module__ == module
             if is_own and value not in (records.address, arithmetic.lowest):
-                _declare(value)
+                declare(value)
 
 
 _declare_kernel()

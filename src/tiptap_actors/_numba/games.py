@@ -47,6 +47,6 @@ def _source_digest() -> bytes:
     """Covers all the source that compiled code is made from, or whose layout it relies on."""
     digest = xxh3_128()
     for folder in ("_kernel", "_numba", "roster"):
-        for path in sorted((_PACKAGE / folder).glob("*.py")):
+        for path in sorted((_PACKAGE / folder).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.digest()

@@ -13,9 +13,9 @@ from numba.core.imputils import lower_getattr_generic
 from numba.extending import lower_builtin
 from numba.np.arrayobj import populate_array
 
-from tiptap_actors._numba import compiler, results, rows
+from tiptap_actors._numba import compiler, results, rows, turns
 from tiptap_actors._numba.arguments import REFUSED, Allowed, Checker, check_type
-from tiptap_actors._numba.calls import CALLS, Call
+from tiptap_actors._numba.calls import CALLS, CLOCK, TICK_OF_ACTOR, TICK_OF_ALL, Call
 from tiptap_actors._numba.cells import CellsType, read_cell
 from tiptap_actors._numba.lowering import (
     WORD,
@@ -64,7 +64,10 @@ def _type_call(
         raise errors.TypingError(f"roster.{name}(): {error}") from None
     arguments = [bound.get(each.name, types.Omitted(each.default)) for each in parameters]
     for parameter, argument in zip(parameters, arguments, strict=True):
-        check_type(parameter.name, argument)
+        if name == "tick" and parameter.name == "actors" and turns.is_sequence(argument):
+            turns.check_holds_ids(argument)
+        else:
+            check_type(parameter.name, argument)
     return Signature(_result_type(CALLS[name], roster), tuple(arguments), roster, declared)
 
 
@@ -81,15 +84,10 @@ def _lower_call(
 ) -> Value:
     call, (roster, *given) = CALLS[name], sig.args
     checker = Checker(context, builder, roster, values[0])
-    arguments = zip(given, values[1:], strict=True)
-    numbers = [
-        checker.number(each, *next(arguments)) if isinstance(each, Allowed) else WORD(each)
-        for each in call.takes
-    ]
-    inner = compiler.signature_of(call.function, roster.rows, *[types.int64] * len(numbers))
-    result = compiler.call(call.function, context, builder, inner, [checker.header, *numbers])
-    if inner.return_type == types.int64:
-        checker.require(builder.icmp_signed("!=", result, WORD(REFUSED)))
+    if name == "tick":
+        result = _emit_tick(checker, given, values[1:])
+    else:
+        result = _emit_call(call, checker, given, values[1:])
     slot = cgutils.alloca_once_value(builder, result)
     done = builder.append_basic_block("done")
     builder.branch(done)
@@ -105,7 +103,37 @@ def _lower_call(
         return results.tick_of(context, builder, roster.rows, checker.header)
     if call.gives == "hit":
         return results.hit_of(context, builder, result)
-    return context.cast(builder, result, inner.return_type, sig.return_type)
+    gives = types.boolean if result.type == cgutils.bool_t else types.int64
+    return context.cast(builder, result, gives, sig.return_type)
+
+
+def _emit_tick(checker: Checker, given: Sequence[types.Type], values: Sequence[Value]) -> Value:
+    actors_type, clock_type = given
+    if turns.is_sequence(actors_type):
+        clock = checker.number(CLOCK, clock_type, values[1])
+        return turns.emit_tick(checker, actors_type, values[0], clock)
+    if isinstance(actors_type, types.Integer):
+        return _emit_call(TICK_OF_ACTOR, checker, given, values)
+    if isinstance(actors_type, (types.Omitted, types.NoneType)):
+        return _emit_call(TICK_OF_ALL, checker, given[1:], values[1:])
+    return _emit_call(CALLS["tick"], checker, given, values)
+
+
+def _emit_call(
+    call: Call, checker: Checker, given: Sequence[types.Type], values: Sequence[Value]
+) -> Value:
+    """Emit the checks of the arguments, and then the call of the kernel's function."""
+    builder = checker.builder
+    arguments = zip(given, values, strict=True)
+    numbers = [
+        checker.number(each, *next(arguments)) if isinstance(each, Allowed) else WORD(each)
+        for each in call.takes
+    ]
+    sig = compiler.signature_of(call.function, checker.roster.rows, *[types.int64] * len(numbers))
+    result = compiler.call(call.function, checker.context, builder, sig, [checker.header, *numbers])
+    if sig.return_type == types.int64:
+        checker.require(builder.icmp_signed("!=", result, WORD(REFUSED)))
+    return result
 
 
 def _column(

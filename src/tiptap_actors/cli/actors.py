@@ -22,6 +22,7 @@ _OF_EFFECTS = (
     "stacks",
     "pulse_waits",
     "amounts",
+    "remainders",
     "sources",
     "pulse_teams",
 )
@@ -86,16 +87,21 @@ def _effects(roster: Columns, listed: _Rows) -> LongList:
     by_slot: dict[str, dict[str, NDArray[Any]]] = {slot: {} for slot in slots}
     blank: dict[str, Any] = {}
     for column in roster.placement.saved:
-        if column.name in _OF_EFFECTS:
+        is_left_out = column.is_optional and not roster[column.name].any()
+        if column.name in _OF_EFFECTS and not is_left_out:
             key = column.label.rpartition(".")[2]
             for slot, values in roster.slots(column).items():
                 by_slot[slot][key], blank[key] = values, None
+
+    clocks = {name: note.clock for name, note in roster.layout.notes if note.clock is not None}
 
     def entry(row: int, number: int) -> dict[str, Any]:
         own = {key: values.item(row) for key, values in by_slot[slots[number]].items()}
         if own["remaining"] == roster.layout.limit:
             own["remaining"] = "forever"
-        return {"row": row, "effect": effect_of(slots[number])} | blank | own
+        effect = effect_of(slots[number])
+        clock = {"clock": clocks.get(effect)} if clocks else {}
+        return {"row": row, "effect": effect} | clock | blank | own
 
     return _each_running(roster["effect_ticks"], listed, entry)
 

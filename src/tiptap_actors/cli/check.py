@@ -101,6 +101,8 @@ def _shared(rules: dict[str, Any]) -> Iterator[str]:
         yield f"Levels, amounts and times: {rules['bits']} bits"
     if "ticks_per_second" in rules:
         yield f"Ticks: {rules['ticks_per_second']} a second"
+    if "clocks" in rules:
+        yield f"Clocks: {', '.join(rules['clocks'])}"
     if attackers := rules.get("attackers"):
         memory = counted(attackers["ticks"], "tick")
         yield f"Attackers: the latest {attackers['count']}, for {memory}"
@@ -111,7 +113,7 @@ def _shared(rules: dict[str, Any]) -> Iterator[str]:
         yield f"The game's own keys: {', '.join(rules['game'])}"
     if effects := [_effect(name, rule) for name, rule in rules["effects"].items() if rule]:
         yield ""
-        optional = ("pulse", "dealt", "taken", "max", "stats", "notes")
+        optional = ("clock", "pulse", "dealt", "taken", "max", "stats", "notes")
         yield from _table_of_what_is_set(("effect", "ticks", "again"), optional, effects)
 
 
@@ -192,12 +194,13 @@ def _effect(name: str, rule: dict[str, Any]) -> tuple[object, ...]:
     notes += _flags(rule, "keep", "hostile", "max_per_stack")
     notes += {False: [], True: ["fill"], "share": ["fill share"]}[rule["fill"]]
     notes += [f"healed {_factors(rule['healed'])}"] if "healed" in rule else []
-    notes += [f"{key} {rule[key]}" for key in ("group", "ends_with") if key in rule]
+    notes += [f"{key} {rule[key]}" for key in ("expires", "group", "ends_with") if key in rule]
     notes += [f"{key} {other}" for key in ("cures", "replaces") for other in rule.get(key, ())]
     factors = _factors(rule["dealt"]), _factors(rule["taken"])
     modifiers = _modifiers(rule["max"]), _modifiers(rule.get("stats", {}))
     again = rule.get("again", "-")
-    return name, rule["ticks"], again, _pulse(rule["pulse"]), *factors, *modifiers, _listed(notes)
+    timing = rule["ticks"], again, rule.get("clock", "-")
+    return name, *timing, _pulse(rule["pulse"]), *factors, *modifiers, _listed(notes)
 
 
 def _modifiers(by_name: dict[str, int | str]) -> str:

@@ -45,13 +45,14 @@ def changes(old: Model, new: Model) -> Iterator[Change]:
 
 
 def _of_kind(model: Model, kind: int) -> dict[str, Any]:
-    defaults = {"bits": 16, "taken": 1, "stats": {}, "game": {}}
+    defaults = {"bits": 16, "clocks": [], "taken": 1, "stats": {}, "game": {}}
     return defaults | writing.of_kind(model, kind) | {"immune": list(model.kinds[kind].immune)}
 
 
 def _effects(model: Model) -> dict[str, Any]:
     pairs = zip(model.effect_names, model.effects, strict=True)
-    return {name: {"stats": {}} | writing.of_effect(effect, model) for name, effect in pairs}
+    defaults = {"stats": {}, "expires": "all"}
+    return {name: defaults | writing.of_effect(effect, model) for name, effect in pairs}
 
 
 def _between(left: Any, right: Any, path: Path) -> Iterator[tuple[Path, object, object]]:
@@ -114,7 +115,8 @@ def adjustments(old_rules: Rules, new_rules: Rules) -> Iterator[str]:
             yield f"drop own maximums of {name!r}"
     if changes_tick_rate(old, new):
         rates = f"{old.ticks_per_second} to {new.ticks_per_second}"
-        yield f"scale every timer from {rates} ticks a second"
+        exception = ", but no count on a clock" if old.clock_names or new.clock_names else ""
+        yield f"scale every timer from {rates} ticks a second{exception}"
     yield from _of_effects(old, new)
     if old.attackers and (not new.attackers or new.attackers.count < old.attackers.count):
         yield f"cut each list of attackers to {new.attackers.count if new.attackers else 0}"
@@ -133,6 +135,8 @@ def _of_effects(old: Model, new: Model) -> Iterator[str]:
             and not now.needs_amount()
         ):
             yield f"change a running {name!r} of {was.pulse.amount} to {now.pulse.amount}"
+        if now.clock != was.clock and now.ticks != new.limit:
+            yield f"cut the count of {name!r} to {now.ticks}, since it has moved to another clock"
         if now.instances < was.instances:
             yield f"keep the {now.instances} of each actor's {name!r} with most time left"
         if now.max_stacks < was.max_stacks:

@@ -170,4 +170,6 @@ class _Absence:
             if name.rpartition(".")[0] in names
         ]
         levels = [views["levels"][number] for number in touched]
-        return [self.actor.is_alive, self.actor.count_instances(), levels, carries]
+        # An effect that has lost a stack starts its time again, so its timer alone looks steady.
+        effects = self.actor.count_instances(), self.actor.count_stacks()
+        return [self.actor.is_alive, effects, levels, carries]

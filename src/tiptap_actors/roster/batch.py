@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tiptap_actors import _arguments, _arrays, _kernel
 from tiptap_actors.errors import RosterFullError, short_repr
-from tiptap_actors.roster import arguments, reading, results, ticking, vocabulary
+from tiptap_actors.roster import arguments, reading, results, ticking, turns, vocabulary
 
 _arrays.import_numpy()
 
@@ -27,10 +27,10 @@ _RELATIONS = np.array(vocabulary.RELATIONS)
 class Batch:
     """Batch forms of a roster's calls, reached as `roster.batch`.
 
-    Every argument but `resource` and `stat` is a scalar, a sequence or an array, and ids may be
-    EVERY_ROW. Arrays have one length, or from two dimensions up they broadcast. A call gives, in
-    that shape, what the single calls would give in C order, repeated actors included. One bad
-    element raises, naming its position, and nothing is applied.
+    Every argument but `resource`, `stat` and `clock` is a scalar, a sequence or an array, and ids
+    may be EVERY_ROW. Arrays have one length, or from two dimensions up they broadcast. A call
+    gives, in that shape, what the single calls would give in C order, repeated actors included.
+    One bad element raises, naming its position, and nothing is applied.
     """
 
     __slots__ = ("_ids", "_names", "_roster", "_rows")
@@ -123,10 +123,13 @@ class Batch:
         _kernel.unprotect_each(self._rows, call.count, actors, _arrays.flags(done))
         return done
 
-    def tick(self) -> ticking.BatchTick:
-        """Run one tick, and give what happened in it as arrays."""
+    def tick(self, actors: Actors | None = None, clock: Name | None = None) -> ticking.BatchTick:
+        """Run one tick as `roster.tick` does, and give what happened in it as arrays."""
         names = self._names.effect_names
-        _kernel.tick(self._rows)
+        if actors is None and clock is None:
+            _kernel.tick(self._rows, _kernel.NONE)
+        else:
+            turns.run(self._rows, self._ids, self._names, actors, clock)
         return ticking.batch_tick_of(self._rows, names)
 
     # Changing levels
@@ -278,6 +281,18 @@ class Batch:
                     _kernel.clamped_index(effects.at(i), rows.totals.effects)
                 )
         _kernel.remove_each(rows, call.count, actors, effects, sources, counts, _arrays.flags(done))
+        return done
+
+    def set_remaining(self, actor: Actors, effect: Names, ticks: Numbers) -> Flags:
+        """Set the time left of the effects, or with 0 end them. True where one was running."""
+        call = arguments.new_call(self._rows)
+        actors = call.add(self._ids, actor, "actor")
+        effects = call.add(self._names.effects, effect, "effect")
+        lengths = call.add(self._names.amounts, ticks, "ticks")
+        done = call.new_result(_BOOL)
+        _kernel.set_remaining_each(
+            self._rows, call.count, actors, effects, lengths, _arrays.flags(done)
+        )
         return done
 
     # Changing the actors

@@ -3,7 +3,7 @@
 This module maps that dictionary to the cells of a row, and back. It is a stored format, and it may
 come back damaged, so reading checks every key. The order of the keys does not matter.
 
-    version           1
+    version           1, or 2 with an effect on a clock, a `remainder` or a carry above 65535
     rules             The fingerprint of the rules, in hex.
     bits, life        Those keys of the rules.
     ticks_per_second  Likewise, or 0 if they have none.
@@ -23,6 +23,7 @@ The other keys are left out where they would be empty or 0.
 
 An instance has `remaining`, which is ticks or "forever". Where its effect has a use for them, it
 also has `stacks`, `amount`, `next_pulse`, `source` ("self" or "world") and `source_team`.
+The total of its stacks is `amount * stacks + remainder`, and a `remainder` of 0 is left out.
 
 A database may give a whole number back as a float or a `Decimal`, and may leave out an empty table.
 Such a character reads as the same actor.
@@ -43,7 +44,7 @@ from tiptap_actors.roster.layout import EffectNote
 from tiptap_actors.rules.model import MAX_STACKS, MAX_STAT, MIN_STAT, Model
 from tiptap_actors.rules.values import Path, dotted, exact
 
-VERSION = 1
+VERSION = 2
 ITSELF = -1  # as a source, until the actor has its id
 
 Cell = tuple[str, int, int]
@@ -122,6 +123,7 @@ class _Effect(NamedTuple):
     instances: int
     fields: list[tuple[str, str, int, int, int]]  # key, column, first slot, least and most
     keys: dict[str, None]
+    remainder_slot: int | None
     note: bytes = b""  # as JSON, from which each export gets its own copy
     rule: dict[str, Any] | None = None
     outlasts_death: bool = True
@@ -136,7 +138,6 @@ class CharacterFormat:
         self.model, self.slots, self.limit = model, placement.slot_numbers, layout.limit
         self.kinds = {name: number for number, name in enumerate(layout.kinds)}
         self.of_rules = {
-            "version": VERSION,
             "rules": layout.rules,
             "bits": layout.bits,
             "ticks_per_second": layout.ticks_per_second,
@@ -168,16 +169,21 @@ class CharacterFormat:
         ]
         keys = dict.fromkeys(["remaining", *(each[0] for each in fields)])
         first = self.slots["effect_ticks"][name]
+        remainder_slot = self.slots["remainders"].get(name)
+        if remainder_slot is not None:
+            keys["remainder"] = None
         if not model:  # which is never written, and has no rule to be compared with
-            return _Effect(first, instances, fields, keys)
+            return _Effect(first, instances, fields, keys, remainder_slot)
         text = msgspec.json.encode(note)
         keep = checks.effect_named(model, name).keep
-        return _Effect(first, instances, fields, keys, text, msgspec.json.decode(text), keep)
+        return _Effect(
+            first, instances, fields, keys, remainder_slot, text, msgspec.json.decode(text), keep
+        )
 
     def write(self, views: Views, actor: int, kind: str, effects: Iterable[str]) -> dict[str, Any]:
         """The dictionary of a spawned actor, given its kind and its running effects."""
         row, step, layout = actor & bits.ROW_MASK, len(views["tags"]), self.layout
-        data: dict[str, Any] = self.of_rules.copy()
+        data: dict[str, Any] = {"version": 1, **self.of_rules}
         data["kind"], data["team"] = kind, views["tags"][row] & bits.TEAM_MASK
         data["levels"] = dict(zip(layout.resources, views["levels"][row::step], strict=True))
         if timer := views["timers"][row]:
@@ -188,11 +194,16 @@ class CharacterFormat:
         if layout.stats and any(has_own := views["has_own_stats"][row::step]):
             bases = views["own_stats"][row::step]
             data["stats"] = {name: bases[at] for at, name in enumerate(layout.stats) if has_own[at]}
+        if layout.wide_carries and max(views["carries"][row::step]) > bits.NARROW_LIMIT:
+            data["version"] = 2
         if effects:
-            data["effects"] = {name: self._write_effect(views, actor, name) for name in effects}
+            data["effects"] = {}
+            for name in effects:
+                self._write_effect(views, actor, name, data)
         return data
 
-    def _write_effect(self, views: Views, actor: int, name: str) -> dict[str, Any]:
+    def _write_effect(self, views: Views, actor: int, name: str, data: dict[str, Any]) -> None:
+        """Add a running effect to the character, and raise its version if that is needed."""
         effect, step, instances = self.effects[name], len(views["tags"]), []
         first = actor & bits.ROW_MASK
         for cell in range(first, first + effect.instances * step, step):
@@ -201,10 +212,18 @@ class CharacterFormat:
             instance = {"remaining": "forever" if ticks == self.limit else ticks}
             for key, column, slot, _, _ in effect.fields:
                 instance[key] = views[column][slot * step + cell]
+            if effect.remainder_slot is not None:
+                remainder = views["remainders"][effect.remainder_slot * step + cell]
+                if remainder:
+                    instance["remainder"] = remainder
+                    data["version"] = 2
             if "source" in instance:
                 instance["source"] = "self" if instance["source"] == actor else "world"
             instances.append(instance)
-        return {"instances": instances, "rule": msgspec.json.decode(effect.note)}
+        rule = msgspec.json.decode(effect.note)
+        data["effects"][name] = {"instances": instances, "rule": rule}
+        if "clock" in rule:
+            data["version"] = 2
 
     def read(self, data: dict[str, Any]) -> Character:
         """Raises SnapshotError, naming the key, unless a roster could have written this."""
@@ -242,7 +261,7 @@ class CharacterFormat:
         if key != "carries":
             return self.longest_delays[name] if key == "delays" else self.limit
         if not self.model:
-            return bits.NARROW_LIMIT
+            return self.limit
         resource, _, direction = name.rpartition(".")
         drift = getattr(self.model.kinds[kind].resources[self.slots["levels"][resource]], direction)
         return int(drift.rate.denominator - 1) if drift and drift.rate else 0
@@ -272,3 +291,7 @@ class CharacterFormat:
                     cells.append((column, slot + number, ITSELF))
                 elif instance.get(key) != "world":
                     raise wrong(instance, place, key, 'it must be "self" or "world"')
+            if effect.remainder_slot is not None and "remainder" in instance:
+                most = 0 if instance["amount"] == self.limit else int(instance["stacks"]) - 1
+                remainder = whole(instance, place, "remainder", 0, most)
+                cells.append(("remainders", effect.remainder_slot + number, remainder))

@@ -56,6 +56,7 @@ def layout_of(data: dict[str, Any]) -> Layout:
         instances=tuple((name, count) for name, (_, count, _) in effects.items() if count > 1),
         ticks_per_second=whole(data, (), "ticks_per_second", 0, 65535),
         notes=tuple((name, note) for name, (note, _, _) in effects.items()),
+        wide_carries=data["bits"] == 32,  # which have room for a carry of either width
     )
 
 
@@ -79,6 +80,8 @@ def _effect(
         note = _note(entry.get("rule", {}))
     except (msgspec.ValidationError, UnicodeError) as error:
         raise fault((*path, "rule"), f"is damaged: {printable(str(error)[:200])}") from None
+    if note.clock is not None and not is_name(note.clock):
+        raise fault((*path, "rule", "clock"), f"is {short_repr(note.clock)}; {NAME_RULE}")
     for resource, _, _, per_amount in note.max:
         if resource not in resources or (per_amount and not note.needs_amount):
             raise fault((*path, "rule", "max"), f"has a damaged entry for {short_repr(resource)}")

@@ -89,7 +89,7 @@ def _check_version(data: Any) -> None:
     version = whole(data, (), "version", 1, bits.WIDE_LIMIT)
     if version > VERSION:
         raise SnapshotError(
-            f"the character's version is {version}, and this release reads {VERSION}; "
+            f"the character's version is {version}, and this release reads 1 to {VERSION}; "
             "it is damaged, or it needs a newer tiptap-actors"
         )
 

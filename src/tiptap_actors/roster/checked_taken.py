@@ -30,7 +30,7 @@ def checked_taken(data: bytes, rules: Rules, source: Roster | None) -> cloning.T
         raise SnapshotError("its size does not fit its rules")
     numbers = np.frombuffer(data, "<i8").astype(np.int64)
     if count:
-        cells = np.split(numbers.reshape(count, -1).T, np.cumsum(widths)[:-1])
+        cells = np.split(numbers.reshape(count, -1).T.copy(), np.cumsum(widths)[:-1])
         _check(book, cells, MAX_CAPACITY if source is None else source.capacity)
     return cloning.new_taken(rules, None if source is None else _origin(source), numbers, count)
 
@@ -45,13 +45,29 @@ def _check(book: Rulebook, cells: list[NDArray[np.int64]], capacity: int) -> Non
     columns = Columns(placement, np.zeros(placement.body_size, np.uint8).data)
     columns["tags"][...] = (bits.SPAWNED | 1) << bits.TEAM_BITS | teams & bits.TEAM_MASK
     columns["id_cells"][...] = _as_ids(ids, capacity)
+    _move_remainders(numbers[-1], columns)
     names = list(ACTOR_CELLS.values())[1:]
     for name, values in zip(names, numbers, strict=True):
         columns[name][...] = values
     kept = columns["tags"] & bits.TEAM_MASK, *(columns[name] for name in names)
     if not all(map(np.array_equal, kept, (teams, *numbers))):
         raise SnapshotError("it has a number that its column cannot hold")
-    snapshots.to_block(snapshots.write(placement, columns.memory), book, placement, False, None)
+    body_size = placement.body_size if columns["remainders"].any() else placement.short_body_size
+    snapshots.to_block(
+        snapshots.write(placement, columns.memory[:body_size]), book, placement, False, None
+    )
+
+
+def _move_remainders(byte_numbers: NDArray[np.int64], columns: Columns) -> None:
+    """Move each remainder from above the low byte of its stacks' number into its own column."""
+    placement = columns.placement
+    bytes_before_stacks = placement.spans["stacks"].start - placement.spans["byte_cells"].start
+    stacks = byte_numbers[bytes_before_stacks // columns.layout.capacity :]
+    for slot, number in placement.slot_numbers["remainders"].items():
+        packed = stacks[placement.slot_numbers["stacks"][slot]]
+        remainders = packed >> bits.BYTE_BITS & bits.BYTE_MASK
+        columns["remainders"][number] = remainders
+        packed -= remainders << bits.BYTE_BITS
 
 
 def _as_ids(numbers: NDArray[np.int64], capacity: int) -> NDArray[np.int64]:

@@ -126,6 +126,17 @@ def amounts(saved: Columns) -> Faults:
     )
 
 
+def remainders(saved: Columns) -> Faults:
+    if len(saved.memory) == saved.placement.short_body_size:
+        return
+    slots = saved.placement.slot_numbers
+    for slot, number in slots["remainders"].items():
+        remainder = saved["remainders"][number]
+        is_too_large = remainder >= saved["stacks"][slots["stacks"][slot]]
+        is_past_limit = saved["amounts"][slots["amounts"][slot]] == saved.layout.limit
+        yield (remainder != 0) & (is_too_large | is_past_limit), "has an impossible total of stacks"
+
+
 def sources(saved: Columns) -> Faults:
     yield (
         (saved["sources"] != 0) > saved.running_in("sources"),

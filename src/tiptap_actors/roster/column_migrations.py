@@ -126,6 +126,19 @@ def amounts(new: Columns, old: Columns, model: Model) -> None:
             new["amounts"][number] = (pulse.amount if pulse else 0) * _is_running(new, slot)
 
 
+def remainders(new: Columns, old: Columns, model: Model) -> None:
+    """Drop the remainders of effects that have ended, and refuse a total that no longer fits."""
+    _clear_on_the_dead(new, old, model, "remainders")
+    for slot, number in _slots_of_kept_effects(new, old, "remainders").items():
+        amounts = new["amounts"][new.placement.slot_numbers["amounts"][slot]]
+        too_large = np.flatnonzero((amounts == model.limit) & (new["remainders"][number] != 0))
+        if len(too_large):
+            raise SnapshotError(
+                f"row {too_large[0]} of the snapshot would have stacks of {effect_of(slot)!r} "
+                "whose mean does not fit in 16 bits; put bits = 32 in the rules"
+            )
+
+
 def sources(new: Columns, old: Columns, model: Model) -> None:
     """Forget the source of each effect that the migration has ended."""
     _clear_on_the_dead(new, old, model, "sources")

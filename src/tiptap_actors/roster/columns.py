@@ -19,7 +19,8 @@ Block: TypeAlias = NDArray[np.uint8]
 Faults: TypeAlias = Iterator[tuple[NDArray[np.bool_], str]]
 """Pairs of which rows are at fault, in the last dimension, and what is wrong with them."""
 
-# All that an actor has but its tag, by type. The kernel clears and copies these without names.
+# All that an actor has but its tag and optional columns, by type. The kernel clears and copies
+# these without names.
 ACTOR_CELLS = {"q": "id_cells", "i": "int_cells", "H": "short_cells", "B": "byte_cells"}
 VALUE = "value"
 """As a column's type: a level, an amount or a count of ticks, of the width that the rules say."""
@@ -59,6 +60,8 @@ class Column(NamedTuple):
     """The fields that a reader should see in its place."""
     counts_ticks: bool = False
     """If so, migration scales it when `ticks_per_second` changes."""
+    is_optional: bool = False
+    """If so, snapshots and checksums leave it out while it is all 0. It must end the body."""
 
     def type_in(self, layout: Layout) -> str:
         if self.code == VALUE:
@@ -88,12 +91,17 @@ class Placement:
         self.hot_words: list[slice] = []
         """The runs of words that hold the columns that change often."""
         self.saved = [column for column in saved if column.slots(layout)]
-        self.version = max(layout.version(), *(column.version for column in self.saved))
-        self.body_size = self._place(saved, 0)
+        required = [column for column in saved if not column.is_optional]
+        versions = [column.version for column in self.saved if not column.is_optional]
+        self.version = max(layout.version(), *versions)
+        self.short_body_size = self._place(required, 0)
+        """The size of a body that leaves the optional columns out."""
+        optional = [column for column in saved if column.is_optional]
+        self.body_size = self._place(optional, self.short_body_size)
         end = self._place(derived, _words(self.body_size) * bits.WORD_BYTES)
         self.block_size = _words(end) * bits.WORD_BYTES
         for code, name in ACTOR_CELLS.items():
-            spans = (self.spans[column.name] for column in saved if column.length is None)
+            spans = (self.spans[column.name] for column in required if column.length is None)
             alike = [span for span in spans if span.code == code]
             slots = sum(span.slots for span in alike)
             start, stop = (alike[0].start, alike[-1].stop) if alike else (0, 0)
@@ -140,8 +148,11 @@ class Columns(dict[str, NDArray[Any]]):
         self.placement, self.layout, self.memory = placement, placement.layout, memory
 
     def __missing__(self, name: str) -> NDArray[Any]:
-        start, _, code, slots, length = self.placement.spans[name]
-        view: NDArray[Any] = np.ndarray((slots, length), code, self.memory, start)
+        start, stop, code, slots, length = self.placement.spans[name]
+        if stop > len(self.memory) and stop == self.placement.body_size:  # an optional column
+            view: NDArray[Any] = np.zeros((slots, length), code)
+        else:
+            view = np.ndarray((slots, length), code, self.memory, start)
         self[name] = view
         return view
 

@@ -128,6 +128,9 @@ def effect_rules(model: Model, placement: Placement, sets: EffectSets) -> list[r
             pulse_action=_ACTIONS[pulse.action] if pulse else bits.NONE,
             pulse_resource=model.resource_names.index(pulse.resource) if pulse else bits.NONE,
             damage_type=model.damage_type_names.index(pulse.damage_type) if pulse else 0,
+            clock=bits.NONE if effect.clock is None else model.clock_names.index(effect.clock),
+            expires_by_stack=effect.expires == "stack",
+            remainder_slot=slot("remainders"),
         )
 
     return [rule(name, effect) for name, effect in effects.items()]

@@ -33,6 +33,7 @@ class LoneActor:
         self._maximums = alone["maximums"]
         # No effect can begin, so only the slots that are in use now will ever be.
         self._effect_slots = list(self._in_use("effect_ticks").values())
+        self._stack_slots = list(self._in_use("stacks").values())
         self._pulses = {
             number: pulse
             for slot, number in self._in_use("pulse_waits").items()
@@ -40,7 +41,11 @@ class LoneActor:
         }
 
     def _in_use(self, column: str) -> dict[str, int]:
-        return dict(compress(self.slots[column].items(), self.views.get(column, ())))
+        """Return the column's slots for the running effects that plain ticks count down."""
+        in_use = compress(self.slots[column].items(), self.views.get(column, ()))
+        return {
+            slot: number for slot, number in in_use if effect_named(self.model, slot).clock is None
+        }
 
     @property
     def elapsed(self) -> int:
@@ -53,6 +58,10 @@ class LoneActor:
     def count_instances(self) -> int:
         """Return how many instances of effects are running."""
         return sum(self.views["effect_ticks"][slot] != 0 for slot in self._effect_slots)
+
+    def count_stacks(self) -> int:
+        """Return how many stacks there are of the effects that can have several."""
+        return sum(self.views["stacks"][slot] for slot in self._stack_slots)
 
     def running_timers(self) -> dict[Cell, int]:
         """Return the ticks left on each timer that is counting down to an end."""

@@ -31,7 +31,7 @@ class Pulse(NamedTuple):
     source: int
     target: int
     amount: int
-    """What was dealt, added or taken. With no action, the effect's amount times its stacks."""
+    """What was dealt, added or taken. With no action, the total of the effect's stacks."""
     killed: bool
 
 
@@ -43,4 +43,4 @@ class Instance(msgspec.Struct, frozen=True, gc=False):
     remaining: int
     stacks: int
     amount: int
-    """For one stack; 0 if the effect has no use for one."""
+    """The stacks' mean, rounded down; 0 if the effect has no use for an amount."""

@@ -55,6 +55,7 @@ class EffectNote(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
     max_per_stack: bool = False
     keeps_share: bool = False
     needs_amount: bool = False
+    clock: str | None = None
 
     @classmethod
     def of(cls, effect: Effect, model: Model) -> "EffectNote":
@@ -64,12 +65,14 @@ class EffectNote(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
             max_per_stack=effect.max_per_stack,
             keeps_share=effect.fill == "share",
             needs_amount=effect.needs_amount(),
+            clock=effect.clock,
         )
 
     def fits_version_2(self) -> bool:
         """Whether such an effect could be saved before there were notes."""
         is_scaled = any(percent for _, _, percent, _ in self.max)
-        return not (is_scaled or self.max_per_stack or self.keeps_share or self.needs_amount)
+        has_later_key = self.max_per_stack or self.keeps_share or self.needs_amount or self.clock
+        return not (is_scaled or has_later_key)
 
 
 class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -99,6 +102,8 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     # For each effect of which there is more to say than `bonuses` does
     notes: Annotated[tuple[tuple[str, EffectNote], ...], msgspec.Meta(max_length=MAX_EFFECTS)] = ()
     wide_carries: bool = False
+    # Only a stored header has this, where its body has the optional columns
+    remainders: bool = False
 
     @classmethod
     def of(cls, model: Model, fingerprint: int, capacity: int) -> "Layout":
@@ -142,7 +147,11 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
 
     def version(self) -> int:
         """The first snapshot format with these keys. A column may need a later one."""
-        if self.wide_carries:
+        if (
+            self.wide_carries
+            or self.remainders
+            or any(note.clock is not None for _, note in self.notes)
+        ):
             return 4
         is_large = len(self.kinds) > _KINDS_IN_A_BYTE or len(self.effects) > _EFFECTS_IN_A_WORD
         says_more = self.stats or self.instances or self.ticks_per_second or self.notes
@@ -184,6 +193,10 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
 
     def amount_slots(self) -> list[str]:
         return self._pulsing_and(name for name, note in self.notes if note.needs_amount)
+
+    def remainder_slots(self) -> list[str]:
+        with_amounts = {*self.pulsing, *(name for name, note in self.notes if note.needs_amount)}
+        return self.instance_slots(name for name in self.stacking if name in with_amounts)
 
     def source_slots(self) -> list[str]:
         return self._pulsing_and(name for name, _ in self.instances)

@@ -72,6 +72,9 @@ def _with_bonuses(base: NDArray[Any], old: Columns, notes: Notes, resource: str)
                 size = base * abs(percent) // 100
                 bonus = size if percent > 0 else -size
             total = total + bonus * _times_counted(old, effect, note)
+            remainder_slot = old.placement.slot_numbers["remainders"].get(effect)
+            if per_amount and note.max_per_stack and remainder_slot is not None:
+                total += per_amount * old["remainders"][remainder_slot].astype(np.int64)
     return total
 
 

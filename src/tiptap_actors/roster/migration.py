@@ -26,9 +26,16 @@ from tiptap_actors.roster.renamed_columns import under_new_names
 from tiptap_actors.roster.tables import Rulebook
 from tiptap_actors.rules.model import Model
 
-_OF_INSTANCES = "stacks", "pulse_waits", "pulse_teams", "amounts", "sources", "effect_ticks"
+_TIMERS_OF_EFFECTS = "effect_ticks", "pulse_waits"
+_OF_INSTANCES = *_TIMERS_OF_EFFECTS, "stacks", "pulse_teams", "amounts", "remainders", "sources"
 _CELLS_AT_ONCE = 1 << 16  # a large roster is converted in pieces, to bound the memory used
 _NO_NOTE = EffectNote()
+
+_OnClocks = dict[str, int | None]
+"""The running effects that are on a clock, or were, and whose counts are therefore never scaled.
+
+For one that has moved to another clock, the value is the new `ticks` to which its count is cut.
+"""
 
 
 def migrate_into(
@@ -41,14 +48,22 @@ def migrate_into(
     saved = under_new_names(saved, new.placement, renamed)
     old_notes = saved.layout.all_notes()
     new_notes = _notes_of(new.placement)
-    _refuse_missing_amounts(kept_effects(new, saved), old_notes, new_notes)
+    running = kept_effects(new, saved)
+    _refuse_missing_amounts(running, old_notes, new_notes)
 
     old = DetachedColumns(saved.placement, saved)  # whose columns are replaced by changed copies
     _keep_longest_instances(old, new, book.model)
-    _patch_amounts(old, old_notes, new_notes)
-    for column in new.placement.saved:
-        _copy_column(column, new, old, book)
-    for column in new.placement.saved:
+    has_remainders = bool(np.count_nonzero(old["remainders"]))
+    if has_remainders:
+        old["remainders"] = old["remainders"].copy()
+    _patch_amounts(old, old_notes, new_notes, has_remainders)
+    if has_remainders:  # or else fewer stacks have the same amount each
+        _cut_totals(old, new, book.model)
+    on_clocks = _effects_on_clocks(running, old_notes, new_notes, book.model)
+    columns = [column for column in new.placement.saved if has_remainders or not column.is_optional]
+    for column in columns:
+        _copy_column(column, new, old, book, on_clocks if column.name in _TIMERS_OF_EFFECTS else {})
+    for column in columns:
         if column.migrate:
             column.migrate(new, old, book.model)
     _kernel.derive(rows)
@@ -93,9 +108,11 @@ def _keep_longest_instances(old: Columns, new: Columns, model: Model) -> None:
                 values[: len(kept)] = np.take_along_axis(values, kept, axis=0)
 
 
-def _patch_amounts(old: Columns, old_notes: Notes, new_notes: Notes) -> None:
+def _patch_amounts(old: Columns, old_notes: Notes, new_notes: Notes, has_remainders: bool) -> None:
     """Make a pulse's amount follow the new rule, if it was the rule's or the action has changed."""
     old["amounts"] = amounts = old["amounts"].astype(np.int32)
+    remainders = old["remainders"]
+    remainder_slots = old.placement.slot_numbers["remainders"] if has_remainders else {}
     for slot, number in old.placement.slot_numbers["amounts"].items():
         before = old_notes.get(effect_of(slot))
         after = new_notes.get(effect_of(slot))
@@ -104,12 +121,47 @@ def _patch_amounts(old: Columns, old_notes: Notes, new_notes: Notes) -> None:
         action, amount = after.pulse
         if not before.pulse or before.pulse[0] != action:
             amounts[number] = amount * old.running([slot])[0]
+            if slot in remainder_slots:
+                remainders[remainder_slots[slot]] = 0
         elif before.pulse[1] != amount and not before.needs_amount:
             was_the_rules = (amounts[number] == before.pulse[1]) & old.running([slot])[0]
+            if slot in remainder_slots:
+                was_the_rules &= remainders[remainder_slots[slot]] == 0
             amounts[number][was_the_rules] = amount
 
 
-def _copy_column(column: Column, new: Columns, old: Columns, book: Rulebook) -> None:
+def _cut_totals(old: Columns, new: Columns, model: Model) -> None:
+    """Take from each total the share of the stacks that no longer fit, as `remove` would."""
+    slots = old.placement.slot_numbers
+    for slot, number in slots["remainders"].items():
+        if slot not in new.placement.slot_numbers["effect_ticks"]:
+            continue
+        most = effect_named(model, slot).max_stacks
+        rows = np.flatnonzero(old["stacks"][slots["stacks"][slot]] > most)
+        stacks = old["stacks"][slots["stacks"][slot], rows].astype(np.int64)
+        amounts = old["amounts"][slots["amounts"][slot]]
+        remainders = old["remainders"][number]
+        totals = amounts[rows] * stacks + remainders[rows]
+        totals -= totals * (stacks - most) // stacks
+        amounts[rows], remainders[rows] = np.divmod(totals, most)
+
+
+def _effects_on_clocks(
+    running: list[str], old_notes: Notes, new_notes: Notes, model: Model
+) -> _OnClocks:
+    on_clocks: _OnClocks = {}
+    for name in running:
+        clock = new_notes.get(name, _NO_NOTE).clock
+        if clock != old_notes.get(name, _NO_NOTE).clock:
+            on_clocks[name] = effect_named(model, name).ticks
+        elif clock is not None:
+            on_clocks[name] = None
+    return on_clocks
+
+
+def _copy_column(
+    column: Column, new: Columns, old: Columns, book: Rulebook, on_clocks: _OnClocks
+) -> None:
     """Copy the slots that both have, in today's ticks and width and within today's limits."""
     old_numbers = old.placement.slot_numbers[column.name]
     new_numbers = new.placement.slot_numbers[column.name]
@@ -119,6 +171,7 @@ def _copy_column(column: Column, new: Columns, old: Columns, book: Rulebook) -> 
     source = old[column.name]
     target = new[column.name]
     is_converted = column.code == VALUE and _changes_units(column, old.layout, new.layout)
+    is_converted |= any(on_clocks.values())
     if not is_converted and not column.most:
         length = source.shape[1]
         for slot in shared:
@@ -131,7 +184,7 @@ def _copy_column(column: Column, new: Columns, old: Columns, book: Rulebook) -> 
         numbers = np.array([new_numbers[slot] for slot in slots])
         most = book.limits(column).take(numbers, axis=0) if column.most else None
         if is_converted:
-            values = _converted(column, slots, values, most, old.layout, new.layout)
+            values = _converted(column, slots, values, most, old.layout, new.layout, on_clocks)
         elif most is not None:
             values = np.minimum(values, most)
         target[numbers, : values.shape[1]] = values
@@ -155,19 +208,31 @@ def _converted(
     most: NDArray[Any] | None,
     old: Layout,
     new: Layout,
+    on_clocks: _OnClocks,
 ) -> NDArray[Any]:
     """Return the values in the new ticks and width, or raise SnapshotError if one does not fit."""
     converted = values.astype(np.int64)
+    # By position among the slots, for those of effects on clocks
+    cuts = {
+        position: on_clocks[effect_of(slot)]
+        for position, slot in enumerate(slots if on_clocks else ())
+        if effect_of(slot) in on_clocks
+    }
     if column.counts_ticks and changes_tick_rate(old, new):
         scaled = converted * new.ticks_per_second
         nearest = (scaled + old.ticks_per_second // 2) // old.ticks_per_second
         converted = np.maximum(nearest, values != 0)  # a running timer keeps at least one tick
+        for position in cuts:
+            converted[position] = values[position]
     if most is not None:
         converted = np.minimum(converted, most)
     if column.name == "effect_ticks":  # where the limit itself means forever
         is_forever = values == old.limit
-        too_large = (converted >= new.limit) & ~is_forever
         converted[is_forever] = new.limit
+        for position, longest in cuts.items():
+            if longest is not None and longest != new.limit:
+                converted[position] = np.minimum(converted[position], longest)
+        too_large = (converted >= new.limit) & ~is_forever
     else:
         too_large = converted > new.limit
     if np.count_nonzero(too_large):

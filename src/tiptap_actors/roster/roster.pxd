@@ -2,7 +2,7 @@ cimport cython
 
 from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64
-from tiptap_actors.roster cimport arguments, cloning, results, storage, ticking, vocabulary
+from tiptap_actors.roster cimport arguments, cloning, results, storage, ticking, turns, vocabulary
 from tiptap_actors.roster cimport batch as batches
 
 cdef _arguments.Range _CAPACITIES, _ALLIES, _ABSENCES
@@ -35,7 +35,7 @@ cdef class Roster:
     @cython.locals(number=i64)
     cdef inline int _amount(self, value, name) except -1
     @cython.final
-    cdef i64 _length(self, ticks) except -2
+    cdef i64 _length(self, ticks, Py_ssize_t effect) except -2
     @cython.final
     @cython.locals(value=i64)
     cdef inline int _spawned(self, int field, actor) except -1

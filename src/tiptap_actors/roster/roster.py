@@ -18,6 +18,7 @@ from tiptap_actors.roster import (
     results,
     storage,
     ticking,
+    turns,
     vocabulary,
 )
 from tiptap_actors.roster import batch as batches
@@ -52,8 +53,8 @@ class Roster:
     A number of rows, each free or holding one actor.
 
     An actor is known by the id that `spawn` gives. After `despawn` the id is stale: calls on it
-    change nothing and give 0 or False. A resource, kind, damage type, effect or stat is a name or
-    its number. Use a roster from one thread at a time.
+    change nothing and give 0 or False. A resource, kind, damage type, effect, stat or clock is a
+    name or its number. Use a roster from one thread at a time.
     """
 
     __slots__ = ("_ids", "_row_storage", "_rows", "_rules", "_vocabulary")
@@ -186,10 +187,17 @@ class Roster:
         """End protection. Returns whether there was any."""
         return _kernel.unprotect(self._rows, self._id(actor))
 
-    def tick(self) -> ticking.Tick:
-        """Run one tick. Returns a list of who came back, which also has `pulses` and `ended`."""
+    def tick(self, actors: Actors | None = None, clock: Name | None = None) -> ticking.Tick:
+        """Run one tick. Returns a list of who came back, which also has `pulses` and `ended`.
+
+        With `actors`, an id or a sequence of ids, only those are ticked. With a `clock`, only the
+        effects on that clock run. With either, `elapsed` does not rise.
+        """
         effects = self._vocabulary.effects.names
-        _kernel.tick(self._rows)
+        if actors is None and clock is None:
+            _kernel.tick(self._rows, _kernel.NONE)
+        else:
+            turns.run(self._rows, self._ids, self._vocabulary, actors, clock)
         return ticking.tick_of(self._rows, effects)
 
     # Changing levels
@@ -276,7 +284,7 @@ class Roster:
         """
         giver, who = self._id_as(source, "source"), self._id_as(target, "target")
         what = self._effect(effect)
-        length = _kernel.NONE if ticks is None else self._length(ticks)
+        length = _kernel.NONE if ticks is None else self._length(ticks, what)
         strength = _kernel.NONE if amount is None else self._amount(amount, "amount")
         team = _optional(_arguments.TEAMS_OR_NONE, source_team, "source_team")
         added = 1 if _arrays.narrowed(stacks) == 1 else _arguments.STACKS.number(stacks, "stacks")
@@ -284,9 +292,9 @@ class Roster:
             self._vocabulary.check_amount(what, amount is not None, False)
         return _kernel.apply(self._rows, giver, who, what, length, strength, team, added)
 
-    def _length(self, ticks: object) -> int:
+    def _length(self, ticks: object, effect: int) -> int:
         if isinstance(ticks, str):
-            return self._vocabulary.ticks_in(ticks)
+            return self._vocabulary.ticks_in(ticks, effect, 1)
         return _within(self._vocabulary.positive_or_none, ticks, "ticks")
 
     def remove(
@@ -308,6 +316,17 @@ class Roster:
         if source is not None:
             self._vocabulary.require_sources(what)
         return _kernel.remove(self._rows, who, what, giver, count)
+
+    def set_remaining(self, actor: SupportsIndex, effect: Name, ticks: SupportsIndex | str) -> bool:
+        """Set the time left of each instance of an effect. Returns whether it was running.
+
+        0 ends the effect, and `rules.limit` is forever. `ticks` may be a time such as "800ms".
+        """
+        who = self._id(actor)
+        what = self._effect(effect)
+        if isinstance(ticks, str):
+            ticks = self._vocabulary.ticks_in(ticks, what, 0)
+        return _kernel.set_remaining(self._rows, who, what, self._amount(ticks, "ticks"))
 
     # Changing the actor: these work while it is dead too
 

@@ -34,6 +34,10 @@ def effect_bits(layout: Layout) -> int:
     return 1 << (len(layout.effects) - 1).bit_length()
 
 
+def _if_remainders(layout: Layout) -> tuple[str, ...]:
+    return ("",) if layout.remainder_slots() else ()
+
+
 def _effect_words(layout: Layout) -> int:
     return -(-layout.capacity * effect_bits(layout) // bits.WORD_BITS)
 
@@ -173,6 +177,18 @@ SAVED = (
         changes_often=False,
         show=fields.nothing,
     ),
+    # What the total of an instance's stacks has beyond `amount * stacks`
+    Column(
+        "remainders",
+        "B",
+        Layout.remainder_slots,
+        "{}.remainder",
+        version=4,
+        changes_often=False,
+        is_optional=True,
+        check=checks.remainders,
+        migrate=column_migrations.remainders,
+    ),
 )
 VERSION = max(NEWEST_VERSION, *(column.version for column in SAVED))
 
@@ -184,6 +200,7 @@ def _derived(varying: tuple[str, ...], paces: tuple[str, ...]) -> tuple[Column, 
         Column("effects", "Q", lambda layout: ("",) * bool(layout.effects), length=_effect_words),
         Column("holders", "Q", effects, length=_groups),
         Column("holder_counts", "i", effects, length=_one),
+        Column("remainder_count", "q", _if_remainders, length=_one, changes_often=False),
         Column("count", "i", length=_one, changes_often=False),
         Column("page_counts", "i", length=_pages, changes_often=False),
         Column("group_counts", "H", length=_groups, changes_often=False),

@@ -5,6 +5,7 @@ The kernel indexes its tables with what a row holds, so no row reaches it unchec
 
 import functools
 
+import msgspec
 import numpy as np
 import xxhash
 
@@ -18,7 +19,11 @@ from tiptap_actors.roster.tables import Rulebook
 
 
 def write(placement: Placement, body: memoryview) -> bytes:
-    return _container.seal(_container.ROSTER, placement.version, placement.layout, body)
+    """Return the snapshot of a body, which must end before the remainders if they are all 0."""
+    if len(body) == placement.short_body_size:
+        return _container.seal(_container.ROSTER, placement.version, placement.layout, body)
+    header = msgspec.structs.replace(placement.layout, remainders=True)
+    return _container.seal(_container.ROSTER, header.version(), header, body)
 
 
 def checksum(saved: Columns) -> int:
@@ -29,15 +34,17 @@ def checksum(saved: Columns) -> int:
 def read(data: _container.Bytes) -> Columns:
     """A snapshot's columns, with every check made that needs no rules."""
     headers = [Layout] * schema.VERSION
-    version, layout, body = _container.unseal(_container.ROSTER, data, *headers)
+    version, header, body = _container.unseal(_container.ROSTER, data, *headers)
+    layout = msgspec.structs.replace(header, remainders=False) if header.remainders else header
     placement = _placement_of(layout)
-    if version != placement.version:
+    if version != (header.version() if header.remainders else placement.version):
         raise SnapshotError(f"the snapshot has a damaged header: it is not of version {version}")
-    if len(body) != placement.body_size:
-        raise SnapshotError(
-            f"the snapshot has {len(body)} bytes of rows, not {placement.body_size}"
-        )
+    body_size = placement.body_size if header.remainders else placement.short_body_size
+    if len(body) != body_size:
+        raise SnapshotError(f"the snapshot has {len(body)} bytes of rows, not {body_size}")
     saved = Columns(placement, body)
+    if header.remainders and not saved["remainders"].any():
+        raise SnapshotError("the snapshot has a damaged header: it has no remainders")
     for column in placement.saved:
         if layout.bits == 32 and column.code == VALUE:
             _refuse(iter([(saved[column.name] < 0, "has a negative level, amount or time")]))
@@ -66,7 +73,7 @@ def to_block(
     block = np.zeros(placement.block_size, np.uint8)
     rows = _kernel.Rows(book.tables, block, placement.spans)
     if is_alike:
-        block.data[: placement.body_size] = saved.memory
+        block.data[: len(saved.memory)] = saved.memory
         _kernel.derive(rows)
     else:
         migration.migrate_into(Columns(placement, block.data), rows, saved, book, renamed)
@@ -112,6 +119,8 @@ def _placement_of(layout: Layout) -> Placement:
         for names in lists:
             if list(names) != list(filter(set(names).__contains__, every)):
                 raise SnapshotError(f"the snapshot's header has columns that match no {sort}")
+    if not all(note.clock is None or is_name(note.clock) for _, note in layout.notes):
+        raise SnapshotError("the snapshot's header has an invalid name of a clock")
     effects = set(layout.effects)
     for effect, note in layout.all_notes().items():
         for resource, _, _, per_amount in note.max:

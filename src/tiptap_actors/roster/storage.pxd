@@ -2,7 +2,7 @@ cimport cython
 
 from tiptap_actors cimport _arrays, _kernel
 
-cdef object xxh3_64_intdigest
+cdef object xxh3_64_intdigest, _ZERO_COUNT
 
 
 @cython.final
@@ -11,10 +11,11 @@ cdef class Copy:
     cdef _kernel.Rows source
     cdef Py_ssize_t edits
     cdef list whole, _hot
-    cdef object _body
+    cdef object _body, _short_body, _remainder_count
 
     cdef list hot(self, placement)
     cdef body(self, placement)
+    cdef stored_body(self, placement)
 
 
 @cython.final

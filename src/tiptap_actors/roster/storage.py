@@ -24,6 +24,7 @@ from tiptap_actors.rules.rules import Rules
 
 _arrays.import_numpy()
 
+_ZERO_COUNT = np.zeros(_kernel.WORD_BYTES, np.uint8).data
 _CANNOT_GROW = (
     "a roster cannot grow while a view from column() exists or a Numba function is using it, as "
     "those would stop following it; delete the view, or grow between calls. Numba never frees the "
@@ -45,6 +46,8 @@ class Copy:
         self.whole = [self.block.data]
         self._hot: list[memoryview] | None = None
         self._body: memoryview | None = None
+        self._short_body: memoryview | None = None
+        self._remainder_count = _ZERO_COUNT  # a view of the block, from `stored_body` on
 
     def hot(self, placement: Placement) -> list[memoryview]:
         """Views of the columns that change often."""
@@ -57,6 +60,17 @@ class Copy:
         if self._body is None:
             self._body = self.block.data[: placement.body_size]
         return self._body
+
+    def stored_body(self, placement: Placement) -> memoryview:
+        """Return the body as a snapshot has it, with remainders only if there are any."""
+        if self._short_body is None:
+            span = placement.spans["remainder_count"]
+            self._remainder_count = self.block.data[span.start : span.stop]
+            self._short_body = self.block.data[: placement.short_body_size]
+        if _arrays.same_view(self._remainder_count, _ZERO_COUNT):
+            return self._short_body
+        # Rules that can have no remainders have no count either, and only one size of body.
+        return self.body(placement)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Copy, (self.block,)
@@ -176,12 +190,12 @@ class Storage:
 
     def digest(self, copy: Copy, seed: int) -> int:
         _kernel.wait_for(self.rows)
-        return xxh3_64_intdigest(copy.body(self.placement), seed ^ self.fingerprint)
+        return xxh3_64_intdigest(copy.stored_body(self.placement), seed ^ self.fingerprint)
 
     def write(self, copy: Copy) -> bytes:
         """The copy as a snapshot."""
         with Idle(self.rows):
-            return snapshots.write(self.placement, copy.body(self.placement))
+            return snapshots.write(self.placement, copy.stored_body(self.placement))
 
     def parse(self, data: Bytes, migrate: bool, renamed: Renamed) -> Copy:
         """A snapshot as a copy, or SnapshotError."""

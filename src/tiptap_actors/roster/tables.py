@@ -110,7 +110,10 @@ def _arrays(model: Model, placement: Placement, drifts: Drifts) -> dict[str, NDA
             plan.needs_living_source or plan.dealt for plan in open_plans
         ),
         has_manual_respawns=any(kind.respawn.ticks is None for kind in model.kinds),
+        has_rivals=bool(modifiers[..., records.Modifier._fields.index("rivals")].any()),
+        remainders=len(placement.slot_numbers["remainders"]),
         has_wide_carries=layout.wide_carries,
+        has_steps_by_elapsed=any(period > 1 for period in drifts.periods),
         all_effects=sets.named(model.effect_names),
         ended_by_death=sets.where(not effect.keep for effect in model.effects),
         healed=healed,

@@ -6,6 +6,7 @@ import numpy as np
 
 from tiptap_actors import _arguments
 from tiptap_actors.errors import RulesError
+from tiptap_actors.roster.regen_steps import refuse_long_steps
 from tiptap_actors.rules import times
 from tiptap_actors.rules.model import Model
 
@@ -13,21 +14,23 @@ RELATIONS = "enemy", "ally", "self"  # as the kernel numbers them
 
 
 @functools.lru_cache(maxsize=256)
-def _ticks_in(time: str, units: times.Units) -> int:
+def _ticks_in(time: str, units: times.Units, low: int) -> int:
     try:
-        return int(times.ticks(units, 1, has_forever=True)(time, ("ticks",)))
+        return times.ticks_in_call(time, units, low)
     except RulesError as error:
         raise (ValueError if times.TIME.fullmatch(time) else TypeError)(str(error)) from None
 
 
 class Vocabulary:
     def __init__(self, model: Model) -> None:
+        self.model = model
         self.resources = _arguments.Choice(model.resource_names)
         self.kinds = _arguments.Choice(model.kind_names)
         self.kinds_or_none = _arguments.ChoiceOrNone(model.kind_names)
         self.damage_types = _arguments.Choice(model.damage_type_names)
         self.effects = _arguments.Choice(model.effect_names)
         self.stats = _arguments.Choice(model.stat_names)
+        self.clocks = _arguments.Choice(model.clock_names)
         self.amounts = _arguments.Values(0, model.limit)
         self.amounts_or_none = _arguments.ValuesOrNone(0, model.limit)
         self.positive_or_none = _arguments.ValuesOrNone(1, model.limit)
@@ -35,7 +38,7 @@ class Vocabulary:
         self.any_needs_amount = any(self.needs_amount)
         self.takes_amount = tuple([bool(e.pulse or e.needs_amount()) for e in model.effects])
         self.has_sources = tuple([bool(e.pulse or e.instances > 1) for e in model.effects])
-        self.units = times.Units(model.ticks_per_second, model.limit)
+        self.units = tuple([times.units_of(effect, model) for effect in model.effects])
         self.kind_names = np.array(model.kind_names, np.str_)
         self.effect_names = np.array(model.effect_names, np.str_)
         self.has_own_maximums = tuple([rule.per_actor_max for rule in model.kinds[0].resources])
@@ -64,6 +67,10 @@ class Vocabulary:
                 f"source is given, but {name!r} has none; that takes a pulse or several instances"
             )
 
-    def ticks_in(self, time: str) -> int:
-        """A time such as "800ms", read as in a rule file."""
-        return _ticks_in(time, self.units)
+    def refuse_steps_by_elapsed(self) -> None:
+        """Raise ValueError if some regen or decay keeps time by the roster's `elapsed`."""
+        refuse_long_steps(self.model, range(len(self.model.kinds)), 1, "tick(actors)")
+
+    def ticks_in(self, time: str, effect: int, low: int) -> int:
+        """Return the ticks in a time such as "800ms", read as in the effect's own rule."""
+        return _ticks_in(time, self.units[effect], low)

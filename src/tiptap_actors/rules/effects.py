@@ -8,7 +8,7 @@ from tiptap_actors.rules.names import Names
 from tiptap_actors.rules.values import Path, Table, dotted, refusal, require, require_known
 
 _ACTIONS: tuple[Literal["hit", "refill", "drain"], ...] = ("hit", "refill", "drain")
-_AS_GIVEN = "max_per_stack", "instances", "per", "healed", "group", "ends_with"
+_AS_GIVEN = "max_per_stack", "instances", "per", "healed", "group", "ends_with", "clock", "expires"
 
 
 def resolve(tables: Table, names: Names) -> tuple[Effect, ...]:
@@ -29,6 +29,8 @@ def _effect(name: str, keys: Table, names: Names) -> Effect:
     _check_instances(keys, maximums, path)
     if "ends_with" in keys:
         require_known(keys["ends_with"], names.resources, (*path, "ends_with"))
+    if "clock" in keys:
+        _check_clock(keys["clock"], names, (*path, "clock"))
     return Effect(
         ticks=keys["ticks"] or names.limit,
         again=keys.get("again", "refresh"),
@@ -46,6 +48,12 @@ def _effect(name: str, keys: Table, names: Names) -> Effect:
         replaces=_others(name, keys, "replaces", names),
         **{key: keys[key] for key in _AS_GIVEN if key in keys},
     )
+
+
+def _check_clock(clock: str, names: Names, path: Path) -> None:
+    if not names.clocks:
+        raise refusal(path, clock, f"declare it above the first table, as clocks = [{clock!r}]")
+    require_known(clock, names.clocks, path)
 
 
 def _others(name: str, keys: Table, key: str, names: Names) -> tuple[str, ...]:

@@ -52,6 +52,7 @@ def resolve(file: Table) -> Model:
         game=game.as_json(file.get("game", {})),
         bits=file.get("bits", 16),
         stat_names=names.stats,
+        clock_names=names.clocks,
     )
 
 

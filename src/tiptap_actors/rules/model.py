@@ -12,6 +12,7 @@ MAX_DAMAGE_TYPES = 255  # besides "default"
 MAX_DAMAGE_VARIANTS = 131_072  # each is one damage type, as one kind has changed it
 MAX_EFFECTS = 1024
 MAX_STATS = 64
+MAX_CLOCKS = 255
 MAX_INSTANCES = 16
 MAX_STACKS = 255
 MAX_ATTACKERS = 16
@@ -132,6 +133,8 @@ class Effect(NamedTuple):
     group: str | None = None
     replaces: tuple[str, ...] = ()  # sorted
     ends_with: str | None = None
+    clock: str | None = None  # None: it counts plain ticks
+    expires: Literal["all", "stack"] = "all"
 
     def maximums(self, resources: tuple[str, ...]) -> tuple[Modifier, ...]:
         """All that it does to maximums, given the rules' resources."""
@@ -177,6 +180,7 @@ class Model(NamedTuple):
     game: str = "{}"  # JSON with sorted keys, which is hashable and tells 1 from 1.0 and true
     bits: int = 16
     stat_names: tuple[str, ...] = ()
+    clock_names: tuple[str, ...] = ()
 
     @property
     def limit(self) -> int:

@@ -17,6 +17,7 @@ class Names(NamedTuple):
     damage: tuple[str, ...]
     effects: dict[str, None]  # a dictionary, since there may be many to look through
     stats: tuple[str, ...]
+    clocks: tuple[str, ...]
     kinds: tuple[str, ...]
     likes: dict[str, str]
     """The type that each damage type but "default" starts from. Each comes after its own."""
@@ -55,6 +56,7 @@ def names_in(file: Table) -> Names:
         damage=_numbered("default", damage),
         effects=dict.fromkeys(sorted(file.get("effects", {}))),
         stats=tuple(sorted(file.get("stats", {}))),
+        clocks=tuple(sorted(set(file.get("clocks", ())))),
         kinds=_numbered("default", kinds),
         likes={name: likes[name] for name in parents_first(likes, "damage", "like") if likes[name]},
         limit=LIMITS[file.get("bits", 16)],

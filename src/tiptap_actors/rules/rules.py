@@ -79,6 +79,11 @@ class Rules:
         return self._model.stat_names
 
     @property
+    def clocks(self) -> tuple[str, ...]:
+        """The clocks in sorted order."""
+        return self._model.clock_names
+
+    @property
     def limit(self) -> int:
         """The largest level, amount or tick count: 65535, or with `bits = 32` 2147483647."""
         return self._model.limit
@@ -111,7 +116,8 @@ class Rules:
 
         `spawn` is left out where it follows the actor's maximum. An effect is False if the kind
         is immune to it. Times are in ticks. `bits`, `stats`, `taken`, `group`, `instances`, `per`,
-        `healed`, `replaces`, `ends_with` and `max_per_stack` appear only where they are used.
+        `healed`, `replaces`, `ends_with`, `max_per_stack`, `clocks`, `clock` and `expires` appear
+        only where they are used.
         """
         return writing.tables(self._model, self._number_of(kind))
 

@@ -122,6 +122,18 @@ def _fill(value: object, path: Path) -> object:
 
 
 def _effect(units: Units) -> Check:
+    """An effect with a clock has the same keys as others, but no times in seconds."""
+    in_plain_ticks = _effect_keys(units)
+    on_clock = _effect_keys(units._replace(is_on_clock=True))
+
+    def check(value: object, path: Path) -> Any:
+        has_clock = isinstance(value, Mapping) and "clock" in value
+        return (on_clock if has_clock else in_plain_ticks)(value, path)
+
+    return check
+
+
+def _effect_keys(units: Units) -> Check:
     pulse = table(
         ", such as { every_ticks = 30, hit = 4 }, or false",
         every_ticks=times.ticks(units, 1),
@@ -151,6 +163,8 @@ def _effect(units: Units) -> Check:
         group=name,
         replaces=others,
         ends_with=name,
+        clock=name,
+        expires=word("all", "stack"),
     )
 
 
@@ -161,6 +175,7 @@ def _can_have(value: object, path: Path) -> bool:
     return value
 
 
+_CLOCKS = f'a list of up to {model.MAX_CLOCKS} names, such as ["turn_start", "attack"]'
 _PAIR = "a pair of different teams, such as [1, 2]"
 _TEAMS = listed(whole(1, 255), 2, _PAIR)
 
@@ -202,6 +217,7 @@ def _file(units: Units) -> Check:
         life=name,
         bits=_bits,
         ticks_per_second=_TICK_RATE,
+        clocks=listed(name, model.MAX_CLOCKS, _CLOCKS),
         **of_any_kind,
         damage=_damage(units, name),
         kinds=named(kind, model.MAX_KINDS),

@@ -9,7 +9,7 @@ from tiptap_actors.rules.overriding import UNSET
 from tiptap_actors.rules.values import Check, Path, dotted, name, refusal
 
 # TOML puts a key that is typed at the end of a file into the last table.
-_TOP_KEYS = ("life", "ticks_per_second", "bits")
+_TOP_KEYS = ("life", "ticks_per_second", "bits", "clocks")
 
 
 def table(alternative: str = "", /, **checks: Check) -> Check:

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from tiptap_actors.rules.model import Ratio
+from tiptap_actors.rules.model import Effect, Model, Ratio
 from tiptap_actors.rules.values import (
     Check,
     Path,
@@ -28,13 +28,21 @@ _PER_TIME = re.compile(r"/\s*+(?P<count>[\d.,]{0,61}+)\s*+(?P<unit>ms|s|min|h|d)
 
 
 class Units(NamedTuple):
-    """The two keys at the top of a file that decide what its other numbers may be."""
+    """What decides which counts of ticks are allowed. The first two are keys at a file's top."""
 
     ticks_per_second: int | None
     limit: int
+    is_on_clock: bool = False  # whether the count is that of an effect with a `clock`
+
+
+def units_of(effect: Effect, model: Model) -> Units:
+    return Units(model.ticks_per_second, model.limit, effect.clock is not None)
 
 
 def _ticks_in(unit: str, units: Units, value: str, path: Path) -> Fraction:
+    if units.is_on_clock:
+        advice = "an effect with a clock counts that clock's ticks, so give a whole number"
+        raise refusal(path, value, advice)
     if units.ticks_per_second is None:
         advice = "to use seconds, put a line like ticks_per_second = 60 above the first table"
         raise refusal(path, value, advice)
@@ -44,9 +52,8 @@ def _ticks_in(unit: str, units: Units, value: str, path: Path) -> Fraction:
 def ticks(units: Units, low: int, alternative: str = "", has_forever: bool = False) -> Check:
     """Where the limit itself means forever, a count must be below it."""
     times, high = ', or a time such as "2.5s" or "300ms"', units.limit - has_forever
-    in_ticks = whole(
-        low, high, alternative + (times if units.ticks_per_second else ""), units.limit
-    )
+    takes_times = units.ticks_per_second and not units.is_on_clock
+    in_ticks = whole(low, high, alternative + (times if takes_times else ""), units.limit)
 
     def check(value: object, path: Path) -> int:
         time = TIME.fullmatch(value) if isinstance(value, str) else None
@@ -60,6 +67,11 @@ def ticks(units: Units, low: int, alternative: str = "", has_forever: bool = Fal
         return count
 
     return check
+
+
+def ticks_in_call(time: str, units: Units, low: int) -> int:
+    """Return the ticks in a time that a call gives for an effect. Raises RulesError."""
+    return int(ticks(units, low, has_forever=True)(time, ("ticks",)))
 
 
 def rate(units: Units) -> Check:

@@ -25,7 +25,10 @@ _OFF = {
     **dict.fromkeys(("regen", "decay", "resist"), False),
     **dict.fromkeys(("enemy", "ally", "self"), "blocked"),
 }
-_IF_USED = "max_per_stack", "stats", "instances", "per", "healed", "group", "replaces", "ends_with"
+_IF_USED = (
+    *("max_per_stack", "stats", "instances", "per", "healed", "group", "replaces", "ends_with"),
+    *("clock", "expires"),
+)
 
 
 def tables(model: Model, kind_number: int) -> Table:
@@ -44,6 +47,7 @@ def of_kind(model: Model, kind_number: int) -> Table:
     optional = {
         "bits": model.bits != 16 and model.bits,
         "ticks_per_second": model.ticks_per_second,
+        "clocks": list(model.clock_names),
         "stats": dict(zip(model.stat_names, _plain(kind.stats), strict=True)),
         "group": kind.group,
         "attackers": _plain(model.attackers),

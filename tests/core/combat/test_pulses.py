@@ -29,14 +29,14 @@ def test_only_restart_disturbs_the_rhythm(again, expected):
     assert amounts(roster, 3) == expected
 
 
-def test_the_latest_application_gives_the_source_and_stacks_share_the_mean_amount():
+def test_the_latest_application_gives_the_source_and_stacks_add_their_amounts():
     roster, a, b = duel(POISON)
     other = roster.spawn(3)
     roster.apply(a, b, "poison", amount=1)
     roster.apply(other, b, "poison", amount=60)
     ticked = run(roster, 3)[-1]
     assert isinstance(ticked, list) and ticked == []
-    assert ticked.pulses == [("poison", other, b, 62, False)]
+    assert ticked.pulses == [("poison", other, b, 61, False)]
     assert ticked.pulses[0]._fields == ("effect", "source", "target", "amount", "killed")
 
 

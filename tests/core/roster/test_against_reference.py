@@ -3,6 +3,7 @@
 import copy
 import pickle
 
+import numpy as np
 import pytest
 from core.support.calls import (
     CALLS,
@@ -20,15 +21,17 @@ from core.support.pair import Pair
 from core.support.random_combat import patched, random_combat_rules
 from core.support.random_rpg import crowded, patched_rpg, random_rpg_rules
 from core.support.random_rules import random_rules
+from core.support.random_turns import CLOCKS, patched_turns, random_turn_rules
 from core.support.reference.copies import DoesNotFit
 from fuzz.support.cases import SCALE
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from tiptap_actors import RulesError, SnapshotError
+from tiptap_actors import WORLD, RulesError, SnapshotError
 from tiptap_actors.rollback import State, Timeline
 
+TURN_CALLS = (*FIGHTING, "apply", "apply", "remove", "set_remaining")
 # Hypothesis picks the order of steps, and a seed for the many values within one.
 seeded = st.integers(0, 2**32).map(Lcg)
 
@@ -151,6 +154,7 @@ class Combat(Play):
 
 class Rpg(Combat):
     make_rules = staticmethod(random_rpg_rules)
+    patch_rules = staticmethod(patched_rpg)
     calls, changes, reads = RPG_CALLS, RPG_CHANGES, RPG_READS
 
     @rule(random=seeded)
@@ -194,7 +198,7 @@ class Rpg(Combat):
     @rule(random=seeded, by_export=st.booleans())
     def migrate(self, random, by_export):
         self.fight(random, 2)
-        old, (file, renamed) = self.pair, patched_rpg(random.pick, self.pair.file)
+        old, (file, renamed) = self.pair, self.patch_rules(random.pick, self.pair.file)
         try:
             new = Pair(file, old.roster.capacity)
         except RulesError as error:  # its numbers need 32 bits
@@ -215,6 +219,44 @@ class Rpg(Combat):
                 new.roster.restore(data, migrate=True, renamed=renamed)
             return
         self.pair, self.saves = new, []
+
+
+class Turns(Rpg):
+    make_rules = staticmethod(random_turn_rules)
+    patch_rules = staticmethod(patched_turns)
+
+    @rule(random=seeded, turns=st.integers(1, 6))
+    def take_turns(self, random, turns):
+        arguments = self.arguments(random)
+        for _ in range(turns):
+            self.make_calls(arguments, random.picks(TURN_CALLS, 6))
+            ids = random.picks(arguments.ids, random.below(6))
+            actors = random.pick((None, arguments.value("actor"), ids, np.array(ids, np.int64)))
+            clock = random.pick((None, None, *CLOCKS))
+            if actors is not None and clock is None and self.pair.reference.has_steps_by_elapsed():
+                with refused(self.pair.roster, ValueError, "rate = "):
+                    self.pair.roster.tick(actors)
+            else:
+                self.pair.tick(random.below(2), actors, clock)
+            self.pair.check()
+
+    @precondition(lambda self: self.pair.file["effects"])
+    @rule(random=seeded)
+    def pile_up_stacks(self, random):
+        arguments = self.arguments(random)
+        source, target, effect, *_ = arguments.single("apply")
+        for giver in (source, WORLD) * 3:
+            given = [giver, target, effect, None, random.below(9), None, 1]
+            self.pair.call("apply", *arguments.allowed("apply", given))
+        self.pair.call("remove", target, effect, None, 1 + random.below(3))
+
+    @rule(random=seeded, by_export=st.booleans())
+    def migrate_with_every_effect_running(self, random, by_export):
+        arguments = self.arguments(random)
+        for effect in self.pair.file["effects"]:
+            given = [WORLD, arguments.value("actor"), effect, 9, random.below(9), None, 2]
+            self.pair.call("apply", *arguments.allowed("apply", given))
+        self.migrate(random, by_export)
 
 
 @pytest.mark.parametrize(("kinds", "effects", "seeds"), [(256, 65, 4), (4095, 1024, 1)])
@@ -239,8 +281,10 @@ def test_rules_at_the_limits_of_kinds_and_effects(kinds, effects, seeds):
 
 
 TestPlay, TestCombat, TestRpg = Play.TestCase, Combat.TestCase, Rpg.TestCase
+TestTurns = Turns.TestCase
 # A smaller seed is no simpler a case, so shrinking a failure would take minutes for nothing.
 UNSHRUNK = settings(stateful_step_count=30, phases=[Phase.generate])
 TestPlay.settings = settings(UNSHRUNK, max_examples=60 * SCALE)
 TestCombat.settings = settings(UNSHRUNK, max_examples=100 * SCALE)
 TestRpg.settings = settings(UNSHRUNK, max_examples=60 * SCALE)
+TestTurns.settings = settings(UNSHRUNK, max_examples=80 * SCALE)

@@ -58,7 +58,7 @@ def test_an_export_leaves_out_what_is_not_running():
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        ("version", 2, "version is 2, and this release reads 1"),
+        ("version", 3, "version is 3, and this release reads 1 to 2"),
         ("rules", 5, "rules is 5"),
         ("team", True, "team is True"),
         ("kind", "vampyre", "kinds? .*'vampyre'"),

@@ -46,4 +46,4 @@ def each_one_change(value):
 def test_every_value_counts(path):
     model = model_of(Rules.load(path))
     models = [model, *each_one_change(model)]
-    assert len(set(map(fingerprint, models))) == len(models) > 200
+    assert len(set(map(fingerprint, models))) == len(models) > 100

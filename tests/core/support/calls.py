@@ -38,6 +38,7 @@ RPG_CHANGES = CHANGES | {
     "apply": CHANGES["apply"] + " stacks",
     "remove": "actor Effect actor_or_none stacks_or_none",
     "set_stat": "actor Stat base_or_none",
+    "set_remaining": "actor Effect ticks",
 }
 RPG_READS = READS | {
     "base_maximum": "actor Resource",
@@ -98,12 +99,12 @@ class Arguments:
         return np.array(values, np.int64) if numeric and self.random.below(2) else values
 
     def single(self, name):
-        return self._allowed(name, [self.value(what) for what in self.calls[name]])
+        return self.allowed(name, [self.value(what) for what in self.calls[name]])
 
     def batch(self, name, length):
-        return self._allowed(name, [self.column(what, length) for what in self.calls[name]])
+        return self.allowed(name, [self.column(what, length) for what in self.calls[name]])
 
-    def _allowed(self, name, given):
+    def allowed(self, name, given):
         """With an amount or a source only where the effect can take one."""
         if name == "apply":
             rule = self.resolved["effects"][named(self.rules.effects, given[2])]

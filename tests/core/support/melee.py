@@ -68,6 +68,7 @@ WRITERS = {
     "apply": ("ACTOR", "ACTOR", "EFFECT", "AMOUNT", "AMOUNT", "TEAM", "AMOUNT"),
     "remove": ("ACTOR", "EFFECT", "ACTOR", "AMOUNT"),
     "set_stat": ("ACTOR", "armor", "BASE"),
+    "set_remaining": ("ACTOR", "EFFECT", "AMOUNT"),
 }
 BATCH_FORMS = READERS | WRITERS
 

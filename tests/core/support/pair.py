@@ -22,6 +22,7 @@ DTYPES |= dict.fromkeys(("drain", "refill"), np.int32)
 DTYPES |= dict.fromkeys(("spawn", "row", "returned", "source", "target", "actor"), np.int64)
 RUNNING_FIELDS = {"effect_ticks": "left", "stacks": "stacks", "pulse_waits": "until_pulse"}
 RUNNING_FIELDS |= {f"pulse_{name}s": name for name in ("source", "team", "amount")}
+RUNNING_FIELDS["remainders"] = "remainder"
 NAMES = ("kind", "relation", "effect")
 
 
@@ -87,17 +88,18 @@ class Pair:
         self.roster.put(actors, taken[0])
         self.reference.put(actors, taken[1])
 
-    def tick(self, batch=False):
-        expected = self.reference.tick()
+    def tick(self, batch=False, actors=None, clock=None):
+        ids = None if actors is None else np.ravel(actors).tolist()
+        expected = self.reference.tick(ids, clock)
         if batch:
-            got = self.roster.batch.tick()
+            got = self.roster.batch.tick(actors, clock)
             returned = listed(got.returned, "returned")
             pulses, ended = (
                 records(got.pulses, *PULSE_FIELDS),
                 records(got.ended, "actor", "effect"),
             )
         else:
-            got = self.roster.tick()
+            got = self.roster.tick(actors, clock)
             returned, ended = list(got), got.ended
             pulses = [tuple(getattr(each, name) for name in PULSE_FIELDS) for each in got.pulses]
         same(returned, expected.returned, "returned")
@@ -191,6 +193,13 @@ class Pair:
             for slot, got in table.items():
                 stored = functools.partial(stored_by, reference, field, slot)
                 same(got, column(stored), f"{field} of {slot}")
+        running = [
+            each
+            for actor in by_row.values()
+            for instances in actor.effects.values()
+            for each in instances
+        ]
+        assert ("remainders" in saved.combat) == any(each.remainder for each in running)
         assert saved.allied() == {p for each in reference.alliances for p in permutations(each)}
         ids = sorted(reference.actors, key=reference.row)
         same(list(roster), ids, "iter")

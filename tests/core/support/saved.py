@@ -30,9 +30,10 @@ BODY = (
     ("stacks", "B", "stacking"),
     ("pulse_teams", "B", "pulsing"),
     ("has_own_stats", "B", "stats"),
+    ("remainders", "B", "with_remainders"),
 )
 NEW_IN_3 = {"bits", "stats", "instances", "ticks_per_second", "notes"}
-NEW_IN_4 = {"wide_carries"}
+NEW_IN_4 = {"wide_carries", "remainders"}
 
 
 def body_of(header):
@@ -56,7 +57,9 @@ def slots_of(header):
     slots["with_amounts"] = [
         name for name in slots["effects"] if name in pulsing or name in scaling
     ]
-    for key in ("effects", "stacking", "pulsing", "sourced", "with_amounts"):
+    if header.get("remainders"):
+        slots["with_remainders"] = [n for n in slots["stacking"] if n in slots["with_amounts"]]
+    for key in ("effects", "stacking", "pulsing", "sourced", "with_amounts", "with_remainders"):
         slots[key] = [
             (name, n) if n else name for name in slots[key] for n in range(counts.get(name, 1))
         ]
@@ -116,7 +119,8 @@ class Saved:
         return saved
 
     def version(self):
-        if NEW_IN_4 & self.header.keys():
+        has_clocks = any("clock" in note for _, note in self.header.get("notes", ()))
+        if has_clocks or NEW_IN_4 & self.header.keys():
             return 4
         is_large = "high_kinds" in self.combat or len(self.combat.get("effect_ticks", ())) > 64
         if is_large or NEW_IN_3 & self.header.keys():

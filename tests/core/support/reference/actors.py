@@ -100,21 +100,20 @@ class Actors(Rulebook):
     def base_limit(self, actor, name):
         return actor.maximums.get(name, self.resource_rules[actor.kind][name]["max"])
 
-    def bonus(self, actor, effect, name):
-        given = self.effect_rules[effect].get("max", {}).get(name, 0)
+    def bonus(self, actor, effect, instances, name):
+        rule = self.effect_rules[effect]
+        given, per_stack = rule.get("max", {}).get(name, 0), rule.get("max_per_stack")
         if given in ("amount", "-amount"):
-            return actor.effects[effect][0].amount * (1 if given == "amount" else -1)
-        return (
-            given if isinstance(given, int) else int(self.base_limit(actor, name) * fraction(given))
-        )
+            size = instances[0].total if per_stack else instances[0].amount
+            return size if given == "amount" else -size
+        if not isinstance(given, int):
+            given = int(self.base_limit(actor, name) * fraction(given))
+        return given * (sum(each.stacks for each in instances) if per_stack else 1)
 
     def limit(self, actor, name, most=None):
         total = self.base_limit(actor, name)
         for effect, instances in actor.effects.items():
-            per_stack = self.effect_rules[effect].get("max_per_stack")
-            total += self.bonus(actor, effect, name) * (
-                sum(i.stacks for i in instances) if per_stack else 1
-            )
+            total += self.bonus(actor, effect, instances, name)
         return min(most or self.most, max(1 if name == self.life else 0, total))
 
     def stat_of(self, actor, name):
@@ -124,9 +123,7 @@ class Actors(Rulebook):
         for effect, instances in actor.effects.items():
             given = self.effect_rules[effect].get("stats", {}).get(name, 0)
             if given in ("amount", "-amount"):
-                change = sum(each.amount * each.stacks for each in instances) * (
-                    1 if given == "amount" else -1
-                )
+                change = sum(each.total for each in instances) * (1 if given == "amount" else -1)
             else:
                 change = fraction(given) * sum(each.stacks for each in instances)
             group = self.effect_rules[effect].get("group", ("alone", effect))

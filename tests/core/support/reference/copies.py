@@ -81,8 +81,8 @@ class Copies(Ticks):
                 raise DoesNotFit
             return value
 
-        def timed(ticks, longest=math.inf, spare=0):
-            if ticks and old.per_second != self.per_second:
+        def timed(ticks, longest=math.inf, spare=0, is_on_clock=False):
+            if ticks and old.per_second != self.per_second and not is_on_clock:
                 nearest = math.floor(
                     Fraction(ticks * self.per_second, old.per_second) + Fraction(1, 2)
                 )
@@ -94,16 +94,22 @@ class Copies(Ticks):
             by_time = sorted(range(len(instances)), key=lambda at: instances[at].left)
             for at in sorted(by_time[-room:]):
                 each = instances[at]
-                each.left = self.most if each.left == old.most else timed(each.left, spare=1)
-                each.stacks = min(each.stacks, rule.get("max_stacks", 1))
+                is_on_clock = "clock" in was or "clock" in rule
+                is_cut = was.get("clock") != rule.get("clock") and rule["ticks"] != "forever"
+                longest = rule["ticks"] if is_cut else math.inf
+                if each.left == old.most:
+                    each.left = min(self.most, longest)
+                else:
+                    each.left = timed(each.left, longest, 1, is_on_clock)
                 each.source *= has_sources(rule)
                 if pulse := rule.get("pulse"):
-                    each.until_pulse = timed(each.until_pulse, pulse["every_ticks"])
+                    each.until_pulse = timed(each.until_pulse, pulse["every_ticks"], 0, is_on_clock)
                     if is_new := action_of(pulse) != action_of(was["pulse"]):
                         each.until_pulse = pulse["every_ticks"]
-                    if not scales(rule) and (is_new or each.amount == own_amount(was)):
-                        each.amount = own_amount(rule)
-                fitted(each.amount)
+                    if not scales(rule) and (is_new or each.total == own_amount(was) * each.stacks):
+                        each.total = own_amount(rule) * each.stacks
+                each = each.without(max(0, each.stacks - rule.get("max_stacks", 1)))
+                fitted(Fraction(each.total, each.stacks))
                 yield each
 
         for actor in self.actors.values():

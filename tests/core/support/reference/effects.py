@@ -16,7 +16,19 @@ class Running:
     until_pulse: int = 0
     source: int = 0
     team: int = 0
-    amount: int = 0
+    total: int = 0  # of the amounts of its stacks
+
+    @property
+    def amount(self):
+        return self.total // self.stacks
+
+    @property
+    def remainder(self):
+        return self.total % self.stacks
+
+    def without(self, stacks, rounding=math.floor):
+        share = rounding(Fraction(self.total * stacks, self.stacks))
+        return replace(self, stacks=self.stacks - stacks, total=self.total - share)
 
 
 def action_of(pulse):
@@ -59,6 +71,9 @@ class Effects(Hits):
             or any(effect in self.effect_rules[other].get("cures", []) for other in actor.effects)
         )
 
+    def length_of(self, rule):
+        return self.most if rule["ticks"] == "forever" else rule["ticks"]
+
     def strength(self, rule, running):
         if not rule.get("pulse"):
             return running.amount if scales(rule, "stats") else 0
@@ -76,13 +91,13 @@ class Effects(Hits):
             return new if self.strength(rule, new) >= self.strength(rule, old) else None
         extends = again == "extend" and self.most not in (old.left, new.left)
         if most_stacks > 1:
-            stacks = min(most_stacks, old.stacks + new.stacks)
-            new.amount, new.stacks = (
-                mean(old.amount, stacks - new.stacks, new.amount, new.stacks),
-                stacks,
-            )
+            is_weaker = new.amount < Fraction(old.total, old.stacks)
+            too_many = max(0, old.stacks + new.stacks - most_stacks)
+            kept = old.without(too_many, math.ceil if is_weaker else math.floor)
+            new.stacks += kept.stacks
+            new.total += kept.total
         elif extends:
-            new.amount = mean(old.amount, old.left, new.amount, new.left)
+            new.total = mean(old.amount, old.left, new.amount, new.left)
         if again != "restart":
             new.left = (
                 min(self.most - 1, old.left + new.left) if extends else max(old.left, new.left)
@@ -95,8 +110,9 @@ class Effects(Hits):
             return False
         actor, rule = self.actors[target], self.effect_rules[effect]
         pulse, stacks = rule.get("pulse"), min(stacks, rule.get("max_stacks", 1))
-        new = Running(ticks or (self.most if rule["ticks"] == "forever" else rule["ticks"]), stacks)
-        new.amount = own_amount(rule) if amount is None or not (pulse or scales(rule)) else amount
+        new = Running(ticks or self.length_of(rule), stacks)
+        amount = own_amount(rule) if amount is None or not (pulse or scales(rule)) else amount
+        new.total = amount * stacks
         new.source = source if has_sources(rule) else 0
         if pulse:
             new.until_pulse = pulse["every_ticks"]
@@ -116,8 +132,9 @@ class Effects(Hits):
             self.remove(target, other)
         self.set_effects(actor, {effect: instances})
         for name in self.resources if rule.get("fill") is True and not begins else ():
-            times = stacks if rule.get("max_per_stack") else 1
-            self.add(actor, name, self.bonus(actor, effect, name) * times)
+            counted = [Running(stacks=stacks, total=amount * stacks)]
+            counted = counted if rule.get("max_per_stack") else instances
+            self.add(actor, name, self.bonus(actor, effect, counted, name))
         return True
 
     @on_actor(False)
@@ -127,10 +144,19 @@ class Effects(Hits):
         for each in instances:
             lost = min(wanted, each.stacks) if source in (None, each.source) else 0
             wanted -= lost
-            kept += [replace(each, stacks=each.stacks - lost)] if lost < each.stacks else []
+            kept += [each.without(lost)] if lost < each.stacks else []
         if kept != instances:
             self.set_effects(actor, {effect: kept})
         return kept != instances
+
+    @on_actor(False)
+    def set_remaining(self, actor, effect, ticks):
+        effect = named(self.effect_names, effect)
+        if instances := actor.effects.get(effect):
+            self.set_effects(
+                actor, {effect: [replace(each, left=ticks) for each in instances if ticks]}
+            )
+        return bool(instances)
 
     @on_actor([])
     def instances(self, actor, effect):

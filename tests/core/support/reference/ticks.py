@@ -14,10 +14,13 @@ class Ticked(NamedTuple):
 
 
 class Ticks(Effects):
-    def tick(self):
-        self.elapsed += 1
-        ticked, by_row = Ticked([], [], []), sorted(self.actors, key=self.row)
-        for number in by_row:
+    def tick(self, actors=None, clock=None):
+        """`actors` is None or a list, and `clock` None or a name."""
+        if actors is None and clock is None:
+            self.elapsed += 1
+        ticked = Ticked([], [], [])
+        by_row = sorted((n for n in self.actors if actors is None or n in actors), key=self.row)
+        for number in by_row if clock is None else ():
             actor = self.actors[number]
             if self.alive(actor):
                 self.live(actor)
@@ -26,7 +29,7 @@ class Ticks(Effects):
                 if not actor.countdown:
                     self.come_back(actor)
                     ticked.returned.append(number)
-        for effect, number, actor in self.running(by_row):
+        for effect, number, actor in self.running(by_row, clock):
             pulse = self.effect_rules[effect].get("pulse")
             for running in actor.effects[effect] if pulse else ():
                 running.until_pulse -= 1
@@ -35,17 +38,27 @@ class Ticks(Effects):
                     amount, killed = self.pulse(pulse, number, running)
                     if amount or not action_of(pulse):
                         ticked.pulses.append((effect, running.source, number, amount, killed))
-        for effect, number, actor in self.running(by_row):
-            aged = [replace(i, left=i.left - (i.left != self.most)) for i in actor.effects[effect]]
+        for effect, number, actor in self.running(by_row, clock):
+            aged = [self.aged(self.effect_rules[effect], each) for each in actor.effects[effect]]
             self.set_effects(actor, {effect: [each for each in aged if each.left]})
             if effect not in actor.effects:
                 ticked.ended.append((number, effect))
         return ticked
 
-    def running(self, numbers):
+    def aged(self, rule, running):
+        if running.left == 1 and rule.get("expires") == "stack" and running.stacks > 1:
+            return replace(running.without(1), left=self.length_of(rule))
+        return replace(running, left=running.left - (running.left != self.most))
+
+    def has_steps_by_elapsed(self):
+        rules = [rule for by_name in self.resource_rules.values() for rule in by_name.values()]
+        drifts = [rule.get(key) or {} for rule in rules for key in ("regen", "decay")]
+        return any(drift.get("every_ticks", 1) > 1 and drift["amount"] for drift in drifts)
+
+    def running(self, numbers, clock):
         """Lazily, so that it passes over effects that a death has just ended."""
         for effect in sorted({name for actor in self.actors.values() for name in actor.effects}):
-            for number in numbers:
+            for number in numbers if self.effect_rules[effect].get("clock") == clock else ():
                 if effect in self.actors[number].effects:
                     yield effect, number, self.actors[number]
 
@@ -71,7 +84,7 @@ class Ticks(Effects):
 
     def pulse(self, rule, target, running):
         """How much it changed a level, and whether it killed."""
-        source, amount = running.source, min(self.most, running.amount * running.stacks)
+        source, amount = running.source, min(self.most, running.total)
         action, was_alive = action_of(rule), self.is_alive(target)
         if action == "hit":
             damage_type = rule.get("damage_type", "default")
