@@ -1,0 +1,236 @@
+"""A turn-based party battle for the terminal, in which every status and cooldown is an effect.
+
+    python -m tiptap_actors.examples.catacombs
+
+Type the number of a move, or q to save and quit. The next run continues from the save, even if the
+rules have been patched meanwhile. The moves, the monsters and the floors are all in the rule file.
+"""
+
+import argparse
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tiptap_actors import Roster, Rules, Tick
+from tiptap_actors.examples import RULE_FILES
+
+HEROES, MONSTERS = 1, 2
+CAPACITY = 64
+RENAMED: dict[str, str | None] = {}  # add a pair whenever a patch renames or removes a name
+
+
+class Quit(Exception):
+    """The player wants to stop."""
+
+
+class Game:
+    """One run through the catacombs. Between calls, the turn of `order[0]` has begun."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.roster = Roster(rules, CAPACITY)
+        self.floor = 0
+        self.order: list[int] = []  # those who have yet to act in this round
+
+    def start(self) -> None:
+        for kind in self.rules.game["party"]:
+            self.roster.spawn(HEROES, kind)
+        self.enter_next_floor()
+
+    def save(self, path: Path) -> None:
+        saved = {"roster": self.roster.snapshot().hex(), "floor": self.floor, "order": self.order}
+        unfinished = path.with_name(f"{path.name}.new")  # so that a crash cannot spoil a save
+        unfinished.write_text(json.dumps(saved))
+        unfinished.replace(path)
+
+    def load(self, path: Path) -> None:
+        saved = json.loads(path.read_text())
+        self.roster.restore(bytes.fromhex(saved["roster"]), migrate=True, renamed=RENAMED)
+        self.floor = saved["floor"]
+        self.order = saved["order"]
+
+    def members(self, team: int) -> list[int]:
+        return [actor for actor in self.roster if self.roster.team(actor) == team]
+
+    def living(self, team: int) -> list[int]:
+        return [actor for actor in self.members(team) if self.roster.is_alive(actor)]
+
+    def name(self, actor: int) -> str:
+        """Return the actor's kind, with a number if it is not the only one."""
+        kind = self.roster.kind(actor)
+        alike = [other for other in self.roster if self.roster.kind(other) == kind]
+        return f"{kind} {alike.index(actor) + 1}" if len(alike) > 1 else kind
+
+    # Floors and turns
+
+    def play(self) -> None:
+        """Play until the party has won or fallen. Raises Quit if the player stops before that."""
+        while self.living(HEROES):
+            if self.living(MONSTERS):
+                self.finish_turn()
+            elif self.floor < len(self.rules.game["floors"]):
+                self.leave_floor()
+                self.enter_next_floor()
+            else:
+                print("\nThe catacombs are cleared. You win!")
+                return
+        print(f"\nThe party has fallen on floor {self.floor}.")
+
+    def enter_next_floor(self) -> None:
+        for kind in self.rules.game["floors"][self.floor]:
+            self.roster.spawn(MONSTERS, kind)
+        self.floor += 1
+        print(f"\n=== Floor {self.floor} ===")
+        self.order = []
+        self.begin_turn()
+
+    def leave_floor(self) -> None:
+        for monster in self.members(MONSTERS):
+            self.roster.despawn(monster)
+        self.report(self.roster.tick(clock="battle"))
+        for hero in self.living(HEROES):
+            self.heal(hero, self.rules.game["rest"])
+
+    def begin_turn(self) -> None:
+        if not self.order:
+            self.order = sorted(self.roster, key=lambda actor: -self.roster.stat(actor, "speed"))
+        self.report(self.roster.tick(self.order[0], clock="turn_start"))
+
+    def finish_turn(self) -> None:
+        actor = self.order[0]
+        if self.roster.remaining(actor, "stunned"):
+            print(f"The {self.name(actor)} loses a turn.")
+        elif self.roster.is_alive(actor):
+            is_hero = self.roster.team(actor) == HEROES
+            move, target = self.ask_player(actor) if is_hero else self.choose_for_monster(actor)
+            self.use(actor, move, target)
+        self.report(self.roster.tick(actor))
+        del self.order[0]
+        if self.living(HEROES) and self.living(MONSTERS):
+            self.begin_turn()
+
+    # Moves
+
+    def rule_of(self, move: str) -> Mapping[str, Any]:
+        rule: Mapping[str, Any] = self.rules.game["moves"][move]
+        return rule
+
+    def ready_moves(self, actor: int) -> list[str]:
+        ready = []
+        for move in self.rules.game_of(self.roster.kind(actor))["knows"]:
+            cooldown = self.rule_of(move).get("cooldown")
+            if cooldown is None or not self.roster.remaining(actor, cooldown):
+                ready.append(move)
+        return ready
+
+    def targets(self, actor: int, move: str) -> list[int]:
+        allies = self.roster.team(actor)
+        enemies = MONSTERS if allies == HEROES else HEROES
+        by_aim = {"self": [actor], "ally": self.living(allies), "enemy": self.living(enemies)}
+        return by_aim[self.rule_of(move)["aim"]]
+
+    def choose_for_monster(self, monster: int) -> tuple[str, int]:
+        move = self.ready_moves(monster)[0]
+        targets = self.targets(monster, move)
+        return move, max(targets, key=lambda target: self.roster.level(target, "health"))
+
+    def use(self, actor: int, move: str, target: int) -> None:
+        roster = self.roster
+        rule = self.rule_of(move)
+        print(f"The {self.name(actor)} uses {move}.")
+        if "cooldown" in rule:
+            roster.apply(actor, actor, rule["cooldown"])
+        if "damage" in rule:
+            hit = roster.hit(actor, target, roster.stat(actor, "power") * rule["damage"] // 100)
+            self.report_damage(target, hit.dealt, hit.killed)
+            self.report(roster.tick(actor, clock="attack"))
+        if "heal" in rule:
+            self.heal(target, rule["heal"])
+        if "effect" in rule and roster.is_alive(target):
+            has_landed = roster.apply(actor, target, rule["effect"], stacks=rule.get("stacks", 1))
+            print(f"  The {self.name(target)} is {rule['effect'] if has_landed else 'unaffected'}.")
+
+    def heal(self, actor: int, amount: int) -> None:
+        print(f"  The {self.name(actor)} regains {self.roster.refill(actor, 'health', amount)}.")
+
+    # The terminal
+
+    def ask_player(self, hero: int) -> tuple[str, int]:
+        print()
+        for actor in self.living(HEROES) + self.living(MONSTERS):
+            print(self.status_line(actor))
+        moves = self.ready_moves(hero)
+        move = moves[ask(f"The {self.name(hero)}'s move", moves)]
+        targets = self.targets(hero, move)
+        if len(targets) == 1:
+            return move, targets[0]
+        return move, targets[ask("At whom", [self.name(target) for target in targets])]
+
+    def status_line(self, actor: int) -> str:
+        roster = self.roster
+        health = f"{roster.level(actor, 'health')}/{roster.maximum(actor, 'health')}"
+        statuses = []
+        for effect in roster.effects(actor):
+            stacks = roster.stacks(actor, effect)
+            count = stacks if stacks > 1 else roster.remaining(actor, effect)
+            statuses.append(f"{effect.replace('_', ' ')} {count}")
+        return f"  {self.name(actor):<12}{health:>7}  {', '.join(statuses)}".rstrip()
+
+    def report(self, tick: Tick) -> None:
+        for pulse in tick.pulses:
+            print(f"The {self.name(pulse.target)} is {pulse.effect}.")
+            self.report_damage(pulse.target, pulse.amount, pulse.killed)
+        for actor, effect in tick.ended:
+            if not effect.endswith("_cooldown"):
+                print(f"  The {self.name(actor)} is no longer {effect}.")
+
+    def report_damage(self, target: int, amount: int, killed: bool) -> None:
+        print(f"  The {self.name(target)} takes {amount}{' and dies' if killed else ''}.")
+
+
+def ask(question: str, options: list[str]) -> int:
+    """Return the position of the option that the player picks, or raise Quit."""
+    numbers = [str(number) for number in range(1, len(options) + 1)]
+    menu = "  ".join(f"[{number}] {option}" for number, option in enumerate(options, 1))
+    while True:
+        try:
+            answer = input(f"{question}?  {menu}  [q] quit > ").strip().lower()
+        except (EOFError, KeyboardInterrupt):
+            raise Quit from None
+        if answer == "q":
+            raise Quit
+        if answer in numbers:
+            return numbers.index(answer)
+
+
+def main(argv: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description="Lead a party through the catacombs.")
+    parser.add_argument("--rules", default=RULE_FILES["catacombs"], help="a rule file of your own")
+    parser.add_argument(
+        "--save", type=Path, default="catacombs.json", help="where q saves (%(default)s)"
+    )
+    options = parser.parse_args(argv)
+    try:
+        game = Game(Rules.load(options.rules))
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
+    if options.save.exists():
+        try:
+            game.load(options.save)
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            parser.error(f"cannot continue from {options.save}: {error}")
+        print(f"Continuing on floor {game.floor}.")
+    else:
+        game.start()
+    try:
+        game.play()
+    except Quit:
+        game.save(options.save)
+        print(f"\nSaved in {options.save}.")
+    else:
+        options.save.unlink(missing_ok=True)  # so that the next run is a new game
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""The terminal game, played through its own prompts."""
+
+import io
+import sys
+
+import pytest
+
+from tiptap_actors.examples import RULE_FILES
+from tiptap_actors.examples.catacombs import main
+
+
+@pytest.fixture
+def play(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(answers, *options):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{each}\n" for each in answers)))
+        main(list(options))
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_the_game_can_be_won_and_lost(play):
+    assert play("1" * 200).endswith("You win!\n")
+    assert play("2" * 200).endswith("The party has fallen on floor 2.\n")
+
+
+def test_a_stun_costs_one_turn_and_poison_fades(play):
+    shown = play("21" + "x22" + "12" + "2" + "q")
+    assert shown.count("The rat 2 loses a turn.") == 1
+    assert "rat 1 is poisoned.\n  The rat 1 takes 5." in shown
+    assert "rat 1 is poisoned.\n  The rat 1 takes 4." in shown
+
+
+def test_quitting_at_every_prompt_changes_nothing(play, tmp_path):
+    def moves(shown):
+        return [line for line in shown.splitlines() if line.startswith("  The ")]
+
+    shown = play("22")
+    while "Saved in" in shown.splitlines()[-1]:
+        shown += play("22")
+    assert not (tmp_path / "catacombs.json").exists()
+    assert moves(shown) == moves(play("2" * 200))
+
+
+def test_a_saved_game_continues_under_a_patch(play, tmp_path):
+    play("21q")
+    patched = RULE_FILES["catacombs"].read_text().replace("stats.power = 10", "stats.power = 15")
+    (tmp_path / "patched.toml").write_text(patched)
+    shown = play("12q", "--rules", "patched.toml")
+    assert "poisoned 5" in shown and "The rat 2 takes 15." in shown
+
+
+def test_a_damaged_save_is_named_and_kept(play, tmp_path, capsys):
+    (tmp_path / "catacombs.json").write_text("{")
+    with pytest.raises(SystemExit):
+        play("")
+    assert "cannot continue from catacombs.json" in capsys.readouterr().err
+    assert (tmp_path / "catacombs.json").read_text() == "{"
