@@ -3,8 +3,11 @@
     python -m tiptap_actors.examples.sqlite_world world.db
     python -m tiptap_actors.examples.sqlite_world world.db --patched
 
-Each run logs a party in, hunts a troll and logs out. Each zone is a roster. All that a character
-has, its experience and gear included, is in its export, so one row of one table stores it.
+Each run logs a party in, hunts a troll and logs out. All that a character has, its experience and
+gear included, is in its export, so one row of one table stores it.
+
+The whole world is one roster, and a zone is only a name beside each id. Every roster gives out the
+same ids, so with one for each zone, an old id could spend another player's gold.
 """
 
 import argparse
@@ -28,8 +31,8 @@ damage.default.resist = { stat = "armor", half_at = 100 }
 damage.fire.resist = false
 
 [effects]
-sword = { ticks = "forever", keep = true, stats.power = "amount" }
-mail = { ticks = "forever", keep = true, stats.armor = "amount" }
+sword = { ticks = "forever", keep = true, again = "restart", stats.power = "amount" }
+mail = { ticks = "forever", keep = true, again = "restart", stats.armor = "amount" }
 blessing = { ticks = "1h", max.health = "+20%", fill = "share" }
 
 [kinds.troll]
@@ -56,53 +59,49 @@ class World:
         self, database: sqlite3.Connection, rules: Rules, clock: Callable[[], float] = time.time
     ) -> None:
         self.database, self.rules, self.clock = database, rules, clock
-        self.zones = {name: Roster(rules, capacity=2) for name in ("town", "caves")}
-        self.online: dict[str, tuple[str, int]] = {}  # each character's zone and id
+        self.roster = Roster(rules, capacity=2)
+        self.ids: dict[str, int] = {}  # of the characters who are online
+        self.zones: dict[str, str] = {}  # where each of them is
         self.money = "coins" if "coins" in rules.resources else "gold"
         database.execute(
             "CREATE TABLE IF NOT EXISTS characters (name TEXT PRIMARY KEY, zone, left_at, data)"
         )
 
-    def find(self, name: str) -> tuple[Roster, int]:
-        zone, actor = self.online[name]
-        return self.zones[zone], actor
-
-    def with_room(self, zone: str) -> Roster:
-        roster = self.zones[zone]
-        if len(roster) == roster.capacity:
-            roster.grow(2 * roster.capacity)
-        return roster
+    def make_room(self) -> None:
+        if len(self.roster) == self.roster.capacity:
+            self.roster.grow(2 * self.roster.capacity)
 
     def log_in(self, name: str) -> None:
+        self.make_room()
         query = "SELECT zone, left_at, data FROM characters WHERE name = ?"
         if stored := self.database.execute(query, (name,)).fetchone():
             zone, left_at, data = stored
             away = max(0, int((self.clock() - left_at) * (self.rules.ticks_per_second or 0)))
-            actor = self.with_room(zone).spawn_from(json.loads(data), renamed=RENAMED, away=away)
-            self.online[name] = zone, actor
+            self.ids[name] = self.roster.spawn_from(json.loads(data), renamed=RENAMED, away=away)
+            self.zones[name] = zone
         else:
-            self.online[name] = "town", self.with_room("town").spawn(PLAYERS)
+            self.ids[name] = self.roster.spawn(PLAYERS)
+            self.zones[name] = "town"
 
     def log_out(self, name: str) -> None:
-        roster, actor = self.find(name)
-        row = name, self.online[name][0], self.clock(), json.dumps(roster.export(actor))
+        data = json.dumps(self.roster.export(self.ids[name]))
+        row = name, self.zones[name], self.clock(), data
         with self.database:  # commits, and only then does the character leave
             self.database.execute("INSERT OR REPLACE INTO characters VALUES (?, ?, ?, ?)", row)
-        roster.despawn(actor)
-        del self.online[name]
+        self.roster.despawn(self.ids.pop(name))
+        del self.zones[name]
 
     def travel(self, name: str, zone: str) -> None:
-        roster, actor = self.find(name)
-        self.online[name] = zone, self.with_room(zone).spawn_from(roster.export(actor))
-        roster.despawn(actor)
+        self.zones[name] = zone
 
-    def wear(self, name: str, slot: str, quality: int) -> None:
-        roster, actor = self.find(name)
-        roster.remove(actor, slot)
-        roster.apply(actor, actor, slot, amount=quality)
+    def wear(self, name: str, slot: str, quality: int) -> bool:
+        """Swap the gear in a slot, and return whether that worked. The dead keep what they wear."""
+        actor = self.ids[name]
+        return self.roster.apply(actor, actor, slot, amount=quality)
 
     def reward(self, name: str, experience: int, money: int) -> None:
-        roster, actor = self.find(name)
+        roster = self.roster
+        actor = self.ids[name]
         roster.refill(actor, self.money, money)
         roster.refill(actor, "experience", experience)
         while roster.spend(actor, "experience", EXPERIENCE_A_LEVEL * roster.stat(actor, "level")):
@@ -113,10 +112,11 @@ class World:
 
     def hunt(self, party: list[str], kind: str) -> list[str]:
         """The party, all in one zone, fights a new monster to the end. Gives the combat log."""
-        roster, log = self.with_room(self.online[party[0]][0]), []
-        fighters = {name: self.find(name)[1] for name in party} | {
-            kind: roster.spawn(MONSTERS, kind)
-        }
+        roster = self.roster
+        log = []
+        self.make_room()
+        fighters = {name: self.ids[name] for name in party}
+        fighters[kind] = roster.spawn(MONSTERS, kind)
 
         def strike(source: str, target: str, damage_type: str) -> None:
             blow = fighters[source], fighters[target], roster.stat(fighters[source], "power")
@@ -139,7 +139,8 @@ class World:
         return log
 
     def describe(self, name: str) -> str:
-        roster, actor = self.find(name)
+        roster = self.roster
+        actor = self.ids[name]
         health = f"{roster.level(actor, 'health')}/{roster.maximum(actor, 'health')} health"
         money = f"{roster.level(actor, self.money)} {self.money}"
         effects = ", ".join(roster.effects(actor)) or "nothing"
@@ -147,11 +148,12 @@ class World:
 
 
 def play(world: World, party: list[str]) -> list[str]:
+    roster = world.roster
     lines = []
     for name in party:
         world.log_in(name)
         lines.append(world.describe(name))
-        roster, actor = world.find(name)
+        actor = world.ids[name]
         roster.apply(actor, actor, "blessing")
         world.wear(name, "sword", 50 * roster.stat(actor, "level"))
         world.wear(name, "mail", 25 * roster.stat(actor, "level"))
