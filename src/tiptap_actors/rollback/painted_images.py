@@ -12,9 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from xxhash import xxh3_64_intdigest
-
-from tiptap_actors.rollback.objects.adapters.assets import PictureAdapter
+from tiptap_actors.rollback.objects.adapters.assets import PaintableAdapter
 from tiptap_actors.rollback.objects.adapters.engines.pygame_assets import (
     MaskAdapter,
     SurfaceAdapter,
@@ -24,6 +22,7 @@ from tiptap_actors.rollback.objects.frames.paths import PathTree
 from tiptap_actors.rollback.objects.part import ObjectsPart
 
 _BYTES_A_TICK = 1 << 18
+_BYTES_A_PIXEL = 4
 _BYTES_FOR_EACH_IMAGE = 1 << 12  # reading any image takes about as long as reading this much more
 
 Sighting: TypeAlias = tuple[object, Callable[[], str]]
@@ -42,7 +41,7 @@ class ImageWatcher:
 
     def __init__(self, lasting: Iterable[Sighting]) -> None:
         pygame = sys.modules.get("pygame")
-        self._adapters: dict[type, PictureAdapter[Any]] = {}
+        self._adapters: dict[type, PaintableAdapter[Any]] = {}
         if pygame:
             self._adapters = {pygame.Surface: SurfaceAdapter(), pygame.Mask: MaskAdapter()}
         self._types = tuple(self._adapters)
@@ -94,12 +93,13 @@ class ImageWatcher:
 
     def _read(self, live: object, name: Callable[[], str]) -> _Image:
         adapter = next(each for cls, each in self._adapters.items() if isinstance(live, cls))
+        image: Any = live
         try:
-            picture = adapter.picture(live)
+            width, height = image.get_size()
+            digest = adapter.digest(image)
         except sys.modules["pygame"].error:  # the surface of a window that has been closed
             return _Image(live, name, None, _BYTES_FOR_EACH_IMAGE)
-        digest = picture.format, xxh3_64_intdigest(picture.pixels)
-        return _Image(live, name, digest, len(picture.pixels) + _BYTES_FOR_EACH_IMAGE)
+        return _Image(live, name, digest, _BYTES_A_PIXEL * width * height + _BYTES_FOR_EACH_IMAGE)
 
 
 def _path_of(node: Node, frame: Frame, part: ObjectsPart) -> str:

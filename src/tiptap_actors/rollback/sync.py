@@ -180,7 +180,7 @@ class _Stretch:
                 raise self._state_failure(tick)
             draw()
             if not self.straight.matches(tick):
-                changes = diff(self.ring.snapshot(tick), self.state.snapshot())
+                changes = diff(self.ring.snapshot(tick), live_snapshot(self.state))
                 raise DesyncError(tick, changes, [_DRAWN])
         # What drawing has changed outside the state is not the step's doing.
         self.scenery.differences()

@@ -18,7 +18,7 @@ import numpy as np
 from tiptap_actors.rollback import reach
 from tiptap_actors.rollback.members import Labelled, Path, members_of, reachable
 from tiptap_actors.rollback.objects.adapters.fingerprints import code_within
-from tiptap_actors.rollback.objects.adapters.registry import is_the_games_module
+from tiptap_actors.rollback.objects.adapters.own_modules import is_own_namespace
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.parts import PartList
 from tiptap_actors.rollback.results import Difference
@@ -113,10 +113,7 @@ class UnsavedGlobals:
 
     def _is_games_module(self, namespace: dict[str, object]) -> bool:
         """An installed package is the game's only if the step or a saved class comes from it."""
-        name = str(namespace.get("__name__"))
-        is_installed = "-packages" in str(namespace.get("__file__"))
-        is_own = name.partition(".")[0] in self._own_packages
-        return is_the_games_module(name) and (is_own or not is_installed)
+        return is_own_namespace(namespace, self._own_packages)
 
 
 def differences(before: dict[Path, object], after: dict[Path, object]) -> list[Difference]:

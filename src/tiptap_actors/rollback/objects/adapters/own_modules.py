@@ -5,7 +5,7 @@ modules that are already loaded count, so nothing here imports anything.
 """
 
 import sys
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from types import FrameType, ModuleType
 
 from tiptap_actors.rollback.objects.adapters.registry import is_the_games_module
@@ -22,7 +22,11 @@ def is_own_module(module: object, packages: Container[str]) -> bool:
     A module that pip installed is a library's, unless it is in one of `packages`, which are those
     of the game's classes. So a game may itself be installed.
     """
-    variables = getattr(module, "__dict__", {})
+    return is_own_namespace(getattr(module, "__dict__", {}), packages)
+
+
+def is_own_namespace(variables: Mapping[str, object], packages: Container[str]) -> bool:
+    """Return whether these are the globals of one of the game's own modules."""
     name = str(variables.get("__name__"))
     if not is_the_games_module(name):
         return False

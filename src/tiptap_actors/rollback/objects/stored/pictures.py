@@ -8,7 +8,7 @@ from tiptap_actors.rollback.objects.adapters.assets import Picture
 from tiptap_actors.rollback.objects.stored.entries import Index, StoredPicture
 
 MAX_PIXEL_BYTES = 1 << 30
-_TOO_MANY = "images with no name have more than 1 GiB of pixels, which is the limit"
+_TOO_MANY = "the images that it must hold have more than 1 GiB of pixels, which is the limit"
 _FASTEST = 1
 
 
