@@ -46,6 +46,11 @@ def members_of(holder: Any) -> Iterator[tuple[str, object]]:
         yield from attributes_of(holder)
 
 
+def has_members(holder: object) -> bool:
+    """Return whether `members_of` could find anything in it."""
+    return issubclass(type(holder), (dict, list, tuple, deque)) or has_own_attributes(holder)
+
+
 def has_own_attributes(holder: object) -> bool:
     """Whether its attributes are the game's: not those of a logger, a roster or a timeline."""
     cls = type(holder)

@@ -211,13 +211,13 @@ def new_font():
 
 
 def new_sound():
-    os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
     pygame.mixer.init()
     return pygame.mixer.Sound(buffer=bytes(range(64)))
 
 
 @pytest.mark.parametrize("make", [new_font, new_sound])
-def test_a_save_that_could_never_be_opened_is_not_written(make):
+def test_a_save_that_could_never_be_opened_is_not_written(make, monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     state = State(popups=(popups := []))
     popups.append(Popup(make()))
     with pytest.raises(
@@ -229,3 +229,4 @@ def test_a_save_that_could_never_be_opened_is_not_written(make):
     popups.append(Popup(make()))
     State(popups=(reopened := [make()])).restore(state.snapshot())
     assert reopened[1].asset is reopened[0]
+    pygame.mixer.quit()

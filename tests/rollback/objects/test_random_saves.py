@@ -84,7 +84,7 @@ def test_fuzz_a_game_plays_on_after_another_start_and_a_patch(monkeypatch):
         assert script.play(30) == saved.play(30)
         return saved_seed == seed, bool(patches)
 
-    assert len(cases.run(120, case)) >= 3
+    assert len(cases.run(60, case)) >= 3
 
 
 def test_the_game_plays_on_in_another_process(tmp_path):

@@ -40,10 +40,20 @@ def own_modules(packages: Container[str]) -> list[ModuleType]:
     Python moves a module to the end of `sys.modules` once it has loaded. The script that was run
     never finishes loading, so it is put last here. The game's tests are no part of the game.
     """
+    loaded = sys.modules.copy()
+    # Most modules belong to a few large libraries, which are ruled out a whole package at a time.
+    libraries = {
+        name
+        for name, module in loaded.items()
+        if "." not in name and not is_own_module(module, packages) and name not in packages
+    }
     modules = [
         module
-        for name, module in sys.modules.copy().items()
-        if type(module) is ModuleType and is_own_module(module, packages) and not _is_test(name)
+        for name, module in loaded.items()
+        if name.partition(".")[0] not in libraries
+        and type(module) is ModuleType
+        and is_own_module(module, packages)
+        and not _is_test(name)
     ]
     modules.sort(key=lambda module: vars(module).get("__name__") == "__main__")
     return list(dict.fromkeys(modules))

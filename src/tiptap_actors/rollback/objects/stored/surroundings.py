@@ -13,7 +13,13 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import (
+    BuiltinFunctionType,
+    FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    ModuleType,
+)
 from typing import TypeAlias, TypeGuard
 
 from tiptap_actors.rollback.members import Labelled, Path, members_of, reachable
@@ -29,6 +35,11 @@ from tiptap_actors.rollback.objects.frames.scenery import Scenery
 
 DEEPEST = 6
 MOST_PER_SEARCH = 100_000
+
+_DEFINITIONS = frozenset(
+    {BuiltinFunctionType, GetSetDescriptorType, MemberDescriptorType}
+    | {classmethod, property, staticmethod}
+)
 
 Scope: TypeAlias = type | ModuleType
 _Record: TypeAlias = list[tuple[str, int]]
@@ -263,6 +274,8 @@ class Surroundings:
             else:
                 self._things[address] = thing
             record.append((label, address))
+            if len(record) == MOST_PER_SEARCH:
+                break
         return record
 
     def _replayed(self, record: _Record) -> list[tuple[str, object]]:
@@ -276,11 +289,11 @@ def members_of_scope(scope: Scope) -> dict[str, object]:
 
 
 def _is_definition(thing: object) -> bool:
-    """Return whether it is a class or a function that a snapshot stores by its own name."""
+    """Return whether it is part of the game's code, such as a class or a method, and not data."""
     cls = type(thing)
     if cls is FunctionType:
         return not is_nested(thing)
-    return cls is BuiltinFunctionType or issubclass(cls, type)
+    return cls in _DEFINITIONS or issubclass(cls, type)
 
 
 def _is_own_scope(thing: object, packages: set[str]) -> TypeGuard[Scope]:
