@@ -78,7 +78,8 @@ def test_random_play_agrees_with_the_reference(machine, bits, monkeypatch):
     file = rich_rules(machine.make_rules, bits)
 
     class UnderFixedRules(machine):
-        migrate = None  # each patch would need a compile of its own
+        # Each patch would need a compile of its own.
+        migrate = migrate_with_every_effect_running = None
 
         def make_rules(self, pick):
             return file

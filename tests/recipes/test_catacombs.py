@@ -58,3 +58,9 @@ def test_a_damaged_save_is_named_and_kept(play, tmp_path, capsys):
         play("")
     assert "cannot continue from catacombs.json" in capsys.readouterr().err
     assert (tmp_path / "catacombs.json").read_text() == "{"
+
+
+def test_a_save_that_could_not_be_written_is_found_before_play(play, capsys):
+    with pytest.raises(SystemExit):
+        play("q", "--save", "nowhere/save.json")
+    assert "there is no folder nowhere" in capsys.readouterr().err

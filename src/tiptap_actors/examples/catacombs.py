@@ -202,6 +202,7 @@ def ask(question: str, options: list[str]) -> int:
             raise Quit
         if answer in numbers:
             return numbers.index(answer)
+        print(f"Type a number from 1 to {len(options)}, or q.")
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -211,6 +212,8 @@ def main(argv: list[str] | None = None) -> None:
         "--save", type=Path, default="catacombs.json", help="where q saves (%(default)s)"
     )
     options = parser.parse_args(argv)
+    if not options.save.parent.is_dir():  # found now, so that no game is lost at the end
+        parser.error(f"there is no folder {options.save.parent} to save in")
     try:
         game = Game(Rules.load(options.rules))
     except (OSError, ValueError) as error:
@@ -218,7 +221,9 @@ def main(argv: list[str] | None = None) -> None:
     if options.save.exists():
         try:
             game.load(options.save)
-        except (OSError, ValueError, LookupError, TypeError) as error:
+        except (LookupError, TypeError):
+            parser.error(f"cannot continue from {options.save}: it is not a save of this game")
+        except (OSError, ValueError) as error:
             parser.error(f"cannot continue from {options.save}: {error}")
         print(f"Continuing on floor {game.floor}.")
     else:

@@ -59,7 +59,7 @@ def migrate_into(
     _patch_amounts(old, old_notes, new_notes, has_remainders)
     if has_remainders:  # or else fewer stacks have the same amount each
         _cut_totals(old, new, book.model)
-    on_clocks = _effects_on_clocks(running, old_notes, new_notes, book.model)
+    on_clocks = _effects_on_clocks(running, old_notes, new_notes, book.model, renamed)
     columns = [column for column in new.placement.saved if has_remainders or not column.is_optional]
     for column in columns:
         _copy_column(column, new, old, book, on_clocks if column.name in _TIMERS_OF_EFFECTS else {})
@@ -147,12 +147,16 @@ def _cut_totals(old: Columns, new: Columns, model: Model) -> None:
 
 
 def _effects_on_clocks(
-    running: list[str], old_notes: Notes, new_notes: Notes, model: Model
+    running: list[str], old_notes: Notes, new_notes: Notes, model: Model, renamed: renaming.Renamed
 ) -> _OnClocks:
+    """Return the effects that are or were on a clock. One that is only renamed has not moved."""
     on_clocks: _OnClocks = {}
     for name in running:
         clock = new_notes.get(name, _NO_NOTE).clock
-        if clock != old_notes.get(name, _NO_NOTE).clock:
+        old_clock = old_notes.get(name, _NO_NOTE).clock
+        if old_clock is not None:
+            old_clock = renaming.follow(old_clock, renamed or {}, model.clock_names) or old_clock
+        if clock != old_clock:
             on_clocks[name] = effect_named(model, name).ticks
         elif clock is not None:
             on_clocks[name] = None

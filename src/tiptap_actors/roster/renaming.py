@@ -63,7 +63,7 @@ def new_names_of(used: Mapping[str, Iterable[str]], today: Placement, renamed: R
     """Return what became of each name that a save uses, or raise SnapshotError."""
     known = _names_in(today)
     new_names = {
-        sort: {name: _follow(name, renamed or {}, known[sort]) for name in used[sort]}
+        sort: {name: follow(name, renamed or {}, known[sort]) for name in used[sort]}
         for sort in SORTS
     }
     _refuse_missing_names(new_names, known)
@@ -88,7 +88,7 @@ def chain_of(name: str, renamed: Mapping[str, str | None]) -> list[str | None]:
     return list(chain)
 
 
-def _follow(name: str, renamed: Mapping[str, str | None], known: Collection[str]) -> str | None:
+def follow(name: str, renamed: Mapping[str, str | None], known: Collection[str]) -> str | None:
     """Return the first name in the chain that today's rules have, or else the chain's end."""
     if name in known:
         return name

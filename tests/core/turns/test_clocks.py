@@ -84,3 +84,13 @@ def test_only_an_effect_on_a_clock_needs_the_new_snapshot():
     unused = TEXT.replace('clock = "attack", ', "").replace('clock = "turn_start", ', "")
     versions = [Saved.parse(duel(text)[0].snapshot()).version() for text in (TEXT, unused)]
     assert versions == [4, 3]
+
+
+def test_a_clock_that_is_only_renamed_keeps_its_counts():
+    roster = Roster(Rules.loads(TEXT), 1)
+    hero = roster.spawn()
+    roster.apply(hero, hero, "focus", ticks=9)
+    patched = Roster(Rules.loads(TEXT.replace('"attack"', '"swing"')), 1)
+    for renamed, left in ({"attack": "swing"}, 9), (None, 2):
+        patched.restore(roster.snapshot(), migrate=True, renamed=renamed)
+        assert patched.remaining(hero, "focus") == left
