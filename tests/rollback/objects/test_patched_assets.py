@@ -82,6 +82,40 @@ def test_another_map_is_refused_and_a_migration_warns(monkeypatch, level):
     assert outcome.restored and "taken today's 'map'" in outcome.warnings
 
 
+SPELLS = """
+    SPELLS = [[lambda: "heal", lambda: "gold"], {today}][LAUNCH]
+    game = Game(spell=None)
+    play = lambda: setattr(game, "spell", SPELLS[0])
+    run(State(game=Objects(game, assets={{"spells": SPELLS}})), play, lambda: game.spell())
+"""
+
+
+@pytest.mark.parametrize(
+    "today",
+    ['[lambda: "curse", lambda: "heal", lambda: "gold"]', '[lambda: "gold", lambda: "heal"]'],
+)
+def test_a_lambda_in_a_list_is_never_known_by_its_position_alone(monkeypatch, today):
+    source = SPELLS.format(today=today)
+    assert "is not as it was saved" in continued(monkeypatch, source).refusal
+    assert continued(monkeypatch, source, migrate=True).restored == "heal"
+
+
+def test_a_lambda_that_is_patched_in_its_place_is_todays(monkeypatch):
+    source = SPELLS.format(today='[lambda: "heal more", lambda: "gold"]')
+    assert continued(monkeypatch, source).restored == "heal more"
+
+
+@pytest.mark.parametrize(("color", "expected"), [("7 + LAUNCH", 7), ("7", 8)])
+def test_an_image_with_no_name_is_new_art_only_if_its_owner_starts_alike(
+    monkeypatch, color, expected
+):
+    source = f"""
+        game = Game(car=Thing(color=({color}, 0, 0), image=painted(7 + LAUNCH)))
+        run(State(game=game), lambda: None, lambda: shade(game.car.image))
+    """
+    assert continued(monkeypatch, source, migrate=True).restored == expected
+
+
 GRASS = """
     import pygame
     class Tuft(pygame.sprite.Sprite):

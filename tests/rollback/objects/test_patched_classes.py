@@ -235,12 +235,11 @@ TITLE_SCREEN = """
         def fly(self): ...
         def fuse(self): return lambda: 3
     def explode(): ...
-    def fade(): ...
     class Game:
         def __init__(self):
             self.things = []
         def step(self, inputs):
-            self.things += Level.Door(), Bullet.fly, Bullet().fuse()
+            self.things += Level.Door(), Bullet.fly, Bullet().fuse(), explode
 """
 
 
@@ -254,19 +253,18 @@ def test_a_save_may_hold_any_class_of_the_game_and_a_replay_may_not(monkeypatch)
     with pytest.raises(SnapshotError, match="'Level.Door' of 'the_game', 'Bullet.fly' of"):
         replay.verify(State(game=game), game.step)
     State(game=game).restore(replay.first_state)
-    door, fly, fuse = game.things
-    assert (type(door), fly, fuse()) == (code.Level.Door, code.Bullet.fly, 3)
+    door, fly, fuse, explode = game.things
+    assert (type(door), fly, fuse(), explode) == (code.Level.Door, code.Bullet.fly, 3, code.explode)
 
 
 def test_one_error_lists_all_that_is_missing_with_its_module(monkeypatch):
-    code = program(monkeypatch, TITLE_SCREEN)
     boss = program(monkeypatch, "class Boss: ...", "bosses").Boss()
-    data = State(game=[boss, code.explode, code.fade]).snapshot()
+    magic = program(monkeypatch, "def explode(): ...\ndef fade(): ...", "magic")
+    data = State(game=[boss, magic.explode, magic.fade]).snapshot()
     monkeypatch.delitem(sys.modules, "bosses")
-    listed = (
-        "'Boss' of 'bosses', 'explode' of 'the_game', 'fade' of 'the_game'; list each in types="
-    )
+    monkeypatch.delitem(sys.modules, "magic")
+    listed = "'Boss' of 'bosses', 'explode' of 'magic', 'fade' of 'magic'; list each in types="
     with pytest.raises(SnapshotError, match=listed):
         State(game=[]).restore(data)
-    State(game=Objects(game := [], types=[type(boss), code.explode, code.fade])).restore(data)
-    assert game[1:] == [code.explode, code.fade]
+    State(game=Objects(game := [], types=[type(boss), magic.explode, magic.fade])).restore(data)
+    assert game[1:] == [magic.explode, magic.fade]

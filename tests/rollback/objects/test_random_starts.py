@@ -206,6 +206,21 @@ PLAYS_ON = {
         take = lambda: game.bag.append(game.chest.pop())
         run(State(game=game), take, lambda: game.bag == [SWORD])
     """,
+    "a deck that is shuffled from a table": """
+        CARDS = {name: Thing(value=value) for value, name in enumerate("abcdef")}
+        game = Game(deck=dice.sample(list(CARDS.values()), 6))
+        def play():
+            for card in game.deck:
+                card.is_up = True
+        view = lambda: ([card.value for card in game.deck], list(map(vars, CARDS.values())))
+        run(State(game=game), play, view)
+    """,
+    "a list of all things, in which the hero has no fixed place": """
+        things = [*(Hero(name="rat", x=roll()) for _ in range(LAUNCH)), Hero(name="you", x=roll())]
+        hero = things[-1]
+        game = Game(hero=hero, things=list(things))
+        run(State(game=game), lambda: setattr(hero, "x", 1), lambda: (game.hero is hero, hero.x))
+    """,
     "a loop that has last looked at a bullet": """
         class Bullet(Thing): ...
         game = Game(bullets=[])
@@ -382,3 +397,5 @@ def test_a_constant_may_be_in_a_module_that_only_a_function_imports(monkeypatch)
     monkeypatch.setitem(sys.modules, "armoury", None)
     assert assert_continues(monkeypatch, source.format(patch=0))
     assert "'axe' is not as it was" in continued(monkeypatch, source.format(patch="LAUNCH")).refusal
+    copied = continued(monkeypatch, source.format(patch="LAUNCH"), migrate=True)
+    assert "made copies of the saved 'axe'" in copied.warnings

@@ -148,6 +148,11 @@ class TypeRegistry:
             )
         return found[0]
 
+    def has_code(self, module: str, name: str, saved: Fingerprint) -> bool:
+        """Return whether the game has had a closure with this name and this very code."""
+        siblings = at_home(self._families.get(_PLACE.sub("", name), []), module, True)
+        return any(saved.matches(fingerprint_of(nested.code)) for _, nested in siblings)
+
     def find_nested(
         self, module: str, name: str, saved: Fingerprint | None, may_be_patched: bool
     ) -> NestedCode:

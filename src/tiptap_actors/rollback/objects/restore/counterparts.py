@@ -18,6 +18,7 @@ import numpy as np
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 from tiptap_actors.rollback.objects.stored.addresses import kind_without_words
 from tiptap_actors.rollback.objects.stored.entries import ORIGIN
+from tiptap_actors.rollback.objects.stored.variables import is_place_in_table
 
 
 class Counterparts:
@@ -98,7 +99,7 @@ class Counterparts:
         """Return the original that started in one of the variables that this entry did."""
         for variable in self._saved_variables(at):
             number = self._held_by(variable)
-            if number is not None and self._is_same_class(at, number):
+            if number is not None and self._may_be(at, number, variable):
                 if not self._is_another(at, number):
                     return number
                 self._spared.add(number)
@@ -148,12 +149,12 @@ class Counterparts:
         saved_variables = self._saved_variables(at)
         if set(own_variables) <= set(saved_variables):
             return False
-        return any(self._holds_other(variable, number) for variable in saved_variables)
+        return any(self._holds_other(at, variable, number) for variable in saved_variables)
 
-    def _holds_other(self, variable: str, number: int) -> bool:
+    def _holds_other(self, at: int, variable: str, number: int) -> bool:
         """Return whether a variable of the saved game held anything but this original here."""
         if (held := self._held_by(variable)) is not None:
-            return held != number
+            return held != number and self._may_be(at, held, variable)
         if variable in self._variables.not_chosen:
             return True
         return self._game.snapshots.table.look_up(variable) is not None
@@ -164,6 +165,16 @@ class Counterparts:
             return self._by_own_variable[variable]
         found = self._game.snapshots.table.look_up(variable)
         return self._game.original_numbers.get(id(found[0])) if found else None
+
+    def _may_be(self, at: int, number: int, variable: str) -> bool:
+        """Return whether an entry may be the original that one of its variables held here.
+
+        A list of all the game's things may be in any order, so a place in a table needs one kind.
+        """
+        is_other_kind = self._saved_kinds[at] != self._kinds[number]
+        return self._is_same_class(at, number) and not (
+            is_other_kind and is_place_in_table(variable)
+        )
 
     def _is_same_class(self, at: int, number: int) -> bool:
         live = self._objects[number]

@@ -1,12 +1,12 @@
 """This module finds today's class for each that a snapshot names. It imports nothing.
 
 Any snapshot may hold the classes and functions that the game has had, or lists in `types=`. A save
-may also hold any class of the game's own loaded modules, since a title screen has had no bullet
-yet. A replay may not, because it may be a stranger's.
+may also hold any class or function of the game's own loaded modules, since a title screen has had
+no bullet yet. A replay may not, because it may be a stranger's.
 """
 
 from collections.abc import Iterable, Iterator
-from types import ModuleType
+from types import FunctionType, ModuleType
 
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.adapters import lookup
@@ -17,6 +17,7 @@ from tiptap_actors.rollback.objects.adapters.registry import (
     UnknownName,
     at_home,
     is_the_games_module,
+    module_of,
     name_of,
 )
 from tiptap_actors.rollback.objects.stored.entries import Entry
@@ -44,16 +45,16 @@ class KnownClasses:
         try:
             return self._registry.find(module, name, self._may_have_moved)
         except LookupError:
-            defined = list(self._classes_named(name)) if is_the_games_module(module) else []
+            defined = list(self._defined_in_modules(name)) if is_the_games_module(module) else []
             found = at_home(defined, module, self._may_have_moved)
             return found[0] if len(found) == 1 else None
 
     def defined_as(self, name: str) -> dict[str, object]:
         """Return each class or function that has this name today, by the name of its module."""
-        return dict([*self._classes_named(name), *self._registry.all_named(name)])
+        return dict([*self._defined_in_modules(name), *self._registry.all_named(name)])
 
     def admit_those_in(self, saved: Graph) -> None:
-        """Let a restore make each of the game's own classes that a save holds or names."""
+        """Let a restore make each of the game's own classes and functions that a save holds."""
         wanted = {(shape.module, shape.name) for shape in saved.index.shapes}
         for entry in saved.entries[saved.first_value :]:
             if code := code_named_by(entry):
@@ -61,20 +62,23 @@ class KnownClasses:
                 steps = name.partition(".<")[0].split(".")  # a method comes with its class
                 wanted.update((module, ".".join(steps[: end + 1])) for end in range(len(steps[:8])))
         for module, name in sorted(wanted):
-            if is_the_games_module(module) and isinstance(cls := self.find(module, name), type):
-                self._registry.register(cls)
+            if is_the_games_module(module) and _is_code(found := self.find(module, name)):
+                self._registry.register(found)
 
-    def _classes_named(self, name: str) -> Iterator[tuple[str, type]]:
-        """Yield each class of this name in the game's modules, with its module's name."""
+    def _defined_in_modules(self, name: str) -> Iterator[tuple[str, object]]:
+        """Yield what has this name in the game's modules, with its module's name."""
         for module in self._modules:
             found: object = module
             for step in name.split("."):
                 found = (
                     vars(found).get(step) if issubclass(type(found), (type, ModuleType)) else None
                 )
-            is_class = issubclass(type(found), type) and isinstance(found, type)
-            if is_class and found.__module__ == module.__name__ and name_of(found) == name:
-                yield module.__name__, found  # type: ignore[misc]
+            if _is_code(found) and (module_of(found), name_of(found)) == (module.__name__, name):
+                yield module.__name__, found
+
+
+def _is_code(thing: object) -> bool:
+    return issubclass(type(thing), (type, FunctionType))
 
 
 def code_named_by(entry: Entry) -> tuple[str, str] | None:

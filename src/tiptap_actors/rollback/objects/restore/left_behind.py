@@ -45,6 +45,7 @@ def warnings_after(plan: RestorePlan, after: Frame) -> list[str]:
     made = {at: node for at, node in plan.nodes.items() if node is not own.get(at)}
     warnings = [
         *_stale_variables(plan, made, after),
+        *_copied_constants(plan),
         *_lost_attributes(plan, made),
         *_doubtful_attributes(plan),
         *_replaced_assets(plan),
@@ -61,11 +62,10 @@ def _stale_variables(plan: RestorePlan, made: dict[int, Node], after: Frame) -> 
     for address in sorted(replaced.intersection(table.named_ids())):
         names = table.names_of(table.thing(address))
         in_tables = [name for name in names if name.holder and not name.through]
-        is_needed = address in plan.game.state or address in plan.matches.unlike
-        if is_needed or any(name.is_register for name in in_tables):
+        if address in plan.game.state or any(name.is_register for name in in_tables):
             variables += (shown(name.text) for name in in_tables)
         elif in_tables:
-            replaced.remove(address)  # it is a constant that the saved game did not hold
+            replaced.remove(address)  # it is a constant, which needs no place in the game
     variables += ("".join(path) for path, thing in _outside(plan, after) if id(thing) in replaced)
     if variables:
         yield (
@@ -144,6 +144,15 @@ def _variables_now(plan: RestorePlan, after: Frame) -> Iterator[tuple[str, objec
                 yield prefix + name, value
 
 
+def _copied_constants(plan: RestorePlan) -> Iterator[str]:
+    copied = sorted(plan.matches.changed & (plan.nodes.keys() | plan.values.keys()))
+    if names := [shown(plan.saved.index.names[at]) for at in copied]:
+        yield (
+            f"restore has made copies of the saved {_listed(names)}, since today's are not the "
+            "same. To take today's instead, give them in assets="
+        )
+
+
 def _lost_attributes(plan: RestorePlan, made: dict[int, Node]) -> Iterator[str]:
     """Yield a warning for each skipped attribute of a class whose new instances lack it."""
     skipped = plan.saved.index.skipped
@@ -188,7 +197,10 @@ def _replaced_assets(plan: RestorePlan) -> Iterator[str]:
     paths = plan.saved.paths(at for at in plan.assets.replaced if at not in names)
     assets = [shown(names[at]) if at in names else paths.get(at) for at in plan.assets.replaced]
     if listed := [*plan.changed_assets, *filter(None, assets)]:
-        yield f"restore has taken today's {_listed(listed)}, in place of what the saved game had"
+        yield (
+            f"restore has taken today's {_listed(listed)}, in place of what the saved game had. "
+            "If that differs between launches, let only the game hold it"
+        )
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -63,12 +63,12 @@ class Addresses:
         self._follow_keys()
         self._follow_positions()
 
-    def owner_kind(self, number: int) -> int:
-        """Return the kind of the nearest instance that holds an entry, or 0 if that is a part."""
+    def owner_of(self, number: int) -> int | None:
+        """Return the nearest instance or part that holds an entry, past any containers."""
         holder = self.holders.get(number)
-        while holder is not None and not self._graph.entries[holder].attributes:
-            holder = self.holders.get(holder)
-        return self.kinds[holder] if holder in self.holders else 0
+        while holder in self.holders and not self._graph.entries[holder].attributes:
+            holder = self.holders[holder]
+        return holder
 
     def _follow_keys(self) -> None:
         for name, root in reversed(self._graph.roots.items()):

@@ -106,14 +106,14 @@ class ClueWriter:
             content = 0
         needs_pixels = is_painted or not has_lasting_name
         picture = self._picture(asset, content) if needs_pixels else None
-        return AssetClues(first.first_path, content, picture)
+        return AssetClues(first.first_path, content, picture, first.kind)
 
     def _first_clues(self, asset: Node) -> AssetClues | None:
         """Return an original's path and content as they were at the start."""
         number = self._numbers.get(id(asset.live))
         if number not in self._start.contents or asset.info.is_scenery:
             return None
-        return AssetClues(self._start.survey.asset_paths[number], self._start.contents[number])
+        return self._start.survey.asset_clues[number]
 
     def _is_cached(self, asset: Node) -> bool:
         return all(name.is_cached for name in self._names.all_names_of(asset.live))

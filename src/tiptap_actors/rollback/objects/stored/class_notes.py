@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from enum import Flag
 
 from tiptap_actors.rollback.objects.adapters import classes
+from tiptap_actors.rollback.objects.adapters.registry import is_the_games
 from tiptap_actors.rollback.objects.frames.nodes import TypeInfo
 from tiptap_actors.rollback.objects.stored.writer import Written
 
@@ -32,7 +33,7 @@ def skipped(written: Written) -> _ByClass:
     """Return the attributes that each class's instances have, and that the snapshot leaves out."""
     attributes = defaultdict(set)
     for info, name in written.encoder.local_attributes:
-        if not info.is_root:
+        if is_the_games(info.cls) and not info.is_root:  # an engine's caches are no loss
             attributes[info.name].add(name)
     for info in written.places:
         if not info.is_root and (keys := skipped_keys(info)):

@@ -16,7 +16,7 @@ from tiptap_actors.rollback.objects.adapters.assets import PictureAdapter
 from tiptap_actors.rollback.objects.adapters.registry import TypeRegistry
 from tiptap_actors.rollback.objects.frames.catalog import Catalog
 from tiptap_actors.rollback.objects.frames.loader import attributes_now
-from tiptap_actors.rollback.objects.frames.nodes import Frame, Node, is_atom
+from tiptap_actors.rollback.objects.frames.nodes import Frame, Node, TypeInfo, is_atom
 from tiptap_actors.rollback.objects.frames.walker import frame_of, new_node
 from tiptap_actors.rollback.objects.stored.contents import content_of
 from tiptap_actors.rollback.objects.stored.encoder import Encoder
@@ -117,13 +117,18 @@ def _is_mask(asset: object) -> bool:
     return lookup.key_of(type(asset)) == "pygame.Mask"
 
 
-def _catalog_without(outer: Catalog, left_out: list[object]) -> Catalog:
-    """Return options for a walk that enters scenery, but none of these objects.
+class _WithoutCode(Catalog):
+    """Counts each function as nothing, so that a patch may change the lambdas of a table."""
 
-    Functions are left out, so that a patch may change the lambdas of a table in `assets=`.
-    """
-    skip = [*outer.skip, *lookup.OWN_GROUPS, FunctionType]
-    return Catalog(TypeRegistry(), skip, left_out, outer.parts)
+    def info_of(self, live: object) -> TypeInfo:
+        if type(live) is FunctionType:
+            return self.variant(FunctionType, "asset")
+        return super().info_of(live)
+
+
+def _catalog_without(outer: Catalog, left_out: list[object]) -> Catalog:
+    """Return options for a walk that enters scenery, but none of these objects."""
+    return _WithoutCode(TypeRegistry(), [*outer.skip, *lookup.OWN_GROUPS], left_out, outer.parts)
 
 
 def _state_of(game: Frame) -> list[object]:

@@ -21,7 +21,14 @@ from tiptap_actors.rollback.objects.stored import marks, played, views
 from tiptap_actors.rollback.objects.stored.addresses import Addresses
 from tiptap_actors.rollback.objects.stored.class_notes import in_order
 from tiptap_actors.rollback.objects.stored.contents import content_of, pixel_digest
-from tiptap_actors.rollback.objects.stored.entries import ORIGIN, Index, Origins, Token
+from tiptap_actors.rollback.objects.stored.entries import (
+    ORIGIN,
+    AssetClues,
+    Index,
+    Origins,
+    Ref,
+    Token,
+)
 from tiptap_actors.rollback.objects.stored.graph import NO_TOKENS, Graph, write
 from tiptap_actors.rollback.objects.stored.names import NameTable, shown
 from tiptap_actors.rollback.objects.stored.variables import Variables, variables_at_start
@@ -77,11 +84,8 @@ class Survey:
         self.origins["kind"] = addresses.kinds
         self.holders = addresses.holders
         """For each original, the one from which it has its address. Holders come first."""
-        self.asset_paths = {
-            number: marks.hashed((paths[number], addresses.owner_kind(number)))
-            for number in start.contents
-        }
-        """For each asset, a hash of its path and of the kind of object that it belongs to."""
+        self.asset_clues = dict(_asset_clues(start, graph, paths, addresses))
+        """For each asset, what finds it again, or the one that a patch has put in its place."""
         self.leftovers = _leftovers(start, graph)
         """The originals whose variable points at one of many, as one that a loop has left does."""
         self.common_attributes: dict[str, set[str]] = {}
@@ -160,6 +164,25 @@ def _details(start: Start, graph: Graph) -> dict[int, Token]:
         if number in start.contents or number in start.declared:
             labels[number] = name
     return details_for_marks(start, graph, labels)
+
+
+def _asset_clues(
+    start: Start, graph: Graph, paths: dict[int, int], addresses: Addresses
+) -> Iterator[tuple[int, AssetClues]]:
+    """Yield each asset's clues. Its path counts the kind of its owner, unless that is a part."""
+    values_of = functools.cache(functools.partial(_plain_values, graph))
+    for number, content in start.contents.items():
+        owner = addresses.owner_of(number)
+        kind = addresses.kinds[owner] if owner in addresses.holders else 0
+        path = marks.hashed((paths[number], kind))
+        yield number, AssetClues(path, content, None, 0 if owner is None else values_of(owner))
+
+
+def _plain_values(graph: Graph, number: int) -> int:
+    """Return a hash of the numbers and the text in an entry, and in those that it links to."""
+    entries = [graph.entries[near] for near in (number, *graph.entries[number].links())]
+    tokens = (token for entry in entries for token in (*entry.attributes.values(), *entry.items))
+    return marks.hashed([t for t in tokens if type(t) is not Ref and t is not MISSING]) >> 32
 
 
 def _leftovers(start: Start, graph: Graph) -> set[int]:

@@ -231,6 +231,9 @@ class Surroundings:
         within = self.paths(self.assets | members, members_of)
         self._given = [*members.items(), *(("".join(path), thing) for path, thing in within)]
         self._given_ids = {id(thing) for _, thing in self._given}
+        for _, thing in self._given:
+            if type(thing) is FunctionType:  # the game has vouched for it, as with `types=`
+                self.registry.register(thing)
 
     def _find_near_scopes(self, is_first: bool) -> list[Scope]:
         """Add to the near scopes, and return those that are new."""

@@ -5,8 +5,7 @@ A variable says which object is which where the game's own paths cannot. If `gam
 writing the knight over the mage would spoil the table.
 
 Globals and class attributes count, and so do the local variables of the functions that are making
-the State. A place in a table counts as a variable if the game has left something of the same
-class in that table, for then the game has made a choice.
+the State. A place in a table that lies outside the game counts as a variable too.
 """
 
 from collections import defaultdict
@@ -14,9 +13,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from tiptap_actors.rollback.members import Labelled, Path, members_of
+from tiptap_actors.rollback.members import Labelled, members_of
 from tiptap_actors.rollback.objects.adapters.own_modules import local_variables
-from tiptap_actors.rollback.objects.stored.names import NameTable, shown
+from tiptap_actors.rollback.objects.stored.names import NameTable
 from tiptap_actors.rollback.objects.stored.surroundings import Surroundings
 
 _LOCAL = "(local) "
@@ -38,53 +37,38 @@ def variables_at_start(table: NameTable, originals: Mapping[int, int]) -> Variab
     in_tables: dict[int, list[str]] = defaultdict(list)
     bare: dict[int, list[str]] = defaultdict(list)
     not_chosen = set()
-    choices = _Choices(surroundings, originals)
-    for label, holder, thing in (*_globals(table, originals), *_locals(surroundings, originals)):
+    for label, is_in_table, thing in (
+        *_globals(table, originals),
+        *_locals(surroundings, originals),
+    ):
         number = originals.get(id(thing))
         if number is None:
             not_chosen.add(label)
-        elif holder is None:
+        elif not is_in_table:
             bare[number].append(label)
-        elif type(thing) in choices.classes_left_in(holder):
+        else:
             in_tables[number].append(label)
     labels = {number: (*in_tables[number], *bare[number]) for number in sorted({*in_tables, *bare})}
     return Variables({n: found[:_MOST_PER_ORIGINAL] for n, found in labels.items()}, not_chosen)
 
 
-def shown_variable(label: str) -> str:
-    """Return a variable as the game's code writes it."""
-    return shown(label.removeprefix(_LOCAL))
+def is_place_in_table(variable: str) -> bool:
+    """Return whether a variable is one such as `CARDS[3]`, and not a plain name."""
+    return variable.endswith("]")
 
 
-class _Choices:
-    def __init__(self, surroundings: Surroundings, originals: Mapping[int, int]) -> None:
-        self._surroundings = surroundings
-        self._originals = originals
-        self._classes: dict[int, set[type]] = {}
-
-    def classes_left_in(self, table: object) -> set[type]:
-        """Return the classes of those members of a table that the game does not hold."""
-        if id(table) not in self._classes:
-            members = (member for _, member in self._surroundings.recorded_members(table))
-            left = (member for member in members if id(member) not in self._originals)
-            self._classes[id(table)] = set(map(type, left))
-        return self._classes[id(table)]
-
-
-def _globals(
-    table: NameTable, originals: Mapping[int, int]
-) -> Iterator[tuple[str, object, object]]:
-    """Yield each name of an original, with the table that it is in or None, and the original."""
+def _globals(table: NameTable, originals: Mapping[int, int]) -> Iterator[tuple[str, bool, object]]:
+    """Yield each name of an original, whether that is a place in a table, and the original."""
     for address in originals.keys() & table.named_ids():
         thing = table.thing(address)
         for name in table.names_of(thing):
             if name.is_inferred and not (name.through or name.is_register):
-                yield name.text, table.thing(name.holder), thing
+                yield name.text, bool(name.holder), thing
 
 
 def _locals(
     surroundings: Surroundings, originals: Mapping[int, int]
-) -> Iterator[tuple[str, object, object]]:
+) -> Iterator[tuple[str, bool, object]]:
     """Yield the same for all that the local variables hold, be it an original or not."""
     depths: dict[int, int] = {}
 
@@ -92,9 +76,7 @@ def _locals(
         is_entered = id(thing) not in originals and depths[id(thing)] < _DEEPEST_LOCAL
         return members_of(thing) if is_entered else ()
 
-    holders: dict[Path, object] = {(): None}
     found = surroundings.paths(local_variables(surroundings.packages()), members)
     for path, thing in islice(found, _MOST_LOCALS):
-        holders[path] = thing
         depths.setdefault(id(thing), len(path))
-        yield _LOCAL + "".join(path), holders[path[:-1]], thing
+        yield _LOCAL + "".join(path), len(path) > 1, thing
