@@ -64,3 +64,23 @@ def test_a_save_that_could_not_be_written_is_found_before_play(play, capsys):
     with pytest.raises(SystemExit):
         play("q", "--save", "nowhere/save.json")
     assert "there is no folder nowhere" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ('["skeleton", "lich"]', '["skeleton", "litch"]', "unknown kind, 'litch'"),
+        ('["hex", "strike"]', '["hexx", "strike"]', "'lich' knows an unknown move, 'hexx'"),
+        ('["hex", "strike"]', '["hex"]', "'lich' needs a move that has no cooldown"),
+        ('effect = "guarded"', 'effect = "gaurded"', "'guard' has an unknown effect, 'gaurded'"),
+        ("heal = 18", "heel = 18", "unknown field `heel`"),
+        (', game.knows = ["strike"]', "", "'rat': Object missing required field `knows`"),
+    ],
+)
+def test_a_mistake_in_the_game_table_is_found_before_play(
+    play, tmp_path, capsys, right, wrong, message
+):
+    (tmp_path / "mine.toml").write_text(RULE_FILES["catacombs"].read_text().replace(right, wrong))
+    with pytest.raises(SystemExit):
+        play("q", "--rules", "mine.toml")
+    assert message in capsys.readouterr().err

@@ -8,12 +8,11 @@ rules have been patched meanwhile. The moves, the monsters and the floors are al
 
 import argparse
 import json
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from tiptap_actors import Roster, Rules, Tick
 from tiptap_actors.examples import RULE_FILES
+from tiptap_actors.examples.catacombs_campaign import load_campaign, moves_of
 
 HEROES, MONSTERS = 1, 2
 CAPACITY = 64
@@ -29,12 +28,13 @@ class Game:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+        self.campaign = load_campaign(rules)
         self.roster = Roster(rules, CAPACITY)
         self.floor = 0
         self.order: list[int] = []  # those who have yet to act in this round
 
     def start(self) -> None:
-        for kind in self.rules.game["party"]:
+        for kind in self.campaign.party:
             self.roster.spawn(HEROES, kind)
         self.enter_next_floor()
 
@@ -69,7 +69,7 @@ class Game:
         while self.living(HEROES):
             if self.living(MONSTERS):
                 self.finish_turn()
-            elif self.floor < len(self.rules.game["floors"]):
+            elif self.floor < len(self.campaign.floors):
                 self.leave_floor()
                 self.enter_next_floor()
             else:
@@ -78,7 +78,7 @@ class Game:
         print(f"\nThe party has fallen on floor {self.floor}.")
 
     def enter_next_floor(self) -> None:
-        for kind in self.rules.game["floors"][self.floor]:
+        for kind in self.campaign.floors[self.floor]:
             self.roster.spawn(MONSTERS, kind)
         self.floor += 1
         print(f"\n=== Floor {self.floor} ===")
@@ -90,7 +90,7 @@ class Game:
             self.roster.despawn(monster)
         self.report(self.roster.tick(clock="battle"))
         for hero in self.living(HEROES):
-            self.heal(hero, self.rules.game["rest"])
+            self.heal(hero, self.campaign.rest)
 
     def begin_turn(self) -> None:
         if not self.order:
@@ -112,14 +112,10 @@ class Game:
 
     # Moves
 
-    def rule_of(self, move: str) -> Mapping[str, Any]:
-        rule: Mapping[str, Any] = self.rules.game["moves"][move]
-        return rule
-
     def ready_moves(self, actor: int) -> list[str]:
         ready = []
-        for move in self.rules.game_of(self.roster.kind(actor))["knows"]:
-            cooldown = self.rule_of(move).get("cooldown")
+        for move in moves_of(self.rules, self.roster.kind(actor)):
+            cooldown = self.campaign.moves[move].cooldown
             if cooldown is None or not self.roster.remaining(actor, cooldown):
                 ready.append(move)
         return ready
@@ -128,7 +124,7 @@ class Game:
         allies = self.roster.team(actor)
         enemies = MONSTERS if allies == HEROES else HEROES
         by_aim = {"self": [actor], "ally": self.living(allies), "enemy": self.living(enemies)}
-        return by_aim[self.rule_of(move)["aim"]]
+        return by_aim[self.campaign.moves[move].aim]
 
     def choose_for_monster(self, monster: int) -> tuple[str, int]:
         move = self.ready_moves(monster)[0]
@@ -137,19 +133,19 @@ class Game:
 
     def use(self, actor: int, move: str, target: int) -> None:
         roster = self.roster
-        rule = self.rule_of(move)
+        rule = self.campaign.moves[move]
         print(f"The {self.name(actor)} uses {move}.")
-        if "cooldown" in rule:
-            roster.apply(actor, actor, rule["cooldown"])
-        if "damage" in rule:
-            hit = roster.hit(actor, target, roster.stat(actor, "power") * rule["damage"] // 100)
+        if rule.cooldown:
+            roster.apply(actor, actor, rule.cooldown)
+        if rule.damage:
+            hit = roster.hit(actor, target, roster.stat(actor, "power") * rule.damage // 100)
             self.report_damage(target, hit.dealt, hit.killed)
             self.report(roster.tick(actor, clock="attack"))
-        if "heal" in rule:
-            self.heal(target, rule["heal"])
-        if "effect" in rule and roster.is_alive(target):
-            has_landed = roster.apply(actor, target, rule["effect"], stacks=rule.get("stacks", 1))
-            print(f"  The {self.name(target)} is {rule['effect'] if has_landed else 'unaffected'}.")
+        if rule.heal:
+            self.heal(target, rule.heal)
+        if rule.effect and roster.is_alive(target):
+            has_landed = roster.apply(actor, target, rule.effect, stacks=rule.stacks)
+            print(f"  The {self.name(target)} is {rule.effect if has_landed else 'unaffected'}.")
 
     def heal(self, actor: int, amount: int) -> None:
         print(f"  The {self.name(actor)} regains {self.roster.refill(actor, 'health', amount)}.")
