@@ -126,6 +126,61 @@ def test_a_field_is_renamed(monkeypatch, declare):
     assert assert_continues(monkeypatch, source, migrate=True, renamed={"Purse.gold": "coins"}) == 7
 
 
+NAMED_TUPLE = """
+    import collections
+    fields, defaults = [("x y", ()), {patched}][LAUNCH]
+    Spot = collections.namedtuple("Spot", fields, defaults=defaults, module=__name__)
+    game = Game(spots=[Spot(*range(len(Spot._fields)))])
+    play = lambda: game.spots.append(Spot(x=5, y=6))
+    run(State(game=game), play, lambda: [spot._asdict() for spot in game.spots])
+"""
+
+
+@pytest.mark.parametrize(
+    ("patched", "renamed", "spots"),
+    [
+        (("y x", ()), {}, [{"x": 0, "y": 1}, {"x": 5, "y": 6}]),
+        (("x y z", (9,)), {}, [{"x": 0, "y": 1, "z": 9}, {"x": 5, "y": 6, "z": 9}]),
+        (("y", ()), {"Spot.x": None}, [{"y": 1}, {"y": 6}]),
+    ],
+    ids=["moved", "added", "dropped"],
+)
+def test_the_fields_of_a_named_tuple_are_known_by_name(monkeypatch, patched, renamed, spots):
+    source = NAMED_TUPLE.format(patched=patched)
+    assert continued(monkeypatch, source, migrate=True, renamed=renamed).restored == spots
+
+
+@pytest.mark.parametrize(
+    ("patched", "migrate", "remedy"),
+    [
+        (("x y z", (9,)), False, "lacks 'z'; use migrate=True"),
+        (("x y z", ()), True, "lacks 'z'; give it a default"),
+        (("y", ()), True, "{'Spot.x': ...}"),
+    ],
+)
+def test_a_named_tuple_that_does_not_fit_names_the_remedy(monkeypatch, patched, migrate, remedy):
+    source = NAMED_TUPLE.format(patched=patched)
+    assert remedy in continued(monkeypatch, source, migrate=migrate).refusal
+
+
+def test_a_constant_that_has_lost_its_name_is_copied_with_a_warning(monkeypatch):
+    source = """
+        if LAUNCH == 0:
+            KOBOLD = Breed(hp=5)
+        else:
+            SMALL_KOBOLD = Breed(hp=5)
+            {old_name}
+        game = Game(breeds=[])
+        view = lambda: game.breeds[0] is (SMALL_KOBOLD if LAUNCH else KOBOLD)
+        run(State(game=game), lambda: game.breeds.append(KOBOLD), view)
+    """
+    assert (
+        "copies of the saved 'KOBOLD'"
+        in continued(monkeypatch, source.format(old_name="")).warnings
+    )
+    assert assert_continues(monkeypatch, source.format(old_name="KOBOLD = SMALL_KOBOLD"))
+
+
 def test_a_variable_of_a_module_that_is_a_part_is_renamed(monkeypatch):
     old, new = (program(monkeypatch, text, "bank") for text in ("gold = 125", "coins = 0"))
     data = State(bank=old).snapshot()

@@ -60,7 +60,7 @@ class Filling:
             at for at in self.saved.index.names if self.saved.entries[at].shape.style == "asset"
         }
         for at, info in sorted(plan.values.items()):
-            is_same = at in own or not info.has_identity
+            is_same = (at in own or not info.has_identity) and at not in plan.items
             if is_same and found.issuperset(self.saved.entries[at].links()):
                 found.add(at)
                 if at in own:
@@ -82,7 +82,7 @@ class Filling:
             return
         info, lives, entry = self.plan.values[at], self.lives, self.saved.entries[at]
         is_put_off = info.is_set and not with_sets and entry.links()
-        items = [] if is_put_off else resolved(entry.items, lives)
+        items = [] if is_put_off else resolved(self.plan.items.get(at) or entry.items, lives)
         if isinstance(info.adapter, TakenAdapter):
             lives[at] = info.adapter.make_among(items, self.plan.game.rosters, self.plan.game.rules)
             return

@@ -145,12 +145,22 @@ def _variables_now(plan: RestorePlan, after: Frame) -> Iterator[tuple[str, objec
 
 
 def _copied_constants(plan: RestorePlan) -> Iterator[str]:
-    copied = sorted(plan.matches.changed & (plan.nodes.keys() | plan.values.keys()))
-    if names := [shown(plan.saved.index.names[at]) for at in copied]:
+    if names := _names_of_copies(plan, plan.matches.changed):
         yield (
             f"restore has made copies of the saved {_listed(names)}, since today's are not the "
             "same. To take today's instead, give them in assets="
         )
+    if names := _names_of_copies(plan, plan.matches.vanished):
+        yield (
+            f"restore has made copies of the saved {_listed(names)}, since the game had no such "
+            "names when its State was made. If a patch has renamed one, keep its old name too"
+        )
+
+
+def _names_of_copies(plan: RestorePlan, constants: set[int]) -> list[str]:
+    """Return the saved names of those of the constants that the plan has made new."""
+    copies = [at for at in sorted(constants) if at in plan.nodes or at in plan.values]
+    return [shown(plan.saved.index.names[at]) for at in copies]
 
 
 def _lost_attributes(plan: RestorePlan, made: dict[int, Node]) -> Iterator[str]:

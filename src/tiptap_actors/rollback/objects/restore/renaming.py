@@ -185,11 +185,11 @@ def _renamed_shape(shape: Shape, renames: Renames, members: Mapping[str, str | N
     if name == shape.name and not members:
         return shape
     attributes = tuple(filter(None, _renamed(shape.attributes, members)))
-    if len(set(attributes)) < len(attributes):
+    labels = tuple(filter(None, _renamed(shape.labels, members)))  # a named tuple's fields
+    if len(set(attributes)) < len(attributes) or len(set(labels)) < len(labels):
         raise SnapshotError(
             f"renamed gives two attributes of {short_repr(name)} one name, and the save has both"
         )
-    labels = tuple(members.get(label) or label for label in shape.labels)
     return msgspec.structs.replace(shape, name=name, attributes=attributes, labels=labels)
 
 
@@ -204,6 +204,9 @@ def _renamed_entry(
         items[0] = renames.of_code(*code)
     elif shape.style == "name" and items and type(items[0]) is str:
         items[0] = members.get(items[0]) or items[0]
+    elif len(shape.labels) < len(entry.shape.labels):  # a named tuple has lost a field
+        fields = _renamed(entry.shape.labels, members)
+        items = [item for field, item in zip(fields, items, strict=False) if field is not None]
     return Entry(shape, attributes, items)
 
 
