@@ -5,6 +5,7 @@ The host has one channel for each guest.
 - A packet ends in a tag made with its direction's key. One with a wrong tag changes nothing.
 - Each frame's first packet repeats the stream from the first byte not yet acknowledged, so a loss
   costs one frame and no round trip. A longer backlog goes in extra packets, in rotation.
+  On a path that has room for more, as `backlog_pace` tells, more of it goes in each frame.
 - Packets are numbered. Only the newest so far is a sign of life, acknowledges bytes and gives the
   sender's progress. An overtaken one may still fill a gap in the stream, and a repeat does nothing.
 """
@@ -16,7 +17,8 @@ from collections.abc import Callable
 
 import msgspec
 
-from tiptap_actors.net.limits import MAX_MESSAGE_BYTES, MAX_PACKET_BYTES
+from tiptap_actors.net.backlog_pace import BacklogPace
+from tiptap_actors.net.limits import BACKLOG_PACKETS_A_FRAME, MAX_MESSAGE_BYTES, MAX_PACKET_BYTES
 
 # The packet's number, its place in the stream, the low bits of how many bytes and which packet the
 # sender has heard, and a Progress.
@@ -57,6 +59,9 @@ class Channel:
         keys = [hmac.digest(key, direction, "sha256") for direction in (b"to host", b"to guest")]
         self._sending_key, self._receiving_key = keys[hosting], keys[not hosting]
         self.acknowledged_bytes = self._received = self._rotation = 0  # places in the streams
+        self._first_unsent = 0
+        self._acknowledged_at_flush = 0
+        self._pace = BacklogPace()
         self._early: dict[int, bytes] = {}
         self._sent = self.newest = self._echoed = 0  # numbers of packets
         self._sent_at = [now] * _REMEMBERED_PACKETS
@@ -106,19 +111,37 @@ class Channel:
         return True
 
     def flush(self, progress: Progress, now: float, extra_packets: int, closing: bool) -> int:
-        """Send this frame's packet, and some more if there is a backlog. Returns how many more."""
+        """Send this frame's packet, and some more if there is a backlog. Returns how many more.
+
+        Given all the extra packets that a frame has, it may go beyond them while the path has room.
+        Those beyond are not counted.
+        """
         # Waiting for answers eases off a path that is congested or gone.
         answering, self.heard_since_flush = self.heard_since_flush or closing, False
+        delivered_bytes = self.acknowledged_bytes - self._acknowledged_at_flush
+        self._acknowledged_at_flush = self.acknowledged_bytes
         if self._send_from(0, progress, now) == len(self.outbox) or not answering:
             return 0
         in_flight = min(len(self.outbox), IN_FLIGHT_BYTES)
+        room = self._pace.next_frame(delivered_bytes / _CHUNK_BYTES, extra_packets)
+        may_hurry = BACKLOG_PACKETS_A_FRAME <= extra_packets < room
+        hurried = self._send_unsent(room, in_flight, progress, now) if may_hurry else 0
         extra_packets = min(extra_packets, (in_flight - 1) // _CHUNK_BYTES)
-        for _ in range(extra_packets):
+        for _ in range(extra_packets - hurried):
             start = self._rotation - self.acknowledged_bytes
             if not _CHUNK_BYTES <= start < in_flight:
                 start = _CHUNK_BYTES
             self._rotation = self.acknowledged_bytes + self._send_from(start, progress, now)
         return extra_packets
+
+    def _send_unsent(self, most: int, in_flight: int, progress: Progress, now: float) -> int:
+        """Send up to `most` packets of bytes that have never been sent, and return how many."""
+        packets = 0
+        while packets < most and self._first_unsent < self.acknowledged_bytes + in_flight:
+            self._send_from(self._first_unsent - self.acknowledged_bytes, progress, now)
+            self._rotation = self._first_unsent
+            packets += 1
+        return packets
 
     def _send_from(self, start: int, progress: Progress, now: float) -> int:
         end = min(start + _CHUNK_BYTES, len(self.outbox), IN_FLIGHT_BYTES)
@@ -128,6 +151,7 @@ class Channel:
         numbers = self._sent, place, self._received % 2**16, self.newest % _REMEMBERED_PACKETS
         body = _HEADER.pack(*numbers, *msgspec.structs.astuple(progress)) + self.outbox[start:end]
         self.send_packet(self.signed(body))
+        self._first_unsent = max(self._first_unsent, self.acknowledged_bytes + end)
         return end
 
     def _acknowledge(self, heard_bytes: int) -> None:
@@ -139,6 +163,7 @@ class Channel:
     def _time_round_trip(self, heard_packet: int, now: float) -> None:
         if heard_packet != self._echoed:  # else ours are being lost, which is not slowness
             self._echoed, seconds = heard_packet, now - self._sent_at[heard_packet]
+            self._pace.note_round_trip(seconds)
             # An average far above a sample is from a stall, such as a guest's loading.
             plausible = 0 < self.round_trip < 4 * seconds
             self.round_trip += (seconds - self.round_trip) * (_SMOOTHING if plausible else 1)
