@@ -3,6 +3,7 @@
 Any other message is a protocol error, which ends that guest's match and harms no other.
 """
 
+from collections.abc import Callable
 from itertools import islice
 
 from tiptap_actors.net import chat, limits, messages
@@ -20,9 +21,16 @@ _SHORT_MESSAGE_BYTES = 1200  # all but a report of differences
 
 
 class Dispatcher:
-    def __init__(self, match: Match, log: Log, members: Members, relay: chat.ChatRelay) -> None:
+    def __init__(
+        self,
+        match: Match,
+        log: Log,
+        members: Members,
+        relay: chat.ChatRelay,
+        clock: Callable[[], float],
+    ) -> None:
         self._match, self._log, self._members, self._relay = match, log, members, relay
-        self._snapshots = SnapshotSender(match, log)
+        self._snapshots = SnapshotSender(match, log, clock)
 
     def poll(self, now: float) -> None:
         """Act on all that each guest has sent, or failed to send."""

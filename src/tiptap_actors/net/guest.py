@@ -4,7 +4,7 @@
 """
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Generator, Hashable
 from typing import SupportsIndex
 
 from msgspec.structs import replace
@@ -21,8 +21,11 @@ from tiptap_actors.net.messages import Announcement, End, Input, Message, Protoc
 from tiptap_actors.net.pacing import Lead
 from tiptap_actors.net.peer import Peer
 from tiptap_actors.net.reports import REFUSALS, FrameReport, Notice, NoticeKind, Reason
+from tiptap_actors.net.slices import in_slices
 from tiptap_actors.net.stepping import GuestStepper
 from tiptap_actors.net.uplink import Uplink
+
+_RESTORING_SLICE_SECONDS = 0.03  # the game has only a bar to draw meanwhile
 
 
 class Guest(Peer):
@@ -46,6 +49,7 @@ class Guest(Peer):
     # Each is set by the event that leads to the states which use it.
     _welcome: Welcome
     _loaded: Match  # it becomes `_match`, which the game can see, once the guest is admitted
+    _restoring: Generator[None, None, Match | None]
     _stepper: GuestStepper
     _end: End
     _comparison: Comparison
@@ -148,8 +152,8 @@ class Guest(Peer):
                     return
             else:
                 self._handle(message, channel)
-                # Building, restoring and comparing take time, which is not the host's silence.
-                if isinstance(message, Welcome | messages.JoinSnapshot | messages.Snapshot):
+                # Building and comparing take time, which is not the host's silence.
+                if isinstance(message, Welcome | messages.Snapshot):
                     channel.heard_at = self._clock()
                 if self.reason:
                     return
@@ -168,9 +172,8 @@ class Guest(Peer):
             case Welcome():
                 self._take_welcome(message)
             case messages.JoinSnapshot():
-                restored = loading.restored(self._loaded, message, self._welcome)
-                self._loaded = restored or self._built()
-                self._uplink.send(messages.Restored(restored is not None))
+                job = loading.restored(self._loaded, message, self._welcome)
+                self._restoring = in_slices(job, _RESTORING_SLICE_SECONDS, self._clock)
             case messages.Admitted():
                 self._enter(message, channel)
             case Announcement() if self._old_announcements > 0:
@@ -225,6 +228,19 @@ class Guest(Peer):
         except BaseException:
             self.close()  # the host will not ask again
             raise
+
+    def _restore_further(self, channel: Channel) -> None:
+        """Do one frame's share of the restore, and tell the host once it is over."""
+        try:
+            next(self._restoring)
+        except StopIteration as finished:
+            restored: Match | None = finished.value
+        else:
+            return
+        self._move("restored")
+        self._loaded = restored or self._built()
+        self._uplink.send(messages.Restored(restored is not None))
+        channel.heard_at = self._clock()  # the time that this took is not the host's silence
 
     def _enter(self, admitted: messages.Admitted, channel: Channel) -> None:
         self._check_seats(*admitted.seats, *admitted.present)
@@ -281,6 +297,8 @@ class Guest(Peer):
                 self._join_progress.advance("setup", messages.share_received(channel.inbox))
             case "awaiting a snapshot":
                 self._join_progress.advance("snapshot", messages.share_received(channel.inbox))
+            case "restoring":
+                self._restore_further(channel)
             case "playing" if self._local.seats:
                 self._stepper.play(report)
             case "playing":

@@ -32,6 +32,7 @@ GuestState: TypeAlias = Literal[
     "connecting",
     "ready",
     "awaiting a snapshot",
+    "restoring",
     "in the lobby",
     "catching up",
     "asking for its seats",
@@ -45,7 +46,13 @@ GuestState: TypeAlias = Literal[
 Event: TypeAlias = (
     type[Message]
     | Literal[
-        "asked for a snapshot", "started", "came late", "asked for seats", "caught up", "differs"
+        "asked for a snapshot",
+        "restored",
+        "started",
+        "came late",
+        "asked for seats",
+        "caught up",
+        "differs",
     ]
 )
 
@@ -60,8 +67,9 @@ TRANSITIONS: dict[GuestState, tuple[tuple[Event, ...], dict[Event, GuestState]]]
     ),
     "awaiting a snapshot": (
         (Chat,),
-        {JoinSnapshot: "ready", Admitted: "in the lobby", End: "ending"},
+        {JoinSnapshot: "restoring", Admitted: "in the lobby", End: "ending"},
     ),
+    "restoring": ((Chat,), {"restored": "ready", End: "ending"}),
     "in the lobby": (
         (Announcement, Chat, Delivered),
         {"started": "playing", "came late": "catching up", End: "ending"},

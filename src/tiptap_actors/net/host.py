@@ -86,7 +86,7 @@ class Host(Peer):
         self._log = Log(self._match, self._notices)
         self._members = Members(self._match, self._log, welcome, self._timeout)
         self._seating, self._relay = self._members.seating, ChatRelay(self._log)
-        self._dispatcher = Dispatcher(self._match, self._log, self._members, self._relay)
+        self._dispatcher = Dispatcher(self._match, self._log, self._members, self._relay, clock)
         self._roaming = roaming.Roaming(self._members.by_address, self._traffic)
         self._handshake = HostHandshake(credentials, self._seating.why_no_room)
         self.max_spectators = max_spectators

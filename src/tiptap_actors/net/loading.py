@@ -5,12 +5,13 @@ any failure the game may be half restored, so it is thrown away and built again.
 """
 
 import logging
+from collections.abc import Generator
 
 from tiptap_actors.errors import SnapshotError, printable
 from tiptap_actors.net.compression import decompressed
 from tiptap_actors.net.match import Match, Start, started
 from tiptap_actors.net.messages import JoinSnapshot, Welcome
-from tiptap_actors.rollback.state import restore_first_state
+from tiptap_actors.rollback import gradual, records
 
 _logger = logging.getLogger(__package__)
 
@@ -19,13 +20,21 @@ def built(start: Start, welcome: Welcome) -> Match:
     return Match(started(start, welcome.setup), welcome.players, welcome.window)
 
 
-def restored(first: Match, snapshot: JoinSnapshot, welcome: Welcome) -> Match | None:
-    """The same game at the snapshot's tick, or None. Either way, `first` is of no more use."""
+def restored(
+    first: Match, snapshot: JoinSnapshot, welcome: Welcome
+) -> Generator[None, None, Match | None]:
+    """Return the same game at the snapshot's tick, or None. Either way, `first` is of no more use.
+
+    It yields before it makes each of the snapshot's images, and changes the game only after that.
+    """
     try:
         if len(snapshot.previous_inputs) != welcome.players:
             raise SnapshotError("it is for another number of players")
-        restore_first_state(first.started.state, decompressed(snapshot.data))
-        match = Match(first.started, welcome.players, welcome.window, snapshot.tick)
+        data = decompressed(snapshot.data)
+        images = yield from gradual.make_images(first.started.state, data)
+        gradual.restore_with_images(first.started.state, data, images)
+        first_state = data if _can_begin_a_replay(data) else None
+        match = Match(first.started, welcome.players, welcome.window, snapshot.tick, first_state)
         if match.timeline.checksum(snapshot.tick) != snapshot.checksum:
             raise SnapshotError("the restored game has another checksum than the host's")
     except Exception as error:  # the game's own hooks run too, and may raise anything
@@ -35,3 +44,9 @@ def restored(first: Match, snapshot: JoinSnapshot, welcome: Welcome) -> Match | 
         return None
     match.go_on_from(snapshot.digest, snapshot.previous_inputs)
     return match
+
+
+def _can_begin_a_replay(snapshot: bytes) -> bool:
+    """A replay notes in the origins what play went on to change, and older formats have none."""
+    objects = records.read(snapshot).get(records.OBJECTS)
+    return objects is None or records.ORIGINS in objects.fields

@@ -41,12 +41,22 @@ def started(start: Start, setup: bytes) -> Started:
 
 
 class Match:
-    def __init__(self, started: Started, players: int, window: int, first_tick: int = 0) -> None:
+    def __init__(
+        self,
+        started: Started,
+        players: int,
+        window: int,
+        first_tick: int = 0,
+        first_state: bytes | None = None,
+    ) -> None:
+        """`first_state` is a snapshot of the game as it is now, if the caller has one."""
         self.started, self._window = started, window
         # Enough for a desync's first tick to be there still when both sides know of it.
         self.kept_ticks = 2 * window + 40
         state, step, self.game = started
-        self.timeline = SharedTimeline(state, step, players, window, self.kept_ticks, first_tick)
+        self.timeline = SharedTimeline(
+            state, step, players, window, self.kept_ticks, first_tick, first_state
+        )
         self.first_tick = self.timeline.first_tick = self.checksummed_tick = first_tick
         self.counts = [first_tick] * players  # of each seat's inputs, from tick 0
         self._inputs_before_first = (0,) * players

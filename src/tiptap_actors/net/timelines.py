@@ -4,7 +4,7 @@ from array import array
 from typing import SupportsIndex
 
 from tiptap_actors._arguments import integer
-from tiptap_actors.rollback import Inputs, Replay, Timeline, recording
+from tiptap_actors.rollback import Inputs, Replay, State, Step, Timeline, recording
 from tiptap_actors.rollback.timeline import load_kept_state
 
 
@@ -13,6 +13,23 @@ class SharedTimeline(Timeline):
 
     first_tick = 0
     final_tick = 1 << 32
+
+    def __init__(
+        self,
+        state: State,
+        step: Step,
+        players: int,
+        window: int,
+        keep: int,
+        first_tick: int,
+        first_state: bytes | None = None,
+    ) -> None:
+        """A snapshot of the state as it is now, in `first_state`, spares taking another."""
+        self._given_first_state = first_state
+        super().__init__(state, step, players, window, keep, first_tick)
+
+    def _snapshot_at_hand(self) -> bytes | None:
+        return self._given_first_state
 
     @property
     def confirmed_tick(self) -> int:

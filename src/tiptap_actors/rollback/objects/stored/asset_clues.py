@@ -8,7 +8,9 @@ A timeline's snapshots hold only the pixels of images that were made during the 
 name, because a match starts from the same game everywhere.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 
 from tiptap_actors.errors import SnapshotError, printable
@@ -29,6 +31,36 @@ _CANNOT_BE_FOUND = (
     "__rollback_loaded__"
 )
 
+_unread_assets: ContextVar[dict[int, Node] | None] = ContextVar("unread_assets", default=None)
+
+
+@contextmanager
+def leaving_new_assets_unread() -> Iterator[dict[int, Node]]:
+    """Leave the assets that were made during the match out of a snapshot that the block takes.
+
+    It gives them by entry, so that the caller can add `clues_of_new` for each in its own time.
+    """
+    unread: dict[int, Node] = {}
+    token = _unread_assets.set(unread)
+    try:
+        yield unread
+    finally:
+        _unread_assets.reset(token)
+
+
+def clues_of_new(asset: Node, pictures: PictureWriter) -> AssetClues:
+    """Return the clues to an asset that was made during a match, and store its pixels."""
+    content = content_of(asset)
+    return AssetClues(0, content, _store_picture(asset, content, pictures))
+
+
+def _store_picture(asset: Node, content: int, pictures: PictureWriter) -> int | None:
+    """Store an image's pixels and return their place, unless they could not make it again."""
+    adapter = asset.info.adapter
+    if content and isinstance(adapter, PictureAdapter) and lookup.is_listed(asset.info.cls):
+        return pictures.add(content, partial(adapter.picture, asset.live))
+    return None
+
 
 class ClueWriter:
     def __init__(
@@ -48,13 +80,18 @@ class ClueWriter:
     def for_match(self) -> dict[int, AssetClues]:
         """Return the clues for a timeline's snapshot, by entry."""
         clues = {}
+        unread = _unread_assets.get()
         for at in sorted(self._written.assets):
             asset = self._written.nodes[at]
             if first := self._first_clues(asset):
                 clues[at] = first
-            elif at not in self._written.index.names:
-                content = content_of(asset)
-                clues[at] = AssetClues(0, content, self._picture(asset, content))
+            elif at in self._written.index.names:
+                continue
+            elif unread is None:
+                clues[at] = clues_of_new(asset, self.pictures)
+            else:
+                clues[at] = AssetClues()  # which keeps its place in the order
+                unread[at] = asset
         return clues
 
     def for_save(
@@ -105,7 +142,7 @@ class ClueWriter:
         else:
             content = 0
         needs_pixels = is_painted or not has_lasting_name
-        picture = self._picture(asset, content) if needs_pixels else None
+        picture = _store_picture(asset, content, self.pictures) if needs_pixels else None
         return AssetClues(first.first_path, content, picture, first.kind)
 
     def _first_clues(self, asset: Node) -> AssetClues | None:
@@ -117,13 +154,6 @@ class ClueWriter:
 
     def _is_cached(self, asset: Node) -> bool:
         return all(name.is_cached for name in self._names.all_names_of(asset.live))
-
-    def _picture(self, asset: Node, content: int) -> int | None:
-        """Store an image's pixels and return their place, unless they could not make it again."""
-        adapter = asset.info.adapter
-        if content and isinstance(adapter, PictureAdapter) and lookup.is_listed(asset.info.cls):
-            return self.pictures.add(content, partial(adapter.picture, asset.live))
-        return None
 
     def _check_can_be_found(self, clues: Mapping[int, AssetClues]) -> None:
         """Refuse an asset that has no name, no pixels, and no equal at the game's start."""
