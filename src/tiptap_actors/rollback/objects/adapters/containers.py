@@ -12,6 +12,7 @@ from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, 
 
 _List = TypeVar("_List", bound=list[object])
 _Dict = TypeVar("_Dict", bound=dict[object, object])
+_ALL = slice(None)
 
 
 class ListAdapter(Adapter[_List]):
@@ -78,7 +79,8 @@ class TupleAdapter(Adapter[tuple[object, ...]]):
     style, immutable = "list", True
 
     def items(self, live: tuple[object, ...]) -> Sequence[object]:
-        return list(tuple.__iter__(live))
+        """Return a plain tuple, which the collector stops reading if it holds only numbers."""
+        return tuple.__getitem__(live, _ALL)
 
     def make(self, cls: type, items: Items) -> object:
         return blank(cls, items)
