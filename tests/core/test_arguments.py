@@ -42,7 +42,7 @@ BATCH_FORMS = {
     **dict.fromkeys(("level", "maximum", "base_maximum"), "actor resource"),
     **dict.fromkeys(("stat", "base_stat"), "actor stat"),
     "set_stat": "actor stat base",
-    **dict.fromkeys(("despawn", "revive", "is_alive", "team", "row"), "actor"),
+    **dict.fromkeys(("despawn", "revive", "is_alive", "team", "row", "kind_number"), "actor"),
     "spawn": "team kind",
     "reset": "actor team kind",
     "apply": "source target effect ticks amount source_team stacks",

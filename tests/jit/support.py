@@ -36,7 +36,6 @@ def duel():
 
 def every_call(name, roster):
     """A method, compiled once for all arguments that are integers or None."""
-    numba.core.entrypoints.init_all()  # as the first compile would
     return _compiled(name, numba.typeof(roster))
 
 
@@ -52,7 +51,6 @@ def _compiled(name, roster_type):
 
 def tick_in_numba(roster, actors, clock):
     """`tick` in only two of its forms, for everyone and for an array, since each takes seconds."""
-    numba.core.entrypoints.init_all()  # as the first compile would
     if actors is None:
         return _tick_of_all(numba.typeof(roster))(roster, clock)
     return _tick_of_array(numba.typeof(roster))(roster, np.array(actors, np.int64, ndmin=1), clock)

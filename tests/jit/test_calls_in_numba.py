@@ -9,7 +9,7 @@ import numba
 import numpy as np
 import pytest
 from core.support.games import refused
-from jit.support import ONE_BUILD, RULES, duel, every_call
+from jit.support import ONE_BUILD, RULES, duel, every_call, tick_in_numba
 from numba.core.errors import TypingError
 
 from tiptap_actors import WORLD, Hit, Roster, RosterFullError, Rules, Tick
@@ -66,7 +66,6 @@ class Side(enum.IntEnum):
 @pytest.mark.parametrize(
     ("function", "shown"),
     [
-        (lambda roster, actor: roster.level(actor, "helth"), "Did you mean 'health'"),
         (lambda roster, actor: roster.drain(actor, "health", 1.0), "not float"),
         (lambda roster, actor: roster.drain(actor, "health", True), "not bool"),
         (lambda roster, actor: roster.kill(np.int32(actor)), "ids need 64 bits"),
@@ -78,7 +77,6 @@ class Side(enum.IntEnum):
         (lambda roster, actor: roster.apply(actor, actor, "zeal", "1s"), "with a clock"),
         (lambda roster, actor: roster.set_remaining(actor, "zeal", "1s"), "with a clock"),
         (lambda roster, actor: roster.set_remaining(actor, "burn", "0s"), "False"),
-        (lambda roster, actor: roster.tick(actor, clock="atack"), "Did you mean 'attack'"),
         (lambda roster, actor: roster.tick([actor, 1]), "actors[1] is 1, which cannot"),
         (lambda roster, actor: roster.tick(np.array([[actor], [1]])), "actors[1, 0] is 1"),
         (lambda roster, actor: roster.spawn() + roster.spawn(), "all 3 rows"),
@@ -94,6 +92,26 @@ def test_names_that_vary():
     for effect, time in [("burn", "3s"), ("cafe\u0301", "forever"), ("bun", "1s"), ("burn", "")]:
         given = red, red, effect, time
         assert outcome(apply, roster, *given) == outcome(Roster.apply, roster, *given)
+
+
+def test_each_name_that_varies_is_found_without_python(monkeypatch):
+    names = ["é", "火", "火火", "kp", "🔥", *(f"fire{number}" for number in range(200))]
+    rules = Rules.from_dict(
+        {"resources": {"health": {"max": 9}}, "kinds": {name: {} for name in names}}
+    )
+    roster = Roster(rules, 1)
+    actor = roster.spawn()
+
+    @numba.njit
+    def become(roster, actor, kind):
+        roster.set_kind(actor, kind)
+        return roster.kind_number(actor)
+
+    for wrong in ("", "fire", "fire200", "Fire1", "\x00"):
+        with refused(roster, KeyError, "kind is"):
+            become(roster, actor, wrong)
+    monkeypatch.setattr("tiptap_actors._numba.arguments.number_of_text", None)
+    assert [become(roster, actor, kind) for kind in rules.kinds] == list(range(len(rules.kinds)))
 
 
 def test_compiled_code_can_catch_an_error():
@@ -135,6 +153,27 @@ def test_turns_for_each_sort_of_sequence():
     assert shown.startswith("(1, 2, [") and shown.endswith("([], [(16777216, 'zeal')]), 0)")
 
 
+def test_turns_of_neighbours_and_of_actors_that_only_look_like_them():
+    roster = Roster(RULES, 5000)
+    ids = roster.batch.spawn(5000)
+    roster.batch.apply(WORLD, ids[::2], "burn", 1)
+    roster.batch.kill(ids[::3])
+    roster.tick(ids[1::2])  # some of the dead are now about to come back
+    roster.despawn(ids[0])
+    roster.despawn(ids[20])
+    assert roster.spawn() not in ids  # so one old id names a free row, and one another's
+    past_the_end = ids[-2:] + 1
+    for actors in (ids[:0], ids[1:9], ids[:9], ids[15:25], ids[30:], ids[-9:], past_the_end):
+        for clock in (None, 1):
+            expected = outcome(turn_with_reports, roster, Roster.tick, actors, clock)
+            assert outcome(turn_with_reports, roster, tick_in_numba, actors, clock) == expected
+
+
+def turn_with_reports(roster, tick, actors, clock):
+    result = tick(roster, actors, clock)
+    return result, result.pulses, result.ended
+
+
 def test_steps_that_keep_time_by_elapsed_refuse_a_turn():
     rules = Rules.loads("resources.health = { max = 9, regen = { amount = 1, every_ticks = 5 } }")
     roster = Roster(rules, 1)
@@ -154,12 +193,15 @@ def test_results_cross_to_python_and_back():
     ("function", "message"),
     [
         (lambda roster: roster.snapshot(), "works only in Python"),
+        (lambda roster: roster.kind(0), "call kind_number"),
+        (lambda roster: roster.level(0, "helth"), "resource is 'helth'.*Did you mean 'health'"),
+        (lambda roster: roster.tick(0, clock="atack"), "clock is 'atack'.*Did you mean 'attack'"),
         (lambda roster: roster.kill(), "missing a required argument"),
         (lambda roster: roster.tick(np.zeros(2, np.int32)), "ids need 64 bits"),
         (lambda roster: roster.kill(np.zeros(2)), "must be an integer or a name"),
     ],
 )
-def test_what_numba_lacks_is_refused_when_compiling(function, message):
+def test_what_cannot_work_is_refused_when_compiling(function, message):
     roster = duel()[0]
     with refused(roster, TypingError, message):
         numba.njit(function)(roster)

@@ -86,12 +86,14 @@ def test_a_roster_cannot_grow_in_the_middle_of_a_call(monkeypatch):
     assert (roster.capacity, roster.team(red)) == (9, 9)
 
 
-def test_equal_rules_share_a_compile_at_any_capacity():
+def test_equal_rules_share_a_compile_at_any_capacity_and_with_any_game_table():
     size = numba.njit(lambda roster: roster.capacity)
     roster = Roster(RULES, 2)
     assert (size(roster), size(Roster(Rules.loads(TEXT), 5000))) == (2, 5000)
     roster.grow(7)
     assert (size(roster), len(size.signatures)) == (7, 1)
+    size(Roster(Rules.loads(TEXT + "[game]\ngravity = 9\n[kinds.tank.game]\nprice = 5"), 2))
+    assert len(size.signatures) == 1
     size(Roster(Rules.loads(TEXT.replace("300", "301")), 2))
     assert len(size.signatures) == 2
 
@@ -166,6 +168,12 @@ def test_a_call_keeps_no_reference():
     assert sys.getrefcount(roster) == before
 
 
+def test_a_tuple_can_hold_a_roster_beside_other_things():
+    roster = duel()[0]
+    assert numba.njit(lambda pair: len(pair[0]) + pair[1])((roster, 5)) == 7
+    roster.grow(9)  # the call has let go of it
+
+
 def in_a_generator(roster):
     yield len(roster)
 
@@ -236,6 +244,7 @@ def drain(roster, actor, amount):
 
 for most in sys.argv[1:]:
     roster = Roster(Rules.loads(f"resources.health.max = {most}"), 1)
+    numba.typeof(roster)  # works before any compile
     print(drain(roster, roster.spawn(), 500))
 try:
     drain(roster, 0, -1)

@@ -32,14 +32,19 @@ def tick_listed(rows: Rows, count: int, listed: Cells, clock: int) -> None:
     distinct = _keep_distinct_rows(listed, count)
     if clock == NONE:
         _tick_runs(rows, listed, distinct)
+    run_effects_of_listed(rows, listed, distinct, clock)
+
+
+def run_effects_of_listed(rows: Rows, listed: Cells, count: int, clock: int) -> None:
+    """Run one tick of the effects on a clock, for a rising list of rows."""
     for word in range(rows.totals.effect_words):
         running = 0
-        for position in range(distinct):
+        for position in range(count):
             running |= running_among(rows, listed[position], rows.totals.all_effects, word)
         while running:
             effect = word * WORD_BITS + lowest(running)
             if rows.tables.effects[effect].clock == clock:
-                _run_effect_on_listed(rows, effect, listed, distinct)
+                _run_effect_on_listed(rows, effect, listed, count)
             running = without_lowest(running)
     end_those_run_out(rows)
 

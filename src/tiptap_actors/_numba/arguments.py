@@ -12,9 +12,9 @@ import numpy as np
 from numba.core import cgutils, errors, types
 
 from tiptap_actors._kernel import bits
-from tiptap_actors._names import composed
-from tiptap_actors._numba import rows
-from tiptap_actors._numba.handles import Handle, handle_of
+from tiptap_actors._names import choices, composed
+from tiptap_actors._numba import names, rows
+from tiptap_actors._numba.handles import Handle
 from tiptap_actors._numba.lowering import (
     WORD,
     Builder,
@@ -26,8 +26,8 @@ from tiptap_actors._numba.lowering import (
 )
 from tiptap_actors._numba.rosters import RosterType
 from tiptap_actors._numba.tables import look_up
-from tiptap_actors.errors import RulesError
-from tiptap_actors.roster.roster import Roster
+from tiptap_actors.errors import RulesError, short_repr
+from tiptap_actors.roster.roster import Roster, storage_of
 from tiptap_actors.rules import times
 from tiptap_actors.rules.model import Model
 
@@ -52,8 +52,11 @@ class Allowed(NamedTuple):
     def or_none(self) -> "Allowed":
         return self._replace(none=bits.NONE)
 
+    def is_name(self) -> bool:
+        return self.text not in ("", "time")
+
     def highest(self, model: Model) -> int:
-        if self.text not in ("", "time"):
+        if self.is_name():
             return len(getattr(model, self.text)) - 1
         return model.limit if self.high == LIMIT else self.high
 
@@ -65,8 +68,8 @@ def number_of_text(model: Model, sort: str, text: str) -> int:
             return times.ticks_in_call(text, units, 0)
         except RulesError:
             return REFUSED
-    names: tuple[str, ...] = getattr(model, sort) if sort else ()
-    return next((names.index(each) for each in (text, composed(text)) if each in names), REFUSED)
+    known: tuple[str, ...] = getattr(model, sort) if sort else ()
+    return next((known.index(each) for each in (text, composed(text)) if each in known), REFUSED)
 
 
 def _number_at_run_time(handle: Handle, sort: str, text: str) -> int:
@@ -153,10 +156,37 @@ class Checker:
         if isinstance(given, types.Boolean) and allowed.is_bool:
             return self.context.cast(self.builder, value, given, types.int64)
         if isinstance(given, types.StringLiteral):
-            return WORD(number_of_text(self.roster.game.model, allowed.text, given.literal_value))
+            return WORD(self._number_of_literal(allowed, given.literal_value))
         if isinstance(given, types.UnicodeType):
-            return self._ask_python(allowed.text, value)
+            return self._number_of_string(allowed, value)
         return WORD(REFUSED)
+
+    def _number_of_literal(self, allowed: Allowed, text: str) -> int:
+        """Return the number of a string that is known now. Raises TypingError for a wrong name.
+
+        This cannot be checked when the call is typed. Numba would take the error as a cue to try
+        again, with the literal as a string that varies.
+        """
+        model = self.roster.game.model
+        number = number_of_text(model, allowed.text, text)
+        if number == REFUSED and allowed.is_name():
+            known = getattr(model, allowed.text)
+            advice = choices(text, known) if known else "the rules have none"
+            parameter = allowed.text.removesuffix("_names")
+            raise errors.TypingError(f"{parameter} is {short_repr(text)}; {advice}")
+        return number
+
+    def _number_of_string(self, allowed: Allowed, text: Value) -> Value:
+        """Emit the search for a name that varies. Python reads whatever that does not find."""
+        builder = self.builder
+        known = getattr(self.roster.game.model, allowed.text) if allowed.is_name() else ()
+        if not known:
+            return self._ask_python(allowed.text, text)
+        found = names.emit_search(self.context, builder, known, text)
+        number = cgutils.alloca_once_value(builder, found)
+        with cgutils.if_unlikely(builder, builder.icmp_signed("==", found, WORD(bits.NONE))):
+            builder.store(self._ask_python(allowed.text, text), number)
+        return builder.load(number)
 
     def _is_within(self, number: Value, low: int, high: int) -> Value:
         above = self.builder.sub(number, WORD(low))
@@ -242,7 +272,7 @@ class Refusal(Exception):
 
     def __new__(cls, name: str, narrow: tuple[str, ...], address: int, *given: Any) -> "Refusal":
         roster = ctypes.cast(address, ctypes.py_object).value
-        handle_of(roster).write_off_latest_loan()
+        storage_of(roster).numba.write_off_latest_loan()
         arguments = [
             np.dtype(kind).type(value) if kind and value is not None else value
             for kind, value in zip(narrow, given, strict=True)

@@ -158,6 +158,7 @@ CALLS = {
     "remaining": _read(bits.REMAINING, EFFECT),
     "stacks": _read(bits.STACKS, EFFECT),
     "row": _read(bits.ROW, if_stale=REFUSED),
+    "kind_number": _read(bits.KIND, if_stale=REFUSED),
     "column": Call("column", _column, (RESOURCE,)),
     "__contains__": Call("bool", _contains, (ID,)),
 }

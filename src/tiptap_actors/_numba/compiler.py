@@ -67,7 +67,10 @@ class _Unit(JITCodeLibrary):
 
 @functools.cache
 def _inline_text(library: JITCodeLibrary) -> str:
-    module = llvm.parse_assembly(library.get_llvm_str())
+    """Return the library's code, with each function marked to be inlined."""
+    # Under NUMBA_DEBUGINFO each is marked `noinline`, and LLVM aborts on one with both marks.
+    text = re.sub(r"\bnoinline\b", "alwaysinline", library.get_llvm_str())
+    module = llvm.parse_assembly(text)
     for function in module.functions:
         if not function.is_declaration:
             function.linkage = "linkonce_odr"
@@ -160,6 +163,8 @@ def _compile(context: Context, symbol: str) -> _Compiled:
     flags.nrt, flags.error_model = False, "numpy"  # the kernel never divides by 0
     flags.forceinline = not _has_while_loop(function)
     unit = _Unit(context.codegen(), symbol, value_type)
+    # All of a user's functions share this code, so it must not take the first one's `debug=True`.
+    context = context.subtarget(enable_debuginfo=False)
     result = compiler.compile_extra(
         context.typing_context, context, function, sig.args, sig.return_type, flags, {}, unit
     )

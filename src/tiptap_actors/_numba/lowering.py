@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.core.typing import templates
 
 from tiptap_actors._numba import games
+from tiptap_actors.rules.model import Model
 
 Context: TypeAlias = Any  # Numba's, for the processor
 Builder: TypeAlias = ir.IRBuilder
@@ -21,7 +22,7 @@ WORD = ir.IntType(64)
 
 
 class GameType(types.Type):
-    """A type that differs by game. Numba pickles it into caches, so it holds only text."""
+    """A type that differs by game. Numba pickles it into caches, and sends it to workers."""
 
     def __init__(self, digest: str, *details: str) -> None:
         self.digest = digest
@@ -29,7 +30,20 @@ class GameType(types.Type):
 
     @property
     def game(self) -> games.Game:
-        return games.by_digest[self.digest]
+        return games.game_with(self.digest)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the rules with the type, so that another process can compile for it."""
+        return _unpickle_type, (self.digest, games.models.get(self.digest), *super().__reduce__())
+
+
+def _unpickle_type(
+    digest: str, model: Model | None, rebuild: Callable[..., GameType], arguments: tuple[Any, ...]
+) -> GameType:
+    """Rebuild a type, but not yet its game: a cache lists many types that are never used again."""
+    if model is not None:
+        games.models.setdefault(digest, model)
+    return rebuild(*arguments)
 
 
 def template(key: object, typer: Callable[..., Signature | None]) -> type:
@@ -86,6 +100,26 @@ def call_python(api: Any, function: Callable[..., Any], *objects: Value) -> Valu
     result = api.call_function_objargs(found, objects)
     api.decref(found)
     return result
+
+
+def call_method(api: Any, owner: Value, name: str) -> Value:
+    """Call a method with no arguments, by a name that is made into a Python string only once.
+
+    Numba's own `call_method` makes the string each time, and so misses Python's cache of methods.
+    """
+    builder = api.builder
+    symbol = api.module.get_unique_name(f"tiptap_actors.name.{name}")
+    interned = cgutils.add_global_variable(api.module, api.pyobj, symbol)
+    interned.linkage = "internal"
+    interned.initializer = api.get_null_object()
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(interned))):
+        shape = ir.FunctionType(api.pyobj, [api.cstring])
+        intern = cgutils.get_or_insert_function(api.module, shape, "PyUnicode_InternFromString")
+        text = api.context.insert_const_string(api.module, name)
+        builder.store(builder.call(intern, [text]), interned)
+    shape = ir.FunctionType(api.pyobj, [api.pyobj, api.pyobj], var_arg=True)
+    call = cgutils.get_or_insert_function(api.module, shape, "PyObject_CallMethodObjArgs")
+    return builder.call(call, [owner, builder.load(interned), api.get_null_object()])
 
 
 def python_text(api: Any, text: str) -> Value:

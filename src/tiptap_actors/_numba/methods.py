@@ -48,6 +48,8 @@ def _type_attribute(roster: RosterType, name: str) -> types.Type | None:
         return types.BoundFunction(template(f"Roster.{name}", typer), roster)
     if name in _ATTRIBUTES:
         return types.int64
+    if name == "kind":
+        raise errors.TypingError("roster.kind works only in Python; in Numba, call kind_number")
     if not name.startswith("_") and hasattr(Roster, name):
         raise errors.TypingError(f"roster.{name} works only in Python, outside Numba")
     return None

@@ -1,5 +1,6 @@
 """This module has `Hit` and `Tick` as compiled code sees them. Each returns to Python as itself."""
 
+import functools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -15,7 +16,6 @@ from numba.extending import (
     overload,
     overload_attribute,
     register_model,
-    typeof_impl,
     unbox,
 )
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ from tiptap_actors._kernel import bits
 from tiptap_actors._kernel.outcomes import amount_in, killed_in, pulse_amount_in
 from tiptap_actors._numba import compiler, games, rows
 from tiptap_actors._numba.lowering import (
+    WORD,
     Builder,
     Context,
     GameType,
@@ -37,7 +38,6 @@ from tiptap_actors.roster.hit import Hit, Pulse
 
 _HIT_FIELDS = dict.fromkeys(Hit.__struct_fields__, types.int64) | {"killed": types.boolean}
 _LOGS = "returned", "pulsed", "ended"
-_NUMBERS = types.Array(types.int64, 1, "C")
 
 
 class HitType(types.Type):
@@ -46,7 +46,6 @@ class HitType(types.Type):
 
 
 HIT = HitType()
-typeof_impl.register(Hit, lambda hit, _: HIT)
 
 
 @register_model(HitType)
@@ -102,13 +101,13 @@ class TickType(GameType, types.IterableType):
 
     @property
     def iterator_type(self) -> types.Type:
-        return _NUMBERS.iterator_type
+        return rows.NUMBERS.iterator_type
 
 
 @register_model(TickType)
 class _TickModel(models.StructModel):
     def __init__(self, manager: object, tick: TickType) -> None:
-        super().__init__(manager, tick, [(name, _NUMBERS) for name in _LOGS])
+        super().__init__(manager, tick, [(name, rows.NUMBERS) for name in _LOGS])
 
 
 for _name in _LOGS:
@@ -127,16 +126,20 @@ def tick_of(context: Context, builder: Builder, owner: rows.RowsType, header: Va
     tick = cgutils.create_struct_proxy(TickType(owner.digest))(context, builder)
     for name in _LOGS:
         log = rows.type_of_attribute(owner, name)
-        parts = [rows.log_attribute(context, builder, log, header, n) for n in ("values", "length")]
-        sig = _NUMBERS(rows.LOG_VALUES, types.int64)
-        setattr(tick, name, context.compile_internal(builder, _copied, sig, parts))
+        values = rows.log_attribute(context, builder, log, header, "values")
+        length = rows.log_attribute(context, builder, log, header, "length")
+        # Most logs are empty, and allocating for those would take longer than a small tick.
+        setattr(tick, name, rows.borrowed_array(context, builder, values.type(None), WORD(0)))
+        with builder.if_then(builder.icmp_signed("!=", length, WORD(0))):
+            sig = rows.NUMBERS(rows.LOG_VALUES, types.int64)
+            setattr(tick, name, context.compile_internal(builder, _copied, sig, [values, length]))
     return tick._getvalue()
 
 
 @lower_builtin("getiter", TickType)
 def _iterate(context: Context, builder: Builder, sig: Signature, values: Sequence[Value]) -> Value:
     returned = cgutils.create_struct_proxy(sig.args[0])(context, builder, values[0]).returned
-    return context.get_function("getiter", sig.return_type(_NUMBERS))(builder, [returned])
+    return context.get_function("getiter", sig.return_type(rows.NUMBERS))(builder, [returned])
 
 
 @overload(operator.truth, strict=False)
@@ -173,7 +176,7 @@ def _contains(tick: Any, actor: Any) -> Any:
 
 
 def _effect_names(digest: str) -> NDArray[np.str_]:
-    return games.by_digest[digest].book.vocabulary.effect_names
+    return games.game_with(digest).book.vocabulary.effect_names
 
 
 @overload_attribute(TickType, "pulses")
@@ -212,7 +215,7 @@ def _ended(tick: Any) -> Any:
 
 @box(TickType)
 def _box_tick(tick: TickType, value: Value, boxer: Any) -> Value:
-    arrays = [boxer.box(_NUMBERS, each) for each in cgutils.unpack_tuple(boxer.builder, value)]
+    arrays = [boxer.box(rows.NUMBERS, each) for each in cgutils.unpack_tuple(boxer.builder, value)]
     digest = python_text(boxer.pyapi, tick.digest)
     return _made_by(_python_tick, boxer, [digest, *arrays])
 
@@ -222,4 +225,6 @@ def _python_tick(digest: str, returned: Any, pulsed: Any, ended: Any) -> ticking
     pulses, endings = logs.Pulses(pulsed, names), logs.Endings(ended, names)
     fields = [getattr(pulses, name).tolist() for name in Pulse._fields]
     pairs = zip(endings.actor.tolist(), endings.effect.tolist(), strict=True)
-    return ticking.new_tick(returned.tolist(), list(map(Pulse, *fields)), list(pairs))
+    new_pulse = functools.partial(tuple.__new__, Pulse)  # much quicker than calling the class
+    listed_pulses = list(map(new_pulse, zip(*fields, strict=True)))
+    return ticking.new_tick(returned.tolist(), listed_pulses, list(pairs))

@@ -9,12 +9,12 @@ from typing import Any, NoReturn
 
 from numba.core import cgutils, errors, types
 from numba.core.imputils import lower_constant
-from numba.extending import NativeValue, models, register_model, typeof_impl, unbox
+from numba.extending import NativeValue, models, register_model, unbox
 
-from tiptap_actors._numba import handles
-from tiptap_actors._numba.lowering import WORD, GameType, Value, call_python
-from tiptap_actors._numba.rows import RowsType, load_handle
-from tiptap_actors.roster.roster import Roster
+from tiptap_actors._numba import games
+from tiptap_actors._numba.lowering import WORD, GameType, Value, call_method
+from tiptap_actors._numba.rows import RowsType
+from tiptap_actors.roster.roster import Roster, storage_of
 
 _ONLY_AN_ARGUMENT = (
     "in Numba a Roster must be an argument; it cannot be a global, be kept in a container or "
@@ -50,10 +50,9 @@ class _RosterModel(models.StructModel):
 lower_constant(RosterType)(_refuse_to_store)
 
 
-@typeof_impl.register(Roster)
-def _type_of(roster: Roster, _: object) -> RosterType:
+def type_of_roster(roster: Roster) -> RosterType:
     kind: type = type(roster)
-    return _roster_type(handles.handle_of(roster).game.digest, kind)
+    return _roster_type(games.game_of(storage_of(roster).book).digest, kind)
 
 
 @functools.lru_cache(maxsize=256)
@@ -64,29 +63,27 @@ def _roster_type(digest: str, kind: type) -> RosterType:
     return RosterType(digest, *sorted(calls))
 
 
-def _enter(roster: Roster) -> tuple[handles.Loan, int]:
-    handle = handles.handle_of(roster)
-    return handle.enter(roster), handle.address
-
-
 @unbox(RosterType)
 def _unbox(roster: RosterType, given: Value, boxer: Any) -> NativeValue:
-    api, builder = boxer.pyapi, boxer.builder
+    """Emit the start and the end of a call. `roster.numba_access` has the work of each."""
+    api = boxer.pyapi
+    builder = boxer.builder
     native = cgutils.create_struct_proxy(roster)(boxer.context, builder)
-    entered = call_python(api, _enter, given)
+    entered = call_method(api, given, "_enter_numba")
+    kept = cgutils.alloca_once_value(builder, entered)  # `leave` may be emitted in another branch
     has_failed = cgutils.is_null(builder, entered)
     with builder.if_then(builder.not_(has_failed), likely=True):
-        address = api.long_as_longlong(api.tuple_getitem(entered, 1))
-        native.rows = builder.inttoptr(address, WORD.as_pointer())
+        loan = api.tuple_getitem(entered, 0)
+        header = api.long_as_voidptr(api.tuple_getitem(entered, 1))
+        native.rows = builder.bitcast(header, WORD.as_pointer())
         native.address = builder.ptrtoint(given, WORD)
-        native.memory = api.nrt_meminfo_new_from_pyobject(given, api.tuple_getitem(entered, 0))
-        api.decref(entered)
+        native.memory = api.nrt_meminfo_new_from_pyobject(given, loan)
 
     def leave() -> None:
+        entered = builder.load(kept)
         with api.err_push():
-            api.decref(
-                api.call_method(load_handle(boxer.context, builder, native.rows), "leave", [given])
-            )
+            api.decref(api.call_function_objargs(api.tuple_getitem(entered, 2), []))
+        api.decref(entered)
         boxer.context.nrt.decref(builder, types.MemInfoPointer(types.voidptr), native.memory)
 
     return NativeValue(native._getvalue(), is_error=has_failed, cleanup=leave)

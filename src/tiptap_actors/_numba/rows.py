@@ -6,7 +6,9 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.extending import lower_builtin, models, register_model
+from numba.np.arrayobj import populate_array
 
+from tiptap_actors._kernel import bits
 from tiptap_actors._kernel.buffers import Log
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba import compiler, handles
@@ -29,6 +31,7 @@ _OF_RULES = {"limit", "factor_room", "digit_room"}
 _OF_RULES |= {"id_columns", "int_columns", "short_columns", "byte_columns"}
 _OF_CAPACITY = "capacity", "groups", "pages"
 LOG_VALUES = CellsType("q")
+NUMBERS = types.Array(types.int64, 1, "C")
 
 
 class RowsType(GameType):
@@ -123,6 +126,14 @@ def log_attribute(
     context: Context, builder: Builder, log: LogType, header: Value, name: str
 ) -> Value:
     return builder.load(_log_word(builder, log, header, name))
+
+
+def borrowed_array(context: Context, builder: Builder, values: Value, length: Value) -> Value:
+    """Return an array of `NUMBERS` over a log's values, which does not keep them alive."""
+    array = context.make_array(NUMBERS)(context, builder)
+    size = WORD(bits.WORD_BYTES)
+    populate_array(array, values, [length], [size], size, meminfo=None)
+    return array._getvalue()
 
 
 @lower_setattr_generic(LogType)

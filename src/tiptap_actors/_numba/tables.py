@@ -74,14 +74,15 @@ def look_up(builder: Builder, numbers: NDArray[Any], index: Value) -> Value:
     last = WORD(int(numbers[-1]))
     if (numbers == numbers[-1]).all():
         return last
-    found = _load_constant(builder, numbers, index)
+    found = read_cell(builder, *constant_cells(builder, numbers), index)
     # The plans of blocked relations are unlike the others, and a hit has mostly ruled them out.
     if len(numbers) > FIRST_OPEN_PLAN and (numbers[FIRST_OPEN_PLAN:] == numbers[-1]).all():
         return builder.select(builder.icmp_signed("<", index, WORD(FIRST_OPEN_PLAN)), found, last)
     return found
 
 
-def _load_constant(builder: Builder, numbers: NDArray[np.int64], index: Value) -> Value:
+def constant_cells(builder: Builder, numbers: NDArray[np.int64]) -> tuple[CellsType, Value]:
+    """Put numbers in the module as a constant array. Return its type and a pointer to it."""
     low, high = int(numbers.min()), int(numbers.max())
     code = next(
         code for code in "BbHhIiq" if np.iinfo(code).min <= low and high <= np.iinfo(code).max
@@ -93,8 +94,7 @@ def _load_constant(builder: Builder, numbers: NDArray[np.int64], index: Value) -
             builder.module, name, cgutils.make_bytearray(data), linkage="linkonce_odr"
         )
         table.align = numbers.itemsize
-    pointer = builder.bitcast(table, ir.IntType(cells.bits).as_pointer())
-    return read_cell(builder, cells, pointer, index)
+    return cells, builder.bitcast(table, ir.IntType(cells.bits).as_pointer())
 
 
 @type_attributes(TablesType)

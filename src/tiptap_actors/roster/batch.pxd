@@ -15,6 +15,8 @@ cdef class Batch:
     cdef vocabulary.Vocabulary _names
 
     @cython.final
+    cdef _kind_numbers(self, actor)
+    @cython.final
     cdef i64 _resource(self, resource) except -2
     @cython.final
     cdef _read(self, int field, actor, i64 resource, dtype, out)

@@ -393,11 +393,14 @@ class Batch:
 
     def kind(self, actor: Actors, out: Out = None) -> NDArray[Any]:
         """The name of each actor's kind, or in float32 its number. Raises for a stale id."""
-        call = arguments.new_call(self._rows)
-        actors = call.add_unchecked(self._ids, actor, "actor")
-        kinds = reading.rows_of(call, self._ids, actors, "actor", "kind")
-        _kernel.kinds_of_rows(self._rows, _arrays.i64s(kinds), call.count)
-        return reading.named(kinds, self._names.kind_names, out)
+        return reading.named(self._kind_numbers(actor), self._names.kind_names, out)
+
+    def kind_number(self, actor: Actors, out: Out = None) -> NDArray[Any]:
+        """The position of each actor's kind in `rules.kinds`. Raises IndexError for a stale id."""
+        kinds = self._kind_numbers(actor)
+        result = reading.output(kinds, _INT32, out)
+        result[...] = kinds
+        return result
 
     def relation(
         self, source: Actors, target: Actors, source_team: Numbers | None = None, out: Out = None
@@ -410,6 +413,13 @@ class Batch:
         found = call.new_result(_INT32)
         _kernel.relation_each(self._rows, call.count, sources, targets, teams, _arrays.i32s(found))
         return reading.named(found, _RELATIONS, out)
+
+    def _kind_numbers(self, actor: Actors) -> NDArray[np.int64]:
+        call = arguments.new_call(self._rows)
+        actors = call.add_unchecked(self._ids, actor, "actor")
+        kinds = reading.rows_of(call, self._ids, actors, "actor", "kind")
+        _kernel.kinds_of_rows(self._rows, _arrays.i64s(kinds), call.count)
+        return kinds
 
     def _resource(self, resource: Name) -> int:
         return self._names.resources.number(resource, "resource")

@@ -3,9 +3,11 @@
 The module is not compiled, because Python reads a plain slot faster than a C field.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
+
+from tiptap_actors.roster import numba_access
 
 
 class Hit(msgspec.Struct, frozen=True, gc=False):
@@ -22,6 +24,11 @@ class Hit(msgspec.Struct, frozen=True, gc=False):
 
     def __bool__(self) -> bool:
         return self.dealt > 0
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Numba reads this when a hit is an argument."""
+        return numba_access.load_support().HIT
 
 
 class Pulse(NamedTuple):

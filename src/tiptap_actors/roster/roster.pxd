@@ -2,7 +2,8 @@ cimport cython
 
 from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64
-from tiptap_actors.roster cimport arguments, cloning, results, storage, ticking, turns, vocabulary
+from tiptap_actors.roster cimport arguments, cloning, numba_access, results, storage, ticking
+from tiptap_actors.roster cimport turns, vocabulary
 from tiptap_actors.roster cimport batch as batches
 
 cdef _arguments.Range _CAPACITIES, _ALLIES, _ABSENCES

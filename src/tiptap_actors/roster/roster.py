@@ -1,7 +1,7 @@
 """`Roster` holds many actors. Each of its methods checks its arguments and calls the kernel."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self, SupportsIndex
 
 import numpy as np
@@ -15,6 +15,7 @@ from tiptap_actors.roster import (
     characters,
     cloning,
     growth,
+    numba_access,
     results,
     storage,
     ticking,
@@ -449,6 +450,10 @@ class Roster:
         """The name of the actor's kind. Raises IndexError for a stale id."""
         return self._vocabulary.kinds.names[self._spawned(_kernel.KIND, actor)]
 
+    def kind_number(self, actor: SupportsIndex) -> int:
+        """The position of the actor's kind in `rules.kinds`. Raises IndexError for a stale id."""
+        return self._spawned(_kernel.KIND, actor)
+
     def row(self, actor: SupportsIndex) -> int:
         """Where the actor lies in the game's own arrays. Raises IndexError for a stale id."""
         return self._spawned(_kernel.ROW, actor)
@@ -495,6 +500,19 @@ class Roster:
     def __repr__(self) -> str:
         rows = f"{len(self)} of {self.capacity} rows"
         return f"<{type(self).__name__} with {rows} at tick {self.elapsed}>"
+
+    # What Numba calls when the roster is an argument
+
+    @property
+    def _numba_type_(self) -> Any:
+        access = self._row_storage.numba
+        if access.roster_type is None:
+            access.roster_type = numba_access.load_support().type_of_roster(self)
+        return access.roster_type
+
+    def _enter_numba(self) -> tuple[Any, int, Callable[[], None]]:
+        access = self._row_storage.numba
+        return access.enter(access.handle or numba_access.load_support().Handle(self._row_storage))
 
     # Saving and copying
 

@@ -1,6 +1,7 @@
 cimport cython
 
 from tiptap_actors cimport _arrays, _kernel
+from tiptap_actors.roster cimport numba_access
 
 cdef object xxh3_64_intdigest, _ZERO_COUNT
 
@@ -30,8 +31,7 @@ cdef class Storage:
     cdef _kernel.Rows rows
     cdef dict _views
     cdef object _lent
-    cdef public object numba_handle
-    cdef bint _is_in_numba
+    cdef readonly numba_access.NumbaAccess numba
 
     cpdef dict views(self)
     @cython.locals(live=Copy, saved=Copy)

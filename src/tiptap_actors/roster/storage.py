@@ -5,7 +5,6 @@ are idle, and then runs no Python code and keeps the GIL.
 """
 
 import gc
-import time
 import weakref
 from typing import Any
 
@@ -14,9 +13,8 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _arrays, _kernel
-from tiptap_actors._compiled import COMPILED
 from tiptap_actors._container import Bytes
-from tiptap_actors.roster import column_migrations, lent, snapshots
+from tiptap_actors.roster import column_migrations, lent, numba_access, snapshots
 from tiptap_actors.roster.columns import Block, Columns, Placement
 from tiptap_actors.roster.renaming import Renamed
 from tiptap_actors.roster.tables import rulebook_of
@@ -103,8 +101,7 @@ class Storage:
         self.rows = _kernel.Rows(self.book.tables, self.live.block, self.placement.spans)
         self._views: dict[str, Any] | None = None
         self._lent: weakref.ref[NDArray[Any]] | None = None  # the base of every view of `column`
-        self.numba_handle: Any = None
-        self._is_in_numba = False  # it reports its edits only as it returns
+        self.numba = numba_access.NumbaAccess(self.rows)
 
     def views(self) -> dict[str, Any]:
         """The live columns, for reading and writing single cells."""
@@ -120,19 +117,6 @@ class Storage:
             levels = np.frombuffer(memory, span.code)
             self._lent, lent.bases[id(levels)] = weakref.ref(levels), levels
         return levels[resource * span.length : (resource + 1) * span.length]
-
-    def enter_numba(self) -> None:
-        """Until `leave_numba`, other threads' calls wait. Only the compiled build has the lock."""
-        while COMPILED and not _kernel.begin_reserved(self.rows):
-            time.sleep(0)
-        self._is_in_numba = True
-
-    def leave_numba(self, has_edited: bool) -> None:
-        """Numba's code changes the block through rows of its own, which count their own edits."""
-        self.rows.edits += has_edited
-        self._is_in_numba = False
-        if COMPILED:
-            _kernel.end_reserved(self.rows)
 
     def grow(self, capacity: int) -> None:
         """Moves to a larger block. Copies of the old one can no longer be loaded."""
@@ -150,13 +134,11 @@ class Storage:
             if capacity > self.rows.capacity:  # unless another thread has grown it further
                 self.rows.move_to(live.block, placement.spans)
                 self.placement, self.live, self._views = placement, live, None
-                self.numba_handle = None
+                self.numba.handle = None
 
     def _is_lent(self) -> bool:
         """Whether a column is in use. Numba's handle holds one, and lives on only if it is."""
-        if self.numba_handle is not None:
-            handle, self.numba_handle = weakref.ref(self.numba_handle), None
-            self.numba_handle = handle()
+        self.numba.drop_unused_handle()
         return bool(self._lent and self._lent() is not None)
 
     def new_copies(self, count: int) -> list[Copy]:
@@ -205,7 +187,8 @@ class Storage:
         return _arrays.size(copy.block) != _arrays.size(self.live.block)
 
     def _differs_only_where_hot(self, copy: Copy) -> bool:
-        return copy.source is self.rows and copy.edits == self.rows.edits and not self._is_in_numba
+        # Numba reports its edits only as it returns.
+        return copy.source is self.rows and copy.edits == self.rows.edits and not self.numba.calls
 
     def _transfer(self, copy: Copy, loads: bool) -> bool:
         """Copies one way or the other. Returns whether the columns that change often sufficed."""

@@ -24,6 +24,7 @@ def test_spawn_defaults_to_no_team_and_the_default_kind():
     plain, other = roster.spawn(), roster.spawn(team=255, kind="a")
     assert (roster.team(plain), roster.kind(plain)) == (TEAM_NONE, "default")
     assert (roster.team(other), roster.kind(other)) == (255, "a")
+    assert (roster.kind_number(plain), roster.kind_number(other)) == (0, 1)
 
 
 def test_an_id_is_a_row_under_a_generation_that_starts_at_one():

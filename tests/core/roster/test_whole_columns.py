@@ -38,7 +38,7 @@ def test_a_free_row_reads_as_zero(name, resource):
     assert column[[5, 9]].tolist() == [0, 0]
 
 
-@pytest.mark.parametrize("name", ["row", "kind"])
+@pytest.mark.parametrize("name", ["row", "kind", "kind_number"])
 def test_a_free_row_raises_where_a_stale_id_would(name):
     with refused(ROSTER, IndexError, r"actor\[5\]"):
         getattr(ROSTER.batch, name)(EVERY_ROW)
@@ -80,7 +80,7 @@ def test_a_whole_column_is_a_copy():
 @pytest.mark.parametrize("shape", [None, (7,), (2, 3), EVERY_ROW], ids=str)
 @pytest.mark.parametrize("name", NUMERIC)
 def test_out_is_filled_and_returned(name, shape):
-    roster = FULL if name == "row" else ROSTER
+    roster = FULL if "PRESENT" in READERS[name] else ROSTER
     given = arguments(name, roster, IDS, [None if shape is EVERY_ROW else shape])
     if shape is EVERY_ROW:
         given[0] = EVERY_ROW

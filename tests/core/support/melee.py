@@ -46,6 +46,7 @@ READERS = {
     "remaining": ("ACTOR", "EFFECT"),
     "stacks": ("ACTOR", "EFFECT"),
     "kind": ("PRESENT",),
+    "kind_number": ("PRESENT",),
     "row": ("PRESENT",),
     "relation": ("ACTOR", "ACTOR", "TEAM"),
 }
