@@ -83,6 +83,7 @@ cdef extern from "Python.h":
     PyObject* PyList_GET_ITEM(object, Py_ssize_t)
     PyObject* PyTuple_GET_ITEM(object, Py_ssize_t)
     PyObject* PyTuple_GetItem(object, Py_ssize_t) except NULL
+    void PyObject_GC_UnTrack(PyObject*)
     object PyType_GenericAlloc(PyTypeObject*, Py_ssize_t)
     void PyTuple_SET_ITEM(object, Py_ssize_t, PyObject*)
     void Py_SETREF(PyObject*, PyObject*)
@@ -123,5 +124,6 @@ cdef inline void store_bytes(unsigned char* cells, Py_ssize_t at, bytes data) no
 cdef inline blank_tuple(cls, Py_ssize_t length): return PyType_GenericAlloc(<PyTypeObject*>cls, length)
 cdef inline void fill_tuple(blank, Py_ssize_t at, value) noexcept: PyTuple_SET_ITEM(blank, at, Py_NewRef(<Borrowed>value))
 cdef inline filled_tuple(cls, blank): return blank
+cdef inline void untrack(instance) noexcept: PyObject_GC_UnTrack(<Borrowed>instance)
 
 cdef inline item_of(instance, Py_ssize_t at): return <object>PyTuple_GetItem(instance, at)

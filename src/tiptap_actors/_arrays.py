@@ -193,6 +193,10 @@ def filled_tuple(cls: Any, blank: Any) -> Any:
     return tuple.__new__(cls, blank)
 
 
+def untrack(instance: object) -> None:
+    """Hide a tuple that can be in no cycle from the garbage collector. Only C can do that."""
+
+
 item_of: Callable[[tuple[Any, ...], int], Any] = operator.getitem
 
 

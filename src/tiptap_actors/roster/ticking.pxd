@@ -1,6 +1,6 @@
 cimport cython
 
-from tiptap_actors cimport _kernel
+from tiptap_actors cimport _arrays, _kernel
 from tiptap_actors._kernel cimport i64
 
 cdef object _NO_ENTRIES, _new_tuple

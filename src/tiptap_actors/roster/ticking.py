@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tiptap_actors import _kernel
+from tiptap_actors import _arrays, _kernel
 from tiptap_actors.roster.hit import Pulse
 from tiptap_actors.roster.logs import Endings, Pulses
 
@@ -68,7 +68,11 @@ def _pulses_in(log: _kernel.Log, effects: tuple[str, ...]) -> list[Pulse]:
             _kernel.pulse_amount_in(outcome),
             _kernel.killed_in(outcome),
         )
-        pulses.append(_new_tuple(Pulse, fields))
+        pulse = _new_tuple(Pulse, fields)
+        # CPython does this by itself only for plain tuples. With a million pulses, the collector's
+        # passes over them would take most of the tick.
+        _arrays.untrack(pulse)
+        pulses.append(pulse)
     return pulses
 
 
