@@ -37,6 +37,22 @@ def test_check_gives_each_kind_in_a_form_that_loads_again(cli):
         assert Rules.from_dict(tables).resolved() == rules.resolved(kind)
 
 
+def test_check_gives_each_kind_its_own_immunities_in_the_order_of_the_effects(cli):
+    lines = ["resources.health.max = 9", "effects.burn.ticks = 3", "effects.stun.ticks = 5"]
+    lines += ["kinds.golem.effects.burn = false", "kinds.imp.effects.stun = false"]
+    Path("rules.toml").write_text("\n".join(lines))
+    kinds = cli.json("check", "rules.toml")["kinds"]
+    ticks = {
+        kind: [(name, rule and rule["ticks"]) for name, rule in tables["effects"].items()]
+        for kind, tables in kinds.items()
+    }
+    assert ticks == {
+        "default": [("burn", 3), ("stun", 5)],
+        "golem": [("burn", False), ("stun", 5)],
+        "imp": [("burn", 3), ("stun", False)],
+    }
+
+
 def test_check_shows_every_setting(cli):
     lines = cli("check", EVERY_KEY, "--kind", "tank").out.splitlines()
     assert [" ".join(line.split()) for line in lines[1:] if line.strip("- ")] == [

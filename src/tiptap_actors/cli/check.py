@@ -6,7 +6,7 @@ from typing import Any
 
 from tiptap_actors import Rules, RulesError
 from tiptap_actors.cli import options
-from tiptap_actors.cli.output import NO, Answer, CommandError, counted, table
+from tiptap_actors.cli.output import NO, Answer, CommandError, Encoded, counted, table
 from tiptap_actors.rules import writing
 from tiptap_actors.rules.model import MAX_STAT, MIN_STAT, Model
 from tiptap_actors.rules.rules import model_of
@@ -40,10 +40,20 @@ def run(arguments: argparse.Namespace) -> Answer:
     data = {
         "file": arguments.rules,
         "fingerprint": f"{rules.fingerprint:016x}",
-        "kinds": {kind: rules.resolved(kind) for kind in kinds if arguments.json},
+        "kinds": _resolved(model_of(rules), kinds) if arguments.json else {},
     }
     is_full = arguments.full or arguments.kind is not None
     return Answer(data, _lines(data, model_of(rules), kinds, is_full))
+
+
+def _resolved(model: Model, kinds: list[str]) -> dict[str, Any]:
+    """Return what `Rules.resolved` gives for each kind, to be printed as JSON.
+
+    Every kind lists every effect, so each effect is resolved and encoded once for them all.
+    """
+    effects = {name: Encoded(rule) for name, rule in writing.all_effects(model).items()}
+    numbers = {name: number for number, name in enumerate(model.kind_names)}
+    return {kind: writing.with_effects(model, numbers[kind], effects) for kind in kinds}
 
 
 def _lines(data: dict[str, Any], model: Model, kinds: list[str], is_full: bool) -> Iterator[str]:

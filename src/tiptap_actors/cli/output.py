@@ -134,9 +134,21 @@ class _Column:
         return [pad(t, self.width + len(t) - cell_len(t)) for t in map(displayable, texts)]
 
 
+class Encoded:
+    """Holds the JSON of a value that an answer repeats many times, so that it is encoded once."""
+
+    def __init__(self, value: Any) -> None:
+        self.text = "".join(as_json(value))
+
+
 def as_json(value: Any) -> Iterator[str]:
-    """One line of ASCII with no ending, in pieces. Only dictionaries may hold a `LongList`."""
-    if isinstance(value, dict):
+    """Yield one line of ASCII with no ending, in pieces.
+
+    Only dictionaries may hold a `LongList` or an `Encoded`.
+    """
+    if isinstance(value, Encoded):
+        yield value.text
+    elif isinstance(value, dict):
         yield "{"
         for at, (key, item) in enumerate(value.items()):
             yield f"{', ' if at else ''}{json.dumps(key)}: "

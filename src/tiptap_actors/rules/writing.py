@@ -32,13 +32,19 @@ _IF_USED = (
 
 
 def tables(model: Model, kind_number: int) -> Table:
-    immune = set(model.kinds[kind_number].immune)
-    return of_kind(model, kind_number) | {
-        "effects": {
-            name: name not in immune and of_effect(effect, model)
-            for name, effect in zip(model.effect_names, model.effects, strict=True)
-        }
-    }
+    return with_effects(model, kind_number, all_effects(model))
+
+
+def all_effects(model: Model) -> Table:
+    """Return each effect's table by its name. They are the same for every kind."""
+    named = zip(model.effect_names, model.effects, strict=True)
+    return {name: of_effect(effect, model) for name, effect in named}
+
+
+def with_effects(model: Model, kind_number: int, effects: Table) -> Table:
+    """Return a kind's tables and these effects, with False for each that the kind is immune to."""
+    immunities = dict.fromkeys(model.kinds[kind_number].immune, False)
+    return of_kind(model, kind_number) | {"effects": effects | immunities}
 
 
 def of_kind(model: Model, kind_number: int) -> Table:
