@@ -1,10 +1,10 @@
 PYTHON ?= python3
 FUZZ ?= 10
 BIN := .venv/bin
-SOURCES := pyproject.toml setup.py join_kernel.py $(shell find src -name '*.py' -o -name '*.pxd' -o -name '*.toml')
+SOURCES := pyproject.toml setup.py join_kernel.py $(shell find build_backend src -name '*.py' -o -name '*.pxd' -o -name '*.toml')
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: demo play test test-routers test-platforms suite-compiled suite-uncompiled bench fuzz clean
+.PHONY: demo play test test-routers test-platforms suite-compiled suite-uncompiled wheel-tests bench fuzz clean
 
 demo: .venv/installed
 	$(BIN)/python -m tiptap_actors.examples.arena2d --headless --seed 1 --ticks 3600 --latency-ms 80 --loss 0.05
@@ -17,7 +17,7 @@ test: .venv/with-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/python -c "import tiptap_actors as t; exit(None if t.COMPILED else 'make test needs a C compiler')"
-	$(MAKE) -j2 suite-compiled suite-uncompiled
+	$(MAKE) -j2 suite-compiled suite-uncompiled wheel-tests
 
 suite-compiled:
 	$(BIN)/pytest -q
@@ -26,6 +26,10 @@ suite-compiled:
 suite-uncompiled:
 	@out=$$(PYTHONPATH="$(CURDIR)/src" $(BIN)/pytest -q -p no:cacheprovider 2>&1); status=$$?; \
 		printf '\n%s\n' "$$out"; exit $$status
+
+# Whether the wheel workflow's tests can be collected with only what the workflow installs.
+wheel-tests:
+	$(BIN)/pytest -q -p no:cacheprovider tests/building/check_wheel_tests.py
 
 # It needs nftables, iproute2 and coturn. It runs in new namespaces that have no way out, and
 # the kernel removes them, with every process in them, when the tests end.

@@ -4,9 +4,10 @@ auto      compile if possible, else install the plain source (the default)
 compiled  a failed compile is an error
 checked   as compiled, with AddressSanitizer (GCC or Clang)
 pure      do not compile
+
+On a machine with no C compiler, `build_backend` has asked for Zig, which then compiles.
 """
 
-import os
 import re
 import runpy
 import shutil
@@ -18,9 +19,9 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
-BUILD = os.environ.get("TIPTAP_ACTORS_BUILD") or "auto"
-if BUILD not in ("auto", "compiled", "checked", "pure"):
-    raise SystemExit(f"TIPTAP_ACTORS_BUILD is {BUILD!r}; use auto, compiled, checked or pure")
+from build_backend import compilers, zig
+
+BUILD = compilers.chosen_build()
 
 DIRECTIVES = (
     "language_level=3",
@@ -76,6 +77,7 @@ class AllOrNothing(build_ext):
         self.parallel = True
         # Objects left by a build of another kind would otherwise pass for fresh.
         self.force = True
+        self.uses_zig = zig.is_installed() and compilers.needs_zig()
         shutil.rmtree(STAGE, ignore_errors=True)
         shutil.copytree(SOURCE, STAGE)
         copy_class_options(STAGE)
@@ -100,7 +102,8 @@ class AllOrNothing(build_ext):
         subprocess.run([sys.executable, "-m", "cython", *options, source], cwd=STAGE, check=True)
         extension.sources = [str(STAGE / source.with_suffix(".c"))]
         extension.include_dirs = [numpy.get_include()]
-        if self.compiler.compiler_type != "msvc":
+        is_msvc = self.compiler.compiler_type == "msvc" and not self.uses_zig
+        if not is_msvc:
             # Some Pythons default to -O2, which leaves the row loops unvectorised.
             extension.extra_compile_args = ["-O3", "-g0"]
             if source.parent == KERNEL:
@@ -113,10 +116,13 @@ class AllOrNothing(build_ext):
                 extension.extra_link_args = ["-fsanitize=address"]
         if source.parent.name == "portable":
             # A multiply and an add that are fused round once, and so give other bits.
-            is_msvc = self.compiler.compiler_type == "msvc"
             exact = ["/fp:strict"] if is_msvc else ["-fno-fast-math", "-ffp-contract=off"]
             extension.extra_compile_args += exact
-        super().build_extension(extension)
+        if self.uses_zig:
+            output = Path(self.get_ext_fullpath(extension.name))
+            zig.build(extension, self.include_dirs, output, Path(self.build_temp, "zig").resolve())
+        else:
+            super().build_extension(extension)
 
 
 setup(ext_modules=[] if BUILD == "pure" else extensions(), cmdclass={"build_ext": AllOrNothing})

@@ -1,5 +1,5 @@
 """Runs part of the suite on Windows under Wine and on the other processor under qemu, on both
-builds, and then freezes games."""
+builds. It also installs the package where there is no compiler, and freezes games."""
 
 import argparse
 import ast
@@ -15,9 +15,9 @@ from platforms.emulation import pythons
 from platforms.emulation.folder import CHECKOUT, FOLDER, run
 
 HERE = sys.executable
-PLATFORMS = {"windows": pythons.windows, "linux": pythons.linux}
-JOBS = [f"{name}-{build}" for name in PLATFORMS for build in ("compiled", "uncompiled")]
-JOBS += ["frozen", "pyodide"]
+PLATFORMS = {"windows": pythons.windows, "linux": pythons.linux, "native": pythons.native}
+JOBS = ["windows-compiled", "windows-uncompiled", "linux-compiled", "linux-uncompiled"]
+JOBS += ["windows-zig", "native-zig", "frozen", "pyodide"]
 PYTEST = "-m", "pytest", "-q", "--tb=short", "--disable-plugin-autoload", "-p", "no:cacheprovider"
 PORTABLE = [f"tests/platforms/test_portable_{each}.py" for each in ("scalars", "vectors")]
 TESTS = [*PORTABLE, "tests/arena/test_udp.py", "tests/cli/test_manual.py", "tests/net/test_udp.py"]
@@ -73,7 +73,8 @@ def checks(job):
         return {"tests": partial(pytest, pythons.pyodide(), *tests)}
     name, build = job.split("-")
     python = PLATFORMS[name](build)
-    output(python, "-c", f"import tiptap_actors as t; assert t.COMPILED is {build == 'compiled'}")
+    is_compiled = build != "uncompiled"
+    output(python, "-c", f"import tiptap_actors as t; assert t.COMPILED is {is_compiled}")
     return {
         "a match with a guest here": partial(pytest, HERE, MATCH, TIPTAP_ACTORS_HOST=python),
         "tests": partial(pytest, python, *golden_tests_and(TESTS)),

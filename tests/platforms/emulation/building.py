@@ -9,20 +9,35 @@ from platforms.emulation.downloads import wheels
 from platforms.emulation.folder import CHECKOUT, FOLDER, kept, run, script
 
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))
+BUILD_REQUIREMENTS = [*PROJECT["build-system"]["requires"], *PROJECT["dependency-groups"]["zig"]]
 
 
 def _sources():
-    patterns = "*.py", "*.toml", "*.md", "src/**/*.py", "src/**/*.pxd", "src/**/*.toml"
+    patterns = "*.py", "*.toml", "*.md", "build_backend/*.py"
+    patterns += "src/**/*.py", "src/**/*.pxd", "src/**/*.toml"
     return sorted(path.relative_to(CHECKOUT) for each in patterns for path in CHECKOUT.glob(each))
 
 
-def _build(path, _digest, compiler, suffix, linked):
-    tools = kept("tools", wheels, "ziglang", *PROJECT["build-system"]["requires"])
-    copy = FOLDER / f"{path.name}-source"  # always the same, so that Zig's cache knows its files
+def digest_of_sources():
+    files = [each for each in _sources() if each.suffix != ".md"]
+    contents = [(file, (CHECKOUT / file).read_bytes()) for file in files]
+    return hashlib.sha256(repr(contents).encode()).hexdigest()
+
+
+def copy_of_sources(name):
+    """Return a subfolder with a new copy of what a build reads, which keeps the checkout clean."""
+    copy = FOLDER / name
     shutil.rmtree(copy, ignore_errors=True)
     for source in _sources():
         (copy / source).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(CHECKOUT / source, copy / source)
+    return copy
+
+
+def _build(path, _digest, compiler, suffix, linked):
+    tools = kept("tools", wheels, *BUILD_REQUIREMENTS)
+    # The name is always the same, so that Zig's cache knows the files.
+    copy = copy_of_sources(f"{path.name}-source")
     zig = tools / "ziglang/zig", "cc", *compiler
     cc = script(copy / "cc", *zig, ZIG_GLOBAL_CACHE_DIR=FOLDER / "zig")
     run(
@@ -39,8 +54,6 @@ def _build(path, _digest, compiler, suffix, linked):
 
 def compiled(name, triple, headers, packages, suffix, linked=()):
     """The folder of the compiled package, which is built again only when the source has changed."""
-    files = [each for each in _sources() if each.suffix != ".md"]
-    digest = hashlib.sha256(repr([(f, (CHECKOUT / f).read_bytes()) for f in files]).encode())
     # These come first on the command line, so they hide the headers of this machine's Python.
     compiler = "-target", triple, f"-I{headers}", f"-I{packages}/numpy/_core/include"
-    return kept(f"{name}-compiled", _build, digest.hexdigest(), compiler, suffix, linked)
+    return kept(f"{name}-compiled", _build, digest_of_sources(), compiler, suffix, linked)

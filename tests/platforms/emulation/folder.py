@@ -10,6 +10,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 FOLDER = Path(os.environ.get("TIPTAP_ACTORS_PLATFORMS") or CHECKOUT / ".platforms").resolve()
+MINUTES = 30  # a command that takes longer has hung, as an emulated program sometimes does
 _locks = defaultdict(threading.Lock)  # jobs run side by side, and share subfolders
 
 
@@ -27,13 +28,28 @@ def kept(name, make, *arguments):
     return path
 
 
-def run(*command, cwd=None, **variables):
-    """Gives the command's output, which is shown only if it fails."""
-    options = {"cwd": cwd, "env": os.environ | variables, "stdin": subprocess.DEVNULL}
-    done = subprocess.run(command, **options, capture_output=True, text=True, errors="replace")
+def run(*command, cwd=None, minutes=MINUTES, with_stderr=False, **variables):
+    """Give the command's output, which is shown only if it fails or runs out of time."""
+    shown = shlex.join(map(str, command))
+    try:
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            env=os.environ | variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=60 * minutes,
+        )
+    except subprocess.TimeoutExpired as expired:
+        so_far = (expired.stdout or b"") + (expired.stderr or b"")  # bytes, in spite of `text`
+        raise SystemExit(
+            f"{so_far.decode(errors='replace')}\nstopped after {minutes} minutes: {shown}"
+        ) from None
     if done.returncode:
-        raise SystemExit(f"{done.stdout}{done.stderr}\nfailed: {shlex.join(map(str, command))}")
-    return done.stdout
+        raise SystemExit(f"{done.stdout}{done.stderr}\nfailed: {shown}")
+    return done.stdout + done.stderr if with_stderr else done.stdout
 
 
 def script(path, *command, **variables):

@@ -4,12 +4,14 @@ import os
 import platform
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from subprocess import DEVNULL
 
 from platforms.emulation.building import PROJECT, compiled
 from platforms.emulation.downloads import cpython, debian_packages, wheels
-from platforms.emulation.folder import CHECKOUT, FOLDER, kept, run, script
+from platforms.emulation.folder import CHECKOUT, FOLDER, MINUTES, kept, run, script
+from platforms.emulation.installing import installed
 
 DEBIAN_NAMES = {"x86_64": "amd64", "aarch64": "arm64"}
 CONDA_NAMES = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
@@ -70,9 +72,17 @@ def _start_wine(variables, *program):
     """
     variables["WINEPREFIX"].mkdir(exist_ok=True)
     for command in (variables["WINESERVER"], "-p20"), (variables["WINELOADER"], *program):
-        subprocess.run(
-            command, env=os.environ | variables, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL
-        )
+        try:
+            subprocess.run(
+                command,
+                env=os.environ | variables,
+                stdin=DEVNULL,
+                stdout=DEVNULL,
+                stderr=DEVNULL,
+                timeout=60 * MINUTES,
+            )
+        except subprocess.TimeoutExpired:
+            raise SystemExit(f"Wine did not start in {MINUTES} minutes") from None
 
 
 def windows(build):
@@ -91,14 +101,23 @@ def windows(build):
         headers, linked = python / "include", [python / "libs/python312.lib"]
         built = compiled("windows", "x86_64-windows-gnu", headers, packages, ".pyd", linked)
         package = f"P:/{built.name}"
+    if build == "zig":
+        pip = kept("pip", wheels, "pip")
+        installer = _wine_program("python-windows-pip", wine, python, f"P:/{pip.name}")
+        package = f"P:/{installed('windows', installer, *tags).name}"
+    return _wine_program(f"python-windows-{build}", wine, python, f"{package};R:/tests")
+
+
+def _wine_program(name, wine, python, import_path):
+    """Start Wine, and return a program that runs that Python under it."""
     variables = _wine_variables(wine)
     _start_wine(variables, "cmd", "/c", "exit")
     return script(
-        FOLDER / f"python-windows-{build}",
+        FOLDER / name,
         *(variables["WINELOADER"], f"P:/{python.name}/python.exe"),
         **variables,
         PYTHONDONTWRITEBYTECODE="",
-        PYTHONPATH=f"{package};R:/tests",
+        PYTHONPATH=import_path,
         PYTHONPYCACHEPREFIX="P:/bytecode",
         WINEPATH=f"P:/{python.name};P:/{python.name}/Library/bin",
     )
@@ -126,6 +145,14 @@ def linux(build):
         PYTHONPATH=f"{package}:{CHECKOUT}/tests",
         PYTHONPYCACHEPREFIX=FOLDER / "bytecode",
     )
+
+
+def native(build):
+    """This machine's own Python, with the package installed while the path holds no programs."""
+    installer = script(FOLDER / "python-native-pip", sys.executable, PATH=FOLDER / "nothing")
+    package = installed("native", installer)
+    import_path = f"{package}:{CHECKOUT}/tests"
+    return script(FOLDER / f"python-native-{build}", sys.executable, PYTHONPATH=import_path)
 
 
 def _npm(path, package):
