@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tiptap_actors._compiled import COMPILED
 from tiptap_actors.errors import printable
 from tiptap_actors.rollback.objects.frames.nodes import Frame, Node
 from tiptap_actors.rollback.objects.frames.paths import PathTree, extended
@@ -18,6 +19,7 @@ from tiptap_actors.rollback.parts import Part, PartList
 _RUNS, _MOST_BRANCHES, _LEAST_SHARE = 5, 20, 0.01
 # In units of one plain value, which takes about as long as this many bytes do.
 _OBJECT_COST, _BYTES_A_VALUE = 4, 64
+_UNCOMPILED = "uncompiled, and so many times slower; see docs/installing.md"
 
 
 class Branch(NamedTuple):
@@ -39,7 +41,10 @@ class Profile:
 
     def __repr__(self) -> str:
         lines = [f"{each.share:5.0%}  {each.objects:9,}  {each.path}" for each in self.branches]
-        return "\n".join([f"{self.seconds * 1e3:.3f} ms a tick", "share    objects  path", *lines])
+        heading = f"{self.seconds * 1e3:.3f} ms a tick"
+        if not COMPILED:
+            heading += f" ({_UNCOMPILED})"
+        return "\n".join([heading, "share    objects  path", *lines])
 
 
 def profile_of(parts: PartList) -> Profile:

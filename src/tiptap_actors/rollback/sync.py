@@ -9,6 +9,7 @@ blamed on the step, and a step that reads what drawing has left behind goes anot
 """
 
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -16,6 +17,7 @@ from operator import length_hint
 from typing import Any, SupportsIndex
 
 from tiptap_actors._arguments import integer
+from tiptap_actors._compiled import COMPILED
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback import events, reach, unsaved_globals
 from tiptap_actors.rollback.calls import CallWatcher
@@ -34,6 +36,10 @@ from tiptap_actors.rollback.unsaved_globals import UnsavedGlobals
 MAX_DEPTH = 1024
 STRETCH_TICKS, STRETCH_BYTES = 3600, 256 << 20
 _NAMES_SHOWN = 10
+_UNCOMPILED = (
+    "tiptap-actors is running uncompiled. Its results are the same, but this test and the game's "
+    "rollbacks take many times as long. docs/installing.md says how to get the compiled build"
+)
 _REPLACED = (
     "the step replaced {}, so the part {!r} is an object that the game no longer uses; "
     "change it in place, or give the State the object that holds it"
@@ -88,6 +94,8 @@ def sync_test(
     whole part of the one in the error: "scores" allows `scores[0]` and `Game.scores`. Calls are
     watched with `sys.setprofile`, so a profiler that is running misses the steps of the straight
     run.
+
+    On the uncompiled build it gives a RuntimeWarning, because pip hides that nothing was compiled.
     """
     depth = integer(depth, "depth")
     if not 1 <= depth <= MAX_DEPTH:
@@ -99,6 +107,8 @@ def sync_test(
     functions, names = _split_allowed(allow)
     calls = CallWatcher(step, parts_of(state), functions)
     stretch = _Stretch(state, step, length, calls, names)
+    if not COMPILED:
+        warnings.warn(_UNCOMPILED, RuntimeWarning, stacklevel=2)
     rows = _checked_rows(inputs)
     for first in rows:
         try:
