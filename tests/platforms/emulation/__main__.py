@@ -17,7 +17,7 @@ from platforms.emulation.folder import CHECKOUT, FOLDER, run
 HERE = sys.executable
 PLATFORMS = {"windows": pythons.windows, "linux": pythons.linux, "native": pythons.native}
 JOBS = ["windows-compiled", "windows-uncompiled", "linux-compiled", "linux-uncompiled"]
-JOBS += ["windows-zig", "native-zig", "frozen", "pyodide"]
+JOBS += ["native-zig", "frozen", "pyodide"]
 PYTEST = "-m", "pytest", "-q", "--tb=short", "--disable-plugin-autoload", "-p", "no:cacheprovider"
 PORTABLE = [f"tests/platforms/test_portable_{each}.py" for each in ("scalars", "vectors")]
 TESTS = [*PORTABLE, "tests/arena/test_udp.py", "tests/cli/test_manual.py", "tests/net/test_udp.py"]

@@ -9,7 +9,6 @@ from platforms.emulation.downloads import wheels
 from platforms.emulation.folder import CHECKOUT, FOLDER, kept, run, script
 
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))
-BUILD_REQUIREMENTS = [*PROJECT["build-system"]["requires"], *PROJECT["dependency-groups"]["zig"]]
 
 
 def _sources():
@@ -35,7 +34,8 @@ def copy_of_sources(name):
 
 
 def _build(path, _digest, compiler, suffix, linked):
-    tools = kept("tools", wheels, *BUILD_REQUIREMENTS)
+    requirements = [*PROJECT["build-system"]["requires"], *PROJECT["dependency-groups"]["zig"]]
+    tools = kept("tools", wheels, *requirements)
     # The name is always the same, so that Zig's cache knows the files.
     copy = copy_of_sources(f"{path.name}-source")
     zig = tools / "ziglang/zig", "cc", *compiler

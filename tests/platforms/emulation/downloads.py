@@ -57,8 +57,3 @@ def cpython(path, platform, version):
 def wheels(path, *arguments):
     options = "--no-compile", "--only-binary=:all:", "--target", path
     run(sys.executable, "-m", "pip", "install", *options, *arguments)
-
-
-def wheel_files(path, *arguments):
-    """Leaves the wheels packed, for the pip of another platform to install."""
-    run(sys.executable, "-m", "pip", "download", "--only-binary=:all:", "--dest", path, *arguments)

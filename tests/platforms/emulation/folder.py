@@ -28,7 +28,7 @@ def kept(name, make, *arguments):
     return path
 
 
-def run(*command, cwd=None, minutes=MINUTES, with_stderr=False, **variables):
+def run(*command, cwd=None, **variables):
     """Give the command's output, which is shown only if it fails or runs out of time."""
     shown = shlex.join(map(str, command))
     try:
@@ -40,16 +40,16 @@ def run(*command, cwd=None, minutes=MINUTES, with_stderr=False, **variables):
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=60 * minutes,
+            timeout=60 * MINUTES,
         )
     except subprocess.TimeoutExpired as expired:
         so_far = (expired.stdout or b"") + (expired.stderr or b"")  # bytes, in spite of `text`
         raise SystemExit(
-            f"{so_far.decode(errors='replace')}\nstopped after {minutes} minutes: {shown}"
+            f"{so_far.decode(errors='replace')}\nstopped after {MINUTES} minutes: {shown}"
         ) from None
     if done.returncode:
         raise SystemExit(f"{done.stdout}{done.stderr}\nfailed: {shown}")
-    return done.stdout + done.stderr if with_stderr else done.stdout
+    return done.stdout
 
 
 def script(path, *command, **variables):

@@ -11,7 +11,7 @@ from subprocess import DEVNULL
 from platforms.emulation.building import PROJECT, compiled
 from platforms.emulation.downloads import cpython, debian_packages, wheels
 from platforms.emulation.folder import CHECKOUT, FOLDER, MINUTES, kept, run, script
-from platforms.emulation.installing import installed
+from platforms.emulation.installing import installed_without_a_compiler
 
 DEBIAN_NAMES = {"x86_64": "amd64", "aarch64": "arm64"}
 CONDA_NAMES = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
@@ -101,23 +101,14 @@ def windows(build):
         headers, linked = python / "include", [python / "libs/python312.lib"]
         built = compiled("windows", "x86_64-windows-gnu", headers, packages, ".pyd", linked)
         package = f"P:/{built.name}"
-    if build == "zig":
-        pip = kept("pip", wheels, "pip")
-        installer = _wine_program("python-windows-pip", wine, python, f"P:/{pip.name}")
-        package = f"P:/{installed('windows', installer, *tags).name}"
-    return _wine_program(f"python-windows-{build}", wine, python, f"{package};R:/tests")
-
-
-def _wine_program(name, wine, python, import_path):
-    """Start Wine, and return a program that runs that Python under it."""
     variables = _wine_variables(wine)
     _start_wine(variables, "cmd", "/c", "exit")
     return script(
-        FOLDER / name,
+        FOLDER / f"python-windows-{build}",
         *(variables["WINELOADER"], f"P:/{python.name}/python.exe"),
         **variables,
         PYTHONDONTWRITEBYTECODE="",
-        PYTHONPATH=import_path,
+        PYTHONPATH=f"{package};R:/tests",
         PYTHONPYCACHEPREFIX="P:/bytecode",
         WINEPATH=f"P:/{python.name};P:/{python.name}/Library/bin",
     )
@@ -148,10 +139,8 @@ def linux(build):
 
 
 def native(build):
-    """This machine's own Python, with the package installed while the path holds no programs."""
-    installer = script(FOLDER / "python-native-pip", sys.executable, PATH=FOLDER / "nothing")
-    package = installed("native", installer)
-    import_path = f"{package}:{CHECKOUT}/tests"
+    """This machine's own Python, with the package that pip installs when there is no compiler."""
+    import_path = f"{installed_without_a_compiler()}:{CHECKOUT}/tests"
     return script(FOLDER / f"python-native-{build}", sys.executable, PYTHONPATH=import_path)
 
 
