@@ -21,6 +21,8 @@ SECTIONS = [
     "effects",
     "matches",
     "numba_matches",
+    "numba_steps",
+    "numba_calls",
     "calls",
     "roster_calls",
     "rpg",
@@ -28,6 +30,7 @@ SECTIONS = [
     "batches",
     "reads",
     "ticks",
+    "pulses",
     "turns",
     "floats",
     "network",
@@ -36,6 +39,7 @@ SECTIONS = [
     "tower_defence",
     "saving",
     "cliffs",
+    "checking",
     "uncompiled",
 ]
 
@@ -62,7 +66,7 @@ def run(section, options):
 def main():
     options = parse_options()
     if not tiptap_actors.COMPILED:
-        raise SystemExit("the benchmarks need the compiled build, and so a C compiler")
+        raise SystemExit("the benchmarks need the compiled build")
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba"))
     print(f"{platform.system()} {platform.machine()}, Python {platform.python_version()}", end="")
     print(f", {libraries}")
