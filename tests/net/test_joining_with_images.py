@@ -4,13 +4,14 @@ import itertools
 import random
 from functools import partial
 
-import pygame
 import pytest
 from net.support.party import Party
 
 from tiptap_actors.net import SimulatedNetwork, snapshots
 from tiptap_actors.rollback import Objects, State, Timeline, gradual
 from tiptap_actors.rollback.objects.stored import pictures
+
+pygame = pytest.importorskip("pygame")
 
 ENEMIES = 6
 FRAMES = 4
