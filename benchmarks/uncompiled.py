@@ -33,10 +33,13 @@ def times():
         "tick, 10,000 actors": timed(roster.tick, repeats=2),
         "frame, 8 actors, single calls": timed(ByTimeline(Battle(8), True).frame, repeats=50),
         "frame, 1,000 actors": timed(ByTimeline(Battle(1_000), False).frame, repeats=2),
+    }
+    # These take their turns apart, or they would push the others out of the cache.
+    large_rivals = {
         OBJECTS_FRAME: objects.ByTimeline(crowd()).frame,
         PICKLED_FRAME: objects.Pickle(crowd()).frame,
     }
-    return medians(rivals, 15)
+    return medians(rivals, 15) | medians(large_rivals, 15)
 
 
 def rows():
