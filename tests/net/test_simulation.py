@@ -163,7 +163,8 @@ class Ordeal:
             if self.saw_the_end(machine):
                 assert machine.peer.timeline.confirmed_tick == host.replay().ticks
             assert not machine.notices("desync")
-            assert not machine.notices("refused") or (self.kicked and machine.peer.reason == "full")
+            if machine.notices("refused"):  # its ticket was for a seat that has since been closed
+                assert self.kicked and machine.peer.reason in ("full", "reserved")
             if machine.peer.timeline and machine.peer.replay().first_tick:
                 self.seen["from a snapshot"] += 1
         self.seen["commands"] += len(host.replay().commands())
