@@ -199,7 +199,7 @@ def structs_of(records: dict) -> str:
     )
 
 
-AS_DECLARATIONS = {"bits": enum_of, "records": structs_of}
+AS_DECLARATIONS = {"constants": enum_of, "records": structs_of}
 
 
 # Reading the .py files

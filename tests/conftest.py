@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, configuration, settings
 
 import tiptap_actors
 
-pytest.register_assert_rewrite("core.support")
+pytest.register_assert_rewrite("roster.support")
 os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"  # or its banner lands in an example's output
 
 # The same examples on every run, however busy the machine is.

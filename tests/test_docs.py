@@ -21,7 +21,7 @@ from net.support.party import run_until
 from tiptap_actors import Rules, RulesError
 from tiptap_actors.net import Guest, Host, SimulatedNetwork
 from tiptap_actors.rollback import Part, State, sync_test
-from tiptap_actors.rollback.objects import stored
+from tiptap_actors.rollback.objects import format as objects_format
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^( *)```(python|toml)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
@@ -83,7 +83,7 @@ def test_a_wrong_example_is_caught(block, error, run_page, tmp_path):
         run_page(page)
 
 
-@pytest.mark.parametrize("owner", [Part, stored], ids=lambda owner: owner.__name__)
+@pytest.mark.parametrize("owner", [Part, objects_format], ids=lambda owner: owner.__name__)
 def test_examples_in_docstrings_show_their_real_output(owner):
     assert ">>>" in owner.__doc__
     run_doctest(inspect.getdoc(owner), Path(inspect.getfile(owner)), 0, {"__name__": __name__})

@@ -4,7 +4,7 @@ import ast
 import json
 
 import pytest
-from core.support.heroes import TEXT, veteran
+from roster.support.heroes import TEXT, veteran
 
 from tiptap_actors import Roster, Rules, SnapshotError
 from tiptap_actors.cli import main

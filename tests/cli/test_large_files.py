@@ -12,7 +12,7 @@ import pytest
 from tiptap_actors import WORLD, Roster, Rules
 from tiptap_actors.cli import long_lists, output
 from tiptap_actors.rollback import Replay, State
-from tiptap_actors.rollback.recording import Recording
+from tiptap_actors.rollback.replay.recording import Recording
 
 
 def save_replay(path, inputs):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from core.support.games import GOLDEN, HEALTH
+from roster.support.games import GOLDEN, HEALTH
 
 from tiptap_actors import Rules
 from tiptap_actors.examples import RULE_FILES

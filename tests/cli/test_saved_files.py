@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from core.support.lcg import Lcg
-from core.support.saved import Saved
 from rollback.support import shop
 from rollback.support.graphs import World
+from roster.support.lcg import Lcg
+from roster.support.saved import Saved
 
 from tiptap_actors import WORLD, Resources, Roster, Rules
 from tiptap_actors.rollback import State, Timeline

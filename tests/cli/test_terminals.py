@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from core.support.games import GOLDEN, HEALTH
+from roster.support.games import GOLDEN, HEALTH
 
 import tiptap_actors
 from tiptap_actors import COMPILED

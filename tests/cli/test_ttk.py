@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from core.support.games import HEALTH
-from core.support.lcg import Lcg
-from core.support.reference import Reference
+from roster.support.games import HEALTH
+from roster.support.lcg import Lcg
+from roster.support.reference import Reference
 
 from tiptap_actors.examples import RULE_FILES
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from core.support.games import GOLDEN
+from roster.support.games import GOLDEN
 
 RULES = GOLDEN / "every_turn_key.toml"
 

@@ -1,8 +1,8 @@
 """A mutated character is refused with nothing changed, or gives an actor that is valid in play."""
 
 import pytest
-from core.support.heroes import PATCHED, RULES, veteran
 from fuzz.support import cases, invariants
+from roster.support.heroes import PATCHED, RULES, veteran
 
 from tiptap_actors import Roster, SnapshotError
 

@@ -2,8 +2,8 @@
 
 import re
 
-from core.support.games import GOLDEN
 from fuzz.support import cases, invariants, mutations
+from roster.support.games import GOLDEN
 
 from tiptap_actors import Roster, Rules, RulesError, SnapshotError
 from tiptap_actors.examples import RULE_FILES

@@ -1,11 +1,11 @@
 """Mutated snapshots and replays raise SnapshotError and change nothing, or give a sound game."""
 
 import pytest
-from core.support import heroes
-from core.support.games import GOLDEN
 from fuzz.support import cases, invariants, mutations
-from rollback.support import museum
+from rollback.support import every_part
 from rollback.support.shop import Shop
+from roster.support import heroes
+from roster.support.games import GOLDEN
 
 from tiptap_actors import Roster, Rules, SnapshotError
 from tiptap_actors.rollback import DesyncError, Replay, diff
@@ -40,7 +40,7 @@ relic = { ticks = 5, max = { health = -65535, barrier = 65535 } }
 # A name that the patched rules still have is kept, and any other is dropped.
 DROPPED = {
     name: None
-    for rules in (museum.RULES, COMBAT_RULES)
+    for rules in (every_part.RULES, COMBAT_RULES)
     for name in (*rules.resources, *rules.effects)
 }
 ENVELOPE_CHECKS = ("checksum does not match", "damaged header")
@@ -89,7 +89,7 @@ def fuzz_rosters(count, original, own_rules, patched_rules, migrate, capacity=5)
 
 @pytest.mark.parametrize("migrate", [False, True], ids=["exact", "migrate"])
 def test_fuzz_roster_snapshots(migrate):
-    outcomes = fuzz_rosters(600, ROSTER, museum.RULES, PATCHED, migrate)
+    outcomes = fuzz_rosters(600, ROSTER, every_part.RULES, PATCHED, migrate)
     own_checks = ("these rules lack", "kill or revive") if migrate else ("regen delay", "capacity")
     cases.assert_reached(outcomes, *ENVELOPE_CHECKS, *ROW_CHECKS, *own_checks)
 
@@ -121,7 +121,7 @@ def test_fuzz_turn_snapshots(migrate):
 
 @pytest.mark.parametrize("migrate", [False, True], ids=["exact", "migrate"])
 def test_fuzz_state_snapshots(migrate):
-    game = museum.Museum(PATCHED, 6) if migrate else museum.Museum()
+    game = every_part.Museum(PATCHED, 6) if migrate else every_part.Museum()
     blank = game.state.snapshot()
 
     def case(lcg):
@@ -159,7 +159,7 @@ def test_fuzz_diff(original, mutate):
 
 
 def test_fuzz_replays(tmp_path):
-    game, path = museum.Museum(), tmp_path / "match.replay"
+    game, path = every_part.Museum(), tmp_path / "match.replay"
 
     def case(lcg):
         path.write_bytes(mutations.of_replay(lcg, REPLAY))

@@ -2,13 +2,13 @@
 
 import msgspec
 import pytest
-from core.support.games import GOLDEN
 from fuzz.support import cases, mutations
 from msgspec.msgpack import Ext
 from rollback.support import dungeon
 from rollback.support.formats import split, with_objects
 from rollback.support.gallery import Gallery
 from rollback.support.random_start import launched
+from roster.support.games import GOLDEN
 
 from tiptap_actors import SnapshotError
 from tiptap_actors.rollback import diff

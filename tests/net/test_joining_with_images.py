@@ -8,8 +8,9 @@ import pytest
 from net.support.party import Party
 
 from tiptap_actors.net import SimulatedNetwork, snapshots
-from tiptap_actors.rollback import Objects, State, Timeline, gradual
-from tiptap_actors.rollback.objects.stored import pictures
+from tiptap_actors.rollback import Objects, State, Timeline
+from tiptap_actors.rollback.objects.format import pictures
+from tiptap_actors.rollback.state import gradual
 
 pygame = pytest.importorskip("pygame")
 

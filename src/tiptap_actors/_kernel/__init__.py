@@ -16,7 +16,7 @@ name is unique across them, and each imports only from those above it.
 """
 
 # ruff: noqa: F403, I001
-from tiptap_actors._kernel.bits import *
+from tiptap_actors._kernel.constants import *
 from tiptap_actors._kernel.records import *
 from tiptap_actors._kernel.arithmetic import *
 from tiptap_actors._kernel.buffers import *
@@ -29,11 +29,11 @@ from tiptap_actors._kernel.remainders import *
 from tiptap_actors._kernel.instances import *
 from tiptap_actors._kernel.stacks import *
 from tiptap_actors._kernel.stats import *
-from tiptap_actors._kernel.drift import *
+from tiptap_actors._kernel.regen import *
 from tiptap_actors._kernel.maximums import *
 from tiptap_actors._kernel.holders import *
 from tiptap_actors._kernel.attackers import *
-from tiptap_actors._kernel.lives import *
+from tiptap_actors._kernel.deaths import *
 from tiptap_actors._kernel.products import *
 from tiptap_actors._kernel.factors import *
 from tiptap_actors._kernel.levels import *
@@ -47,5 +47,5 @@ from tiptap_actors._kernel.turns import *
 from tiptap_actors._kernel.copies import *
 from tiptap_actors._kernel.batches import *
 from tiptap_actors._kernel.batch_hits import *
-from tiptap_actors._kernel.reading import *
+from tiptap_actors._kernel.queries import *
 from tiptap_actors._kernel.explaining import *

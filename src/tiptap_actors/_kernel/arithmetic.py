@@ -3,7 +3,7 @@
 Results stop at their limits and never wrap round, and each rounding is explicit.
 """
 
-from tiptap_actors._kernel.bits import FRACTION_BITS, TEAM_NONE, WORD_BITS, WORD_SHIFT
+from tiptap_actors._kernel.constants import FRACTION_BITS, TEAM_NONE, WORD_BITS, WORD_SHIFT
 
 
 def taken(level: int, amount: int) -> int:

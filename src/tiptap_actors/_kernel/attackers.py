@@ -5,7 +5,7 @@ has the ticks until it is forgotten. Those stop while the actor is down, so that
 read who killed it, and the list clears when it comes back.
 """
 
-from tiptap_actors._kernel.bits import WORLD
+from tiptap_actors._kernel.constants import WORLD
 from tiptap_actors._kernel.ids import find, id_at, storable_id
 from tiptap_actors._kernel.rows import Rows
 

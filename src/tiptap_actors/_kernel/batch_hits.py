@@ -10,7 +10,8 @@ to itself. The hits then land region by region, if their order matters only targ
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.batches import clamped_index
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.buffers import Argument
+from tiptap_actors._kernel.constants import (
     CHUNK,
     FIRST_ID,
     FIRST_OPEN_PLAN,
@@ -26,7 +27,7 @@ from tiptap_actors._kernel.bits import (
     STAGED_PLANS,
     WORLD,
 )
-from tiptap_actors._kernel.buffers import Argument
+from tiptap_actors._kernel.deaths import end_effects_at_death
 from tiptap_actors._kernel.hits import (
     deal_damage,
     find_plan,
@@ -36,7 +37,6 @@ from tiptap_actors._kernel.hits import (
     resolve_by_plan,
 )
 from tiptap_actors._kernel.ids import row_named
-from tiptap_actors._kernel.lives import end_effects_at_death
 from tiptap_actors._kernel.outcomes import killed_in, store_outcome
 from tiptap_actors._kernel.records import address
 from tiptap_actors._kernel.rows import Rows, is_alive_at

@@ -4,8 +4,9 @@ Each fills `out` with what `count` single calls would give, in order.
 """
 
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.bits import GROUP_ROWS, INDEX_MASK, NONE, TEAM_MASK
 from tiptap_actors._kernel.buffers import Argument
+from tiptap_actors._kernel.constants import GROUP_ROWS, INDEX_MASK, NONE, TEAM_MASK
+from tiptap_actors._kernel.deaths import begin_respawn, protect, revive, unprotect
 from tiptap_actors._kernel.effects import apply, remove, remove_whole, set_remaining
 from tiptap_actors._kernel.ids import is_spawned_at
 from tiptap_actors._kernel.levels import (
@@ -18,7 +19,6 @@ from tiptap_actors._kernel.levels import (
     spend,
     spend_by_rule,
 )
-from tiptap_actors._kernel.lives import begin_respawn, protect, revive, unprotect
 from tiptap_actors._kernel.maximums import set_kind, set_maximum
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.spawning import despawn, next_free_row, occupy, reset

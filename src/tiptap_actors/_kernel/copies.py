@@ -10,7 +10,7 @@ that copies with no remainders stay as games have stored them.
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.attackers import tidy_attackers
-from tiptap_actors._kernel.bits import BYTE_BITS, BYTE_MASK, GROUP_ROWS, WORLD
+from tiptap_actors._kernel.constants import BYTE_BITS, BYTE_MASK, GROUP_ROWS, WORLD
 from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import id_at, is_spawned_at
 from tiptap_actors._kernel.maximums import follow_kind

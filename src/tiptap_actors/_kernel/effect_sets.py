@@ -8,7 +8,7 @@ bits, a power of two, so small sets share a word and never straddle two.
 """
 
 from tiptap_actors._kernel.arithmetic import bit, lowest
-from tiptap_actors._kernel.bits import NO_EFFECTS, NONE, WORD_BITS, WORD_SHIFT
+from tiptap_actors._kernel.constants import NO_EFFECTS, NONE, WORD_BITS, WORD_SHIFT
 from tiptap_actors._kernel.rows import Rows
 
 

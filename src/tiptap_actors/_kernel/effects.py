@@ -7,7 +7,7 @@ and source, and maximums and levels follow.
 """
 
 from tiptap_actors._kernel.arithmetic import mean_towards
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.constants import (
     BEGINS,
     CHANGES,
     EXTEND,

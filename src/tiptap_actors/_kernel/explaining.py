@@ -6,7 +6,7 @@ numbers their names.
 
 from typing import Any
 
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.constants import (
     BY_RELATION,
     FACTOR_FIELDS,
     GROUP,

@@ -5,7 +5,7 @@ from 1 as a factor, and the lower of equals. What a source deals and what a targ
 separately. Each function returns how long the list now is.
 """
 
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.constants import (
     DENOMINATOR,
     FACTOR_FIELDS,
     FROM_KIND,

@@ -19,7 +19,7 @@ from tiptap_actors._kernel.arithmetic import (
     without_lowest,
 )
 from tiptap_actors._kernel.attackers import credit
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.constants import (
     BY_EFFECT,
     BY_SOURCE,
     DOWN,
@@ -36,11 +36,11 @@ from tiptap_actors._kernel.bits import (
     RELATIONS,
     WORLD,
 )
+from tiptap_actors._kernel.deaths import end_effects_at_death
 from tiptap_actors._kernel.effect_sets import first_running, running_among
 from tiptap_actors._kernel.factors import list_hit_factors
 from tiptap_actors._kernel.holders import end_effects
 from tiptap_actors._kernel.ids import find, living_row, row_named, tag_matches
-from tiptap_actors._kernel.lives import end_effects_at_death
 from tiptap_actors._kernel.maximums import drop_spent_carries
 from tiptap_actors._kernel.outcomes import high_word, low_word
 from tiptap_actors._kernel.products import product

@@ -6,14 +6,7 @@ that end together end one by one, lowest first.
 """
 
 from tiptap_actors._kernel.arithmetic import bit
-from tiptap_actors._kernel.bits import (
-    CHANGES,
-    ENDS,
-    FILL_UP,
-    GROUP_BITS,
-    GROUP_ROWS,
-    NO_FILL,
-)
+from tiptap_actors._kernel.constants import CHANGES, ENDS, FILL_UP, GROUP_BITS, GROUP_ROWS, NO_FILL
 from tiptap_actors._kernel.effect_sets import first_running, flip_effect, is_in_set, next_running
 from tiptap_actors._kernel.instances import clear_instance, instance_ticks
 from tiptap_actors._kernel.maximums import follow_maximum, maximum_at, update_maximum

@@ -4,7 +4,8 @@ WORLD has generation 0, which no actor has, so it is always stale.
 """
 
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.buffers import Argument
+from tiptap_actors._kernel.constants import (
     FIRST_ID,
     GENERATION_MASK,
     GROUP_BITS,
@@ -20,7 +21,6 @@ from tiptap_actors._kernel.bits import (
     TEAM_BITS,
     WORLD,
 )
-from tiptap_actors._kernel.buffers import Argument
 from tiptap_actors._kernel.rows import Rows, is_alive_at
 
 

@@ -4,7 +4,7 @@ An instance has ticks left and, where the rule needs them, stacks, an amount, a 
 The running instances come first, from the oldest. Every cell of the others is 0.
 """
 
-from tiptap_actors._kernel.bits import WORLD
+from tiptap_actors._kernel.constants import WORLD
 from tiptap_actors._kernel.records import EffectRule
 from tiptap_actors._kernel.remainders import has_remainders, instance_remainder, put_remainder
 from tiptap_actors._kernel.rows import Rows

@@ -6,11 +6,11 @@ gives what really moved.
 """
 
 from tiptap_actors._kernel.arithmetic import added, affordable, emptied, taken
-from tiptap_actors._kernel.bits import LIFE, NO_EFFECTS
+from tiptap_actors._kernel.constants import LIFE, NO_EFFECTS
+from tiptap_actors._kernel.deaths import die
 from tiptap_actors._kernel.factors import healed
 from tiptap_actors._kernel.holders import end_effects
 from tiptap_actors._kernel.ids import find
-from tiptap_actors._kernel.lives import die
 from tiptap_actors._kernel.maximums import can_change, drop_spent_carries, maximum_at
 from tiptap_actors._kernel.records import ResourceRule
 from tiptap_actors._kernel.rows import Rows

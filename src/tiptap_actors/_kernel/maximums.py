@@ -9,12 +9,20 @@ as the level has nowhere to go.
 """
 
 from tiptap_actors._kernel.arithmetic import excess, percent_of, taken
-from tiptap_actors._kernel.bits import DECAY, DIRECTIONS, FILL_SHARE, FILL_UP, LIFE, NO_FILL, REGEN
-from tiptap_actors._kernel.drift import has_wide_carries, put_carry, update_paces
+from tiptap_actors._kernel.constants import (
+    DECAY,
+    DIRECTIONS,
+    FILL_SHARE,
+    FILL_UP,
+    LIFE,
+    NO_FILL,
+    REGEN,
+)
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find
 from tiptap_actors._kernel.instances import instance_amount, instance_total, stacks_at
 from tiptap_actors._kernel.records import ResourceRule, address
+from tiptap_actors._kernel.regen import has_wide_carries, put_carry, update_paces
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.stats import modifier_of
 

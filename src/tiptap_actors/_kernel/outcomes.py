@@ -7,7 +7,7 @@ can save its results, which makes these layouts a stored format.
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.arithmetic import bit
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.constants import (
     ABSORBED_SHIFT,
     DEALT_SHIFT,
     KILLED_SHIFT,

@@ -5,7 +5,7 @@ that does not is worked out again in long numbers, whose digits lie after the fa
 """
 
 from tiptap_actors._kernel.arithmetic import quotient
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.constants import (
     DENOMINATOR,
     DIGIT_BITS,
     DIGIT_MASK,

@@ -9,7 +9,7 @@ Each effect is on one *clock*, and only that clock's ticks run it. The clock NON
 
 from tiptap_actors._kernel.arithmetic import counted_down, ends_now, lowest, without_lowest
 from tiptap_actors._kernel.attackers import credit
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.constants import (
     ENDED_ACTOR,
     ENDED_EFFECT,
     ENDED_FIELDS,

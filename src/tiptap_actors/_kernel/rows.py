@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _arrays
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.buffers import Log
+from tiptap_actors._kernel.constants import (
     BYTE_BITS,
     BYTE_MASK,
     CHUNK,
@@ -22,7 +23,6 @@ from tiptap_actors._kernel.bits import (
     SPARE_DIGITS,
     WORD_BYTES,
 )
-from tiptap_actors._kernel.buffers import Log
 from tiptap_actors._kernel.records import (
     Bounds,
     Drift,

@@ -4,7 +4,7 @@ A spawn takes the first free row after the one last issued, wrapping round, and 
 generation. Nothing of a row's last actor reaches the next.
 """
 
-from tiptap_actors._kernel.bits import (
+from tiptap_actors._kernel.constants import (
     GENERATION_MASK,
     GROUP_BITS,
     GROUP_ROWS,
@@ -16,10 +16,10 @@ from tiptap_actors._kernel.bits import (
     TEAM_MASK,
     WORLD,
 )
+from tiptap_actors._kernel.deaths import start_life
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import find, generation_at, id_at, is_spawned_at
-from tiptap_actors._kernel.lives import start_life
 from tiptap_actors._kernel.maximums import follow_kind
 from tiptap_actors._kernel.remainders import clear_remainders
 from tiptap_actors._kernel.rows import Rows

@@ -9,7 +9,7 @@ in the same way: both by a percentage, or both by a whole number. Only the large
 """
 
 from tiptap_actors._kernel.arithmetic import bit, quotient
-from tiptap_actors._kernel.bits import MAX_STAT, NO_EFFECTS, SATURATED_BITS
+from tiptap_actors._kernel.constants import MAX_STAT, NO_EFFECTS, SATURATED_BITS
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find
 from tiptap_actors._kernel.instances import instance_stacks, instance_ticks, instance_total

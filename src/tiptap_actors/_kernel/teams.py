@@ -5,7 +5,7 @@ is mutual, and says nothing about a third team. A stale id is on TEAM_NONE.
 """
 
 from tiptap_actors._kernel.arithmetic import bit, friendly
-from tiptap_actors._kernel.bits import SELF, TEAM_BITS, TEAM_MASK, TEAM_NONE, WORD_BITS
+from tiptap_actors._kernel.constants import SELF, TEAM_BITS, TEAM_MASK, TEAM_NONE, WORD_BITS
 from tiptap_actors._kernel.ids import find, row_named, tag_matches
 from tiptap_actors._kernel.rows import Rows
 

@@ -9,7 +9,7 @@ Uncompiled rows are never busy.
 """
 
 from tiptap_actors import _arrays
-from tiptap_actors._kernel.bits import LONG_BATCH, ROWS_PER_ELEMENT
+from tiptap_actors._kernel.constants import LONG_BATCH, ROWS_PER_ELEMENT
 from tiptap_actors._kernel.rows import Rows
 
 

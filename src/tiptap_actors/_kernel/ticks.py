@@ -13,11 +13,18 @@ from tiptap_actors._kernel.arithmetic import (
     taken,
     without_lowest,
 )
-from tiptap_actors._kernel.bits import BYTE_BITS, GROUP_ROWS, NONE, PAGE_GROUPS, WORD_BYTES, WORLD
-from tiptap_actors._kernel.drift import drift_levels
+from tiptap_actors._kernel.constants import (
+    BYTE_BITS,
+    GROUP_ROWS,
+    NONE,
+    PAGE_GROUPS,
+    WORD_BYTES,
+    WORLD,
+)
+from tiptap_actors._kernel.deaths import start_life
 from tiptap_actors._kernel.ids import id_at
-from tiptap_actors._kernel.lives import start_life
 from tiptap_actors._kernel.pulses import run_effects
+from tiptap_actors._kernel.regen import drift_levels
 from tiptap_actors._kernel.rows import Rows
 
 

@@ -8,7 +8,7 @@ plain tick under rules whose regen or decay keeps time by it.
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.arithmetic import lowest, without_lowest
-from tiptap_actors._kernel.bits import CHUNK, NONE, PAGE_ROWS, WORD_BITS
+from tiptap_actors._kernel.constants import CHUNK, NONE, PAGE_ROWS, WORD_BITS
 from tiptap_actors._kernel.effect_sets import has_effect, running_among
 from tiptap_actors._kernel.ids import find
 from tiptap_actors._kernel.pulses import end_those_run_out, run_effect

@@ -20,7 +20,7 @@ from numba.core.registry import cpu_target
 
 from tiptap_actors._numba import methods  # noqa: F401
 from tiptap_actors._numba.handles import Handle
-from tiptap_actors._numba.results import HIT
+from tiptap_actors._numba.hits_and_ticks import HIT
 from tiptap_actors._numba.rosters import type_of_roster
 
 __all__ = ["HIT", "Handle", "refresh_numba", "type_of_roster"]

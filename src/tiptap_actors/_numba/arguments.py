@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.core import cgutils, errors, types
 
-from tiptap_actors._kernel import bits
+from tiptap_actors._kernel import constants
 from tiptap_actors._names import choices, composed
 from tiptap_actors._numba import names, rows
 from tiptap_actors._numba.handles import Handle
@@ -50,7 +50,7 @@ class Allowed(NamedTuple):
     is_bool: bool = False
 
     def or_none(self) -> "Allowed":
-        return self._replace(none=bits.NONE)
+        return self._replace(none=constants.NONE)
 
     def is_name(self) -> bool:
         return self.text not in ("", "time")
@@ -136,7 +136,7 @@ class Checker:
         """Check the ticks that came from a time in seconds, which no effect on a clock takes."""
         builder = self.builder
         clock = look_up(builder, self.roster.game.arrays["effects"]["clock"], self.effect)
-        self.require(builder.icmp_signed("==", clock, WORD(bits.NONE)))
+        self.require(builder.icmp_signed("==", clock, WORD(constants.NONE)))
         self.require(builder.icmp_signed(">=", ticks, WORD(allowed.low)))
 
     def _number_of_optional(self, allowed: Allowed, given: types.Optional, value: Value) -> Value:
@@ -184,7 +184,7 @@ class Checker:
             return self._ask_python(allowed.text, text)
         found = names.emit_search(self.context, builder, known, text)
         number = cgutils.alloca_once_value(builder, found)
-        with cgutils.if_unlikely(builder, builder.icmp_signed("==", found, WORD(bits.NONE))):
+        with cgutils.if_unlikely(builder, builder.icmp_signed("==", found, WORD(constants.NONE))):
             builder.store(self._ask_python(allowed.text, text), number)
         return builder.load(number)
 
@@ -194,12 +194,16 @@ class Checker:
 
     def _require_id(self, given: types.Integer, number: Value) -> None:
         builder = self.builder
-        self.require(cgutils.true_bit if given.bitwidth == bits.WORD_BITS else cgutils.false_bit)
+        self.require(
+            cgutils.true_bit if given.bitwidth == constants.WORD_BITS else cgutils.false_bit
+        )
         capacity = rows.attribute(self.context, builder, self.roster.rows, self.header, "capacity")
-        self.require(builder.icmp_signed("<", builder.and_(number, WORD(bits.ROW_MASK)), capacity))
-        has_generation = self._is_within(number, bits.FIRST_ID, (1 << bits.ID_BITS) - 1)
+        self.require(
+            builder.icmp_signed("<", builder.and_(number, WORD(constants.ROW_MASK)), capacity)
+        )
+        has_generation = self._is_within(number, constants.FIRST_ID, (1 << constants.ID_BITS) - 1)
         with cgutils.if_unlikely(builder, builder.not_(has_generation)):
-            self.require(builder.icmp_signed("==", number, WORD(bits.WORLD)))
+            self.require(builder.icmp_signed("==", number, WORD(constants.WORLD)))
 
     def _ask_python(self, sort: str, text: Value) -> Value:
         context, builder = self.context, self.builder
@@ -260,7 +264,9 @@ def _constant(kind: types.Type) -> object:
 def _narrow_type(kind: types.Type) -> str:
     """Numba gives Python a plain int for any integer, but an id's error is about its type."""
     kind = kind.type if isinstance(kind, types.Optional) else kind
-    return kind.name if isinstance(kind, types.Integer) and kind.bitwidth < bits.WORD_BITS else ""
+    return (
+        kind.name if isinstance(kind, types.Integer) and kind.bitwidth < constants.WORD_BITS else ""
+    )
 
 
 class Refusal(Exception):

@@ -3,14 +3,14 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 from tiptap_actors._kernel import (
-    bits,
+    constants,
+    deaths,
     effects,
     hits,
     ids,
     levels,
-    lives,
     maximums,
-    reading,
+    queries,
     spawning,
     stats,
     teams,
@@ -24,11 +24,11 @@ from tiptap_actors._numba.arguments import LIMIT, REFUSED, Allowed
 Gives: TypeAlias = Literal["int", "bool", "hit", "tick", "column"]
 
 ID, BOOL = Allowed(is_id=True), Allowed(is_bool=True)
-AMOUNT, DAMAGE = Allowed(0, LIMIT), Allowed(0, bits.MAX_HIT)
-TEAM, ALLY = Allowed(0, bits.TEAM_MASK), Allowed(1, bits.TEAM_MASK)
+AMOUNT, DAMAGE = Allowed(0, LIMIT), Allowed(0, constants.MAX_HIT)
+TEAM, ALLY = Allowed(0, constants.TEAM_MASK), Allowed(1, constants.TEAM_MASK)
 MAXIMUM, LENGTH = Allowed(1, LIMIT).or_none(), Allowed(1, LIMIT, "time").or_none()
 STACKS, STACKS_TO_REMOVE = Allowed(1, 255), Allowed(1, 65535).or_none()
-BASE = Allowed(-bits.MAX_STAT - 1, bits.MAX_STAT, none=-bits.MAX_STAT - 2)
+BASE = Allowed(-constants.MAX_STAT - 1, constants.MAX_STAT, none=-constants.MAX_STAT - 2)
 RESOURCE, KIND = Allowed(text="resource_names"), Allowed(text="kind_names")
 EFFECT, STAT = Allowed(text="effect_names"), Allowed(text="stat_names")
 DAMAGE_TYPE = Allowed(text="damage_type_names")
@@ -80,7 +80,7 @@ def _set_allied(rows: Rows, a: int, b: int, allied: int) -> int:
 
 @compiler.declare
 def can_tick_some(rows: Rows, clock: int) -> bool:
-    return clock != bits.NONE or not rows.totals.has_steps_by_elapsed
+    return clock != constants.NONE or not rows.totals.has_steps_by_elapsed
 
 
 @compiler.declare
@@ -93,7 +93,7 @@ def _tick_actor(rows: Rows, actor: int, clock: int) -> int:
 
 def _tick(rows: Rows, actor: int, clock: int) -> int:
     """Run a tick for one actor, or for all if the actor is NONE."""
-    if actor != bits.NONE:
+    if actor != constants.NONE:
         return _tick_actor(rows, actor, clock)
     ticks.tick(rows, clock)
     return 0
@@ -118,7 +118,7 @@ class Call(NamedTuple):
 
 
 def _read(field: int, which: Allowed | int = 0, gives: Gives = "int", if_stale: int = 0) -> Call:
-    return Call(gives, reading.read, (field, ID, which, if_stale))
+    return Call(gives, queries.read, (field, ID, which, if_stale))
 
 
 CALLS = {
@@ -126,10 +126,10 @@ CALLS = {
     "despawn": Call("bool", spawning.despawn, (ID,)),
     "reset": Call("bool", spawning.reset, (ID, TEAM.or_none(), KIND.or_none())),
     "kill": Call("bool", levels.kill, (ID,)),
-    "revive": Call("bool", lives.revive, (ID,)),
-    "begin_respawn": Call("bool", lives.begin_respawn, (ID, AMOUNT)),
-    "protect": Call("bool", lives.protect, (ID, AMOUNT)),
-    "unprotect": Call("bool", lives.unprotect, (ID,)),
+    "revive": Call("bool", deaths.revive, (ID,)),
+    "begin_respawn": Call("bool", deaths.begin_respawn, (ID, AMOUNT)),
+    "protect": Call("bool", deaths.protect, (ID, AMOUNT)),
+    "unprotect": Call("bool", deaths.unprotect, (ID,)),
     "tick": Call("tick", _tick, (ID.or_none(), CLOCK)),
     "hit": Call("hit", hits.hit, (ID, ID, DAMAGE, DAMAGE_TYPE, TEAM.or_none())),
     "drain": Call("int", levels.drain, (ID, RESOURCE, AMOUNT)),
@@ -146,19 +146,19 @@ CALLS = {
     "set_team": Call("bool", teams.set_team, (ID, TEAM)),
     "set_kind": Call("bool", maximums.set_kind, (ID, KIND)),
     "set_allied": Call("bool", _set_allied, (ALLY, ALLY, BOOL)),
-    "level": _read(bits.LEVEL, RESOURCE),
-    "maximum": _read(bits.MAXIMUM, RESOURCE),
-    "base_maximum": _read(bits.BASE_MAXIMUM, RESOURCE),
-    "stat": _read(bits.STAT, STAT),
-    "base_stat": _read(bits.BASE_STAT, STAT),
-    "is_alive": _read(bits.IS_ALIVE, gives="bool"),
-    "team": _read(bits.TEAM),
-    "countdown": _read(bits.COUNTDOWN),
-    "protection": _read(bits.PROTECTION),
-    "remaining": _read(bits.REMAINING, EFFECT),
-    "stacks": _read(bits.STACKS, EFFECT),
-    "row": _read(bits.ROW, if_stale=REFUSED),
-    "kind_number": _read(bits.KIND, if_stale=REFUSED),
+    "level": _read(constants.LEVEL, RESOURCE),
+    "maximum": _read(constants.MAXIMUM, RESOURCE),
+    "base_maximum": _read(constants.BASE_MAXIMUM, RESOURCE),
+    "stat": _read(constants.STAT, STAT),
+    "base_stat": _read(constants.BASE_STAT, STAT),
+    "is_alive": _read(constants.IS_ALIVE, gives="bool"),
+    "team": _read(constants.TEAM),
+    "countdown": _read(constants.COUNTDOWN),
+    "protection": _read(constants.PROTECTION),
+    "remaining": _read(constants.REMAINING, EFFECT),
+    "stacks": _read(constants.STACKS, EFFECT),
+    "row": _read(constants.ROW, if_stale=REFUSED),
+    "kind_number": _read(constants.KIND, if_stale=REFUSED),
     "column": Call("column", _column, (RESOURCE,)),
     "__contains__": Call("bool", _contains, (ID,)),
 }

@@ -14,7 +14,7 @@ from numba.core import types
 from xxhash import xxh3_128
 
 from tiptap_actors._kernel.rows import Tables
-from tiptap_actors.roster.tables import Rulebook, rulebook_of
+from tiptap_actors.roster.tables.rulebook import Rulebook, rulebook_of
 from tiptap_actors.rules.fingerprint import fingerprint
 from tiptap_actors.rules.model import Model
 from tiptap_actors.rules.rules import rules_of

@@ -13,7 +13,7 @@ import numpy as np
 from tiptap_actors._kernel.buffers import Log
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba import games
-from tiptap_actors.roster.storage import Storage
+from tiptap_actors.roster.memory.storage import Storage
 
 HANDLE_WORD = 0
 LOG_WORDS = "values", "length", "room"

@@ -13,7 +13,7 @@ from numba.core.imputils import lower_getattr_generic
 from numba.extending import lower_builtin
 from numba.np.arrayobj import populate_array
 
-from tiptap_actors._numba import compiler, results, rows, turns
+from tiptap_actors._numba import compiler, hits_and_ticks, rows, turns
 from tiptap_actors._numba.arguments import REFUSED, Allowed, Checker, check_type
 from tiptap_actors._numba.calls import CALLS, CLOCK, TICK_OF_ACTOR, TICK_OF_ALL, Call
 from tiptap_actors._numba.cells import CellsType, read_cell
@@ -77,8 +77,8 @@ def _result_type(call: Call, roster: RosterType) -> types.Type:
     if call.gives == "column":
         return types.Array(roster.game.value_type, 1, "C", readonly=True)
     if call.gives == "tick":
-        return results.TickType(roster.digest)
-    return {"int": types.int64, "bool": types.boolean, "hit": results.HIT}[call.gives]
+        return hits_and_ticks.TickType(roster.digest)
+    return {"int": types.int64, "bool": types.boolean, "hit": hits_and_ticks.HIT}[call.gives]
 
 
 def _lower_call(
@@ -102,9 +102,9 @@ def _lower_call(
     if call.gives == "column":
         return _column(context, builder, sig, values[0], result)
     if call.gives == "tick":
-        return results.tick_of(context, builder, roster.rows, checker.header)
+        return hits_and_ticks.tick_of(context, builder, roster.rows, checker.header)
     if call.gives == "hit":
-        return results.hit_of(context, builder, result)
+        return hits_and_ticks.hit_of(context, builder, result)
     gives = types.boolean if result.type == cgutils.bool_t else types.int64
     return context.cast(builder, result, gives, sig.return_type)
 

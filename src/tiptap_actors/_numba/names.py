@@ -12,7 +12,7 @@ from numba.core import cgutils, types
 from numpy.typing import NDArray
 
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.bits import NONE
+from tiptap_actors._kernel.constants import NONE
 from tiptap_actors._numba import compiler
 from tiptap_actors._numba.cells import CellsType
 from tiptap_actors._numba.lowering import WORD, Builder, Context, Value

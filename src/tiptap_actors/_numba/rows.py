@@ -8,7 +8,7 @@ from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.extending import lower_builtin, models, register_model
 from numba.np.arrayobj import populate_array
 
-from tiptap_actors._kernel import bits
+from tiptap_actors._kernel import constants
 from tiptap_actors._kernel.buffers import Log
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba import compiler, handles
@@ -131,7 +131,7 @@ def log_attribute(
 def borrowed_array(context: Context, builder: Builder, values: Value, length: Value) -> Value:
     """Return an array of `NUMBERS` over a log's values, which does not keep them alive."""
     array = context.make_array(NUMBERS)(context, builder)
-    size = WORD(bits.WORD_BYTES)
+    size = WORD(constants.WORD_BYTES)
     populate_array(array, values, [length], [size], size, meminfo=None)
     return array._getvalue()
 

@@ -16,7 +16,7 @@ from numba.extending import lower_builtin, models, register_model
 from numpy.typing import NDArray
 from xxhash import xxh3_128_hexdigest
 
-from tiptap_actors._kernel.bits import FIRST_OPEN_PLAN
+from tiptap_actors._kernel.constants import FIRST_OPEN_PLAN
 from tiptap_actors._numba.cells import CellsType, read_cell
 from tiptap_actors._numba.lowering import (
     WORD,

@@ -10,7 +10,7 @@ from typing import Any
 from numba.core import errors, types
 
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel import bits, ids, ticks, turns
+from tiptap_actors._kernel import constants, ids, ticks, turns
 from tiptap_actors._numba import calls, compiler, rows
 from tiptap_actors._numba.arguments import Checker
 from tiptap_actors._numba.handles import HandleRows
@@ -23,7 +23,7 @@ def is_sequence(given: types.Type) -> bool:
 
 def check_holds_ids(given: types.Type) -> None:
     element = types.unliteral(given.dtype)
-    if not isinstance(element, types.Integer) or element.bitwidth != bits.WORD_BITS:
+    if not isinstance(element, types.Integer) or element.bitwidth != constants.WORD_BITS:
         raise errors.TypingError(f"actors holds {element}; ids need 64 bits, so keep them as int64")
 
 
@@ -89,9 +89,9 @@ def _copy_sequence(log: Any, actors: Any) -> int:
 
 def _are_neighbours(rows: HandleRows, actors: Cells, count: int) -> bool:
     """Return whether these are the ids of rows that follow each other, and no more than a page."""
-    if not 0 < count <= bits.PAGE_ROWS:
+    if not 0 < count <= constants.PAGE_ROWS:
         return False
-    first_row = actors[0] & bits.ROW_MASK
+    first_row = actors[0] & constants.ROW_MASK
     if first_row + count > rows.capacity:
         return False
     differences = 0
@@ -105,7 +105,7 @@ def _tick_neighbours(rows: HandleRows, actors: Cells, count: int, clock: int) ->
     first_row = ids.row_named(rows, actors[0])
     stop = min(first_row + count, rows.capacity)  # another thread may have changed the array
     ticks.clear_logs(rows)
-    if clock == bits.NONE:
+    if clock == constants.NONE:
         ticks.tick_rows(rows, first_row, stop)
     if rows.totals.effects:
         rows.listed.reserve(count)

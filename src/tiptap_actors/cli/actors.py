@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tiptap_actors._kernel import bits
+from tiptap_actors._kernel import constants
 from tiptap_actors.cli.long_lists import LongList
-from tiptap_actors.roster import snapshots
-from tiptap_actors.roster.columns import Columns
-from tiptap_actors.roster.layout import effect_of
+from tiptap_actors.roster.memory.columns import Columns
+from tiptap_actors.roster.memory.layout import effect_of
+from tiptap_actors.roster.saves import snapshots
 
 _Rows: TypeAlias = NDArray[np.intp]
 _Fields: TypeAlias = dict[tuple[str, str], NDArray[Any]]
@@ -59,7 +59,7 @@ def _actors(roster: Columns, fields: _Fields, listed: _Rows) -> LongList:
         own_maximums = {n: values["own_maximums", f"{n}.maximum"] or None for n in layout.maximums}
         return {
             "row": row,
-            "id": values["tags", "generation"] << bits.ROW_BITS | row,
+            "id": values["tags", "generation"] << constants.ROW_BITS | row,
             "team": values["tags", "team"],
             "kind": values["kinds", "kind"],
             "alive": values["levels", layout.resources[0]] != 0,

@@ -12,10 +12,10 @@ from tiptap_actors.cli import stored
 from tiptap_actors.cli.actors import of_roster
 from tiptap_actors.cli.long_lists import LongList
 from tiptap_actors.cli.objects import Listing
-from tiptap_actors.rollback.objects.stored.graph import Graph
-from tiptap_actors.rollback.recording import Recording
-from tiptap_actors.rollback.records import Record
-from tiptap_actors.roster.columns import Columns
+from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.parts.records import Record
+from tiptap_actors.rollback.replay.recording import Recording
+from tiptap_actors.roster.memory.columns import Columns
 
 
 def of_state(parts: stored.Parts, limit: int | None) -> dict[str, Any]:

@@ -25,9 +25,9 @@ from tiptap_actors.cli.output import (
     table,
 )
 from tiptap_actors.rollback import Difference, diff
-from tiptap_actors.rollback.recording import Recording
-from tiptap_actors.rollback.results import MAX_DIFFERENCES, first_unequal
-from tiptap_actors.roster.renaming import table_to_fill_in
+from tiptap_actors.rollback.parts.differences import MAX_DIFFERENCES, first_unequal
+from tiptap_actors.rollback.replay.recording import Recording
+from tiptap_actors.roster.saves.renaming import table_to_fill_in
 from tiptap_actors.rules.rules import model_of
 
 SUMMARY = "compare two snapshots, replays or rule files; exit 0 if the same, 1 if not"

@@ -12,8 +12,8 @@ from tiptap_actors.cli.actors import of_roster
 from tiptap_actors.cli.long_lists import LongList
 from tiptap_actors.cli.output import Answer, counted, left_out, readable, room, table
 from tiptap_actors.errors import short_repr
-from tiptap_actors.rollback.recording import Recording
-from tiptap_actors.roster.columns import Columns
+from tiptap_actors.rollback.replay.recording import Recording
+from tiptap_actors.roster.memory.columns import Columns
 
 SUMMARY = "show what a snapshot or replay holds"
 

@@ -5,13 +5,13 @@ from itertools import islice
 from typing import Any
 
 from tiptap_actors.cli.long_lists import LongList
+from tiptap_actors.rollback.objects.capture.nodes import MISSING
+from tiptap_actors.rollback.objects.capture.paths import extended
 from tiptap_actors.rollback.objects.diff.comparison import record_of
-from tiptap_actors.rollback.objects.frames.nodes import MISSING
-from tiptap_actors.rollback.objects.frames.paths import extended
-from tiptap_actors.rollback.objects.stored.entries import Ref
-from tiptap_actors.rollback.objects.stored.graph import Graph
-from tiptap_actors.rollback.records import Record
-from tiptap_actors.rollback.results import Described
+from tiptap_actors.rollback.objects.format.entries import Ref
+from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.parts.differences import Described
+from tiptap_actors.rollback.parts.records import Record
 
 
 class Listing:

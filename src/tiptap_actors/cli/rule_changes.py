@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from tiptap_actors import Rules
-from tiptap_actors.roster import renaming
-from tiptap_actors.roster.migration import changes_tick_rate
+from tiptap_actors.roster.saves import renaming
+from tiptap_actors.roster.saves.migration import changes_tick_rate
 from tiptap_actors.rules import writing
 from tiptap_actors.rules.model import Model
 from tiptap_actors.rules.rules import model_of

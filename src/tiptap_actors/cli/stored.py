@@ -3,10 +3,11 @@
 from typing import NamedTuple, TypeAlias
 
 from tiptap_actors import SnapshotError, _container, _files
-from tiptap_actors.rollback import recording, records, rosters
-from tiptap_actors.rollback.objects.stored import graph
-from tiptap_actors.roster import snapshots
-from tiptap_actors.roster.columns import Columns
+from tiptap_actors.rollback.objects.format import graph
+from tiptap_actors.rollback.parts import records, rosters
+from tiptap_actors.rollback.replay import recording
+from tiptap_actors.roster.memory.columns import Columns
+from tiptap_actors.roster.saves import snapshots
 
 HELP = "a roster snapshot, a state snapshot or a replay"
 

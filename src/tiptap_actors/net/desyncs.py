@@ -21,7 +21,7 @@ from tiptap_actors.net.limits import MAX_SNAPSHOT_BYTES
 from tiptap_actors.net.match import DIGEST_BYTES, Match
 from tiptap_actors.net.messages import Differences, End
 from tiptap_actors.net.reports import Departure, Notice, Refusal
-from tiptap_actors.rollback.results import first_unequal
+from tiptap_actors.rollback.parts.differences import first_unequal
 
 _MAX_DIGESTS = MAX_SNAPSHOT_BYTES // DIGEST_BYTES  # as many as fit in one message
 

@@ -15,7 +15,7 @@ from tiptap_actors.net.compression import decompressed
 from tiptap_actors.net.messages import Description, Differences, Snapshot, Value
 from tiptap_actors.net.reports import Notice
 from tiptap_actors.rollback import Difference, diff
-from tiptap_actors.rollback.results import Described
+from tiptap_actors.rollback.parts.differences import Described
 
 _LONGEST_VALUE = limits.MAX_REPORT_BYTES // 16
 _LONGEST_DESCRIPTION = 400

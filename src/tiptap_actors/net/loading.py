@@ -11,7 +11,8 @@ from tiptap_actors.errors import SnapshotError, printable
 from tiptap_actors.net.compression import decompressed
 from tiptap_actors.net.match import Match, Start, started
 from tiptap_actors.net.messages import JoinSnapshot, Welcome
-from tiptap_actors.rollback import gradual, records
+from tiptap_actors.rollback.parts import records
+from tiptap_actors.rollback.state import gradual
 
 _logger = logging.getLogger(__package__)
 

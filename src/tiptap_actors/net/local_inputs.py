@@ -3,7 +3,7 @@
 from tiptap_actors.net.match import Match
 from tiptap_actors.net.messages import Input
 from tiptap_actors.net.reports import FrameReport
-from tiptap_actors.rollback.commands import fit_one_input
+from tiptap_actors.rollback.step.commands import fit_one_input
 
 
 class LocalInputs:

@@ -16,7 +16,7 @@ from tiptap_actors.net.messages import Input
 from tiptap_actors.net.reports import FrameReport
 from tiptap_actors.net.timelines import ResumedTimeline, SharedTimeline
 from tiptap_actors.rollback import State, Step
-from tiptap_actors.rollback.timeline import unconfirmed_inputs
+from tiptap_actors.rollback.timeline.timeline import unconfirmed_inputs
 
 Start: TypeAlias = Callable[[bytes], tuple[State, Step] | tuple[State, Step, Any]]
 

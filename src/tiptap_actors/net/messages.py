@@ -15,7 +15,7 @@ from msgspec import Meta
 
 from tiptap_actors.net import limits
 from tiptap_actors.net.reports import Departure, Notice, Refusal
-from tiptap_actors.rollback.commands import MAX_COMMAND_BYTES, MAX_COMMANDS, fit_one_input
+from tiptap_actors.rollback.step.commands import MAX_COMMAND_BYTES, MAX_COMMANDS, fit_one_input
 
 Seat: TypeAlias = Annotated[int, Meta(ge=0, lt=limits.MAX_PLAYERS)]
 Seats: TypeAlias = Annotated[tuple[Seat, ...], Meta(max_length=limits.MAX_PLAYERS)]

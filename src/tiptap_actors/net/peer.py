@@ -15,8 +15,9 @@ from tiptap_actors.net.match import Match, Start
 from tiptap_actors.net.pacing import Lead, Pacer
 from tiptap_actors.net.reports import FrameReport, Notice, NoticeKind, Presence, Reason, Stats
 from tiptap_actors.net.traffic import Traffic
-from tiptap_actors.rollback import Replay, Timeline, inputs
-from tiptap_actors.rollback.commands import as_bytes
+from tiptap_actors.rollback import Replay, Timeline
+from tiptap_actors.rollback.step import input_queues
+from tiptap_actors.rollback.step.commands import as_bytes
 
 Status: TypeAlias = Literal["waiting", "catching up", "playing", "reconnecting", "ended"]
 
@@ -105,7 +106,9 @@ class Peer(ABC):
         if value is _ZEROS:
             self._local.values = (0,) * self._local_players
         elif 1 + len(more) == self._local_players:
-            self._local.values = tuple([inputs.checked(each, "value") for each in (value, *more)])
+            self._local.values = tuple(
+                [input_queues.checked(each, "value") for each in (value, *more)]
+            )
         else:
             wanted = f"one value for each local player, which is {self._local_players}"
             raise TypeError(f"frame takes {wanted}, and got {1 + len(more)}")

@@ -16,7 +16,7 @@ from tiptap_actors.net.match import Match
 from tiptap_actors.net.member import LogPosition, Member
 from tiptap_actors.net.messages import JoinSnapshot, Snapshot
 from tiptap_actors.net.slices import in_slices
-from tiptap_actors.rollback import gradual
+from tiptap_actors.rollback.state import gradual
 
 _REUSED_TICKS = 60  # guests that come together share a snapshot
 _SLICE_SECONDS = 0.01  # of a frame, for reading images

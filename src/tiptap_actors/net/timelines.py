@@ -4,8 +4,9 @@ from array import array
 from typing import SupportsIndex
 
 from tiptap_actors._arguments import integer
-from tiptap_actors.rollback import Inputs, Replay, State, Step, Timeline, recording
-from tiptap_actors.rollback.timeline import load_kept_state
+from tiptap_actors.rollback import Inputs, Replay, State, Step, Timeline
+from tiptap_actors.rollback.replay import recording
+from tiptap_actors.rollback.timeline.timeline import load_kept_state
 
 
 class SharedTimeline(Timeline):

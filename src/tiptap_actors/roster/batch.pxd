@@ -2,7 +2,8 @@ cimport cython
 
 from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64
-from tiptap_actors.roster cimport arguments, reading, results, ticking, turns, vocabulary
+from tiptap_actors.roster cimport arguments, batch_queries, results, ticking, turns
+from tiptap_actors.roster.tables cimport vocabulary
 
 cdef object _BOOL, _INT32, _INT64
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from tiptap_actors import _arguments, _arrays, _kernel
 from tiptap_actors.errors import RosterFullError, short_repr
-from tiptap_actors.roster import arguments, reading, results, ticking, turns, vocabulary
+from tiptap_actors.roster import arguments, batch_queries, results, ticking, turns
+from tiptap_actors.roster.tables import vocabulary
 
 _arrays.import_numpy()
 
@@ -385,20 +386,20 @@ class Batch:
         """Each actor's row. Raises IndexError for a stale id."""
         call = arguments.new_call(self._rows)
         actors = call.add_unchecked(self._ids, actor, "actor")
-        rows = reading.rows_of(call, self._ids, actors, "actor", "row")
+        rows = batch_queries.rows_of(call, self._ids, actors, "actor", "row")
         if out is None:
             return rows
-        reading.output(rows, _INT64, out)[...] = rows
+        batch_queries.output(rows, _INT64, out)[...] = rows
         return out
 
     def kind(self, actor: Actors, out: Out = None) -> NDArray[Any]:
         """The name of each actor's kind, or in float32 its number. Raises for a stale id."""
-        return reading.named(self._kind_numbers(actor), self._names.kind_names, out)
+        return batch_queries.named(self._kind_numbers(actor), self._names.kind_names, out)
 
     def kind_number(self, actor: Actors, out: Out = None) -> NDArray[Any]:
         """The position of each actor's kind in `rules.kinds`. Raises IndexError for a stale id."""
         kinds = self._kind_numbers(actor)
-        result = reading.output(kinds, _INT32, out)
+        result = batch_queries.output(kinds, _INT32, out)
         result[...] = kinds
         return result
 
@@ -412,12 +413,12 @@ class Batch:
         teams = call.add(_arguments.TEAMS_OR_NONE, source_team, "source_team")
         found = call.new_result(_INT32)
         _kernel.relation_each(self._rows, call.count, sources, targets, teams, _arrays.i32s(found))
-        return reading.named(found, _RELATIONS, out)
+        return batch_queries.named(found, _RELATIONS, out)
 
     def _kind_numbers(self, actor: Actors) -> NDArray[np.int64]:
         call = arguments.new_call(self._rows)
         actors = call.add_unchecked(self._ids, actor, "actor")
-        kinds = reading.rows_of(call, self._ids, actors, "actor", "kind")
+        kinds = batch_queries.rows_of(call, self._ids, actors, "actor", "kind")
         _kernel.kinds_of_rows(self._rows, _arrays.i64s(kinds), call.count)
         return kinds
 
@@ -428,15 +429,15 @@ class Batch:
         self, field: int, actor: Actors, resource: int, dtype: "np.dtype[Any]", out: Out
     ) -> NDArray[Any]:
         call = arguments.new_call(self._rows)
-        actors = reading.actors_to_read(call, self._ids, actor)
+        actors = batch_queries.actors_to_read(call, self._ids, actor)
         which = arguments.of_number(resource)
-        return reading.read(call, self._ids, field, actors, which, dtype, out)
+        return batch_queries.read(call, self._ids, field, actors, which, dtype, out)
 
     def _read_effect(self, field: int, actor: Actors, effect: Names, out: Out) -> NDArray[Any]:
         call = arguments.new_call(self._rows)
-        actors = reading.actors_to_read(call, self._ids, actor)
+        actors = batch_queries.actors_to_read(call, self._ids, actor)
         effects = call.add(self._names.effects, effect, "effect")
-        return reading.read(call, self._ids, field, actors, effects, _INT32, out)
+        return batch_queries.read(call, self._ids, field, actors, effects, _INT32, out)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A deep copy of a game that keeps `roster.batch` then acts on the copied roster.

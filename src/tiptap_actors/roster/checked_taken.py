@@ -6,13 +6,15 @@ The kernel trusts a `Taken`, so its actors are first laid out as a snapshot and 
 import numpy as np
 from numpy.typing import NDArray
 
-from tiptap_actors._kernel import bits
+from tiptap_actors._kernel import constants
 from tiptap_actors.errors import SnapshotError
-from tiptap_actors.roster import checks, cloning, schema, snapshots
-from tiptap_actors.roster.columns import ACTOR_CELLS, Columns
-from tiptap_actors.roster.layout import MAX_CAPACITY
+from tiptap_actors.roster import cloning
+from tiptap_actors.roster.memory import schema
+from tiptap_actors.roster.memory.columns import ACTOR_CELLS, Columns
+from tiptap_actors.roster.memory.layout import MAX_CAPACITY
 from tiptap_actors.roster.roster import Roster
-from tiptap_actors.roster.tables import Rulebook, rulebook_of
+from tiptap_actors.roster.saves import snapshots, validation
+from tiptap_actors.roster.tables.rulebook import Rulebook, rulebook_of
 from tiptap_actors.rules.rules import Rules
 
 
@@ -43,13 +45,15 @@ def _check(book: Rulebook, cells: list[NDArray[np.int64]], capacity: int) -> Non
     teams, ids, *numbers = cells
     placement = book.placed(teams.size)
     columns = Columns(placement, np.zeros(placement.body_size, np.uint8).data)
-    columns["tags"][...] = (bits.SPAWNED | 1) << bits.TEAM_BITS | teams & bits.TEAM_MASK
+    columns["tags"][...] = (
+        constants.SPAWNED | 1
+    ) << constants.TEAM_BITS | teams & constants.TEAM_MASK
     columns["id_cells"][...] = _as_ids(ids, capacity)
     _move_remainders(numbers[-1], columns)
     names = list(ACTOR_CELLS.values())[1:]
     for name, values in zip(names, numbers, strict=True):
         columns[name][...] = values
-    kept = columns["tags"] & bits.TEAM_MASK, *(columns[name] for name in names)
+    kept = columns["tags"] & constants.TEAM_MASK, *(columns[name] for name in names)
     if not all(map(np.array_equal, kept, (teams, *numbers))):
         raise SnapshotError("it has a number that its column cannot hold")
     body_size = placement.body_size if columns["remainders"].any() else placement.short_body_size
@@ -65,9 +69,9 @@ def _move_remainders(byte_numbers: NDArray[np.int64], columns: Columns) -> None:
     stacks = byte_numbers[bytes_before_stacks // columns.layout.capacity :]
     for slot, number in placement.slot_numbers["remainders"].items():
         packed = stacks[placement.slot_numbers["stacks"][slot]]
-        remainders = packed >> bits.BYTE_BITS & bits.BYTE_MASK
+        remainders = packed >> constants.BYTE_BITS & constants.BYTE_MASK
         columns["remainders"][number] = remainders
-        packed -= remainders << bits.BYTE_BITS
+        packed -= remainders << constants.BYTE_BITS
 
 
 def _as_ids(numbers: NDArray[np.int64], capacity: int) -> NDArray[np.int64]:
@@ -75,8 +79,8 @@ def _as_ids(numbers: NDArray[np.int64], capacity: int) -> NDArray[np.int64]:
     count, ids = numbers.shape[1], numbers.copy()
     members, outsiders = numbers < 0, numbers > 0
     distinct, which = np.unique(numbers[outsiders], return_inverse=True)
-    if (numbers < -count).any() or not checks.could_be_ids(distinct, capacity).all():
+    if (numbers < -count).any() or not validation.could_be_ids(distinct, capacity).all():
         raise SnapshotError("it has a number that cannot be an id")
-    ids[members] = 1 << bits.ROW_BITS | ~numbers[members]
-    ids[outsiders] = (2 + which // count) << bits.ROW_BITS | which % count
+    ids[members] = 1 << constants.ROW_BITS | ~numbers[members]
+    ids[outsiders] = (2 + which // count) << constants.ROW_BITS | which % count
     return ids

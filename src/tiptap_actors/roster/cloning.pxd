@@ -2,7 +2,7 @@ cimport cython
 
 from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64
-from tiptap_actors.roster cimport arguments, reading
+from tiptap_actors.roster cimport arguments, batch_queries
 
 
 @cython.final

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _arguments, _arrays, _kernel
-from tiptap_actors.roster import arguments, reading
+from tiptap_actors.roster import arguments, batch_queries
 from tiptap_actors.rules.rules import Rules
 
 _arrays.import_numpy()
@@ -90,7 +90,7 @@ def _rows_of(rows: _kernel.Rows, ids: _arguments.Ids, actors: Any) -> NDArray[np
     """The rows of spawned actors, none of them repeated."""
     call = arguments.new_call(rows)
     given = call.add_unchecked(ids, actors, "actors")
-    group = reading.rows_of(call, ids, given, "actors", "row")
+    group = batch_queries.rows_of(call, ids, given, "actors", "row")
     if not _kernel.is_rising(_arrays.i64s(group), call.count):
         seen = set()
         for position, row in enumerate(group.reshape(-1).tolist()):

@@ -3,9 +3,9 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from tiptap_actors._kernel import bits
+from tiptap_actors._kernel import constants
 from tiptap_actors.roster.hit import Hit
-from tiptap_actors.roster.vocabulary import RELATIONS
+from tiptap_actors.roster.tables.vocabulary import RELATIONS
 from tiptap_actors.rules.model import Model
 
 # As the kernel numbers them
@@ -77,9 +77,9 @@ class Explainer:
         """
         model = self.model
         rule = model.kinds[kind].damage[damage_type]
-        others = {bits.FROM_KIND: model.kind_names[kind]}
+        others = {constants.FROM_KIND: model.kind_names[kind]}
         if rule.resist:
-            others[bits.FROM_RESIST] = rule.resist.stat or rule.resist.resource or ""
+            others[constants.FROM_RESIST] = rule.resist.stat or rule.resist.resource or ""
         named = []
         for at in range(0, len(factors), 3):
             numerator, denominator, origin = factors[at : at + 3]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tiptap_actors._kernel import bits
+from tiptap_actors._kernel import constants
 from tiptap_actors.roster import results
 
 
@@ -31,36 +31,36 @@ def arrays_of(log: _Log) -> tuple[NDArray[Any], ...]:
 
 
 class Pulses(_Log):
-    _FIELDS = bits.PULSED_FIELDS
+    _FIELDS = constants.PULSED_FIELDS
 
     @property
     def effect(self) -> NDArray[np.str_]:
-        return self._effects.take(self._field(bits.PULSED_EFFECT))
+        return self._effects.take(self._field(constants.PULSED_EFFECT))
 
     @property
     def source(self) -> NDArray[np.int64]:
-        return self._field(bits.PULSED_SOURCE)
+        return self._field(constants.PULSED_SOURCE)
 
     @property
     def target(self) -> NDArray[np.int64]:
-        return self._field(bits.PULSED_TARGET)
+        return self._field(constants.PULSED_TARGET)
 
     @property
     def amount(self) -> NDArray[np.int32]:
-        return results.pulse_amounts_of(self._field(bits.PULSED_OUTCOME))
+        return results.pulse_amounts_of(self._field(constants.PULSED_OUTCOME))
 
     @property
     def killed(self) -> NDArray[np.bool_]:
-        return results.pulse_kills_of(self._field(bits.PULSED_OUTCOME))
+        return results.pulse_kills_of(self._field(constants.PULSED_OUTCOME))
 
 
 class Endings(_Log):
-    _FIELDS = bits.ENDED_FIELDS
+    _FIELDS = constants.ENDED_FIELDS
 
     @property
     def actor(self) -> NDArray[np.int64]:
-        return self._field(bits.ENDED_ACTOR)
+        return self._field(constants.ENDED_ACTOR)
 
     @property
     def effect(self) -> NDArray[np.str_]:
-        return self._effects.take(self._field(bits.ENDED_EFFECT))
+        return self._effects.take(self._field(constants.ENDED_EFFECT))

@@ -2,8 +2,10 @@ cimport cython
 
 from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64
-from tiptap_actors.roster cimport arguments, cloning, numba_access, results, storage, ticking
-from tiptap_actors.roster cimport turns, vocabulary
+from tiptap_actors.roster cimport arguments, cloning, numba_access, results, ticking
+from tiptap_actors.roster.memory cimport storage
+from tiptap_actors.roster cimport turns
+from tiptap_actors.roster.tables cimport vocabulary
 from tiptap_actors.roster cimport batch as batches
 
 cdef _arguments.Range _CAPACITIES, _ALLIES, _ABSENCES

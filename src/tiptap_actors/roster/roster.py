@@ -10,23 +10,15 @@ from numpy.typing import NDArray
 from tiptap_actors import _arguments, _arrays, _kernel, _subclasses
 from tiptap_actors._container import Bytes
 from tiptap_actors.errors import RosterFullError, short_repr
-from tiptap_actors.roster import (
-    arguments,
-    characters,
-    cloning,
-    growth,
-    numba_access,
-    results,
-    storage,
-    ticking,
-    turns,
-    vocabulary,
-)
+from tiptap_actors.roster import arguments, cloning, numba_access, results, ticking, turns
 from tiptap_actors.roster import batch as batches
 from tiptap_actors.roster.batch import Actors, Name
 from tiptap_actors.roster.explanation import Explanation
 from tiptap_actors.roster.hit import Hit, Instance
-from tiptap_actors.roster.layout import MAX_CAPACITY
+from tiptap_actors.roster.memory import growth, storage
+from tiptap_actors.roster.memory.layout import MAX_CAPACITY
+from tiptap_actors.roster.saves import characters
+from tiptap_actors.roster.tables import vocabulary
 from tiptap_actors.rules.rules import Rules
 
 WORLD = 0

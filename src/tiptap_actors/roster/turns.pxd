@@ -2,7 +2,8 @@ cimport cython
 
 from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64
-from tiptap_actors.roster cimport arguments, vocabulary
+from tiptap_actors.roster cimport arguments
+from tiptap_actors.roster.tables cimport vocabulary
 
 cdef object _int64
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from tiptap_actors import _arguments, _arrays, _kernel
-from tiptap_actors.roster import arguments, vocabulary
+from tiptap_actors.roster import arguments
+from tiptap_actors.roster.tables import vocabulary
 
 _arrays.import_numpy()
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from tiptap_actors._names import choices, composed
 from tiptap_actors.errors import RulesError, printable, short_repr
-from tiptap_actors.rules import merging, reading, schema, writing
+from tiptap_actors.rules import merging, parsing, schema, writing
 from tiptap_actors.rules.fingerprint import fingerprint
 from tiptap_actors.rules.game import GameTable, of_kind
 from tiptap_actors.rules.model import Model
@@ -35,7 +35,7 @@ class Rules:
         """Read a TOML file. Raises OSError if it cannot be opened."""
         name = printable(os.fsdecode(path))
         try:
-            return cls.loads(reading.read(path))
+            return cls.loads(parsing.read(path))
         except RulesError as error:
             raise RulesError(f"{name}: {error}") from None
 
@@ -44,7 +44,7 @@ class Rules:
         """Read TOML text."""
         if not isinstance(text, str):
             raise TypeError(f"text must be a str, not {type(text).__name__}")
-        return cls.from_dict(reading.parse(text))
+        return cls.from_dict(parsing.parse(text))
 
     @classmethod
     def from_dict(cls, mapping: Mapping[str, Any]) -> Self:

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections import Counter
 
-from core.support.lcg import Lcg
+from roster.support.lcg import Lcg
 from xxhash import xxh3_64_intdigest
 
 from tiptap_actors.rollback import RestoreWarning

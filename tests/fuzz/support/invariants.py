@@ -1,6 +1,6 @@
 """Plays on with a roster that came from mutated data, checking what must always hold."""
 
-from core.support.saved import SPAWNED, Saved
+from roster.support.saved import SPAWNED, Saved
 
 from tiptap_actors import WORLD, Roster
 

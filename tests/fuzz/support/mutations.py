@@ -5,8 +5,8 @@ import math
 import re
 import struct
 
-from core.support.saved import Saved, envelope, with_checksum
 from rollback.support.formats import REPLAY, ROSTER, STATE, opened, split
+from roster.support.saved import Saved, envelope, with_checksum
 
 NUMBERS = [
     0,

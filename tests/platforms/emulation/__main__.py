@@ -19,8 +19,13 @@ PLATFORMS = {"windows": pythons.windows, "linux": pythons.linux, "native": pytho
 JOBS = ["windows-compiled", "windows-uncompiled", "linux-compiled", "linux-uncompiled"]
 JOBS += ["native-zig", "frozen", "pyodide"]
 PYTEST = "-m", "pytest", "-q", "--tb=short", "--disable-plugin-autoload", "-p", "no:cacheprovider"
-PORTABLE = [f"tests/platforms/test_portable_{each}.py" for each in ("scalars", "vectors")]
-TESTS = [*PORTABLE, "tests/arena/test_udp.py", "tests/cli/test_manual.py", "tests/net/test_udp.py"]
+PORTABLE = [f"tests/portable/test_portable_{each}.py" for each in ("scalars", "vectors")]
+TESTS = [
+    *PORTABLE,
+    "tests/examples/arena2d/test_udp.py",
+    "tests/cli/test_manual.py",
+    "tests/net/test_udp.py",
+]
 MATCH = "tests/platforms/test_dogfight.py::test_a_host_and_a_guest_agree_on_every_tick"
 DEMO = "-m", "tiptap_actors.examples.arena2d", "--headless", "--json", "--seed", "1"
 DEMO += "--ticks", "300", "--latency-ms", "80", "--loss", "0.05"

@@ -13,7 +13,7 @@ import pytest
 
 from tiptap_actors import SnapshotError
 from tiptap_actors.rollback import DesyncError, Replay, State, Timeline, diff, sync_test
-from tiptap_actors.rollback.unsafe_calls import REASONS
+from tiptap_actors.rollback.sync.unsafe_calls import REASONS
 
 arcade = pytest.importorskip("arcade")
 platformer = pytest.importorskip("rollback.support.platformer")

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from core.support.lcg import Lcg
 from rollback.support import formats
+from roster.support.lcg import Lcg
 
 from tiptap_actors.rollback import State, diff
-from tiptap_actors.rollback.objects.stored.encoder import Packer, packed
+from tiptap_actors.rollback.objects.format.encoder import Packer, packed
 
 
 class Thing:

@@ -1,9 +1,9 @@
 """Saves and replays of whole games, as each release wrote them, open and play on."""
 
 import pytest
-from core.support.games import GOLDEN
 from rollback.support import dungeon
 from rollback.support.games import feed
+from roster.support.games import GOLDEN
 
 from tiptap_actors.rollback import Replay, Timeline
 

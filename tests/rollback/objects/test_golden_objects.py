@@ -6,9 +6,9 @@ import sys
 
 import numpy as np
 import pytest
-from core.support.games import GOLDEN
 from rollback.support import gallery
 from rollback.support.gallery import Gallery, Mood, Spot
+from roster.support.games import GOLDEN
 
 from tiptap_actors.rollback import Objects, Replay, State, diff
 

@@ -3,8 +3,8 @@
 import contextlib
 
 import pytest
-from core.support.games import GOLDEN
 from rollback.support.random_start import launched
+from roster.support.games import GOLDEN
 
 from tiptap_actors.rollback import RestoreWarning
 

@@ -6,7 +6,7 @@ import struct
 import sys
 
 import pytest
-from core.support.games import GOLDEN
+from roster.support.games import GOLDEN
 
 from tiptap_actors.rollback import Replay, State, diff
 from tiptap_actors.rollback.objects.adapters import lookup

@@ -6,11 +6,11 @@ import subprocess
 import sys
 import warnings
 
-from core.support.lcg import Lcg
 from fuzz.support import cases
-from rollback.support import realms, saga
+from rollback.support import patched_game, random_links
 from rollback.support.graphs import TYPES, World, picture
-from rollback.support.realms import Realm
+from rollback.support.random_links import Realm
+from roster.support.lcg import Lcg
 
 from tiptap_actors.rollback import Objects, State
 
@@ -49,7 +49,7 @@ def test_fuzz_nothing_passes_between_entities_and_the_game_plays_on():
             realm, other = other, realm
             state = realm.state()
             realm.play(lcg.below(20))
-        outside = [realms.shared(), other]
+        outside = [random_links.shared(), other]
         before, names = picture(outside)[1], {unit: unit.name for unit in realm.everyone}
         state.restore(data)
         assert picture(outside)[1] == before
@@ -65,17 +65,17 @@ def test_fuzz_nothing_passes_between_entities_and_the_game_plays_on():
 def test_fuzz_a_game_plays_on_after_another_start_and_a_patch(monkeypatch):
     def case(lcg):
         saved_seed, seed = lcg.below(4), lcg.below(4)
-        saved = saga.launch(monkeypatch, saved_seed)
+        saved = patched_game.launch(monkeypatch, saved_seed)
         saved.play(1 + lcg.below(30))
         data = saved.state.snapshot()
-        patches = [patch for patch in saga.PATCHES if not lcg.below(4)]
+        patches = [patch for patch in patched_game.PATCHES if not lcg.below(4)]
         if "new attribute" in patches:
             patches.append("new default")
-        script = saga.launch(monkeypatch, seed, patches)
+        script = patched_game.launch(monkeypatch, seed, patches)
         script.play(lcg.below(2) * lcg.below(20))
         shared, roles = script.shared(), {unit: unit.role for unit in script.party}
         vars(script.game).get("diary", []).append("written after the start")
-        options = {"migrate": True, "renamed": saga.RENAMED} if patches else {}
+        options = {"migrate": True, "renamed": patched_game.RENAMED} if patches else {}
         with warnings.catch_warnings():
             warnings.simplefilter("error")
             script.state.restore(data, **options)
@@ -93,7 +93,7 @@ def test_the_game_plays_on_in_another_process(tmp_path):
         _, _, data, futures[str(seed)] = saved_realm(Lcg(seed))
         (tmp_path / str(seed)).write_bytes(data)
     printed = subprocess.run(
-        [sys.executable, "-m", realms.__name__, tmp_path],
+        [sys.executable, "-m", random_links.__name__, tmp_path],
         env=os.environ | {"PYTHONHASHSEED": "77", "PYTHONPATH": os.pathsep.join(sys.path)},
         capture_output=True,
         check=True,

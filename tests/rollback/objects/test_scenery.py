@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 
 import pytest
-from core.support.games import GOLDEN
+from roster.support.games import GOLDEN
 
 from tiptap_actors import SnapshotError
 from tiptap_actors.rollback import DesyncError, Objects, Replay, State, Timeline, diff, sync_test

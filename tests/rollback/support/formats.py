@@ -4,7 +4,7 @@ import json
 import struct
 
 import msgspec
-from core.support.saved import envelope
+from roster.support.saved import envelope
 
 STATE, REPLAY, ROSTER = b"TTASTATE", b"TTAREPLY", b"TTAROSTR"
 

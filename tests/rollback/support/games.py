@@ -4,7 +4,7 @@ import random
 import struct
 
 import numpy as np
-from core.support.lcg import Lcg
+from roster.support.lcg import Lcg
 
 from tiptap_actors import Roster, Rules
 from tiptap_actors.rollback import State, Timeline

@@ -1,6 +1,6 @@
 """Runs a game under late inputs, so that most guesses are wrong."""
 
-from core.support.lcg import Lcg
+from roster.support.lcg import Lcg
 
 from tiptap_actors.rollback import Timeline
 

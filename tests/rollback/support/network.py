@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from core.support.lcg import Lcg
 from rollback.support.games import Skirmish
+from roster.support.lcg import Lcg
 
 from tiptap_actors.rollback import Timeline
 

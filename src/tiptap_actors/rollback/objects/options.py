@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from tiptap_actors.errors import short_repr
-from tiptap_actors.rollback.parts import Part
+from tiptap_actors.rollback.parts.part import Part
 
 
 class Objects:

@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, blank
-from tiptap_actors.rollback.stored_arrays import Array, DType, pack, stored_as, unpack
-from tiptap_actors.roster.lent import is_column
+from tiptap_actors.rollback.parts.stored_arrays import Array, DType, pack, stored_as, unpack
+from tiptap_actors.roster.memory.views import is_column
 
 MAX_DIMENSIONS = 16  # a shape must be short enough to be one token
 

@@ -21,7 +21,7 @@ from tiptap_actors.rollback.objects.adapters import (
     containers,
     counts,
     functions,
-    results,
+    roster_results,
     sets,
     values,
     weak,
@@ -85,10 +85,10 @@ _ADAPTERS: dict[str, AnyAdapter] = {
     "operator.itemgetter": functions.GetterAdapter(),
     "pathlib.PurePath": values.ScalarAdapter(PurePath.as_posix),
     "re.Pattern": AssetAdapter(attrgetter("pattern", "flags")),
-    "tiptap_actors.Batch": results.BatchAdapter(),
+    "tiptap_actors.Batch": roster_results.BatchAdapter(),
     "tiptap_actors.Rules": AssetAdapter(attrgetter("fingerprint")),
-    "tiptap_actors.Taken": results.TakenAdapter(),
-    "tiptap_actors.Tick": results.TickAdapter(),
+    "tiptap_actors.Taken": roster_results.TakenAdapter(),
+    "tiptap_actors.Tick": roster_results.TickAdapter(),
     "uuid.UUID": values.ScalarAdapter(str),
     "weakref.ReferenceType": weak.WeakRefAdapter(),
     "weakref.WeakKeyDictionary": weak.WeakContainerAdapter(),
@@ -96,7 +96,7 @@ _ADAPTERS: dict[str, AnyAdapter] = {
     "_weakrefset.WeakSet": weak.WeakContainerAdapter(),
     "zoneinfo.ZoneInfo": values.ScalarAdapter(attrgetter("key")),
     **{
-        f"tiptap_actors.{each.cls.__name__}": results.ArrayResultAdapter(each)
+        f"tiptap_actors.{each.cls.__name__}": roster_results.ArrayResultAdapter(each)
         for each in ARRAY_RESULTS
     },
     **{name: adapter for engine in ENGINES for name, adapter in engine.adapters.items()},

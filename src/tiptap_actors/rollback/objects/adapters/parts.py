@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from tiptap_actors.counters import Resources, Respawn
-from tiptap_actors.rollback import parts, records, rosters
-from tiptap_actors.rollback.choosing import built_in_part
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Opaque, blank
-from tiptap_actors.rollback.parts import Migration, Part
+from tiptap_actors.rollback.parts import part as parts
+from tiptap_actors.rollback.parts import records, rosters
+from tiptap_actors.rollback.parts.part import Migration, Part
+from tiptap_actors.rollback.parts.part_for import built_in_part
 
 _BIT_GENERATORS = "MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64"
 

@@ -4,17 +4,17 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeAlias
 
-from tiptap_actors.rollback import stored_arrays
 from tiptap_actors.rollback.objects.adapters import parts
+from tiptap_actors.rollback.objects.capture import scenery
+from tiptap_actors.rollback.objects.capture.nodes import MISSING
 from tiptap_actors.rollback.objects.diff import alignment
 from tiptap_actors.rollback.objects.diff.sides import Place, Side
-from tiptap_actors.rollback.objects.frames import scenery
-from tiptap_actors.rollback.objects.frames.nodes import MISSING
-from tiptap_actors.rollback.objects.stored.counted import counted_items
-from tiptap_actors.rollback.objects.stored.entries import Entry, Ref, Token
-from tiptap_actors.rollback.objects.stored.graph import Graph
-from tiptap_actors.rollback.records import Record
-from tiptap_actors.rollback.results import MAX_DIFFERENCES, Difference, told_apart
+from tiptap_actors.rollback.objects.format.counted import counted_items
+from tiptap_actors.rollback.objects.format.entries import Entry, Ref, Token
+from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.parts import stored_arrays
+from tiptap_actors.rollback.parts.differences import MAX_DIFFERENCES, Difference, told_apart
+from tiptap_actors.rollback.parts.records import Record
 
 CompareRecords: TypeAlias = Callable[[Record, Record], list[Difference]]
 _Index: TypeAlias = int | tuple[int, ...] | None

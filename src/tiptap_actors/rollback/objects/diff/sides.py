@@ -6,13 +6,13 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from tiptap_actors.errors import printable
-from tiptap_actors.rollback.objects.frames.nodes import MISSING, with_one_nan
-from tiptap_actors.rollback.objects.frames.paths import extended
-from tiptap_actors.rollback.objects.stored.counted import counted, counts_as_none, is_scenery
-from tiptap_actors.rollback.objects.stored.encoder import packed
-from tiptap_actors.rollback.objects.stored.entries import Ref, Token
-from tiptap_actors.rollback.objects.stored.graph import Graph
-from tiptap_actors.rollback.results import Described
+from tiptap_actors.rollback.objects.capture.nodes import MISSING, with_one_nan
+from tiptap_actors.rollback.objects.capture.paths import extended
+from tiptap_actors.rollback.objects.format.counted import counted, counts_as_none, is_scenery
+from tiptap_actors.rollback.objects.format.encoder import packed
+from tiptap_actors.rollback.objects.format.entries import Ref, Token
+from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.parts.differences import Described
 
 
 class Place(NamedTuple):

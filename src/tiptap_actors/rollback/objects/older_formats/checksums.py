@@ -4,9 +4,9 @@ It walked the members of `assets=` like any other object, took a dotted name in 
 one, and counted a NaN by its bits and an `array.array` at this machine's width.
 """
 
-from tiptap_actors.rollback.objects.frames.catalog import Catalog
-from tiptap_actors.rollback.objects.frames.nodes import Frame, Node
-from tiptap_actors.rollback.objects.frames.walker import frame_of, new_node
+from tiptap_actors.rollback.objects.capture.catalog import Catalog
+from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
+from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
 
 
 def frame_as_released(roots: list[Node], apart: list[bool]) -> Frame:

@@ -8,16 +8,16 @@ import functools
 from collections.abc import Callable, Iterator, Mapping
 
 from tiptap_actors.rollback.objects.adapters import lookup
-from tiptap_actors.rollback.objects.frames.nodes import Node
+from tiptap_actors.rollback.objects.capture.nodes import Node
+from tiptap_actors.rollback.objects.format import marks
+from tiptap_actors.rollback.objects.format.contents import content_of
+from tiptap_actors.rollback.objects.format.entries import AssetClues, Token
+from tiptap_actors.rollback.objects.format.start import Start, details_for_marks
 from tiptap_actors.rollback.objects.older_formats.names import OlderNames, is_variable
 from tiptap_actors.rollback.objects.older_formats.scenery import members_in_version_2
 from tiptap_actors.rollback.objects.restore.assets import AssetFinder
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 from tiptap_actors.rollback.objects.restore.matches import Matches
-from tiptap_actors.rollback.objects.stored import marks
-from tiptap_actors.rollback.objects.stored.contents import content_of
-from tiptap_actors.rollback.objects.stored.entries import AssetClues, Token
-from tiptap_actors.rollback.objects.stored.start import Start, details_for_marks
 
 
 class OlderStart:

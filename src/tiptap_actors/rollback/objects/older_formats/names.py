@@ -12,19 +12,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tiptap_actors.rollback.members import Labelled
 from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.engines import ENGINES
 from tiptap_actors.rollback.objects.adapters.fingerprints import code_within
 from tiptap_actors.rollback.objects.adapters.registry import functions_of, name_of
-from tiptap_actors.rollback.objects.frames.nodes import Frame
-from tiptap_actors.rollback.objects.stored.names import Names
-from tiptap_actors.rollback.objects.stored.surroundings import (
-    Scope,
-    Surroundings,
-    members_of_scope,
-)
-from tiptap_actors.rollback.stored_arrays import Array
+from tiptap_actors.rollback.objects.capture.nodes import Frame
+from tiptap_actors.rollback.objects.format.names import Names
+from tiptap_actors.rollback.objects.format.surroundings import Scope, Surroundings, members_of_scope
+from tiptap_actors.rollback.objects.search import Labelled
+from tiptap_actors.rollback.parts.stored_arrays import Array
 
 # A thing with several names is found by each. A snapshot has the first in this order.
 _GIVEN, _CAPITALS, _VARIABLE, _ENGINE, _CLASS_VARIABLE = range(5)

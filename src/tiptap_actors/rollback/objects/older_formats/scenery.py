@@ -3,14 +3,14 @@
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 
-from tiptap_actors.rollback.objects.frames.catalog import Catalog
-from tiptap_actors.rollback.objects.frames.walker import frame_of, new_node
+from tiptap_actors.rollback.objects.capture.catalog import Catalog
+from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
+from tiptap_actors.rollback.objects.format.counted import counts_as_none
+from tiptap_actors.rollback.objects.format.encoder import packed
+from tiptap_actors.rollback.objects.format.entries import Ref, Token
+from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.objects.format.writer import Writer
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
-from tiptap_actors.rollback.objects.stored.counted import counts_as_none
-from tiptap_actors.rollback.objects.stored.encoder import packed
-from tiptap_actors.rollback.objects.stored.entries import Ref, Token
-from tiptap_actors.rollback.objects.stored.graph import Graph
-from tiptap_actors.rollback.objects.stored.writer import Writer
 
 _OWN_GROUPS = "groups()"
 _DEPTH = 2

@@ -10,15 +10,12 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from tiptap_actors.errors import SnapshotError
-from tiptap_actors.rollback.arrays import ArrayPart
 from tiptap_actors.rollback.objects.adapters.arrays import ArrayAdapter
 from tiptap_actors.rollback.objects.adapters.base import Items
-from tiptap_actors.rollback.objects.frames.nodes import Node, TypeInfo
-from tiptap_actors.rollback.objects.frames.walker import new_node
-from tiptap_actors.rollback.objects.restore.constants import changed_constant
-from tiptap_actors.rollback.objects.restore.matches import Matches
-from tiptap_actors.rollback.objects.stored.entries import MAX_ENTRIES, Memory, View
-from tiptap_actors.rollback.objects.stored.views import (
+from tiptap_actors.rollback.objects.capture.nodes import Node, TypeInfo
+from tiptap_actors.rollback.objects.capture.walker import new_node
+from tiptap_actors.rollback.objects.format.entries import MAX_ENTRIES, Memory, View
+from tiptap_actors.rollback.objects.format.views import (
     array_of,
     is_dense,
     named_owners,
@@ -26,8 +23,11 @@ from tiptap_actors.rollback.objects.stored.views import (
     row_of,
     view_of,
 )
-from tiptap_actors.rollback.parts import Migration
-from tiptap_actors.rollback.stored_arrays import Array, DType, leaves, pack, stored_as, unpack
+from tiptap_actors.rollback.objects.restore.constants import changed_constant
+from tiptap_actors.rollback.objects.restore.matches import Matches
+from tiptap_actors.rollback.parts.arrays import ArrayPart
+from tiptap_actors.rollback.parts.part import Migration
+from tiptap_actors.rollback.parts.stored_arrays import Array, DType, leaves, pack, stored_as, unpack
 
 MAX_NEW_BYTES = 1 << 32
 _OBJECT = np.dtype(object)

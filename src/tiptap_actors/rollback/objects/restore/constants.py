@@ -5,16 +5,16 @@ from collections.abc import Container, Mapping
 from typing import TypeAlias
 
 from tiptap_actors.errors import short_repr
-from tiptap_actors.rollback.objects.frames.catalog import Catalog
-from tiptap_actors.rollback.objects.frames.nodes import MISSING
-from tiptap_actors.rollback.objects.frames.walker import frame_of, new_node
+from tiptap_actors.rollback.objects.capture.catalog import Catalog
+from tiptap_actors.rollback.objects.capture.nodes import MISSING
+from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
+from tiptap_actors.rollback.objects.format.counted import counted_items
+from tiptap_actors.rollback.objects.format.encoder import packed
+from tiptap_actors.rollback.objects.format.entries import Ref, Token
+from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.objects.format.names import shown
+from tiptap_actors.rollback.objects.format.writer import Writer
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
-from tiptap_actors.rollback.objects.stored.counted import counted_items
-from tiptap_actors.rollback.objects.stored.encoder import packed
-from tiptap_actors.rollback.objects.stored.entries import Ref, Token
-from tiptap_actors.rollback.objects.stored.graph import Graph
-from tiptap_actors.rollback.objects.stored.names import shown
-from tiptap_actors.rollback.objects.stored.writer import Writer
 
 _SKETCH_DEPTH = 3
 

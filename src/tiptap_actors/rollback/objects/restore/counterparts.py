@@ -15,10 +15,10 @@ from collections.abc import Container, Mapping
 
 import numpy as np
 
+from tiptap_actors.rollback.objects.format.addresses import kind_without_words
+from tiptap_actors.rollback.objects.format.entries import ORIGIN
+from tiptap_actors.rollback.objects.format.variables import is_place_in_table
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
-from tiptap_actors.rollback.objects.stored.addresses import kind_without_words
-from tiptap_actors.rollback.objects.stored.entries import ORIGIN
-from tiptap_actors.rollback.objects.stored.variables import is_place_in_table
 
 
 class Counterparts:

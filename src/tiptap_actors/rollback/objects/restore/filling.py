@@ -7,12 +7,12 @@ import contextlib
 from functools import partial
 
 from tiptap_actors.rollback.objects.adapters.functions import ClosureAdapter
-from tiptap_actors.rollback.objects.adapters.results import TakenAdapter
-from tiptap_actors.rollback.objects.frames import loader
-from tiptap_actors.rollback.objects.frames.nodes import MISSING, attributes_of
+from tiptap_actors.rollback.objects.adapters.roster_results import TakenAdapter
+from tiptap_actors.rollback.objects.capture import loader
+from tiptap_actors.rollback.objects.capture.nodes import MISSING, attributes_of
+from tiptap_actors.rollback.objects.format.entries import Ref
+from tiptap_actors.rollback.objects.format.reader import resolved
 from tiptap_actors.rollback.objects.restore.plan import RestorePlan
-from tiptap_actors.rollback.objects.stored.entries import Ref
-from tiptap_actors.rollback.objects.stored.reader import resolved
 
 
 class Filling:

@@ -20,9 +20,9 @@ from tiptap_actors.rollback.objects.adapters.registry import (
     module_of,
     name_of,
 )
-from tiptap_actors.rollback.objects.stored.entries import Entry
-from tiptap_actors.rollback.objects.stored.graph import Graph
-from tiptap_actors.rollback.objects.stored.surroundings import Surroundings
+from tiptap_actors.rollback.objects.format.entries import Entry
+from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.objects.format.surroundings import Surroundings
 
 _MOST_LISTED = 40
 

@@ -8,7 +8,22 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from tiptap_actors.errors import printable, short_repr
-from tiptap_actors.rollback.members import (
+from tiptap_actors.rollback.objects.adapters.own_modules import local_variables
+from tiptap_actors.rollback.objects.adapters.registry import name_of
+from tiptap_actors.rollback.objects.capture.hooks import HOOK
+from tiptap_actors.rollback.objects.capture.nodes import (
+    MISSING,
+    Frame,
+    Node,
+    is_atom,
+    places_by_info,
+)
+from tiptap_actors.rollback.objects.format.class_notes import skipped_keys
+from tiptap_actors.rollback.objects.format.names import shown
+from tiptap_actors.rollback.objects.format.surroundings import members_of_scope
+from tiptap_actors.rollback.objects.restore.patches import has_class_default
+from tiptap_actors.rollback.objects.restore.plan import RestorePlan
+from tiptap_actors.rollback.objects.search import (
     Labelled,
     Path,
     attributes_of,
@@ -17,21 +32,6 @@ from tiptap_actors.rollback.members import (
     own_attribute,
     reachable,
 )
-from tiptap_actors.rollback.objects.adapters.own_modules import local_variables
-from tiptap_actors.rollback.objects.adapters.registry import name_of
-from tiptap_actors.rollback.objects.frames.hooks import HOOK
-from tiptap_actors.rollback.objects.frames.nodes import (
-    MISSING,
-    Frame,
-    Node,
-    is_atom,
-    places_by_info,
-)
-from tiptap_actors.rollback.objects.restore.patches import has_class_default
-from tiptap_actors.rollback.objects.restore.plan import RestorePlan
-from tiptap_actors.rollback.objects.stored.class_notes import skipped_keys
-from tiptap_actors.rollback.objects.stored.names import shown
-from tiptap_actors.rollback.objects.stored.surroundings import members_of_scope
 
 _MOST_LISTED = 10
 _DEEPEST = 4

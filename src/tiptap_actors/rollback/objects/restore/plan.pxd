@@ -1,7 +1,7 @@
 cimport cython
 
-from tiptap_actors.rollback.objects.frames cimport nodes as frames
-from tiptap_actors.rollback.objects.frames cimport walker
+from tiptap_actors.rollback.objects.capture cimport nodes as frames
+from tiptap_actors.rollback.objects.capture cimport walker
 
 
 @cython.final

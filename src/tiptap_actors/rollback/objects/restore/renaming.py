@@ -20,11 +20,11 @@ import msgspec
 from tiptap_actors.errors import SnapshotError, short_repr
 from tiptap_actors.rollback.objects.adapters import classes
 from tiptap_actors.rollback.objects.adapters.registry import name_of
-from tiptap_actors.rollback.objects.frames.nodes import Node
+from tiptap_actors.rollback.objects.capture.nodes import Node
+from tiptap_actors.rollback.objects.format.entries import Entry, Shape
+from tiptap_actors.rollback.objects.format.graph import Graph
 from tiptap_actors.rollback.objects.restore.known_classes import KnownClasses, code_named_by
-from tiptap_actors.rollback.objects.stored.entries import Entry, Shape
-from tiptap_actors.rollback.objects.stored.graph import Graph
-from tiptap_actors.roster.renaming import chain_of
+from tiptap_actors.roster.saves.renaming import chain_of
 
 _CLASS_AND_MEMBER = re.compile(r"(\w+)\.(\w+)")
 

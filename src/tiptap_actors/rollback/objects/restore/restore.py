@@ -1,13 +1,13 @@
 """A `Restore` is one snapshot on its way into a game, from its plan to its warnings."""
 
-from tiptap_actors.rollback.members import own_attribute
-from tiptap_actors.rollback.objects.frames.nodes import MISSING, Frame
-from tiptap_actors.rollback.objects.frames.walker import frame_of
+from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame
+from tiptap_actors.rollback.objects.capture.walker import frame_of
 from tiptap_actors.rollback.objects.restore.assets import Painting
 from tiptap_actors.rollback.objects.restore.filling import Filling
 from tiptap_actors.rollback.objects.restore.left_behind import warnings_after
 from tiptap_actors.rollback.objects.restore.patches import lacking_attribute
 from tiptap_actors.rollback.objects.restore.plan import RestorePlan
+from tiptap_actors.rollback.objects.search import own_attribute
 
 
 class Restore:

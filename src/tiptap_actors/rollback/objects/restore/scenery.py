@@ -9,10 +9,10 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 
 from tiptap_actors.errors import SnapshotError, short_repr
-from tiptap_actors.rollback.objects.frames.nodes import Node
+from tiptap_actors.rollback.objects.capture.nodes import Node
+from tiptap_actors.rollback.objects.format.entries import Ref
+from tiptap_actors.rollback.objects.format.names import has_position
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
-from tiptap_actors.rollback.objects.stored.entries import Ref
-from tiptap_actors.rollback.objects.stored.names import has_position
 
 
 def check_sizes(game: LiveGame) -> None:

@@ -1,0 +1,1 @@
+"""A part saves, loads and compares one piece of a game's state."""

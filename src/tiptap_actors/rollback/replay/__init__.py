@@ -1,0 +1,1 @@
+"""A replay records a match, and plays it again."""

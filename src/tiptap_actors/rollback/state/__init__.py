@@ -1,0 +1,1 @@
+"""A State holds everything in a game that rolls back."""

@@ -1,0 +1,1 @@
+"""`sync_test` finds what a game forgets to save, on one machine."""
