@@ -264,7 +264,7 @@ ROOMS[-1].hp = {last}
 """
         return State(game=(code := program(monkeypatch, source)).Game(*code.ROOMS))
 
-    data, state, links = release(1).snapshot(), release(2), mock.Mock(wraps=constants._links)
-    monkeypatch.setattr(constants, "_links", links)
+    data, state, links = release(1).snapshot(), release(2), mock.Mock(wraps=constants._pair_links)
+    monkeypatch.setattr(constants, "_pair_links", links)
     state.restore(data, migrate=True)
     assert 200 <= links.call_count < 1000

@@ -1,7 +1,11 @@
-"""Replays of version 0.2 must still verify, so this module counts a game as that release did.
+"""Capture a game as release 0.2 did, so that the checksums in its replays still verify.
 
-It walked the members of `assets=` like any other object, took a dotted name in `skip` for a plain
-one, and counted a NaN by its bits and an `array.array` at this machine's width.
+That release differed in four ways:
+
+- It walked the members of `assets=` like any other object, since it had no scenery.
+- It ignored a dotted name in `skip`, such as `"Camera.offset"`.
+- It counted an `array.array` at the machine's own width.
+- It counted a NaN by its bits. That is a mode of the encoder, and needs nothing here.
 """
 
 from tiptap_actors.rollback.objects.capture.catalog import Catalog
@@ -9,12 +13,22 @@ from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
 from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
 
 
-def frame_as_released(roots: list[Node], apart: list[bool]) -> Frame:
-    """`apart` tells of each root whether another part saves all but its attributes."""
-    nodes = []
-    for root, only_attributes in zip(roots, apart, strict=True):
-        now = root.info.catalog
-        skip = [each for each in now.skip if not (isinstance(each, str) and "." in each)]
-        then = Catalog(now.registry, skip, now.assets, now.parts, is_released=True)
-        nodes.append(new_node(root.live, then.root_info(root.live, only_attributes)))
-    return frame_of(nodes)
+def frame_as_released(roots: list[Node], attributes_only: list[bool]) -> Frame:
+    """Return a capture of the game's present state, made by the rules of release 0.2.
+
+    `attributes_only` says of each root whether another part saves all of it but its attributes, as
+    for a subclass of `Roster`.
+    """
+    old_roots = []
+    for root, has_only_attributes in zip(roots, attributes_only, strict=True):
+        catalog = root.info.catalog
+        skip = [skipped for skipped in catalog.skip if not _is_dotted_name(skipped)]
+        old_catalog = Catalog(
+            catalog.registry, skip, catalog.assets, catalog.parts, is_released=True
+        )
+        old_roots.append(new_node(root.live, old_catalog.root_info(root.live, has_only_attributes)))
+    return frame_of(old_roots)
+
+
+def _is_dotted_name(skipped: object) -> bool:
+    return isinstance(skipped, str) and "." in skipped

@@ -1,8 +1,17 @@
-"""Versions 2 and 3 chose their names by guesses, which this module repeats to open their saves.
+"""Name constants and assets by the guesses of versions 2 and 3, so as to open their saves.
 
-They could not tell whether play had changed an object. So they took a global in capitals for a
-constant, and a global in lower case that held an original for the game's own, unless a function
-of its module read it. Names count in the marks of version 3, so the guesses must stay exact.
+Those versions could not tell whether play had changed an object, so they went by how a variable was
+spelt and used:
+
+- A global or a class attribute in capitals, such as `GOBLIN`, names a constant or an asset.
+- Any other global names a constant. The exception is one that holds an object of the game's, as
+  `hero = game.hero` does. That gives no name, unless a function of its module reads it.
+- Any other class attribute names an asset. It also names a constant, unless it is the class's list
+  of its own instances, such as `Mob.all`.
+- A default argument names a constant.
+
+Whatever lies within such a variable is named by its path from there. Names count in the marks of
+version 3, so these guesses must stay exactly as they are.
 """
 
 import dis
@@ -22,136 +31,187 @@ from tiptap_actors.rollback.objects.format.surroundings import Scope, Surroundin
 from tiptap_actors.rollback.objects.search import Labelled
 from tiptap_actors.rollback.parts.stored_arrays import Array
 
-# A thing with several names is found by each. A snapshot has the first in this order.
-_GIVEN, _CAPITALS, _VARIABLE, _ENGINE, _CLASS_VARIABLE = range(5)
-_WITH_MODULE = 4  # added for a name such as `levels:TABLE`
+# An object with several names is found by each of them. A snapshot has its *best* name, which is
+# the one of the lowest rank, and of those the first in the alphabet.
+_DECLARED_RANK = 0
+_CAPITALS_RANK = 1
+_VARIABLE_RANK = 2
+_ENGINE_RANK = 3
+_CLASS_VARIABLE_RANK = 4
+_MODULE_PREFIX_PENALTY = 4
+"""Added to the rank of a name that begins with its module, such as `levels:TABLE`."""
 
 _BestNames: TypeAlias = dict[int, tuple[int, str]]
-"""By the id of a thing, the rank and the text of its best name."""
+"""The rank and the text of each object's best name, by the id of the object."""
 
 
 class OlderNames(Names):
-    def __init__(self, surroundings: Surroundings, frame: Frame | None) -> None:
-        """Without the game's present frame, it has only the names that there were at the start."""
+    """The names that versions 2 and 3 would give to the constants and assets of a game."""
+
+    def __init__(self, surroundings: Surroundings, capture: Frame | None) -> None:
+        """Without a `capture` of the game's present, only the names of its start are included."""
         super().__init__(surroundings)
-        self._things: dict[str, object] = {}
-        self._of_assets: _BestNames = {}
-        self._of_constants: _BestNames = {}
-        self._borrowed: set[int] = set()
-        self._held_now = {id(node.live) for node in frame.nodes} if frame else set()
-        self._add(_GIVEN, surroundings.given(), self._of_assets, self._of_constants)
-        self._add(_GIVEN, surroundings.parts.items(), self._of_constants)
+        self._objects_by_name: dict[str, object] = {}
+        self._asset_names: _BestNames = {}
+        self._constant_names: _BestNames = {}
+        self._both_tables = [self._asset_names, self._constant_names]
+        self._ids_named_through_game: set[int] = set()
+        self._ids_in_game = {id(node.live) for node in capture.nodes} if capture else set()
+
+        self._add_names(surroundings.given(), _DECLARED_RANK, self._both_tables)
+        self._add_names(surroundings.parts.items(), _DECLARED_RANK, [self._constant_names])
         for scope, is_from_start, is_home in surroundings.near_scopes():
-            if is_from_start or frame:
+            if is_from_start or capture:
                 self._add_scope(scope, is_from_start, is_home)
         for engine in ENGINES:
-            self._add(_ENGINE, engine.named_assets().items(), self._of_assets)
+            self._add_names(engine.named_assets().items(), _ENGINE_RANK, [self._asset_names])
 
     def name_of(self, live: object, is_asset: bool) -> str | None:
-        best = (self._of_assets if is_asset else self._of_constants).get(id(live))
-        return best[1] if best else None
+        best_names = self._asset_names if is_asset else self._constant_names
+        if id(live) not in best_names:
+            return None
+        _, name = best_names[id(live)]
+        return name
 
     def named_ids(self) -> Collection[int]:
-        return self._of_constants
+        return self._constant_names
 
     def find(self, name: str) -> object:
-        return self._things.get(name)
+        return self._objects_by_name.get(name)
 
     def arrays(self) -> list[tuple[str, Array]]:
-        named = ((name, self._things[name]) for _, name in self._of_constants.values())
-        return [(name, thing) for name, thing in named if issubclass(type(thing), np.ndarray)]  # type: ignore[misc]
+        named = ((name, self._objects_by_name[name]) for _, name in self._constant_names.values())
+        return [(name, live) for name, live in named if issubclass(type(live), np.ndarray)]  # type: ignore[misc]
 
-    def is_borrowed(self, thing: object) -> bool:
-        """Return whether it has its name through a variable that held one of the game's objects."""
-        return id(thing) in self._borrowed
+    def is_named_through_game(self, live: object) -> bool:
+        """Return whether an object is named through a global that holds an object of the game's.
+
+        After `hero = game.hero`, that is so of the hero and his bag, if a function reads `hero`.
+        """
+        return id(live) in self._ids_named_through_game
 
     def _add_scope(self, scope: Scope, is_from_start: bool, is_home: bool) -> None:
-        read_variables = self.surroundings.variables if is_from_start else members_of_scope
-        variables = read_variables(scope)
+        """Add the names in a module or a class.
+
+        A scope that was known when the State was made is read as it was then, and any other as it
+        is. A *home* is a module that defines a class that the game started with.
+        """
+        variables = self.surroundings.variables(scope) if is_from_start else members_of_scope(scope)
         if isinstance(scope, ModuleType):
             self._add_module(scope, variables, is_from_start, is_home)
         else:
             self._add_class(scope, variables)
 
     def _add_class(self, cls: type, variables: dict[str, object]) -> None:
-        prefix = f"{name_of(cls)}."
-        capitals = {prefix + name: thing for name, thing in variables.items() if name.isupper()}
-        self._add(_CAPITALS, self._reached(capitals), self._of_assets, self._of_constants)
-        others = {prefix + name: thing for name, thing in variables.items() if not name.isupper()}
-        self._add(_VARIABLE, self._reached(others), self._of_assets)
-        is_register = self.surroundings.is_register
-        others = {name: thing for name, thing in others.items() if not is_register(cls, thing)}
-        others |= self.surroundings.default_arguments(cls)
-        self._add(_CLASS_VARIABLE, self._reached(others), self._of_constants)
+        """Add the names that begin with a class's attributes or its methods' default arguments."""
+        capitals, others = _split_by_case(variables, prefix=f"{name_of(cls)}.")
+        self._add_names(self._with_contents(capitals), _CAPITALS_RANK, self._both_tables)
+        self._add_names(self._with_contents(others), _VARIABLE_RANK, [self._asset_names])
+
+        constants = {
+            name: value
+            for name, value in others.items()
+            if not self.surroundings.is_register(cls, value)
+        }
+        constants |= self.surroundings.default_arguments(cls)
+        named = self._with_contents(constants)
+        self._add_names(named, _CLASS_VARIABLE_RANK, [self._constant_names])
 
     def _add_module(
         self, module: ModuleType, variables: dict[str, object], is_from_start: bool, is_home: bool
     ) -> None:
-        """Modules may share a name such as `TABLE`, so only the homes of classes write it bare."""
-        capitals = {name: thing for name, thing in variables.items() if name.isupper()}
-        others = {name: thing for name, thing in variables.items() if not name.isupper()}
-        borrowed = {name for name, thing in others.items() if self._is_held(thing, is_from_start)}
-        read = borrowed & _read_by_functions(members_of_scope(module).values(), borrowed)
-        for name in borrowed - read:
+        """Add the names that begin with a module's globals or its functions' default arguments."""
+        capitals, others = _split_by_case(variables, prefix="")
+        into_game = {
+            name for name, value in others.items() if self._is_in_game(value, is_from_start)
+        }
+        read_by_functions = _globals_read_by_functions(module, into_game)
+        for name in into_game - read_by_functions:
             del others[name]
-        within_read = self.surroundings.paths({name: others[name] for name in read})
-        self._borrowed.update(id(thing) for _, thing in within_read)
+        within_game = self.surroundings.paths({name: others[name] for name in read_by_functions})
+        self._ids_named_through_game.update(id(live) for _, live in within_game)
+
         others |= self.surroundings.default_arguments(module)
-        self._add_globals(_CAPITALS, capitals, module, is_home, self._of_assets, self._of_constants)
-        self._add_globals(_VARIABLE, others, module, is_home, self._of_constants)
+        self._add_globals(module, is_home, capitals, _CAPITALS_RANK, self._both_tables)
+        self._add_globals(module, is_home, others, _VARIABLE_RANK, [self._constant_names])
 
     def _add_globals(
         self,
-        rank: int,
-        variables: dict[str, object],
         module: ModuleType,
         is_home: bool,
-        *tables: _BestNames,
+        variables: dict[str, object],
+        rank: int,
+        tables: list[_BestNames],
     ) -> None:
-        named = self._reached(variables)
-        self._add(rank, named, *(tables if is_home else ()))
-        in_full = ((f"{module.__name__}:{name}", thing) for name, thing in named)
-        self._add(rank + _WITH_MODULE, in_full, *tables)
+        """Add each name twice: bare, as `TABLE`, and with its module, as `levels:TABLE`.
 
-    def _add(self, rank: int, named: Labelled, *tables: _BestNames) -> None:
-        for name, thing in named:
-            if self._things.setdefault(name, thing) is thing:
-                for table in tables:
-                    table[id(thing)] = min((rank, name), table.get(id(thing), (rank, name)))
+        Several modules may have a `TABLE`, so a bare name can be a best name only in a home.
+        """
+        bare = self._with_contents(variables)
+        self._add_names(bare, rank, tables if is_home else [])
+        with_module = ((f"{module.__name__}:{name}", live) for name, live in bare)
+        self._add_names(with_module, rank + _MODULE_PREFIX_PENALTY, tables)
 
-    def _reached(self, variables: Mapping[str, object]) -> list[tuple[str, object]]:
-        return [("".join(path), thing) for path, thing in self.surroundings.paths(variables)]
+    def _add_names(self, named: Labelled, rank: int, tables: list[_BestNames]) -> None:
+        """Let each name find its object, and offer it to these tables as that object's best name.
 
-    def _is_held(self, thing: object, at_start: bool) -> bool:
-        """Return whether the game held it, at the start or now. A sprite group does not count."""
-        address = id(thing)
+        A name that already leads to another object is passed over.
+        """
+        for name, live in named:
+            if self._objects_by_name.setdefault(name, live) is not live:
+                continue
+            offered = rank, name
+            for best_names in tables:
+                best_names[id(live)] = min(offered, best_names.get(id(live), offered))
+
+    def _with_contents(self, variables: Mapping[str, object]) -> list[tuple[str, object]]:
+        """Return the variables and all that lies within them, each with its name."""
+        return [("".join(path), live) for path, live in self.surroundings.paths(variables)]
+
+    def _is_in_game(self, live: object, at_start: bool) -> bool:
+        """Return whether the game holds an object, or held it `at_start`. Groups do not count."""
+        surroundings = self.surroundings
         if at_start:
-            around = self.surroundings
-            is_held = around.is_original(address) or around.is_original_asset(address)
+            is_held = surroundings.is_original(id(live)) or surroundings.is_original_asset(id(live))
         else:
-            is_held = address in self._held_now
-        return is_held and not lookup.is_group(thing)
+            is_held = id(live) in self._ids_in_game
+        return is_held and not lookup.is_group(live)
 
 
-def is_variable(name: str) -> bool:
-    """Return whether it names a global in lower case, which may hold one game's own object."""
-    bare = name.rpartition(":")[2]
-    return bare.isidentifier() and not bare.isupper()
+def is_lower_case_global(name: str) -> bool:
+    """Return whether a name is just a global, and not in capitals. It may hold a game's object."""
+    without_module = name.rpartition(":")[2]
+    return without_module.isidentifier() and not without_module.isupper()
 
 
-def _read_by_functions(members: Iterable[object], candidates: set[str]) -> set[str]:
-    """Return the globals that a module's functions and its classes' methods read.
+def _split_by_case(
+    variables: Mapping[str, object], prefix: str
+) -> tuple[dict[str, object], dict[str, object]]:
+    """Return the variables that are in capitals, and the others, with a prefix on each name."""
+    capitals = {prefix + name: value for name, value in variables.items() if name.isupper()}
+    others = {prefix + name: value for name, value in variables.items() if not name.isupper()}
+    return capitals, others
 
-    Only code that mentions one of the candidates is looked at.
-    """
-    functions: list[object] = []
-    for member in members:
-        functions += functions_of(member) if issubclass(type(member), type) else [member]  # type: ignore[arg-type]
-    read = set()
-    for function in functions:
-        if type(function) is FunctionType:
-            for code in code_within(function.__code__):
-                if not candidates.isdisjoint(code.co_names):
-                    steps = dis.get_instructions(code)
-                    read |= {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
-    return read
+
+def _globals_read_by_functions(module: ModuleType, names: set[str]) -> set[str]:
+    """Return those of the names that a module's functions, or its classes' methods, read."""
+    names_read = set()
+    for function in _functions_in(members_of_scope(module).values()):
+        for code in code_within(function.__code__):
+            if names.isdisjoint(code.co_names):
+                continue  # which spares disassembling most code
+            for instruction in dis.get_instructions(code):
+                if instruction.opname == "LOAD_GLOBAL":
+                    names_read.add(instruction.argval)
+    return names & names_read
+
+
+def _functions_in(values: Iterable[object]) -> list[FunctionType]:
+    """Return the plain functions among a module's values, and the methods of its classes."""
+    candidates: list[object] = []
+    for value in values:
+        if issubclass(type(value), type):
+            candidates += functions_of(value)  # type: ignore[arg-type]
+        else:
+            candidates.append(value)
+    return [candidate for candidate in candidates if type(candidate) is FunctionType]

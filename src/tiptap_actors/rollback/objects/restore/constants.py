@@ -1,4 +1,12 @@
-"""A saved constant is reused only if the one that now has its name is equal to it, to any depth."""
+"""Compare a saved constant with the live object that has its name.
+
+A constant such as `GOBLIN` is reused only if it is equal to the saved one, to any depth. If a patch
+has changed its health, reusing it would silently change the saved game.
+
+The game's own `__eq__` is not asked. The live constants are written as a graph, just as a snapshot
+would have them, and the two graphs are walked in step. Sharing must agree too: two saved lists are
+not equal to one live list that is held twice.
+"""
 
 from collections import deque
 from collections.abc import Container, Mapping
@@ -13,124 +21,187 @@ from tiptap_actors.rollback.objects.format.encoder import packed
 from tiptap_actors.rollback.objects.format.entries import Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
 from tiptap_actors.rollback.objects.format.names import shown
-from tiptap_actors.rollback.objects.format.writer import Writer
+from tiptap_actors.rollback.objects.format.writer import Writer, Written
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 
-_SKETCH_DEPTH = 3
+# How far `_sort_key` looks into a member of a set: how many links deep, and how many tokens wide.
+_SORT_KEY_DEPTH = 3
+_SORT_KEY_WIDTH = 16
 
 _Pair: TypeAlias = tuple[int, int]
-"""A saved entry and a live one."""
+"""The number of an entry in the saved graph, and of one in the graph of live constants."""
 
 
-class _Today:
-    """The live constants, written as a snapshot would have them."""
-
-    def __init__(self, game: LiveGame, things: list[object], catalog: Catalog) -> None:
-        frame = frame_of([new_node(things, catalog.root_info(things, False))])
-        written = Writer({"constants": 0}).write(frame, game.names)
-        self.graph, self.nodes = written.graph(), written.nodes
-        self.places = {id(node.live): at for at, node in enumerate(self.nodes)}
-        self.unequal: set[_Pair] = set()
-        """Kept, or each of many constants that lead to one change would be followed to it."""
-
-    def note_unequal(self, pair: _Pair | None, holders: Mapping[_Pair, _Pair | None]) -> None:
-        while pair is not None:
-            self.unequal.add(pair)
-            pair = holders[pair]
-
-
-class Constants:
-    def __init__(self, game: LiveGame, candidates: Mapping[int, list[object]]) -> None:
-        """`candidates` has what the names of each saved entry lead to now."""
-        self.game = game
-        self.saved = game.saved
-        self._candidates = candidates
-        self._today: dict[Catalog, _Today] = {}
-
-    def pairs_if_equal(
-        self, start: int, constant: object, found: Mapping[int, object], claimed: Container[int]
-    ) -> dict[int, object] | None:
-        """Return the live object for an entry and each within it, or None if the constant differs.
-
-        `found` has those that entries stand for already, and `claimed` their ids.
-        """
-        today = self._written(self.game.catalog_of(start))
-        if (place := today.places.get(id(constant))) is None:
-            return None
-        pairs, taken = dict[int, object](), set[int]()
-        holders: dict[_Pair, _Pair | None] = {(start, place): None}
-        waiting = deque(holders)
-        while waiting:
-            ours, theirs = pair = waiting.popleft()
-            node, is_asset = today.nodes[theirs], self.saved.entries[ours].shape.style == "asset"
-            if found.get(ours, MISSING) is node.live:
-                continue
-            if not (is_asset or node.info.by_value):  # one object cannot stand for two
-                if ours in pairs or theirs in taken:
-                    return None
-                taken.add(theirs)
-                if ours in found or id(node.live) in claimed:
-                    today.unequal.add(pair)
-            links = None if pair in today.unequal else _links(self.saved, ours, today.graph, theirs)
-            if links is None:
-                today.note_unequal(pair, holders)
-                return None
-            for link in links:
-                if link not in holders:
-                    holders[link] = pair
-                    waiting.append(link)
-            if ours not in found and not (is_asset and ours in self.saved.index.names):
-                pairs.setdefault(ours, node.live)
-        return pairs
-
-    def _written(self, catalog: Catalog) -> _Today:
-        if catalog not in self._today:
-            entries = (at for at in self._candidates if self.game.catalog_of(at) is catalog)
-            things = [thing for at in entries for thing in self._candidates[at]]
-            self._today[catalog] = _Today(self.game, things, catalog)
-        return self._today[catalog]
-
-
-def _links(saved: Graph, ours: int, live: Graph, theirs: int) -> list[_Pair] | None:
-    """What two entries link to, in pairs, or None if they differ in anything else."""
-    sides = (saved, ours), (live, theirs)
-    outlines, tokens = [], []
-    for graph, at in sides:
-        shape, attributes, _ = entry = graph.entries[at]
-        items = counted_items(entry)
-        names = sorted(name for name, token in attributes.items() if token is not MISSING)
-        if shape.style == "set":
-            items = sorted(items, key=lambda token: _sketch(graph, token, _SKETCH_DEPTH))
-        elif ours in saved.index.functions:
-            items = items[1:]  # its name has its line, and its fingerprint stands in for it
-        outlines.append((shape.style, shape.name, at < graph.first_value, names, len(items)))
-        tokens.append([*map(attributes.get, names), *items])
-    code, other = saved.index.functions.get(ours), live.index.functions.get(theirs)
-    if outlines[0] != outlines[1] or (code and not (other and code.matches(other))):
-        return None
-    links: list[_Pair] = []
-    for a, b in zip(*tokens, strict=True):
-        if type(a) is type(b) is Ref:
-            links.append((a, b))
-        elif Ref in (type(a), type(b)) or packed(a) != packed(b):
-            return None
-    return links
-
-
-def _sketch(graph: Graph, token: Token, depth: int) -> int:
-    """What a set's member holds, to some depth, to put both sides in one order."""
-    if type(token) is not Ref:
-        return 0 if token is MISSING else hash(packed(token))
-    entry = graph.entries[token]
-    within = (*entry.attributes.values(), *entry.items)[:16] if depth else ()
-    is_set = entry.shape.style == "set"
-    sketches = () if is_set else tuple(_sketch(graph, each, depth - 1) for each in within)
-    return hash((entry.shape.name, len(entry.items), sketches))
-
-
-def changed_constant(name: str) -> str:
+def changed_constant_message(name: str) -> str:
+    """Return the reason for refusing a constant that differs from the save, with the remedies."""
     return (
         f"{short_repr(shown(name))} is not as it was saved. Make it a part if it starts at random "
         "or the game changes it, give it in assets= to take whatever has that name now, or use "
         "migrate=True to keep the saved one as a copy"
     )
+
+
+def write_live_objects(game: LiveGame, objects: list[object], catalog: Catalog) -> Written:
+    """Write live objects as a snapshot would. Entry 0 is the list that holds them."""
+    capture = frame_of([new_node(objects, catalog.root_info(objects, False))])
+    return Writer({"objects": 0}).write(capture, game.names)
+
+
+class _LiveConstants:
+    """The live constants as a graph, with the pairs of entries that are known to differ."""
+
+    def __init__(self, written: Written) -> None:
+        self.graph = written.graph()
+        self.nodes = written.nodes
+        """The node of each entry in `graph`."""
+        self.entry_numbers = {id(node.live): number for number, node in enumerate(self.nodes)}
+        """The number of each object's entry, by the id of the object."""
+        self.unequal_pairs: set[_Pair] = set()
+        """Without this, each of many constants that lead to one change would be followed to it."""
+
+    def note_unequal(self, pair: _Pair, holders: Mapping[_Pair, _Pair | None]) -> None:
+        """Remember that a pair differs, and so does each pair through which it was reached."""
+        unequal: _Pair | None = pair
+        while unequal is not None:
+            self.unequal_pairs.add(unequal)
+            unequal = holders[unequal]
+
+
+class ConstantComparer:
+    """Compares the saved constants of one restore with their live candidates."""
+
+    def __init__(self, game: LiveGame, candidates: Mapping[int, list[object]]) -> None:
+        """`candidates` has, by entry, all the live objects that will be compared."""
+        self._game = game
+        self._saved = game.saved
+        self._candidates = candidates
+        self._live_by_catalog: dict[Catalog, _LiveConstants] = {}
+
+    def pair_if_equal(
+        self,
+        entry_number: int,
+        constant: object,
+        matched: Mapping[int, object],
+        claimed_ids: Container[int],
+    ) -> dict[int, object] | None:
+        """Return the live object for an entry and for each within it, or None if the two differ.
+
+        `matched` has the live objects that entries stand for already, and `claimed_ids` the ids of
+        those that are taken. The comparison must agree with both.
+        """
+        live = self._live_constants(self._game.catalog_of(entry_number))
+        constant_number = live.entry_numbers.get(id(constant))
+        if constant_number is None:
+            return None
+
+        objects: dict[int, object] = {}
+        paired_live_numbers: set[int] = set()
+        # Each pair that has been met, with the pair that links to it.
+        holders: dict[_Pair, _Pair | None] = {(entry_number, constant_number): None}
+        waiting = deque(holders)
+        while waiting:
+            pair = waiting.popleft()
+            saved_number, live_number = pair
+            node = live.nodes[live_number]
+            if matched.get(saved_number, MISSING) is node.live:
+                continue
+
+            is_asset = self._saved.entries[saved_number].shape.style == "asset"
+            if not (is_asset or node.info.by_value):  # mutable objects must pair off one to one
+                if saved_number in objects or live_number in paired_live_numbers:
+                    return None
+                paired_live_numbers.add(live_number)
+                if saved_number in matched or id(node.live) in claimed_ids:
+                    live.unequal_pairs.add(pair)
+
+            links = None
+            if pair not in live.unequal_pairs:
+                links = _pair_links(self._saved, saved_number, live.graph, live_number)
+            if links is None:
+                live.note_unequal(pair, holders)
+                return None
+            for link in links:
+                if link not in holders:
+                    holders[link] = pair
+                    waiting.append(link)
+
+            # An asset that has a name of its own is left for the asset finder.
+            is_named_asset = is_asset and saved_number in self._saved.index.names
+            if saved_number not in matched and not is_named_asset:
+                objects.setdefault(saved_number, node.live)
+        return objects
+
+    def _live_constants(self, catalog: Catalog) -> _LiveConstants:
+        """Return the graph of all the candidates for the entries that have this root's options."""
+        if catalog not in self._live_by_catalog:
+            objects = []
+            for entry_number, candidates in self._candidates.items():
+                if self._game.catalog_of(entry_number) is catalog:
+                    objects += candidates
+            written = write_live_objects(self._game, objects, catalog)
+            self._live_by_catalog[catalog] = _LiveConstants(written)
+        return self._live_by_catalog[catalog]
+
+
+def _pair_links(
+    saved: Graph, saved_number: int, live: Graph, live_number: int
+) -> list[_Pair] | None:
+    """Return the links of two entries in pairs, or None if the entries differ in anything else."""
+    saved_code = saved.index.functions.get(saved_number)
+    is_closure = saved_code is not None
+    saved_outline, saved_tokens = _outline_and_tokens(saved, saved_number, is_closure)
+    live_outline, live_tokens = _outline_and_tokens(live, live_number, is_closure)
+    if saved_outline != live_outline:
+        return None
+    if saved_code is not None:
+        live_code = live.index.functions.get(live_number)
+        if live_code is None or not saved_code.matches(live_code):
+            return None
+
+    links: list[_Pair] = []
+    for saved_token, live_token in zip(saved_tokens, live_tokens, strict=True):
+        is_link = type(saved_token) is Ref
+        if is_link != (type(live_token) is Ref):
+            return None
+        if is_link:
+            links.append((saved_token, live_token))
+        elif packed(saved_token) != packed(live_token):  # as bytes, since `1 == 1.0` in Python
+            return None
+    return links
+
+
+def _outline_and_tokens(
+    graph: Graph, entry_number: int, is_closure: bool
+) -> tuple[tuple[object, ...], list[Token]]:
+    """Return an entry's outline, and its tokens in an order that equal entries share.
+
+    The outline is all that must be equal before the tokens can be compared one by one.
+    """
+    entry = graph.entries[entry_number]
+    shape = entry.shape
+    names = sorted(name for name, token in entry.attributes.items() if token is not MISSING)
+    items = counted_items(entry)
+    if shape.style == "set":
+        items = sorted(items, key=lambda token: _sort_key(graph, token, _SORT_KEY_DEPTH))
+    elif is_closure:
+        # The first item is its name, which has its line. Its fingerprint is compared instead.
+        items = items[1:]
+
+    is_object = entry_number < graph.first_value
+    outline = shape.style, shape.name, is_object, names, len(items)
+    return outline, [*map(entry.attributes.get, names), *items]
+
+
+def _sort_key(graph: Graph, token: Token, depth: int) -> int:
+    """Return a hash of what a set's member holds, by which two equal sets get one order."""
+    if token is MISSING:
+        return 0
+    if type(token) is not Ref:
+        return hash(packed(token))
+
+    entry = graph.entries[token]
+    inner_keys = []
+    if depth and entry.shape.style != "set":  # an inner set has no order to rely on either
+        inner_tokens = (*entry.attributes.values(), *entry.items)[:_SORT_KEY_WIDTH]
+        inner_keys = [_sort_key(graph, inner, depth - 1) for inner in inner_tokens]
+    return hash((entry.shape.name, len(entry.items), tuple(inner_keys)))

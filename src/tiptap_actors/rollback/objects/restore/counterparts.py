@@ -1,12 +1,33 @@
-"""This module finds the *counterpart* of a saved original: the one that started in its place here.
+"""Find the *counterpart* of each saved original: the live original that started in its place.
 
-An original that started exactly alike has the same mark, and is always safe to write into. Any
-other is written into only if it is state, in the saved game or in this one, since an object that
-play never changes may be shared with a cache or a table that the library cannot see. It is found
-by the variable that held it, or else by its addresses.
+A snapshot has these clues to each original. All of them describe it as it was at the start.
 
-Where the signs disagree, there is no counterpart, and the entry is made new. The objects that it
-might have been are then *spared*, with all that they started with.
+- Its *mark* is a hash of its path and of all that it reached.
+- Its *variables* are the globals, locals and places in tables that held it, such as `hero` or
+  `HEROES['knight']`.
+- Its *addresses* are hashes of its path. One goes by key, as `game.hero` does. The other goes by
+  position, as "the second of two knights in `game.units`" does.
+- Its *kind* is a hash of its class and of its words: its text, its enum members, and the names of
+  the constants and images that it holds. A knight and an archer are two kinds of `Unit`.
+
+Three rules propose a counterpart, and the first that applies wins:
+
+1. **The same mark.** This is the usual case, in a game that starts alike every time. Such an
+   original is always safe to write into.
+2. **The same variable.** After `player = choice(game.units)`, the saved player must be restored
+   into the object that `player` holds here, wherever that is in the list.
+3. **The same address.** A hero who starts at a random place has another mark in every launch, but
+   is always `game.hero`.
+
+Rules 2 and 3 apply only if the original is state, in the saved game or in this one. An object that
+play never changes may be shared with a cache or a table that the library cannot see, and writing
+to it would spoil that.
+
+The clues can disagree. `game.hero` may have started as `HEROES['knight']` in the saved game and as
+`HEROES['mage']` here, and the knight must not be written over the mage. The entry then gets no
+counterpart, and is made new. The live originals that it might have been are *excluded*, with all
+that they started with, so that the knight's sword is not written over the mage's staff either.
+Rules 1 and 3 do not match an excluded original.
 """
 
 import functools
@@ -16,219 +37,336 @@ from collections.abc import Container, Mapping
 import numpy as np
 
 from tiptap_actors.rollback.objects.format.addresses import kind_without_words
-from tiptap_actors.rollback.objects.format.entries import ORIGIN
 from tiptap_actors.rollback.objects.format.variables import is_place_in_table
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 
 
-class Counterparts:
-    """Within this class, a live original goes by its number and a saved one by its entry, `at`."""
+class CounterpartFinder:
+    """Applies the three rules to one snapshot, which must have marks and origins.
 
-    def __init__(self, game: LiveGame, constants: Mapping[int, list[object]]) -> None:
-        """`constants` has what the names of each saved constant lead to now."""
+    The private methods work with numbers: an entry number for a saved original, and an original
+    number for a live one. The tables of addresses and kinds are built on first use, since rule 1
+    often matches everything.
+    """
+
+    def __init__(self, game: LiveGame, candidates: Mapping[int, list[object]]) -> None:
+        """`candidates` has what the names of each named entry lead to, the likeliest first."""
+        saved = game.saved
+        assert saved.marks is not None
+        assert saved.origins is not None
         self._game = game
-        self._saved = saved = game.saved
-        self._constants = constants
-        self._objects = game.original_objects
-        self._variables = game.originals.start.variables
-        self._marks, self._origins = game.originals.identities()
-        self._saved_origins = np.zeros(0, ORIGIN) if saved.origins is None else saved.origins
-        self.saved_state = set(np.flatnonzero(self._saved_origins["is_state"]).tolist())
+        self._saved = saved
+        self._candidates = candidates
+
+        self.saved_marks = saved.marks
+        """The mark of each entry, or 0 for one that is no original."""
+        self._saved_origins = saved.origins
+        self.saved_state = set(np.flatnonzero(saved.origins["is_state"]).tolist())
         """The entries that were state in the saved game."""
-        self.doubtful: list[int] = []
+
+        self._originals = game.original_objects
+        self._live_variables = game.originals.start.variables
+        self._live_marks, self._live_origins = game.originals.identities()
+
+        self.uncertain: list[int] = []
         """The entries whose counterparts may have started as another kind of thing."""
-        self._spared: set[int] = set()
+        self._excluded: set[int] = set()
+        """The numbers of the live originals about which the clues disagree."""
 
-    def find(self, matched: Container[int]) -> dict[int, object]:
-        """Return the counterpart of each entry that has one, other than those already `matched`."""
-        alike = self._started_alike()
-        # A value cannot be written into, so only objects are looked for in other ways.
-        marks = enumerate((self._saved.marks or [])[: self._saved.first_value])
-        others = [at for at, mark in marks if mark and at not in alike and at not in matched]
-        held = self._saved.index.variables.keys() | self._saved.index.names.keys()
-        with_variables = (at for at in others if at in held)
-        by_variable = {at: n for at in with_variables if (n := self._by_variable(at)) is not None}
-        by_address = self._by_address(others, by_variable) if others else {}
-        if spared := self._with_all_that_they_held(self._spared.difference(alike.values())):
-            alike = {at: number for at, number in alike.items() if number not in spared}
-        rivals = Counter([*by_address.values(), *by_variable.values()])
-        found = {at: n for at, n in by_address.items() if n not in spared and rivals[n] == 1}
-        counterparts = {at: self._objects[number] for at, number in alike.items()}
-        for at, number in (found | by_variable).items():
-            if at in self.saved_state or id(self._objects[number]) in self._game.state:
-                counterparts[at] = self._objects[number]
-                if self._is_doubtful(at, number, is_by_variable=at in by_variable):
-                    self.doubtful.append(at)
-        return counterparts
+    def find_all(self, already_matched: Container[int]) -> dict[int, object]:
+        """Return the counterpart of each entry that has one. Call this only once.
 
-    def has_unnamed_one_in_place(self, at: int) -> bool:
-        """Return whether an original with no name started where this entry did."""
-        numbers = self._at_addresses(at)
-        return any(not self._game.names.name_of(self._objects[n], False) for n in numbers)
+        Rules 2 and 3 pass over the entries that are `already_matched`.
+        """
+        by_mark = self._match_by_mark()
 
-    def _started_alike(self) -> dict[int, int]:
-        """Return the original that has each entry's mark, unless variables tell the two apart."""
-        numbers = map(self._index(self._marks.tolist()).get, self._saved.marks or ())
-        alike = {at: number for at, number in enumerate(numbers) if number is not None}
-        constants = {id(things[0]): at for at, things in self._constants.items()}
-        is_held = self._saved.index.variables.keys() | self._constants.keys()
-        for at, number in list(alike.items()) if is_held else ():
-            live = self._objects[number]
-            if id(live) in constants:
-                if constants[id(live)] != at:
-                    del alike[at]  # the original is the constant that another entry stands for
-                continue
-            if at not in is_held:
-                continue
-            # A local variable that holds no original here may well hold another game's object.
-            holders = map(self._held_by, self._saved_variables(at))
-            is_global = self._game.snapshots.table.names_of(live)
-            can_tell = is_global or any(number is not None for number in holders)
-            if can_tell and self._is_another(at, number):
-                self._spared.add(alike.pop(at))
-        return alike
+        # An immutable value cannot be written into, so rules 2 and 3 are only for objects.
+        object_marks = self.saved_marks[: self._saved.first_value]
+        remaining = [
+            entry_number
+            for entry_number, mark in enumerate(object_marks)
+            if mark and entry_number not in by_mark and entry_number not in already_matched
+        ]
+        by_variable = self._match_by_variable(remaining)
+        by_address = self._match_by_address(remaining, by_variable) if remaining else {}
 
-    def _saved_variables(self, at: int) -> tuple[str, ...]:
-        """Return the variables that held an entry at the start. A constant has its names."""
-        index = self._saved.index
-        if at in index.names:
-            return index.names[at], *index.other_names.get(at, ())
-        return index.variables.get(at, ())
-
-    def _by_variable(self, at: int) -> int | None:
-        """Return the original that started in one of the variables that this entry did."""
-        for variable in self._saved_variables(at):
-            number = self._held_by(variable)
-            if number is not None and self._may_be(at, number, variable):
-                if not self._is_another(at, number):
-                    return number
-                self._spared.add(number)
-        return None
-
-    def _by_address(self, entries: list[int], by_variable: Mapping[int, int]) -> dict[int, int]:
-        """Return the original at each entry's addresses, and spare those that cannot be it."""
-        saved_kinds = {self._saved_kinds[at] for at in entries}
-        found = {}
-        for at in entries:
-            numbers = self._at_addresses(at)
-            if (held := by_variable.get(at)) is not None:
-                if numbers - {held}:  # then the paths to what each of them holds are crossed too
-                    self._spared |= {held, *numbers}
-            elif len(numbers) == 1:
-                (number,) = numbers
-                kind = self._kinds[number]
-                is_other_entry = kind != self._saved_kinds[at] and kind in saved_kinds
-                if is_other_entry or self._is_another(at, number):
-                    self._spared.add(number)
-                else:
-                    found[at] = number
-            else:
-                self._spared |= numbers
-        return found
-
-    def _at_addresses(self, at: int) -> set[int]:
-        """Return the originals of an entry's class that started at either of its addresses."""
-        saved_keys, saved_positions = self._saved_addresses
-        numbers = self._by_key.get(saved_keys[at]), self._by_position.get(saved_positions[at])
-        return {
-            number for number in numbers if number is not None and self._is_same_class(at, number)
+        # An original that has an entry's mark has been accounted for, whatever else it resembled.
+        excluded = self._with_descendants(self._excluded.difference(by_mark.values()))
+        counterparts = {
+            entry_number: self._originals[original_number]
+            for entry_number, original_number in by_mark.items()
+            if original_number not in excluded
         }
 
-    def _is_another(self, at: int, number: int) -> bool:
-        """Return whether variables show that an entry and an original are two things.
+        # An address is not believed if another entry has a claim on the same original.
+        claim_counts = Counter([*by_address.values(), *by_variable.values()])
+        undisputed = {
+            entry_number: original_number
+            for entry_number, original_number in by_address.items()
+            if original_number not in excluded and claim_counts[original_number] == 1
+        }
 
-        They are if the original has a variable that the entry lacked, and one of the entry's leads
-        to something else here. So `KNIGHT` is not `MAGE`, whichever of them `game.hero` started as.
+        for entry_number, original_number in (undisputed | by_variable).items():
+            original = self._originals[original_number]
+            if entry_number in self.saved_state or id(original) in self._game.state_ids:
+                counterparts[entry_number] = original
+                if self._is_uncertain(entry_number, original_number, entry_number in by_variable):
+                    self.uncertain.append(entry_number)
+        return counterparts
+
+    def has_unnamed_original_at_address(self, entry_number: int) -> bool:
+        """Return whether a live original with no name started where this entry did."""
+        numbers = self._originals_at_addresses(entry_number)
+        return any(not self._game.has_name(self._originals[number]) for number in numbers)
+
+    # Rule 1: the same mark.
+
+    def _match_by_mark(self) -> dict[int, int]:
+        """Return the original that has each entry's mark, unless variables tell the two apart.
+
+        A mark does not count the names of constants. So if `RED` and `BLUE` are equal teams, and
+        each launch picks one for `game.team`, the two have one mark and yet must not be confused.
         """
-        own_variables = self._variables.of_originals.get(number, ())
-        live = self._objects[number]
-        if not own_variables and not self._game.names.name_of(live, False):
-            return False
-        if at in self._constants:
-            return self._constants[at][0] is not live
-        saved_variables = self._saved_variables(at)
-        if set(own_variables) <= set(saved_variables):
-            return False
-        return any(self._holds_other(at, variable, number) for variable in saved_variables)
+        original_numbers = map(self._index_by(self._live_marks.tolist()).get, self.saved_marks)
+        by_mark = {
+            entry_number: original_number
+            for entry_number, original_number in enumerate(original_numbers)
+            if original_number is not None
+        }
+        with_variables = self._saved.index.variables.keys() | self._candidates.keys()
+        if not with_variables:
+            return by_mark
 
-    def _holds_other(self, at: int, variable: str, number: int) -> bool:
-        """Return whether a variable of the saved game held anything but this original here."""
-        if (held := self._held_by(variable)) is not None:
-            return held != number and self._may_be(at, held, variable)
-        if variable in self._variables.not_chosen:
+        entries_by_constant_id = {
+            id(objects[0]): entry_number for entry_number, objects in self._candidates.items()
+        }
+        for entry_number, original_number in list(by_mark.items()):
+            named_entry = entries_by_constant_id.get(id(self._originals[original_number]))
+            if named_entry is not None:
+                if named_entry != entry_number:  # the original is another entry's constant
+                    del by_mark[entry_number]
+            elif (
+                entry_number in with_variables
+                and self._can_trust_variables(entry_number, original_number)
+                and self._variables_disagree(entry_number, original_number)
+            ):
+                del by_mark[entry_number]
+                self._excluded.add(original_number)
+        return by_mark
+
+    def _can_trust_variables(self, entry_number: int, original_number: int) -> bool:
+        """Return whether variables are good enough evidence to overrule an equal mark.
+
+        They are if the original has a name, or if one of the entry's variables holds an original
+        here. A local variable that holds no original may simply hold another game's object.
+        """
+        if self._game.snapshots.table.names_of(self._originals[original_number]):
+            return True
+        variables = self._saved_variables(entry_number)
+        return any(self._original_in(variable) is not None for variable in variables)
+
+    # Rule 2: the same variable.
+
+    def _match_by_variable(self, entry_numbers: list[int]) -> dict[int, int]:
+        """Return, for each entry, the first original that started in one of its variables."""
+        with_variables = self._saved.index.variables.keys() | self._saved.index.names.keys()
+        by_variable = {}
+        for entry_number in filter(with_variables.__contains__, entry_numbers):
+            for variable in self._saved_variables(entry_number):
+                original_number = self._original_in(variable)
+                if original_number is None:
+                    continue
+                if not self._fits_variable(entry_number, original_number, variable):
+                    continue
+                if self._variables_disagree(entry_number, original_number):
+                    self._excluded.add(original_number)
+                else:
+                    by_variable[entry_number] = original_number
+                    break
+        return by_variable
+
+    def _saved_variables(self, entry_number: int) -> tuple[str, ...]:
+        """Return the variables that held an entry at the start. For a constant, its names."""
+        index = self._saved.index
+        if entry_number in index.names:
+            return index.names[entry_number], *index.other_names.get(entry_number, ())
+        return index.variables.get(entry_number, ())
+
+    def _original_in(self, variable: str) -> int | None:
+        """Return the number of the original that a variable held when the running game started."""
+        if variable in self._originals_by_variable:
+            return self._originals_by_variable[variable]
+        named = self._game.snapshots.table.look_up(variable)
+        if named is None:
+            return None
+        live, _ = named
+        return self._game.original_numbers.get(id(live))
+
+    def _fits_variable(self, entry_number: int, original_number: int, variable: str) -> bool:
+        """Return whether an entry can be the original that one of its variables held here.
+
+        They must have one class. For a place in a table they must also have one kind, since a list
+        such as `CARDS` may be in another order in each launch.
+        """
+        if not self._is_same_class(entry_number, original_number):
+            return False
+        is_same_kind = self._saved_kinds[entry_number] == self._live_kinds[original_number]
+        return is_same_kind or not is_place_in_table(variable)
+
+    def _variables_disagree(self, entry_number: int, original_number: int) -> bool:
+        """Return whether variables show that an entry and an original are two different things.
+
+        They do if the original has a variable that the entry lacked, and one of the entry's holds
+        something else here. So `KNIGHT` is not `MAGE`, whichever of them `game.hero` started as.
+        """
+        original = self._originals[original_number]
+        live_variables = self._live_variables.of_originals.get(original_number, ())
+        if not live_variables and not self._game.names.name_of(original, False):
+            return False
+        if entry_number in self._candidates:  # its names have already been followed
+            return self._candidates[entry_number][0] is not original
+
+        saved_variables = self._saved_variables(entry_number)
+        if set(live_variables) <= set(saved_variables):
+            return False
+        return any(
+            self._holds_something_else(variable, entry_number, original_number)
+            for variable in saved_variables
+        )
+
+    def _holds_something_else(self, variable: str, entry_number: int, original_number: int) -> bool:
+        """Return whether an entry's variable held something other than this original here."""
+        held_number = self._original_in(variable)
+        if held_number is not None:
+            is_other_original = held_number != original_number
+            return is_other_original and self._fits_variable(entry_number, held_number, variable)
+
+        # It held no original. It may have held something that this launch did not choose.
+        if variable in self._live_variables.not_chosen:
             return True
         return self._game.snapshots.table.look_up(variable) is not None
 
-    def _held_by(self, variable: str) -> int | None:
-        """Return the original that a variable of the saved game held when this one started."""
-        if variable in self._by_own_variable:
-            return self._by_own_variable[variable]
-        found = self._game.snapshots.table.look_up(variable)
-        return self._game.original_numbers.get(id(found[0])) if found else None
+    # Rule 3: the same address.
 
-    def _may_be(self, at: int, number: int, variable: str) -> bool:
-        """Return whether an entry may be the original that one of its variables held here.
+    def _match_by_address(
+        self, entry_numbers: list[int], by_variable: Mapping[int, int]
+    ) -> dict[int, int]:
+        """Return the original at each entry's addresses, and exclude those that cannot be it."""
+        unmatched_kinds = {self._saved_kinds[entry_number] for entry_number in entry_numbers}
+        by_address = {}
+        for entry_number in entry_numbers:
+            at_addresses = self._originals_at_addresses(entry_number)
+            if entry_number in by_variable:
+                # If `player` was the first knight and is the second here, the variable wins. But
+                # the addresses of what the two knights hold are then crossed, and must not be used.
+                in_variable = by_variable[entry_number]
+                if at_addresses - {in_variable}:
+                    self._excluded |= {in_variable, *at_addresses}
+                continue
+            if len(at_addresses) != 1:
+                # If `game.leader` was the first knight and is the second here, the entry's address
+                # by key and its address by position lead to two originals.
+                self._excluded |= at_addresses
+                continue
 
-        A list of all the game's things may be in any order, so a place in a table needs one kind.
-        """
-        is_other_kind = self._saved_kinds[at] != self._kinds[number]
-        return self._is_same_class(at, number) and not (
-            is_other_kind and is_place_in_table(variable)
-        )
+            (original_number,) = at_addresses
+            # If a knight and an archer are dealt to `game.left` and `game.right` at random, the
+            # original at the saved knight's address may really be the saved archer.
+            live_kind = self._live_kinds[original_number]
+            is_other_kind = live_kind != self._saved_kinds[entry_number]
+            fits_other_entry = is_other_kind and live_kind in unmatched_kinds
+            if fits_other_entry or self._variables_disagree(entry_number, original_number):
+                self._excluded.add(original_number)
+            else:
+                by_address[entry_number] = original_number
+        return by_address
 
-    def _is_same_class(self, at: int, number: int) -> bool:
-        live = self._objects[number]
-        node = self._game.held.get(id(live))
-        info = node.info if node else self._game.catalog_of(at).info_of(live)
-        return live is not None and info.name == self._saved.entries[at].shape.name
-
-    def _is_doubtful(self, at: int, number: int, is_by_variable: bool) -> bool:
-        """Return whether the two differ in kind, or share nothing but a place in a list."""
-        kind = self._saved_kinds[at]
-        if kind != self._kinds[number]:
-            return True
-        if is_by_variable or self._saved_addresses[0][at]:
-            return False
-        return kind == kind_without_words(self._saved.entries[at].shape.name)
-
-    def _with_all_that_they_held(self, numbers: set[int]) -> set[int]:
-        """Return these originals, and all that have their addresses through one of them."""
-        found = set(numbers)
-        if found:
-            for held, holder in self._game.originals.start.survey.holders.items():
-                if holder in found:
-                    found.add(held)
-        return found
-
-    def _index(self, hashes: list[int]) -> dict[int, int]:
-        """Return the number of each living original, by one of its hashes."""
-        index = {
-            hashes[number]: number for number in reversed(self._game.original_numbers.values())
+    def _originals_at_addresses(self, entry_number: int) -> set[int]:
+        """Return the originals of an entry's class that started at either of its addresses."""
+        by_key = self._originals_by_key.get(self._saved_keys[entry_number])
+        by_position = self._originals_by_position.get(self._saved_positions[entry_number])
+        return {
+            original_number
+            for original_number in (by_key, by_position)
+            if original_number is not None and self._is_same_class(entry_number, original_number)
         }
+
+    # What the rules share.
+
+    def _is_same_class(self, entry_number: int, original_number: int) -> bool:
+        """Return whether an original is still alive, and has the class of an entry."""
+        original = self._originals[original_number]
+        node = self._game.nodes_by_id.get(id(original))
+        info = node.info if node else self._game.catalog_of(entry_number).info_of(original)
+        return original is not None and info.name == self._saved.entries[entry_number].shape.name
+
+    def _is_uncertain(self, entry_number: int, original_number: int, is_by_variable: bool) -> bool:
+        """Return whether an entry and its counterpart differ in kind, or share only a position.
+
+        The counterpart keeps its skipped attributes, such as a knight's portrait on what is about
+        to become an archer. So an uncertain match may deserve a warning.
+        """
+        saved_kind = self._saved_kinds[entry_number]
+        if saved_kind != self._live_kinds[original_number]:
+            return True
+        if is_by_variable or self._saved_keys[entry_number]:
+            return False
+        return saved_kind == kind_without_words(self._saved.entries[entry_number].shape.name)
+
+    def _with_descendants(self, original_numbers: set[int]) -> set[int]:
+        """Return these originals, and all those whose addresses pass through one of them."""
+        family = set(original_numbers)
+        if family:
+            # One pass is enough, since holders come before what they hold.
+            for held, holder in self._game.originals.start.survey.holders.items():
+                if holder in family:
+                    family.add(held)
+        return family
+
+    def _index_by(self, hashes: list[int]) -> dict[int, int]:
+        """Return the number of each living original by its hash, given a hash for each number.
+
+        A hash of 0 means none. Of two originals with one hash, the earlier is kept.
+        """
+        living_numbers = self._game.original_numbers.values()
+        index = {hashes[number]: number for number in reversed(living_numbers)}
         index.pop(0, None)
         return index
 
-    @functools.cached_property
-    def _by_key(self) -> dict[int, int]:
-        return self._index(np.where(self._marks, self._origins["by_key"], 0).tolist())
+    def _index_by_address(self, field: str) -> dict[int, int]:
+        """Return the number of each original that has a mark, by one of its two addresses."""
+        return self._index_by(np.where(self._live_marks, self._live_origins[field], 0).tolist())
 
     @functools.cached_property
-    def _by_position(self) -> dict[int, int]:
-        return self._index(np.where(self._marks, self._origins["by_position"], 0).tolist())
+    def _originals_by_key(self) -> dict[int, int]:
+        return self._index_by_address("by_key")
 
     @functools.cached_property
-    def _by_own_variable(self) -> dict[str, int]:
-        of_originals = self._variables.of_originals.items()
-        return {variable: number for number, variables in of_originals for variable in variables}
+    def _originals_by_position(self) -> dict[int, int]:
+        return self._index_by_address("by_position")
 
     @functools.cached_property
-    def _kinds(self) -> list[int]:
-        return list(self._origins["kind"].tolist())
+    def _originals_by_variable(self) -> dict[str, int]:
+        return {
+            variable: original_number
+            for original_number, variables in self._live_variables.of_originals.items()
+            for variable in variables
+        }
+
+    # These columns are read one element at a time, which is quicker from lists than from arrays.
+
+    @functools.cached_property
+    def _live_kinds(self) -> list[int]:
+        return list(self._live_origins["kind"].tolist())
 
     @functools.cached_property
     def _saved_kinds(self) -> list[int]:
         return list(self._saved_origins["kind"].tolist())
 
     @functools.cached_property
-    def _saved_addresses(self) -> tuple[list[int], list[int]]:
-        return self._saved_origins["by_key"].tolist(), self._saved_origins["by_position"].tolist()
+    def _saved_keys(self) -> list[int]:
+        return list(self._saved_origins["by_key"].tolist())
+
+    @functools.cached_property
+    def _saved_positions(self) -> list[int]:
+        return list(self._saved_origins["by_position"].tolist())

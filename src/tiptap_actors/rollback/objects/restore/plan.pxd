@@ -1,21 +1,34 @@
 cimport cython
 
-from tiptap_actors.rollback.objects.capture cimport nodes as frames
+from tiptap_actors.rollback.objects.capture cimport nodes as capture_nodes
 from tiptap_actors.rollback.objects.capture cimport walker
 
 
 @cython.final
 cdef class RestorePlan:
-    cdef readonly object game, saved, migration, registry, assets, matches, patches
-    cdef public object starting_values, changed_assets
+    cdef readonly object game, saved, registry, matches, assets, migration, attribute_fitter
     cdef readonly bint is_replay
-    cdef readonly list lives
-    cdef readonly dict nodes, values, attributes, items
+    cdef readonly list objects
+    cdef readonly dict nodes, values, attributes, replaced_items
+    cdef public object starting_values, changed_assets, after_writing
     cdef list _entries, _reached
-    cdef dict _own, _shared, _checked_infos
-    cdef object _arrays, _only_catalog
+    cdef dict _in_place, _reused, _checked_infos
+    cdef object _array_planner, _only_catalog
     cdef Py_ssize_t _first_value
 
-    @cython.locals(own=frames.Node, node=frames.Node, info=frames.TypeInfo, items=list)
-    cpdef _plan(self, at)
-    cdef frames.Node _object(self, list items, frames.Node own, frames.TypeInfo info)
+    @cython.locals(
+        matched=capture_nodes.Node,
+        node=capture_nodes.Node,
+        info=capture_nodes.TypeInfo,
+        items=list,
+        is_saved_as_value=bint,
+    )
+    cpdef _plan_entry(self, entry_number)
+    cdef capture_nodes.Node _choose_node(
+        self,
+        entry_number,
+        shape,
+        list items,
+        capture_nodes.Node matched,
+        capture_nodes.TypeInfo info,
+    )

@@ -1,57 +1,74 @@
-"""A `Restore` is one snapshot on its way into a game, from its plan to its warnings."""
+"""A `Restore` takes a restore plan through the steps that change the game.
+
+`ObjectsPart` and the State call its methods in this order:
+
+1. `write_objects` writes the objects, and the pixels of painted images.
+2. `objects_with_hooks` gives the objects whose `__rollback_loaded__` must then run.
+3. `check_hooks_set_attributes` follows the hooks, if `depends_on_hooks` says that it is needed.
+4. `warning_messages` gives whatever the user must be warned of.
+
+Steps 1 and 3 can still refuse the snapshot. `ObjectsPart` then undoes the restore, with
+`undo_pixel_writes`, the capture `unreached_before`, and its own capture of the game.
+"""
 
 from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame
 from tiptap_actors.rollback.objects.capture.walker import frame_of
-from tiptap_actors.rollback.objects.restore.assets import Painting
-from tiptap_actors.rollback.objects.restore.filling import Filling
-from tiptap_actors.rollback.objects.restore.left_behind import warnings_after
-from tiptap_actors.rollback.objects.restore.patches import lacking_attribute
+from tiptap_actors.rollback.objects.restore.assets import PixelWrite
+from tiptap_actors.rollback.objects.restore.attributes import missing_attribute_message
+from tiptap_actors.rollback.objects.restore.execution import PlanExecutor
 from tiptap_actors.rollback.objects.restore.plan import RestorePlan
+from tiptap_actors.rollback.objects.restore.warning_messages import collect_warnings
 from tiptap_actors.rollback.objects.search import own_attribute
 
 
 class Restore:
+    """One restore of a game's objects, from its plan to its warnings."""
+
     def __init__(self, plan: RestorePlan) -> None:
         self.plan = plan
-        self.beyond = frame_of(plan.game.beyond)
-        """What will be written although the game does not reach it, as it was before."""
+        self.beyond = frame_of(plan.game.unreached_nodes)
+        """A capture, for an undo, of the objects that will be written but that the game lacks."""
         self.after = Frame()
-        """The game once it has been filled in."""
-        self._painted_over: list[Painting] = []
+        """The capture of the game once it has been written. `ObjectsPart` sets this."""
+        self._pixels_to_undo: list[PixelWrite] = []
 
     def fill_in(self) -> None:
-        """Write the saved objects and pixels. It may raise SnapshotError when it is half done."""
-        Filling(self.plan).apply()
-        self.plan.each(self.plan.assets.paintings, self._paint)
+        """Write the saved objects and pixels. This may raise SnapshotError when it is half done."""
+        PlanExecutor(self.plan).execute()
+        self.plan.for_each_entry(self.plan.assets.pixel_writes, self._write_pixels)
 
     def unpaint(self) -> None:
-        """Give each image that `fill_in` has painted the pixels that it had before."""
-        while self._painted_over:
-            image, adapter, picture = self._painted_over.pop()
+        """Give each image that this restore has written the pixels that it had before."""
+        while self._pixels_to_undo:
+            image, adapter, picture = self._pixels_to_undo.pop()
             adapter.paint(image, picture)
 
     def with_hooks(self) -> list[object]:
         """Return the objects whose `__rollback_loaded__` must run."""
-        plans = filter(None, (self.plan, self.plan.starting_values))
-        return [node.live for plan in plans for node in plan.nodes.values() if node.info.has_hook]
+        nodes = list(self.plan.nodes.values())
+        if self.plan.starting_values is not None:
+            nodes += self.plan.starting_values.nodes.values()
+        return [node.live for node in nodes if node.info.has_hook]
 
     def waits_for_hooks(self) -> bool:
         """Return whether an object lacks an attribute that only its hook can give it."""
-        return bool(self.plan.patches.left_to_hooks)
+        return bool(self.plan.attribute_fitter.left_to_hooks)
 
     def check_hooks(self) -> None:
         """Raise SnapshotError if a hook has not set an attribute that the snapshot lacks."""
-        for at, key in self.plan.patches.left_to_hooks:
-            node = self.plan.nodes.get(at)
+        for entry_number, key in self.plan.attribute_fitter.left_to_hooks:
+            node = self.plan.nodes.get(entry_number)
             if node and own_attribute(node.live, key) is MISSING:
-                raise self.plan.refusal(at, lacking_attribute(key))
+                raise self.plan.error_for(entry_number, missing_attribute_message(key))
 
     def warnings(self) -> list[str]:
-        return warnings_after(self.plan, self.after)
+        """Return the text of each `RestoreWarning` to give. The hooks must have run."""
+        return collect_warnings(self.plan, self.after)
 
-    def _paint(self, at: int) -> None:
-        painting = self.plan.assets.paintings[at]
-        before = painting.adapter.picture(painting.image)
-        if before != painting.picture:
-            self._painted_over.append(painting._replace(picture=before))
-            painting.adapter.paint(painting.image, painting.picture)
+    def _write_pixels(self, entry_number: int) -> None:
+        """Give an entry's image its saved pixels, and keep its present ones for an undo."""
+        image, adapter, saved_picture = self.plan.assets.pixel_writes[entry_number]
+        present_picture = adapter.picture(image)
+        if present_picture != saved_picture:
+            self._pixels_to_undo.append(PixelWrite(image, adapter, present_picture))
+            adapter.paint(image, saved_picture)
