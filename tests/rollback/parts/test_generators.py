@@ -61,7 +61,7 @@ def test_reading_a_random_in_place_gives_what_getstate_does(draws, monkeypatch):
     for _ in range(draws):
         draw(rng)
     in_place = State(rng=rng)
-    monkeypatch.setattr(generators, "_twister_in_place", lambda generator: None)
+    monkeypatch.setattr(generators, "_twister_memory", lambda generator: None)
     by_calls = State(rng=other)
     by_calls.restore(in_place.snapshot())
     assert other.getstate() == rng.getstate()
@@ -69,7 +69,7 @@ def test_reading_a_random_in_place_gives_what_getstate_does(draws, monkeypatch):
 
 
 def test_this_python_lets_a_random_be_read_in_place():
-    assert generators._twister_in_place(random.Random()) is not None
+    assert generators._twister_memory(random.Random()) is not None
 
 
 def test_a_copied_state_reads_the_copied_generator():

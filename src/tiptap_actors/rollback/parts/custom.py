@@ -1,4 +1,8 @@
-"""These parts save objects with `snapshot()` and `restore(data)`: counters, and a game's own."""
+"""These parts save objects that have `snapshot()` and `restore(data)`.
+
+`CountersPart` is for the library's `Resources` and `Respawn`. `CustomPart` is for any class of the
+game's own.
+"""
 
 from typing import Any, NamedTuple
 
@@ -7,16 +11,21 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors import _container
 from tiptap_actors.errors import short_repr
-from tiptap_actors.rollback.parts.part import Migration, Part, check_alike
+from tiptap_actors.rollback.parts.part import Migration, Part, check_fields_alike
 from tiptap_actors.rollback.parts.records import Fields, as_field
 from tiptap_actors.roster.roster import Roster
 
 
 class CountersPart(Part):
-    """A `Resources` or `Respawn`, written down as an array so that `diff` names the slot."""
+    """Saves a `Resources` or a `Respawn`. A value is the bytes that its `snapshot()` gives.
+
+    Those bytes are stored as an array of `dtype` and `shape`, so that `diff` can name the slot.
+    """
 
     def __init__(self, counters: Any, dtype: str, shape: tuple[int, ...]) -> None:
-        self.counters, self.dtype, self.shape = counters, dtype, shape
+        self.counters = counters
+        self.dtype = dtype
+        self.shape = shape
 
     def save(self, buffer: Any) -> Any:
         return self.counters.snapshot()
@@ -31,17 +40,23 @@ class CountersPart(Part):
         return {"": np.ndarray(self.shape, self.dtype, value)}
 
     def parse(self, fields: Fields, migration: Migration | None) -> Any:
-        check_alike(fields, self.fields(self.current()))
+        check_fields_alike(fields, self.fields(self.current()))
         return fields[""].tobytes()
 
 
-class _ToMigrate(NamedTuple):
+class _DataToMigrate(NamedTuple):
+    """A value that tells `CustomPart.load` to pass `migrate=True` to the owner's `restore`."""
+
     data: Any
     migration: Migration
 
 
 class CustomPart(Part):
-    """An object with `snapshot()` and `restore(data)`. A value is that data."""
+    """Saves `owner`, an object with `snapshot()` and `restore(data)`.
+
+    A value is that data: bytes, or a dictionary of bytes. Only the owner knows whether data is
+    valid, so `load` may still refuse a value that `parse` has accepted.
+    """
 
     type = "custom"
 
@@ -49,35 +64,47 @@ class CustomPart(Part):
         self.owner = owner
 
     def save(self, buffer: Any) -> Any:
+        """Return the owner's data as immutable bytes, with a dictionary's keys in sorted order."""
         data = self.owner.snapshot()
         try:
             if isinstance(data, dict):
-                return {key: _container.frozen(data[key]) for key in sorted(data, key=str.encode)}
+                keys = sorted(data, key=str.encode)  # raises TypeError for a key that is not text
+                return {key: _container.frozen(data[key]) for key in keys}
             return _container.frozen(data)
         except TypeError:
-            method = f"{type(self.owner).__name__}.snapshot()"
-            allowed = "it must give bytes or a dict of str to bytes"
-            raise TypeError(f"{method} gave {short_repr(data)}; {allowed}") from None
+            raise TypeError(
+                f"{type(self.owner).__name__}.snapshot() gave {short_repr(data)}; "
+                "it must give bytes or a dict of str to bytes"
+            ) from None
 
     def load(self, value: Any) -> None:
-        if isinstance(value, _ToMigrate):
-            # A subclass's own restore() need not know of `renamed` until a game gives it.
+        """Pass the data to the owner's `restore`, which may raise anything."""
+        if isinstance(value, _DataToMigrate):
+            # A subclass's own restore() need not take `renamed` until a game gives it.
             renamed = value.migration.renamed
-            given = {} if renamed is None else {"renamed": renamed}
-            self.owner.restore(value.data, migrate=True, **given)
+            options = {} if renamed is None else {"renamed": renamed}
+            self.owner.restore(value.data, migrate=True, **options)
+        elif isinstance(value, dict):
+            self.owner.restore(dict(value))  # a copy, since the owner may keep it or change it
         else:
-            self.owner.restore(dict(value) if isinstance(value, dict) else value)
+            self.owner.restore(value)
 
     def fields(self, value: Any) -> Fields:
-        # A dictionary's fields have a second dimension, so that {"": data} is not plain bytes.
+        # A dictionary's fields have a second dimension, to tell {"": data} from plain bytes.
         if isinstance(value, dict):
             return {key: as_field(data)[np.newaxis] for key, data in value.items()}
         return {"": as_field(value)}
 
     def parse(self, fields: Fields, migration: Migration | None) -> Any:
-        value: Any = {key: field.tobytes() for key, field in fields.items()}
-        if list(fields) == [""] and fields[""].ndim == 1:
-            value = value[""]
-        check_alike(fields, self.fields(value))
-        migrates = isinstance(self.owner, Roster)
-        return _ToMigrate(value, migration) if migration and migrates else value
+        """Return the data in the fields. Only a subclass of `Roster` is told of a migration."""
+        data: bytes | dict[str, bytes]
+        is_plain_bytes = list(fields) == [""] and fields[""].ndim == 1
+        if is_plain_bytes:
+            data = fields[""].tobytes()
+        else:
+            data = {key: field.tobytes() for key, field in fields.items()}
+        check_fields_alike(fields, self.fields(data))
+
+        if migration and isinstance(self.owner, Roster):
+            return _DataToMigrate(data, migration)
+        return data

@@ -1,71 +1,27 @@
-"""Rollback answers a game with these: a frame's report, and a desync with its differences."""
+"""This module has the types that tell how two states differ, and it compares arrays.
+
+Values are compared by their bits, as a checksum sees them. So a NaN equals itself, -0.0 is not 0.0,
+and two NaNs can differ. `state.diff` uses all this to compare whole snapshots.
+"""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from tiptap_actors.errors import printable, short_repr
 
 MAX_DIFFERENCES = 100_000
+"""Where a list of differences is cut short. Each is hundreds of times the size of a byte."""
 _LINES_SHOWN = 10
 _BYTES_SHOWN = 16
 
 
-def first_unequal(left: bytes, right: bytes) -> int:
-    shared = min(len(left), len(right))
-    unequal = np.frombuffer(left, np.uint8, shared) != np.frombuffer(right, np.uint8, shared)
-    return int(unequal.argmax()) if unequal.any() else shared
-
-
-class Described(str):
-    """Words that stand for a value in a `Difference`, and so are shown without quotes."""
-
-    __slots__ = ()
-
-    def __repr__(self) -> str:
-        return str.__str__(self)
-
-
-class _Nan(float):
-    text: str
-
-    def __repr__(self) -> str:
-        return self.text
-
-
-def told_apart(left: Any, right: Any, bits: tuple[bytes, bytes]) -> tuple[Any, Any]:
-    """Two values that differ, given their little-endian bytes. NaNs all print alike."""
-    if str(left) != str(right):
-        return left, right
-    return _with_bits(left, bits[0]), _with_bits(right, bits[1])
-
-
-def _with_bits(value: Any, bits: bytes) -> Any:
-    text = f"{value} (bits {bits[::-1].hex()})"
-    if type(value) is not float:
-        return Described(text)
-    number = _Nan(value)
-    number.text = text
-    return number
-
-
-class Report(msgspec.Struct):
-    """What one `advance` or `settle` did. Each list holds `(tick, event)` in tick order."""
-
-    __rollback_skip__ = True
-
-    stepped: bool
-    resimulated: int
-    """How many steps were rolled back and run again."""
-    new: list[tuple[int, Any]]
-    cancelled: list[tuple[int, Any]]
-    confirmed: list[tuple[int, Any]]
-
-
 class Difference(msgspec.Struct, frozen=True, gc=False):
-    """One value on which two snapshots disagree. A side that lacks it has None.
+    """One value on which two snapshots disagree. A side that lacks the value has None.
 
     `field` is "" for a plain array or plain bytes. `index` is a row, a tuple for an array of
     several dimensions, or None where the field is compared whole.
@@ -80,24 +36,28 @@ class Difference(msgspec.Struct, frozen=True, gc=False):
     @property
     def place(self) -> str:
         """Where the value lies, such as `actors.health[3]`."""
-        dot = "" if self.field[:1] in ("", "[") else "."
+        needs_dot = self.field and not self.field.startswith("[")
+        dot = "." if needs_dot else ""
         name = printable(f"{self.part}{dot}{self.field}")
         if self.index is None:
             return name
-        return f"{name}{list(self.index) if isinstance(self.index, tuple) else [self.index]}"
+        indices = list(self.index) if isinstance(self.index, tuple) else [self.index]
+        return f"{name}{indices}"
 
     def __str__(self) -> str:
-        place, left, right = self.place, self.left, self.right
-        if type(left) is type(right) is bytes and max(len(left), len(right)) > _BYTES_SHOWN:
+        place = self.place
+        left, right = self.left, self.right
+
+        are_bytes = type(left) is bytes and type(right) is bytes
+        if are_bytes and max(len(left), len(right)) > _BYTES_SHOWN:
             start = first_unequal(left, right)
-            window = slice(start, start + _BYTES_SHOWN)
-            place, left, right = f"{place}[{start}:{window.stop}]", left[window], right[window]
-        here, there = ("absent" if side is None else short_repr(side) for side in (left, right))
+            stop = start + _BYTES_SHOWN
+            place += f"[{start}:{stop}]"
+            left, right = left[start:stop], right[start:stop]
+
+        here = "absent" if left is None else short_repr(left)
+        there = "absent" if right is None else short_repr(right)
         return f"{place} is {here} here and {there} there"
-
-
-class RestoreWarning(UserWarning):
-    """A restore went through, but left something behind. The message says what, and the remedy."""
 
 
 class DesyncError(Exception):
@@ -109,15 +69,119 @@ class DesyncError(Exception):
     def __init__(
         self, tick: int, differences: Sequence[Difference] = (), hints: Sequence[str] = ()
     ) -> None:
-        self.tick, self.differences, self.hints = tick, list(differences), list(hints)
+        self.tick = tick
+        self.differences = list(differences)
+        self.hints = list(hints)
         super().__init__(tick, self.differences)
 
     def __str__(self) -> str:
-        lines = [f"tick {self.tick}: {each}" for each in self.differences[:_LINES_SHOWN]]
-        if len(self.differences) > _LINES_SHOWN:
-            at_least = "at least " if len(self.differences) >= MAX_DIFFERENCES else ""
-            lines.append(f"and {at_least}{len(self.differences) - _LINES_SHOWN} more")
-        return "\n".join((lines or [f"tick {self.tick}: the checksums differ"]) + self.hints)
+        shown = self.differences[:_LINES_SHOWN]
+        lines = [f"tick {self.tick}: {difference}" for difference in shown]
+        count = len(self.differences)
+        if count == 0:
+            lines.append(f"tick {self.tick}: the checksums differ")
+        elif count > _LINES_SHOWN:
+            at_least = "at least " if count >= MAX_DIFFERENCES else ""
+            lines.append(f"and {at_least}{count - _LINES_SHOWN} more")
+        return "\n".join(lines + self.hints)
 
     def __repr__(self) -> str:
         return f"<DesyncError at tick {self.tick} with {len(self.differences)} differences>"
+
+
+class Described(str):
+    """Words that stand for a value in a `Difference`, and so are shown without quotes."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str.__str__(self)
+
+
+class _FloatWithBits(float):
+    """A NaN in a `Difference`. It is still a float, but it prints as `text`, with its bits."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def first_unequal(left: bytes, right: bytes) -> int:
+    """Return the offset of the first byte that differs, or else the shorter of the two lengths."""
+    length = min(len(left), len(right))
+    is_unequal = np.frombuffer(left, np.uint8, length) != np.frombuffer(right, np.uint8, length)
+    return int(is_unequal.argmax()) if is_unequal.any() else length
+
+
+def told_apart(left: Any, right: Any, bits: tuple[bytes, bytes]) -> tuple[Any, Any]:
+    """Return two unequal numbers in forms that also print differently.
+
+    All NaNs print alike, so those are made to show their bits. `bits` has the little-endian bytes
+    of each number.
+    """
+    if str(left) != str(right):
+        return left, right
+    left_bits, right_bits = bits
+    return _show_bits(left, left_bits), _show_bits(right, right_bits)
+
+
+def _show_bits(number: Any, little_endian_bits: bytes) -> Any:
+    """Return a stand-in for a number, which prints like `nan (bits 7ff8000000000001)`."""
+    text = f"{number} (bits {little_endian_bits[::-1].hex()})"
+    if type(number) is not float:
+        return Described(text)
+    stand_in = _FloatWithBits(number)
+    stand_in.text = text
+    return stand_in
+
+
+def add_array_differences(
+    part: str, field: str, left: NDArray[Any], right: NDArray[Any], differences: list[Difference]
+) -> None:
+    """Append a `Difference` for each element on which two arrays of one dtype and shape disagree.
+
+    Once the list has `MAX_DIFFERENCES`, only the first such element is added.
+    """
+    room = max(MAX_DIFFERENCES - len(differences), 1)
+    flat_indices = np.flatnonzero(_unequal_elements(left, right))[:room]
+    if not len(flat_indices):
+        return
+
+    indices = _indices_in_shape(flat_indices, left.shape)
+    left_values, right_values = _values_to_show(left.flat[flat_indices], right.flat[flat_indices])
+    differences += map(Difference, repeat(part), repeat(field), indices, left_values, right_values)
+
+
+def _unequal_elements(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.bool_]:
+    """Return a mask of the elements whose bits differ. Python objects are compared with `!=`."""
+    if left.dtype.kind == "O":
+        return np.asarray(left != right)
+    size = left.itemsize
+    raw_dtype = f"u{size}" if size in (1, 2, 4, 8) else f"V{size}"
+    return np.asarray(left.view(raw_dtype) != right.view(raw_dtype))
+
+
+def _indices_in_shape(flat_indices: NDArray[np.intp], shape: tuple[int, ...]) -> list[Any]:
+    """Return the `Difference.index` of each of these elements of a flattened array."""
+    if not shape:
+        return [None]
+    if len(shape) == 1:
+        return list(flat_indices.tolist())
+    by_axis = [axis.tolist() for axis in np.unravel_index(flat_indices, shape)]
+    return list(zip(*by_axis, strict=True))
+
+
+def _values_to_show(left: NDArray[Any], right: NDArray[Any]) -> tuple[list[Any], list[Any]]:
+    """Return two rows of unequal elements as values for `Difference.left` and `.right`."""
+    # Times stay NumPy's own, because as a Python value NaT would be None, which means absent.
+    if left.dtype.kind in "mM":
+        return list(left), list(right)
+
+    left_values, right_values = left.tolist(), right.tolist()
+    if left.dtype.kind in "fc":
+        for index in np.flatnonzero(np.isnan(left) & np.isnan(right)).tolist():
+            bits = left[index : index + 1].tobytes(), right[index : index + 1].tobytes()
+            shown = told_apart(left_values[index], right_values[index], bits)
+            left_values[index], right_values[index] = shown
+    return left_values, right_values

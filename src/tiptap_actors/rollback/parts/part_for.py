@@ -15,25 +15,18 @@ from tiptap_actors.rollback.parts.rosters import RosterPart
 from tiptap_actors.roster.roster import Roster
 
 
-def saves_as(live: Any, own: Any) -> bool:
-    """Whether it is of one of the library's types, and has not changed how that saves and loads."""
-    kind = type(live)
-    return isinstance(live, own) and kind.snapshot is own.snapshot and kind.restore is own.restore
-
-
-def may_have_attributes(live: Any) -> bool:
-    """Whether it is of a game's subclass of a roster or a counter, whose part saves the base."""
-    return any(
-        type(live) is not own and saves_as(live, own) for own in (Roster, Resources, Respawn)
-    )
-
-
 def built_in_part(live: Any) -> Part | None:
-    if saves_as(live, Roster):
+    """Return a new part for an object, or None if it is to be saved as an ordinary object.
+
+    The order matters: a subclass of a roster, an array or a generator that has its own `snapshot`
+    and `restore` is saved through those. Raises TypeError or ValueError for an array or a generator
+    that cannot be saved.
+    """
+    if inherits_saving_from(live, Roster):
         return RosterPart(live)
-    if saves_as(live, Resources):
+    if inherits_saving_from(live, Resources):
         return CountersPart(live, "<u2", (MAX_RESOURCES,))
-    if saves_as(live, Respawn):
+    if inherits_saving_from(live, Respawn):
         return CountersPart(live, "u1", ())
     if hasattr(live, "snapshot") and hasattr(live, "restore"):
         return CustomPart(live)
@@ -47,4 +40,23 @@ def built_in_part(live: Any) -> Part | None:
         raise TypeError("NumPy's global generator cannot be a part; use np.random.default_rng")
     if isinstance(live, np.random.RandomState):
         return RandomStatePart(live)
-    return GlobalRandomPart() if live is random else None
+    if live is random:
+        return GlobalRandomPart()
+    return None
+
+
+def inherits_saving_from(live: Any, base: Any) -> bool:
+    """Return whether an object is an instance of `base`, with its `snapshot` and `restore`."""
+    cls = type(live)
+    return isinstance(live, base) and cls.snapshot is base.snapshot and cls.restore is base.restore
+
+
+def may_add_attributes(live: Any) -> bool:
+    """Return whether an object may have attributes that its built-in part does not save.
+
+    That is so for a game's subclass of a roster or a counter, since the part saves only the base.
+    """
+    return any(
+        type(live) is not base and inherits_saving_from(live, base)
+        for base in (Roster, Resources, Respawn)
+    )

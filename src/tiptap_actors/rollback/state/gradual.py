@@ -1,8 +1,11 @@
-"""This module takes and restores a timeline's snapshot a little at a time, for a game that runs on.
+"""This module takes and restores a timeline's snapshot a little at a time, while a game runs on.
 
-When each sprite loads its own frames of animation, a snapshot has thousands of images, and reading
-or making them is nearly all of the work. So each function here is a generator that yields before
-each image. The objects themselves are still written, or restored, all at once.
+When each sprite loads its own images for animation, a snapshot has thousands of them, and reading
+or making those is nearly all of the work. So `take_snapshot` and `make_images` are generators that
+yield before each image, and their caller can stop for the next frame at any yield. The result is
+the generator's return value. The objects themselves are still written, or restored, all at once.
+
+A *picture* is an image's pixels, as a snapshot stores them.
 """
 
 from collections.abc import Callable, Generator
@@ -18,7 +21,6 @@ from tiptap_actors.rollback.objects.format.asset_clues import (
 from tiptap_actors.rollback.objects.format.entries import Index
 from tiptap_actors.rollback.objects.format.graph import Graph
 from tiptap_actors.rollback.objects.format.pictures import PictureWriter, check_pictures
-from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.objects.restore.assets import ImageMaker, using_made_images
 from tiptap_actors.rollback.parts import records
 from tiptap_actors.rollback.parts.records import OBJECTS
@@ -26,42 +28,55 @@ from tiptap_actors.rollback.state.state import State, parts_of, restore_first_st
 
 
 class TakenSnapshot(NamedTuple):
+    """The result of `take_snapshot`."""
+
     data: bytes
     picture_bytes: int
-    """How much of the data is pixels, which are compressed already."""
+    """How much of the data is pictures, which are compressed already."""
 
 
 def take_snapshot(take: Callable[[], bytes]) -> Generator[None, None, TakenSnapshot]:
-    """Return what `take` would, which is a timeline's snapshot. It is called once, at the start."""
-    with leaving_new_assets_unread() as unread:
+    """Take the timeline's snapshot that `take` gives, yielding before each image is read.
+
+    `take` is called once, at the start, and skips the assets that were made during the match. Those
+    are then read one by one, and added to the snapshot's index.
+    """
+    with leaving_new_assets_unread() as unread_assets:
         data = take()
-    if not unread:
-        return TakenSnapshot(data, 0)
+    if not unread_assets:
+        return TakenSnapshot(data, picture_bytes=0)
+
     saved = records.read(data)
-    fields = saved[OBJECTS].fields
-    index = msgspec.msgpack.decode(fields["index"].tobytes(), type=Index)
+    index = _read_index(saved[OBJECTS])
     pictures = PictureWriter()
-    for entry_number, asset in unread.items():
+    for entry_number, asset in unread_assets.items():
         yield
         index.assets[entry_number] = clues_of_new(asset, pictures)
     index.pictures = pictures.stored
-    fields["index"] = records.as_field(msgspec.msgpack.encode(index))
+
+    saved[OBJECTS].fields["index"] = records.as_field(msgspec.msgpack.encode(index))
     picture_bytes = sum(len(picture.compressed) for picture in pictures.stored)
     return TakenSnapshot(records.write(saved), picture_bytes)
 
 
 def make_images(state: State, data: bytes) -> Generator[None, None, dict[int, object]]:
-    """Return a new image for each entry of a snapshot that has pixels. The game is not changed."""
+    """Make an image of each picture in a snapshot, yielding before each. The game is not changed.
+
+    It returns the images by the numbers of their entries, for `restore_with_images`.
+    """
     record = records.read(data).get(OBJECTS)
-    part = next((part for part in parts_of(state).parts if isinstance(part, ObjectsPart)), None)
-    if record is None or part is None or not _has_pictures(record):
+    part = parts_of(state).objects
+    # Looking at the index first spares a snapshot without pictures from being read whole twice.
+    if record is None or part is None or not _read_index(record).pictures:
         return {}
+
     saved = Graph(record.fields)
     check_pictures(saved.index)
     for known in lookup.always_known():
         part.registry.register(known)
     maker = ImageMaker(saved, part.registry)
     catalog = part.distinct_roots[0].info.catalog
+
     images = {}
     for entry_number, clues in saved.index.assets.items():
         if clues.picture is not None:
@@ -76,6 +91,6 @@ def restore_with_images(state: State, data: bytes, images: dict[int, object]) ->
         restore_first_state(state, data)
 
 
-def _has_pictures(record: records.Record) -> bool:
-    """Look at the index alone, which spares a game without such images from being read twice."""
-    return bool(msgspec.msgpack.decode(record.fields["index"].tobytes(), type=Index).pictures)
+def _read_index(objects_record: records.Record) -> Index:
+    """Return the index of a snapshot's objects, which lists their assets and pictures."""
+    return msgspec.msgpack.decode(objects_record.fields["index"].tobytes(), type=Index)

@@ -1,30 +1,28 @@
-"""This module finds what a game's step could change, saved or not, so that errors can name it.
+"""This module finds what a game's step can reach, saved or not, so that errors can name it.
 
-The search is a best effort. It follows attributes, containers, closures and the globals that the
-game's own functions mention, and stops at the standard library, at this one and at `MAX_VALUES`.
-In its paths, a label such as `:score` is a variable that a function uses.
+`sync_test` uses it to tell what a step changed that the state lacks. A timeline uses it to refuse a
+copy of itself that would go on stepping the original game.
+
+The search starts at the step. It follows attributes, containers, closures, and the globals that the
+game's own functions mention. It is a best effort: it stops at the standard library, at this
+library, and after `MAX_VALUES` values.
+
+Each value is found with its *path*, which is a tuple of labels. `.hero` is an attribute, `[3]` is a
+member of a container, and `:score` is a variable that a function uses. If the step is a method,
+`(":self", ".mobs", "[3]")` is the path of `self.mobs[3]`.
 """
 
 import contextlib
 import functools
-import pickle
-import random
-from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from itertools import islice
-from types import (
-    BuiltinMethodType,
-    FunctionType,
-    MethodType,
-)
+from types import BuiltinMethodType, FunctionType, MethodType
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from tiptap_actors.errors import printable
 from tiptap_actors.rollback.objects.adapters.fingerprints import code_within
-from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.objects.search import (
     Path,
     attributes_of,
@@ -32,170 +30,180 @@ from tiptap_actors.rollback.objects.search import (
     members_of,
     reachable,
 )
-from tiptap_actors.rollback.parts.part import PartList
+from tiptap_actors.rollback.state.part_list import PartList
 
 MAX_VALUES = 200_000
-_PLAIN = type(None), int, float, complex, str, bytes, Enum, np.generic, np.dtype
+PLAIN_TYPES = type(None), int, float, complex, str, bytes, Enum, np.generic, np.dtype
+"""The types of the values that the search does not look inside."""
+
+_UNWRITTEN_LABELS = ".__class__", ".__func__"  # a game's code takes these steps without saying so
 
 
-def named(path: Path) -> str:
-    """As the game's code would spell it: from the last variable on."""
-    start = max((at for at, label in enumerate(path) if label.startswith(":")), default=0)
-    labels = [label for label in path[start:] if label not in (".__class__", ".__func__")]
+class Reach:
+    """A search from one step. Each call looks at the game as it is at that moment.
+
+    Only the package that the step comes from counts as the game's code, whose globals and class
+    attributes are followed.
+    """
+
+    def __init__(self, step: object) -> None:
+        self._step = step
+        self._game_package = package_of(underlying_function(step))
+
+    def values(self) -> dict[Path, object]:
+        """Return all that the step can reach, by path, with the nearest first.
+
+        An object may have several paths, but its contents are listed only under the first.
+        """
+        paths_and_values = reachable(
+            self._contents(self._step), lambda _path, holder: self._contents(holder)
+        )
+        return dict(islice(paths_and_values, MAX_VALUES))
+
+    def ids_at(self, paths: Iterable[Path]) -> dict[Path, int]:
+        """Return the `id` of what each path leads to, or that of None if it leads nowhere."""
+        ids = {}
+        contents_by_id: dict[int, dict[str, object]] = {}
+        for path in paths:
+            value = self._step
+            for label in path:
+                if id(value) not in contents_by_id:
+                    # Each of thousands of sprites may hold the game. So a plain attribute is read
+                    # directly, without listing all that its object contains.
+                    attributes = _instance_dict(value)
+                    name = label[1:]
+                    if name in attributes:
+                        value = attributes[name]
+                        continue
+                    contents_by_id[id(value)] = dict(self._contents(value))
+                value = contents_by_id[id(value)].get(label)
+            ids[path] = id(value)
+        return ids
+
+    def _contents(self, holder: object) -> Iterator[tuple[str, object]]:
+        """Yield the label and the value of everything that is one step away from an object."""
+        if isinstance(holder, MethodType):
+            label = ":self" if holder is self._step else ".__self__"
+            yield label, holder.__self__
+            yield ".__func__", holder.__func__
+        elif isinstance(holder, functools.partial):
+            yield from _labelled_attributes(holder, ["func", "args", "keywords"])
+        elif isinstance(holder, FunctionType):
+            yield from closure_variables(holder)
+            if package_of(holder) == self._game_package:
+                yield from _globals_and_defaults(holder)
+        elif isinstance(holder, type):
+            for cls in holder.__mro__:
+                if package_of(cls) == self._game_package:
+                    names = [name for name in vars(cls) if not name.startswith("__")]
+                    yield from _labelled_attributes(cls, names)
+        elif not isinstance(holder, PLAIN_TYPES):
+            yield from members_of(holder)
+            if has_own_attributes(holder):
+                yield ".__class__", type(holder)
+
+
+def format_path(path: Path) -> str:
+    """Return a path as the game's code would spell it, which is from its last variable on."""
+    variable_indices = [index for index, label in enumerate(path) if label.startswith(":")]
+    start = variable_indices[-1] if variable_indices else 0
+    labels = [label for label in path[start:] if label not in _UNWRITTEN_LABELS]
     return printable("".join(labels).lstrip(":."))
 
 
-def function_of(step: object) -> object:
-    """The code under a method or a partial, without the objects that they give it."""
-    while isinstance(step, (MethodType, functools.partial)):
-        step = step.__func__ if isinstance(step, MethodType) else step.func
-    return step
-
-
 def check_copyable(step: object, parts: PartList) -> None:
-    """A copy of a function is the function itself, with the same closure and globals."""
-    code, held = function_of(step), held_by(parts)
-    if isinstance(code, BuiltinMethodType) or (
-        isinstance(code, FunctionType)
-        and (code is step or any(id(each) in held for each in Reach(code).values().values()))
-    ):
+    """Raise TypeError if a deep copy or a pickle of the step would still step the original game.
+
+    A copy of a method or a partial gets copies of its objects. But a copy of a function is the
+    function itself, with the same closure and globals.
+    """
+    function = underlying_function(step)
+    if isinstance(function, FunctionType):
+        is_tied_to_original = function is step or _reaches_a_part(function, parts)
+    else:
+        is_tied_to_original = isinstance(function, BuiltinMethodType)
+
+    if is_tied_to_original:
         raise TypeError(
             "a copy of this timeline would step the original game, which its step reaches through "
             "a closure or globals; make step a method of the game, or a partial that is given it"
         )
 
 
-def classes_of(parts: PartList) -> list[type]:
-    """Those that the state's objects have had instances of."""
-    objects = (part for part in parts.parts if isinstance(part, ObjectsPart))
-    return [cls for part in objects for cls in part.registry.classes]
+def _reaches_a_part(function: FunctionType, parts: PartList) -> bool:
+    """Return whether a function's closure or globals lead to an object that the state was given."""
+    part_names = part_names_by_id(parts)
+    return any(id(value) in part_names for value in Reach(function).values().values())
 
 
-def held_by(parts: PartList) -> dict[int, str]:
-    """The name of the part that saves each live object, by the object's `id`."""
+def part_names_by_id(parts: PartList) -> dict[int, str]:
+    """Return the name under which the state was given each of its live objects, by their `id`."""
     names: dict[int, str] = {}
-    for name, part in zip(parts.names, parts.parts, strict=True):
-        if isinstance(part, ObjectsPart):
-            names |= {id(root.live): root_name for root_name, root in part.roots.items()}
-            continue
+    if parts.objects is not None:
+        for root_name, root in parts.objects.roots.items():
+            names[id(root.live)] = root_name
+
+    for part_name, part in parts.plain.items():
+        # A game's own `Part` does not say what it saves, so any mutable attribute is taken for it.
         for _, live in attributes_of(part):
-            if not isinstance(live, (*_PLAIN, tuple, type)):
-                names[id(live)] = name
-                if isinstance(live, np.ndarray) and live.base is not None:
-                    names.setdefault(id(live.base), name)
+            if isinstance(live, (*PLAIN_TYPES, tuple, type)):
+                continue
+            names[id(live)] = part_name
+            if isinstance(live, np.ndarray) and live.base is not None:
+                names.setdefault(id(live.base), part_name)
     return names
 
 
-class Reach:
-    def __init__(self, step: object) -> None:
-        code = function_of(step)
-        self._step, self._package = step, package_of(code)
-
-    def values(self) -> dict[Path, object]:
-        """The nearest first. An object may have several paths, and is entered by the first."""
-        found = reachable(self._members(self._step), lambda _, holder: self._members(holder))
-        return dict(islice(found, MAX_VALUES))
-
-    def ids_at(self, paths: Iterable[Path]) -> dict[Path, int]:
-        """The `id` of what each path leads to now."""
-        ids, members = {}, dict[int, dict[str, object]]()
-        for path in paths:
-            value = self._step
-            for label in path:
-                if id(value) not in members:
-                    # Each of thousands of sprites may hold the game, so this must be quick.
-                    if label[1:] in (own := _own_attributes(value)):
-                        value = own[label[1:]]
-                        continue
-                    members[id(value)] = dict(self._members(value))
-                value = members[id(value)].get(label)
-            ids[path] = id(value)
-        return ids
-
-    def picture(self) -> dict[Path, object]:
-        return picture_of(self.values())
-
-    def _members(self, holder: object) -> Iterator[tuple[str, object]]:
-        if isinstance(holder, MethodType):
-            yield ":self" if holder is self._step else ".__self__", holder.__self__
-            yield ".__func__", holder.__func__
-        elif isinstance(holder, functools.partial):
-            yield from _attributes_named(holder, ["func", "args", "keywords"])
-        elif isinstance(holder, FunctionType):
-            yield from variables_of(holder, with_globals=package_of(holder) == self._package)
-        elif isinstance(holder, type):
-            for owner in holder.__mro__:
-                if package_of(owner) == self._package:
-                    yield from _attributes_named(owner, [n for n in vars(owner) if n[:2] != "__"])
-        elif not isinstance(holder, _PLAIN):
-            yield from members_of(holder)
-            if has_own_attributes(holder):
-                yield ".__class__", type(holder)
+def saved_classes(parts: PartList) -> list[type]:
+    """Return the classes that the state's ordinary objects have had instances of so far."""
+    if parts.objects is None:
+        return []
+    return list(parts.objects.registry.classes)
 
 
-def picture_of(values: dict[Path, object]) -> dict[Path, object]:
-    """For each path, something that is unequal in a later picture if its value has changed."""
-    summaries: dict[int, object] = {}
-    for value in values.values():
-        if id(value) not in summaries:
-            summaries[id(value)] = _summary(value)
-    return {path: summaries[id(value)] for path, value in values.items()}
-
-
-def _summary(value: object) -> object:
-    """What a value has of its own, besides its members."""
-    if isinstance(value, _PLAIN):
-        return value if value == value else "NaN"
-    if isinstance(value, (dict, list, tuple, deque)):
-        return len(value)
-    if isinstance(value, (set, frozenset)):
-        return frozenset(value)
-    if value is random:
-        return random.getstate()
-    if isinstance(value, (FunctionType, type)):
-        return value.__qualname__
-    if package_of(type(value)) == "arcade":  # pickled, each sprite would bring its whole scene
-        return getattr(value, "_position", None), len(getattr(value, "sprite_list", ()))
-    if not (isinstance(value, (MethodType, functools.partial)) or has_own_attributes(value)):
-        with contextlib.suppress(Exception):  # such as an array, a generator or a Rect
-            return xxh3_64_intdigest(pickle.dumps(value))
-    return type(value)
-
-
-def changes(before: dict[Path, object], after: dict[Path, object]) -> list[str]:
-    """The names of what differs between two pictures, without what lies inside those."""
-    changed: set[Path] = set()
-    names = []
-    for path, summary in after.items():
-        if path[:-1] in changed:
-            changed.add(path)
-        elif before[path] != summary if path in before else len(before) < MAX_VALUES:
-            changed.add(path)
-            names.append(named(path))
-    return list(dict.fromkeys(names))
+def underlying_function(step: object) -> object:
+    """Return the callable inside any methods and partials, without the objects that they bind."""
+    while isinstance(step, (MethodType, functools.partial)):
+        step = step.__func__ if isinstance(step, MethodType) else step.func
+    return step
 
 
 def package_of(code: object) -> str:
-    return str(getattr(code, "__module__", "")).partition(".")[0]
+    """Return the name of the top-level package or module that a function or a class comes from."""
+    module_name = str(getattr(code, "__module__", ""))
+    return module_name.partition(".")[0]
 
 
-def _own_attributes(holder: object) -> dict[str, object]:
-    has_any = type(holder).__dictoffset__ and not isinstance(holder, (type, FunctionType))
-    return object.__getattribute__(holder, "__dict__") if has_any else {}
-
-
-def _attributes_named(holder: object, names: list[str]) -> Iterator[tuple[str, object]]:
-    return ((f".{name}", getattr(holder, name, None)) for name in names)
-
-
-def variables_of(function: FunctionType, with_globals: bool) -> Iterator[tuple[str, object]]:
-    """Yield the variables of its closure, and perhaps the globals and defaults that it uses."""
-    code = function.__code__
-    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-        with contextlib.suppress(ValueError):  # not yet assigned
+def closure_variables(function: FunctionType) -> Iterator[tuple[str, object]]:
+    """Yield the label and the value of each variable in a function's closure."""
+    cells = function.__closure__ or ()
+    for name, cell in zip(function.__code__.co_freevars, cells, strict=True):
+        with contextlib.suppress(ValueError):  # the variable has not been assigned yet
             yield f":{name}", cell.cell_contents
-    if with_globals:
-        for name in dict.fromkeys(name for each in code_within(code) for name in each.co_names):
-            if name in function.__globals__:
-                yield f":{name}", function.__globals__[name]
-        yield from _attributes_named(function, ["__defaults__", "__kwdefaults__"])
+
+
+def names_mentioned_by(function: FunctionType) -> list[str]:
+    """Return the names of the globals and attributes in a function's code, nested code included."""
+    names = (name for code in code_within(function.__code__) for name in code.co_names)
+    return list(dict.fromkeys(names))
+
+
+def _globals_and_defaults(function: FunctionType) -> Iterator[tuple[str, object]]:
+    """Yield the globals that a function mentions, and its default arguments, each with a label."""
+    for name in names_mentioned_by(function):
+        if name in function.__globals__:
+            yield f":{name}", function.__globals__[name]
+    yield from _labelled_attributes(function, ["__defaults__", "__kwdefaults__"])
+
+
+def _labelled_attributes(holder: object, names: list[str]) -> Iterator[tuple[str, object]]:
+    for name in names:
+        yield f".{name}", getattr(holder, name, None)
+
+
+def _instance_dict(holder: object) -> dict[str, object]:
+    """Return an instance's `__dict__` without running its code, or an empty one if it has none."""
+    if not type(holder).__dictoffset__ or isinstance(holder, (type, FunctionType)):
+        return {}
+    attributes: dict[str, object] = object.__getattribute__(holder, "__dict__")
+    return attributes

@@ -1,7 +1,20 @@
-"""A restore checks every part of a snapshot before it loads any, so a refusal changes nothing."""
+"""This module restores a snapshot into all of a state's parts, or else into none of them.
+
+A restore has four steps, ordered so that a refusal can always leave the game as it was.
+
+1. **Parse.** Each part checks its record and turns it into a value. Nothing has changed yet, and
+   most refusals come here.
+2. **Load what may still refuse.** A custom part runs the game's own `restore`, which may raise, so
+   each one's old value is kept and put back if need be. The objects part comes next, and undoes its
+   own changes if it fails.
+3. **Load the other parts,** which cannot fail.
+4. **Call `after_load`,** which runs the `__rollback_loaded__` hooks of the game's objects. An
+   object may have an attribute that the snapshot lacks, and that its hook is expected to set. If
+   the hook does not, the snapshot is refused after all, and every part is put back.
+"""
 
 import warnings
-from typing import TypeAlias
+from typing import Any, NamedTuple
 
 from tiptap_actors._container import Bytes
 from tiptap_actors.errors import SnapshotError, printable, short_repr
@@ -10,109 +23,165 @@ from tiptap_actors.rollback.objects.garbage_collector import collector_paused
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.objects.restore.restore import Restore
 from tiptap_actors.rollback.parts import records
-from tiptap_actors.rollback.parts.differences import RestoreWarning
-from tiptap_actors.rollback.parts.part import Migration, Part, PartList, parsed
-from tiptap_actors.rollback.parts.records import OBJECTS
+from tiptap_actors.rollback.parts.part import Migration, Part, parsed
+from tiptap_actors.rollback.parts.records import OBJECTS, Record
+from tiptap_actors.rollback.state.part_list import PartList
 
-_MAY_REFUSE = "custom", "objects"
+_MAX_REASON_LENGTH = 400
 
 
-_Load: TypeAlias = tuple[str, Part, object]
-"""A part with its name, and the value that it is to be given."""
+class RestoreWarning(UserWarning):
+    """A restore went through, but left something behind. The message says what, and the remedy."""
+
+
+class _Load(NamedTuple):
+    """A part with its name, and a value to load into it."""
+
+    name: str
+    part: Part
+    value: Any
+
+
+class _ParsedSnapshot(NamedTuple):
+    """The loads that will restore a snapshot. `objects` is None if that part is not to change."""
+
+    plain: list[_Load]
+    objects: _Load | None
+
+    def objects_restore(self) -> Restore | None:
+        """Return the restore of the snapshot's ordinary objects, or None if it holds none."""
+        if self.objects is not None and isinstance(self.objects.value, Restore):
+            return self.objects.value
+        return None
 
 
 def restore_parts(
     parts: PartList, data: Bytes, migration: Migration | None, is_replay: bool
 ) -> None:
-    """Put every part back to a snapshot, or raise SnapshotError and change none."""
+    """Put every part back to a snapshot, or raise SnapshotError and change none.
+
+    `is_replay` means that the data is a timeline's snapshot, which begins a replay or a match.
+    """
     with collector_paused():
-        by_name = dict(zip(parts.names, parts.parts, strict=True))
-        loads = _parse_parts(by_name, data, migration, is_replay)
-        objects = next((value for _, _, value in loads if isinstance(value, Restore)), None)
-        may_be_undone = objects is not None and objects.waits_for_hooks()
-        before = _values_to_undo(loads) if may_be_undone else []
-        _load_parts(loads)
-    if objects is not None and may_be_undone:
-        _run_hooks_or_undo(parts, objects, before)
+        snapshot = _parse_snapshot(parts, data, migration, is_replay)
+        restore = snapshot.objects_restore()
+
+        hooks_may_refuse = restore is not None and restore.waits_for_hooks()
+        undo_loads = _save_old_values(snapshot.plain) if hooks_may_refuse else []
+
+        _load_parts_that_may_refuse(snapshot)
+        for load in snapshot.plain:
+            if load.part.type != "custom":
+                load.part.load(load.value)
+
+    if restore is not None and hooks_may_refuse:
+        _run_hooks_or_undo(parts, restore, undo_loads)
     else:
         parts.after_load()
-    if objects is not None and not is_replay:  # a replay's checksums tell if anything is amiss
-        for message in objects.warnings():
-            warnings.warn(message, RestoreWarning, stacklevel=3)
+
+    if restore is not None and not is_replay:  # a replay's checksums tell if anything is amiss
+        for message in restore.warnings():
+            warnings.warn(message, RestoreWarning, stacklevel=3)  # at the call of State.restore
 
 
-def _values_to_undo(loads: list[_Load]) -> list[tuple[Part, object]]:
-    return [(part, part.save(None)) for _, part, _ in loads if not isinstance(part, ObjectsPart)]
-
-
-def _run_hooks_or_undo(
-    parts: PartList, objects: Restore, before: list[tuple[Part, object]]
-) -> None:
-    """Run the hooks, and refuse the snapshot after all if they leave a new attribute unset."""
+def _parse_snapshot(
+    parts: PartList, data: Bytes, migration: Migration | None, is_replay: bool
+) -> _ParsedSnapshot:
+    """Have each part check its record and make a value of it, or raise SnapshotError."""
+    plain_loads = []
+    objects_load = None
     try:
-        try:
-            parts.after_load()
-        except AttributeError:  # which the lack of that attribute may well have caused
-            objects.check_hooks()
-            raise
-        objects.check_hooks()
-    except SnapshotError:
-        for part, value in before:
-            part.load(value)
-        for part in parts.parts:
-            if isinstance(part, ObjectsPart):
-                part.undo(objects)
-        parts.after_load()
-        raise
-
-
-def _parse_parts(
-    parts: dict[str, Part], data: Bytes, migration: Migration | None, is_replay: bool
-) -> list[_Load]:
-    try:
-        saved = records.read(data)
-        if isinstance(objects := parts.get(OBJECTS), ObjectsPart) and objects.is_optional:
-            saved.setdefault(OBJECTS, records.Record("objects", {}))  # they may have had none
-        if saved.keys() - parts or (parts.keys() - saved and not migration):
-            both = f"{short_repr(sorted(saved))} and the game {short_repr(list(parts))}"
-            raise SnapshotError(f"the snapshot has the parts {both}")
-        return [
-            (name, parts[name], _parsed(name, parts[name], saved[name], migration, is_replay))
-            for name in saved
-        ]
+        for name, record in _read_records(parts, data, migration).items():
+            if name in parts.plain:
+                plain_loads.append(_parse_part(name, parts.plain[name], record, migration))
+            elif parts.objects is not None:
+                objects_load = _parse_objects(parts.objects, record, migration, is_replay)
     except MemoryError:
         raise SnapshotError(TOO_LITTLE_MEMORY) from None
+    return _ParsedSnapshot(plain_loads, objects_load)
 
 
-def _load_parts(loads: list[_Load]) -> None:
-    # Only a game's own code and objects can still refuse, so they go first.
-    _load_or_undo([load for kind in _MAY_REFUSE for load in loads if load[1].type == kind])
-    for _, part, value in loads:
-        if part.type not in _MAY_REFUSE:
-            part.load(value)
+def _read_records(parts: PartList, data: Bytes, migration: Migration | None) -> dict[str, Record]:
+    """Return the snapshot's records, or raise SnapshotError if their names are not the parts'.
+
+    In a migration the game may have parts that the snapshot lacks.
+    """
+    saved = records.read(data)
+    if parts.objects is not None and parts.objects.is_optional:
+        # The only roots are subclasses of rosters or counters. A snapshot leaves the part out if
+        # they had added no attributes.
+        saved.setdefault(OBJECTS, Record("objects", {}))
+
+    unknown = saved.keys() - parts.names
+    missing = set(parts.names) - saved.keys()
+    if unknown or (missing and not migration):
+        raise SnapshotError(
+            f"the snapshot has the parts {short_repr(sorted(saved))} "
+            f"and the game {short_repr(parts.names)}"
+        )
+    return saved
 
 
-def _parsed(
-    name: str, part: Part, record: records.Record, migration: Migration | None, is_replay: bool
-) -> object:
-    if isinstance(part, ObjectsPart) and record.type == "objects":  # its errors begin with a path
-        return part.parse(record.fields, migration, is_replay)
+def _parse_part(name: str, part: Part, record: Record, migration: Migration | None) -> _Load:
+    """Parse one part's record, and put the part's name in any refusal."""
     try:
-        return parsed(part, record, migration)
+        return _Load(name, part, parsed(part, record, migration))
     except SnapshotError as error:
         raise SnapshotError(f"part {name!r}: {error}") from None
 
 
-def _load_or_undo(loads: list[_Load]) -> None:
-    """Objects come last, and undo themselves."""
-    before = [(part, part.current()) for _, part, _ in loads if part.type == "custom"]
-    for done, (name, part, value) in enumerate(loads):
+def _parse_objects(
+    part: ObjectsPart, record: Record, migration: Migration | None, is_replay: bool
+) -> _Load:
+    """Parse the objects part's record. Its refusals begin with a path, and need no part's name."""
+    if record.type != part.type:  # which `_parse_part` refuses, as it does for any part
+        return _parse_part(OBJECTS, part, record, migration)
+    return _Load(OBJECTS, part, part.parse(record.fields, migration, is_replay))
+
+
+def _save_old_values(loads: list[_Load]) -> list[_Load]:
+    """Return the loads that would put these parts back as they are at this moment."""
+    return [load._replace(value=load.part.save(None)) for load in loads]
+
+
+def _load_parts_that_may_refuse(snapshot: _ParsedSnapshot) -> None:
+    """Load the custom parts and then the objects. If any raises, put the custom parts back."""
+    loads = [load for load in snapshot.plain if load.part.type == "custom"]
+    undo_loads = [load._replace(value=load.part.current()) for load in loads]
+    if snapshot.objects is not None:
+        loads.append(snapshot.objects)
+
+    for index, load in enumerate(loads):
         try:
-            part.load(value)
+            load.part.load(load.value)
         except BaseException as error:
-            for touched, old in before[: done + 1]:
-                touched.load(old)
-            if isinstance(error, Exception) and part.type == "custom":
-                reason = printable(f"{type(error).__name__}: {error}"[:400])
-                raise SnapshotError(f"part {name!r} refused its data: {reason}") from error
-            raise
+            for undo in undo_loads[: index + 1]:  # the part that raised may be half loaded
+                undo.part.load(undo.value)
+            if load is snapshot.objects or not isinstance(error, Exception):
+                raise
+            reason = printable(f"{type(error).__name__}: {error}"[:_MAX_REASON_LENGTH])
+            raise SnapshotError(f"part {load.name!r} refused its data: {reason}") from error
+
+
+def _run_hooks_or_undo(parts: PartList, restore: Restore, undo_loads: list[_Load]) -> None:
+    """Run the hooks. If they leave a new attribute unset, put every part back and refuse."""
+    try:
+        _run_and_check_hooks(parts, restore)
+    except SnapshotError:
+        for undo in undo_loads:
+            undo.part.load(undo.value)
+        if parts.objects is not None:
+            parts.objects.undo(restore)
+        parts.after_load()
+        raise
+
+
+def _run_and_check_hooks(parts: PartList, restore: Restore) -> None:
+    """Run the hooks, and raise SnapshotError if an attribute that was left to them is unset."""
+    try:
+        parts.after_load()
+    except AttributeError:
+        # A hook may have read the very attribute that is unset. The refusal explains that better.
+        restore.check_hooks()
+        raise
+    restore.check_hooks()

@@ -1,8 +1,8 @@
-"""A State holds everything in a game that rolls back, under one set of names."""
+"""This module has `State`, and the few further calls on one that timelines and replays need."""
 
 import random
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from tiptap_actors._container import Bytes
 from tiptap_actors._names import NAME_RULE, is_name
@@ -10,12 +10,42 @@ from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.options import Objects
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.parts import part_for, records
-from tiptap_actors.rollback.parts.global_random import keep_random_apart
-from tiptap_actors.rollback.parts.part import Migration, Part, PartList
+from tiptap_actors.rollback.parts.part import Migration, Part
 from tiptap_actors.rollback.parts.records import OBJECTS
-from tiptap_actors.rollback.state.checkpoint import Checkpoint, load_checkpoint
-from tiptap_actors.rollback.state.profile import Profile, profile_of
+from tiptap_actors.rollback.state.part_list import PartList
+from tiptap_actors.rollback.state.profile import Profile, measure_profile
 from tiptap_actors.rollback.state.restoring import restore_parts
+
+
+class Checkpoint:
+    """A state kept in memory, which `State.save` gives for that same state's `load`.
+
+    It may be loaded any number of times.
+    """
+
+    __rollback_skip__ = True
+
+    def __init__(self, parts: PartList) -> None:
+        self._parts = parts
+        self._values = [part.save(None) for part in parts.parts]
+        # A roster's value cannot be loaded once the roster has grown, so `load` checks these first.
+        self._capacities = [(roster, roster.capacity) for roster in parts.rosters_in(self._values)]
+
+    def __repr__(self) -> str:
+        return f"<Checkpoint of {len(self._values)} parts>"
+
+
+class _Piece(NamedTuple):
+    """How one named piece of a game is saved: by a plain part, as a root, or both.
+
+    A game's subclass of a roster or a counter is both. The part saves the base, and the root saves
+    the attributes that the subclass adds. `live` is the object itself, or None if it is not known.
+    """
+
+    name: str
+    live: object
+    part: Part | None
+    root: Objects | None
 
 
 class State:
@@ -27,41 +57,41 @@ class State:
     never replace one.
     """
 
-    # Any class with this marker belongs to one machine, so a game's objects may hold one freely.
+    # A class with this marker belongs to one machine and is not saved, so a game's objects may hold
+    # an instance freely.
     __rollback_skip__ = True
 
     def __init__(self, /, **parts: object) -> None:
-        self._plain: dict[str, Part] = {}
+        self._plain_parts: dict[str, Part] = {}
         self._roots: dict[str, Objects] = {}
-        self._lives: dict[str, object] = {}
-        for given, each in parts.items():
-            for name, live, part, root in _parts_of(given, each):
-                if not is_name(name):
-                    raise ValueError(f"a part is named {short_repr(name)}; {NAME_RULE}")
-                if name in self._plain or name in self._roots:
-                    raise ValueError(f"two parts are named {name!r}")
-                if part is not None:
-                    self._plain[name], self._lives[name] = part, None if live is random else live
-                if root is not None:
-                    self._roots[name] = root
-        if self._roots and OBJECTS in self._plain:
-            raise ValueError(f"a state with objects keeps the name {OBJECTS!r} for them")
-        objects = {OBJECTS: ObjectsPart(self._roots, self._lives)} if self._roots else {}
-        self._parts = PartList(self._plain | objects)
+        # The object that each plain part saves. The objects part must not save it a second time.
+        self._live_objects: dict[str, object] = {}
+        for name, argument in parts.items():
+            for piece in _split_into_pieces(name, argument):
+                _check_piece_name(piece.name, self)
+                if piece.part is not None:
+                    self._plain_parts[piece.name] = piece.part
+                    self._live_objects[piece.name] = None if piece.live is random else piece.live
+                if piece.root is not None:
+                    self._roots[piece.name] = piece.root
+
+        objects = None
+        if self._roots:
+            if OBJECTS in self._plain_parts:
+                raise ValueError(f"a state with objects keeps the name {OBJECTS!r} for them")
+            objects = ObjectsPart(self._roots, self._live_objects)
+        self._parts = PartList(self._plain_parts, objects)
 
     def snapshot(self) -> bytes:
         """Return all parts as bytes, which `restore` opens in any launch of the game.
 
         Raises SnapshotError if the game holds a font or a sound that no launch could find again.
         """
-        parts = self._parts.parts
-        return self._parts.write(
-            [part.to_save() if isinstance(part, ObjectsPart) else part.current() for part in parts]
-        )
+        return self._parts.write(self._parts.current_for_save())
 
     def checksum(self) -> int:
-        """64 bits over the state that `snapshot` holds."""
-        return self._parts.digest(self._parts.current())
+        """Return a 64-bit hash of the state that `snapshot` would hold."""
+        return self._parts.checksum(self._parts.current())
 
     def restore(
         self, data: Bytes, migrate: bool = False, renamed: Mapping[str, str | None] | None = None
@@ -81,75 +111,129 @@ class State:
         """
         if renamed is not None and not migrate:
             raise ValueError("renamed needs migrate=True")
-        restore_parts(self._parts, data, Migration(renamed) if migrate else None, is_replay=False)
+        migration = Migration(renamed) if migrate else None
+        restore_parts(self._parts, data, migration, is_replay=False)
 
     def save(self) -> Checkpoint:
-        """The state now, kept in memory for `load`."""
+        """Return a copy of the state in memory, for `load`."""
         return Checkpoint(self._parts)
 
     def load(self, checkpoint: Checkpoint) -> None:
-        """Go back to a checkpoint as a rollback does: the very same objects come back."""
-        load_checkpoint(checkpoint, self._parts)
+        """Go back to a checkpoint as a rollback does: the very same objects come back.
+
+        Raises ValueError if the checkpoint is of another State, or a roster has grown since.
+        """
+        _check_loadable(checkpoint, self._parts)
+        for part, value in zip(self._parts.parts, checkpoint._values, strict=True):
+            part.load(value)
+        self._parts.after_load()
 
     def profile(self) -> Profile:
-        """Where the time of a tick goes: the heaviest branches, as a table. It changes nothing."""
-        return profile_of(self._parts)
+        """Return a table of the branches that take most of a tick's time. It changes nothing."""
+        return measure_profile(self._parts)
 
     def __repr__(self) -> str:
-        return f"<State of {', '.join(sorted({*self._plain, *self._roots})) or 'nothing'}>"
+        names = sorted({*self._plain_parts, *self._roots})
+        return f"<State of {', '.join(names) or 'nothing'}>"
 
 
-def checked_state(state: object) -> State:
-    if not isinstance(state, State):
-        raise TypeError(f"state must be a State, not {type(state).__name__}")
-    return state
+def _check_piece_name(name: str, state: State) -> None:
+    """Raise ValueError unless a name is valid, and the state does not have it yet."""
+    if not is_name(name):
+        raise ValueError(f"a part is named {short_repr(name)}; {NAME_RULE}")
+    if name in state._plain_parts or name in state._roots:
+        raise ValueError(f"two parts are named {name!r}")
 
 
-def parts_of(state: State) -> PartList:
-    return checked_state(state)._parts
+def _split_into_pieces(name: str, argument: Any) -> list[_Piece]:
+    """Return how to save one argument of `State`. Only another State gives several pieces."""
+    if part_for.inherits_saving_from(argument, State):
+        # Its parts join the outer state's, so that `diff` and migration reach each of them.
+        return [
+            _Piece(
+                f"{name}.{inner_name}",
+                argument._live_objects.get(inner_name),
+                argument._plain_parts.get(inner_name),
+                argument._roots.get(inner_name),
+            )
+            for inner_name in {**argument._plain_parts, **argument._roots}
+        ]
+
+    if isinstance(argument, Part):
+        return [_Piece(name, live=None, part=argument, root=None)]
+
+    if isinstance(argument, Objects):
+        live = argument.root
+        part = _built_in_part(name, live) if part_for.may_add_attributes(live) else None
+        return [_Piece(name, live, part, root=argument)]
+
+    part = _built_in_part(name, argument)
+    needs_root = part is None or part_for.may_add_attributes(argument)
+    root = Objects(argument) if needs_root else None
+    return [_Piece(name, argument, part, root)]
 
 
-def restore_first_state(state: State, data: Bytes) -> None:
-    """A replay may come from a machine with other fonts and sounds, which no checksum counts."""
-    keep_random_apart(parts_of(state))
-    restore_parts(parts_of(state), data, None, is_replay=True)
-
-
-def live_snapshot(state: State) -> bytes:
-    """Return the state as a timeline's snapshot has it, which is enough to compare it with one."""
-    parts = parts_of(state)
-    return parts.write(parts.current())
-
-
-def first_state_of_replay(state: State, first: bytes, last: list[Any]) -> bytes:
-    """Return a match's first snapshot, told which originals had changed by the values `last`."""
-    parts = parts_of(state)
-    for part, value in zip(parts.parts, last, strict=True):
-        if isinstance(part, ObjectsPart) and OBJECTS in (saved := records.read(first)):
-            fields = part.snapshots.with_state_of(saved[OBJECTS].fields, value)
-            return records.write(saved | {OBJECTS: records.Record(part.type, fields)})
-    return first
-
-
-def _parts_of(name: str, live: Any) -> Iterator[tuple[str, Any, Part | None, Objects | None]]:
-    """A subclass of a roster is both: a part, and a root for the attributes that it adds."""
-    if part_for.saves_as(live, State):  # its parts become ours, so `diff` and migration reach them
-        for inner in {**live._plain, **live._roots}:
-            found = live._lives.get(inner), live._plain.get(inner), live._roots.get(inner)
-            yield f"{name}.{inner}", *found
-    elif isinstance(live, Part):
-        yield name, None, live, None
-    elif isinstance(live, Objects):
-        is_both = part_for.may_have_attributes(live.root)
-        yield name, live.root, _part(name, live.root) if is_both else None, live
-    else:
-        part = _part(name, live)
-        is_root = part is None or part_for.may_have_attributes(live)
-        yield name, live, part, Objects(live) if is_root else None
-
-
-def _part(name: str, live: Any) -> Part | None:
+def _built_in_part(name: str, live: Any) -> Part | None:
+    """Call `part_for.built_in_part`, and put the part's name in any error."""
     try:
         return part_for.built_in_part(live)
     except (TypeError, ValueError) as error:
         raise type(error)(f"part {name!r}: {error}") from None
+
+
+def _check_loadable(checkpoint: Checkpoint, parts: PartList) -> None:
+    """Raise TypeError or ValueError unless the checkpoint can be loaded into these parts."""
+    if not isinstance(checkpoint, Checkpoint):
+        raise TypeError(
+            f"checkpoint must be what state.save() gave, not {type(checkpoint).__name__}; "
+            "restore opens bytes"
+        )
+    if checkpoint._parts is not parts:
+        raise ValueError("the checkpoint is of another State; use snapshot and restore between two")
+    if any(roster.capacity != capacity for roster, capacity in checkpoint._capacities):
+        raise ValueError(
+            "a roster has grown since the checkpoint; a snapshot would open with migrate=True"
+        )
+
+
+def parts_of(state: State) -> PartList:
+    """Return a state's parts. Raises TypeError if it is given anything but a State."""
+    if not isinstance(state, State):
+        raise TypeError(f"state must be a State, not {type(state).__name__}")
+    return state._parts
+
+
+def live_snapshot(state: State) -> bytes:
+    """Return the live game as a timeline's snapshot would have it, to compare it with one."""
+    parts = parts_of(state)
+    return parts.write(parts.current())
+
+
+def restore_first_state(state: State, data: Bytes) -> None:
+    """Restore a timeline's snapshot, to play a replay or to join a match from there.
+
+    Unlike `State.restore` it gives no warnings, and it accepts a snapshot from a machine with other
+    fonts and sounds, since no checksum counts those.
+    """
+    parts = parts_of(state)
+    parts.isolate_global_random()
+    restore_parts(parts, data, migration=None, is_replay=True)
+
+
+def first_state_for_replay(state: State, first_snapshot: bytes, latest_values: list[Any]) -> bytes:
+    """Return a match's first snapshot, with a note of which of its objects play has since changed.
+
+    Nothing has changed yet in the first state. Without the note, a restore would mistake some of
+    the game's objects for constants. `latest_values` are the parts' values at a later tick.
+    """
+    parts = parts_of(state)
+    if parts.objects is None:
+        return first_snapshot
+    saved = records.read(first_snapshot)
+    if OBJECTS not in saved:
+        return first_snapshot
+
+    latest_capture = parts.objects_value(latest_values)
+    fields = parts.objects.snapshots.with_state_of(saved[OBJECTS].fields, latest_capture)
+    saved[OBJECTS] = records.Record(parts.objects.type, fields)
+    return records.write(saved)

@@ -1,6 +1,8 @@
-"""A command is an order that happens once, such as a purchase. It travels with an input.
+"""This module has `Inputs`, which is what a step is given, and the commands that it carries.
 
-A timeline predicts that a player's input stays the same, but it never predicts a command.
+A command is an order that must happen once, such as a purchase. It cannot be a bit of an input,
+because a timeline predicts that an input stays the same, and so would repeat the order in every
+predicted tick. A command travels with an input, but is never predicted.
 """
 
 from collections.abc import Iterable
@@ -10,10 +12,13 @@ from tiptap_actors._arguments import integer
 from tiptap_actors._container import Bytes
 from tiptap_actors.errors import short_repr
 
-MAX_COMMANDS = 8  # of one input
-MAX_COMMAND_BYTES = 1024  # of one input's commands together
+MAX_COMMANDS = 8
+"""How many commands one input may have."""
+MAX_COMMAND_BYTES = 1024
+"""How many bytes one input's commands may have together."""
 
 Commands: TypeAlias = tuple[tuple[int, bytes], ...]
+"""The commands of one tick, each as `(player, data)`."""
 
 
 class Inputs(tuple[int, ...]):
@@ -29,35 +34,43 @@ class Inputs(tuple[int, ...]):
         cls, values: Iterable[int] = (), commands: Iterable[tuple[SupportsIndex, Bytes]] = ()
     ) -> Self:
         inputs = super().__new__(cls, values)
+
         by_player: dict[int, list[Bytes]] = {}
-        for player, data in commands:
-            by_player.setdefault(integer(player, "a command's player"), []).append(data)
+        for given_player, data in commands:
+            player = integer(given_player, "a command's player")
+            by_player.setdefault(player, []).append(data)
+
         for player in sorted(by_player):
             if not 0 <= player < len(inputs):
                 limit = f"0 to {len(inputs) - 1}"
                 raise ValueError(f"a command's player is {short_repr(player)}; it must be {limit}")
-            inputs.commands += tuple((player, data) for data in checked(by_player[player]))
+            inputs.commands += tuple((player, data) for data in checked_commands(by_player[player]))
         return inputs
 
     def __hash__(self) -> int:
-        return hash(self[:])  # `_arrays.blank_tuple` says why it is not inherited
+        # From Python 3.14 on, a tuple caches its hash in a field that `_arrays.blank_tuple` leaves
+        # unset. So the hash is taken from a plain copy.
+        return hash(self[:])
 
 
 def as_bytes(data: object, name: str) -> bytes:
+    """Return bytes-like data as bytes, or raise a TypeError that calls the argument `name`."""
     if not isinstance(data, bytes | bytearray | memoryview):
         raise TypeError(f"{name} is {short_repr(data)}; it must be bytes")
     return bytes(data)
 
 
 def fit_one_input(commands: tuple[bytes, ...]) -> bool:
+    """Return whether these commands are few enough and small enough to travel with one input."""
     return len(commands) <= MAX_COMMANDS and sum(map(len, commands)) <= MAX_COMMAND_BYTES
 
 
-def checked(commands: Iterable[Bytes]) -> tuple[bytes, ...]:
-    """The commands of one input."""
+def checked_commands(commands: Iterable[Bytes]) -> tuple[bytes, ...]:
+    """Return the commands of one input as a tuple of bytes, or raise TypeError or ValueError."""
     if isinstance(commands, str | Bytes) or not isinstance(commands, Iterable):
-        wanted = "a list of bytes, even for one"
-        raise TypeError(f"commands is {short_repr(commands)}; it must be {wanted}")
+        raise TypeError(
+            f"commands is {short_repr(commands)}; it must be a list of bytes, even for one"
+        )
     frozen = tuple(as_bytes(data, "a command") for data in commands)
     if not fit_one_input(frozen):
         raise ValueError(

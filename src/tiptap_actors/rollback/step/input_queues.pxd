@@ -11,14 +11,14 @@ cpdef checked(value, str name)
 @cython.final
 cdef class InputQueue:
     cdef Py_ssize_t player
-    cdef object leading, dropped_value
-    cdef dict early, commands
-    cdef long long first_tick, dropped_at
+    cdef object contiguous, dropped_value
+    cdef dict out_of_order, commands
+    cdef long long first_tick, dropped_from
 
     @cython.locals(tick=cython.longlong)
-    cdef long long first_missing(self)
+    cdef long long first_missing_tick(self)
     @cython.locals(count=cython.longlong)
-    cdef at(self, long long tick)
+    cdef value_at(self, long long tick)
     cdef tuple commands_at(self, long long tick)
     cdef bint is_new(self, long long tick, value, tuple commands) except -1
     cdef add(self, long long tick, value, tuple commands)
@@ -33,10 +33,10 @@ cdef class InputQueues:
     cdef bint has_commands
 
     @cython.locals(queue=InputQueue)
-    cdef at(self, long long tick)
+    cdef inputs_at(self, long long tick)
     @cython.locals(queue=InputQueue)
-    cdef bint differ(self, long long tick, used) except -1
-    @cython.locals(queue=InputQueue, first=cython.longlong)
-    cdef long long first_missing(self)
+    cdef bint differ_from(self, long long tick, used) except -1
+    @cython.locals(queue=InputQueue, earliest=cython.longlong)
+    cdef long long first_missing_tick(self)
     @cython.locals(queue=InputQueue, commands=list)
     cdef tuple _commands_at(self, long long tick)

@@ -1,1 +1,29 @@
-"""`sync_test` finds what a game forgets to save, on one machine."""
+"""`sync_test` finds the causes of desyncs on one machine, without a network.
+
+It first runs the inputs straight through, as for a player with no lag, and keeps every state. That
+run is the *baseline*. Then it runs them again with every rollback that lag could cause. If the
+state holds all that the step changes, each state comes out as in the baseline. The baseline has to
+come first, because wrong inputs can put off a timer for ever, and all later runs would then agree.
+
+Keeping every state takes memory, so long inputs are tested a *stretch* of ticks at a time.
+
+If the game gives its `draw`, that is called on each state between the two runs. So what drawing
+changes is never blamed on the step, and a step that reads what drawing has left behind goes another
+way afterwards.
+
+Some faults change no checksum, such as a step that paints on an image. A *watcher* looks for one
+sort of those. To find a new sort, subclass `Watcher` and list it in `sync_test._make_watchers`.
+
+The modules, in reading order:
+
+- `sync_test` checks the arguments, and runs each stretch.
+- `baseline` keeps the baseline's states, and compares the live game with them.
+- `watcher` defines the interface of the five watchers that follow.
+- `part_watcher` finds a step that replaces a part.
+- `enum_watcher` finds a step that changes a member of an enum.
+- `scenery_watcher` finds a step that changes what is in `assets=`.
+- `image_watcher` finds a step that paints on an image.
+- `globals_watcher` finds a step that changes a global or a class attribute.
+- `unsafe_calls` lists the functions that a step must not call, and finds calls of them.
+- `summaries` tells what has changed outside the state, for the hint that goes with an error.
+"""

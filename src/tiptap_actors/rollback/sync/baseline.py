@@ -1,7 +1,7 @@
-"""`sync_test` keeps the states of its straight run here, to compare each later run with them.
+"""This module keeps the states of `sync_test`'s baseline, to compare each later run with them.
 
-It compares several times a tick, and hashing a game's objects is slow. So they are hashed only
-when they are not the very objects that were saved, with the same contents.
+The comparison runs several times a tick, and hashing a game's objects is slow. So the objects are
+hashed only when they are not the very objects that were saved, with the same contents.
 """
 
 import contextlib
@@ -9,45 +9,72 @@ from collections.abc import Iterator
 
 from tiptap_actors.rollback.objects.capture.changes import is_unchanged
 from tiptap_actors.rollback.objects.capture.nodes import Frame
-from tiptap_actors.rollback.objects.part import ObjectsPart
-from tiptap_actors.rollback.state.state import State, parts_of
+from tiptap_actors.rollback.parts.differences import Difference
+from tiptap_actors.rollback.state.diff import diff
+from tiptap_actors.rollback.state.state import State, live_snapshot, parts_of
 from tiptap_actors.rollback.step import events
 from tiptap_actors.rollback.step.commands import Inputs
 from tiptap_actors.rollback.timeline.ring import Ring
 
 
-class StraightRun:
-    def __init__(self, state: State, ticks: int) -> None:
-        self.parts, self.ring = parts_of(state), Ring(state, ticks)
-        self._digests: list[list[int]] = [[] for _ in range(ticks)]
-        self._ticks, self._buffer = ticks, Frame()
+class Baseline:
+    """The latest `size` states of the run without rollbacks, with a digest of each part of each."""
+
+    def __init__(self, state: State, size: int) -> None:
+        self._state = state
+        self._parts = parts_of(state)
+        self._size = size
+        self._ring = Ring(state, size)
+        self._digests: list[list[int]] = [[] for _ in range(size)]  # at `tick % size`
+        self._spare_capture = Frame()  # the buffer that `matches` saves the live objects into
 
     def save(self, tick: int) -> None:
-        self.ring.save(tick)
-        saved = zip(self.parts.parts, self.ring.values(tick), strict=True)
-        self._digests[tick % self._ticks] = [part.digest(value, 0) for part, value in saved]
+        """Save the live game as the baseline's state at a tick."""
+        self._ring.save(tick)
+        parts_and_values = zip(self._parts.parts, self._ring.values(tick), strict=True)
+        digests = [part.digest(value, 0) for part, value in parts_and_values]
+        self._digests[tick % self._size] = digests
+
+    def load(self, tick: int) -> None:
+        """Roll the live game back, or forward, to the baseline's state at a tick."""
+        self._ring.load(tick)
+
+    def capture_at(self, tick: int) -> Frame | None:
+        """Return the capture of the game's ordinary objects at a tick, or None if it has none."""
+        capture: Frame | None = self._parts.objects_value(self._ring.values(tick))
+        return capture
 
     def matches(self, tick: int) -> bool:
-        """Whether the live state has the checksum of a saved one."""
-        saved = self.ring.values(tick), self._digests[tick % self._ticks]
-        for part, value, digest in zip(self.parts.parts, *saved, strict=True):
-            if not isinstance(part, ObjectsPart):
-                now = part.current()
-            elif is_unchanged(value):
+        """Return whether the live game has the same checksum as the baseline's state at a tick."""
+        values = self._ring.values(tick)
+        digests = self._digests[tick % self._size]
+        for part, saved_value, saved_digest in zip(self._parts.parts, values, digests, strict=True):
+            if part is not self._parts.objects:
+                live_value = part.current()
+            elif is_unchanged(saved_value):
                 continue
             else:
-                now = self._buffer = part.save(self._buffer)
-            if part.digest(now, 0) != digest:
+                live_value = part.save(self._spare_capture)
+                self._spare_capture = live_value
+            if part.digest(live_value, 0) != saved_digest:
                 return False
         return True
 
+    def differences(self, tick: int) -> list[Difference]:
+        """Return how the baseline's state at a tick, on the left, differs from the live game."""
+        return diff(self._ring.snapshot(tick), live_snapshot(self._state))
+
     @contextlib.contextmanager
-    def stepped(self, step: events.Step, row: Inputs) -> Iterator[events.Events]:
-        """Run a step. Within the block, `save` and `matches` reuse the walk that follows it."""
-        self.parts.begin_steps()
+    def after_running(self, step: events.Step, inputs: Inputs) -> Iterator[events.Events]:
+        """Run a step and give its events, but put off the parts' `end_steps` until the block ends.
+
+        The objects part walks the game after each step. Within the block, `save` and `matches` can
+        reuse that walk.
+        """
+        self._parts.begin_steps()
         try:
-            emitted = events.run(step, row)
-            self.parts.after_step()
-            yield emitted
+            step_events = events.run_step(step, inputs)
+            self._parts.after_step()
+            yield step_events
         finally:
-            self.parts.end_steps()
+            self._parts.end_steps()

@@ -1,6 +1,7 @@
 """An enum member is saved by its name alone, so a step must never change its attributes.
 
-`sync_test` watches the members of the game's enums for that.
+This watcher summarizes the members of each of the game's enums when it first meets that enum. After
+each step, it compares them with those summaries.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,38 +10,64 @@ from functools import cached_property
 from itertools import islice
 
 from tiptap_actors.rollback.objects.adapters.registry import is_the_games
-from tiptap_actors.rollback.objects.search import Path, members_of, reachable
+from tiptap_actors.rollback.objects.search import Labelled, Path, members_of, reachable
 from tiptap_actors.rollback.state import reach
+from tiptap_actors.rollback.sync.summaries import Summaries, changed_names, summarize
+from tiptap_actors.rollback.sync.watcher import Fault, GameUnderTest, Watcher, changed_fault
+
+_HINT = (
+    "the step changed {}, but an enum member is saved by its name alone; "
+    "keep what changes in the game's own objects"
+)
 
 
-class EnumWatcher:
-    def __init__(self) -> None:
-        self._pictures: dict[type[Enum], dict[Path, object]] = {}
+class EnumWatcher(Watcher):
+    """Finds a step that changes the value or an attribute of an enum member."""
 
-    def watch(self, things: Iterable[object]) -> None:
-        """Add the enums among these classes and members."""
-        for thing in things:
-            cls = thing if isinstance(thing, type) else type(thing)
-            if issubclass(cls, Enum) and cls not in self._pictures and is_the_games(cls):
-                self._pictures[cls] = _picture(cls)
+    def __init__(self, game: GameUnderTest) -> None:
+        super().__init__(game)
+        self._first_summaries: dict[type[Enum], Summaries] = {}
 
-    def changed(self) -> list[str]:
-        """The names of all that differs from when its enum was added."""
-        pictures = self._pictures.items()
-        return [name for cls, first in pictures for name in reach.changes(first, _picture(cls))]
+    def before_baseline(self, tick: int, reached: dict[Path, object]) -> None:
+        self._watch_enums_among([*reached.values(), *reach.saved_classes(self.game.parts)])
+
+    def check_step(self, tick: int) -> Fault | None:
+        """Return a fault if any enum has changed. Then begin to watch those that are new."""
+        names = []
+        for cls, first_summaries in self._first_summaries.items():
+            names += changed_names(first_summaries, _summarize_enum(cls))
+        self._watch_enums_among(reach.saved_classes(self.game.parts))
+        return changed_fault(names, _HINT)
+
+    def _watch_enums_among(self, candidates: Iterable[object]) -> None:
+        """Begin to watch each of the game's enums that is among these, or has a member that is."""
+        for candidate in candidates:
+            cls = candidate if isinstance(candidate, type) else type(candidate)
+            if issubclass(cls, Enum) and cls not in self._first_summaries and is_the_games(cls):
+                self._first_summaries[cls] = _summarize_enum(cls)
 
 
-def _picture(cls: type[Enum]) -> dict[Path, object]:
-    found = reachable(
-        _attributes(cls), lambda _, each: () if isinstance(each, Enum) else members_of(each)
-    )
-    return reach.picture_of(dict(islice(found, reach.MAX_VALUES)))
+def _summarize_enum(cls: type[Enum]) -> Summaries:
+    """Return summaries of all that the members of an enum hold, at any depth."""
+    paths_and_values = reachable(_member_attributes(cls), _contents_unless_enum)
+    return summarize(dict(islice(paths_and_values, reach.MAX_VALUES)))
 
 
-def _attributes(cls: type[Enum]) -> Iterator[tuple[str, object]]:
-    for name, member in cls.__members__.items():
-        yield f"{cls.__name__}.{name}.value", member._value_
-        for key, value in vars(member).items():
-            is_enums_own = key.startswith("_") and key.endswith("_")
-            if not is_enums_own and not isinstance(vars(cls).get(key), cached_property):
-                yield f"{cls.__name__}.{name}.{key}", value
+def _contents_unless_enum(_path: Path, holder: object) -> Labelled:
+    """Return what an object contains, but stop the search at a reference to an enum member."""
+    return () if isinstance(holder, Enum) else members_of(holder)
+
+
+def _member_attributes(cls: type[Enum]) -> Iterator[tuple[str, object]]:
+    """Yield each member's value and attributes, with labels such as `Weapon.SWORD.damage`.
+
+    It leaves out `Enum`'s own attributes, such as `_name_`, and the results of a `cached_property`.
+    """
+    for member_name, member in cls.__members__.items():
+        prefix = f"{cls.__name__}.{member_name}"
+        yield f"{prefix}.value", member._value_
+        for name, value in vars(member).items():
+            is_enums_own = name.startswith("_") and name.endswith("_")
+            is_cached = isinstance(vars(cls).get(name), cached_property)
+            if not is_enums_own and not is_cached:
+                yield f"{prefix}.{name}", value

@@ -1,16 +1,21 @@
 """The pixels of an image do not roll back, so a step must not paint on one that is already there.
 
-`sync_test` watches pygame's surfaces and masks for that. An image that a step has just made is
-first seen after that step, so the step may paint on it as it likes.
+This watcher takes a digest of each of pygame's surfaces and masks when it first sees it. An image
+that a step has just made is first seen after that step, so the step may paint on it as it likes.
 
-Reading every pixel at every tick would be too slow for a large level. So the images are compared
-when enough ticks have passed to pay for it, when the state drops one, and at the end.
+It watches two sets of images. The *unsaved* ones lie in scenery, in globals or elsewhere outside
+the state, and are found once for each stretch. The *saved* ones are among the state's objects, and
+come and go from tick to tick.
+
+Reading every pixel at every tick would be too slow for a large level. So each tick earns a budget
+of bytes, and all the images are compared once the budget would pay for reading them. An image is
+also compared when the state drops it, and at the end of the baseline.
 """
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from tiptap_actors.rollback.objects.adapters.assets import PaintableAdapter
 from tiptap_actors.rollback.objects.adapters.engines.pygame_assets import (
@@ -20,87 +25,146 @@ from tiptap_actors.rollback.objects.adapters.engines.pygame_assets import (
 from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
 from tiptap_actors.rollback.objects.capture.paths import PathTree
 from tiptap_actors.rollback.objects.part import ObjectsPart
+from tiptap_actors.rollback.objects.search import Path
+from tiptap_actors.rollback.state import reach
+from tiptap_actors.rollback.sync.globals_watcher import GlobalsSearch
+from tiptap_actors.rollback.sync.scenery_watcher import NamedObject, SceneryWatcher
+from tiptap_actors.rollback.sync.watcher import Fault, GameUnderTest, Watcher, changed_fault
 
-_BYTES_A_TICK = 1 << 18
-_BYTES_A_PIXEL = 4
-_BYTES_FOR_EACH_IMAGE = 1 << 12  # reading any image takes about as long as reading this much more
+_HINT = (
+    "by this tick the step had painted on {0}, but pixels do not roll back. Keep the marks in the "
+    "game as data and draw them outside the step, or paint on a copy and put that in the image's "
+    "place. If it does no harm, give allow=[{0!r}]"
+)
+_BUDGET_BYTES_PER_TICK = 1 << 18
+_BYTES_PER_PIXEL = 4
+_OVERHEAD_BYTES = 1 << 12  # reading any image takes about as long as reading this much more
 
-Sighting: TypeAlias = tuple[object, Callable[[], str]]
-"""An object, and a function that gives its name. Finding a name is slow, and seldom needed."""
 
+class _WatchedImage(NamedTuple):
+    """An image with its digest when it was first seen, and the cost of reading it, in bytes."""
 
-class _Image(NamedTuple):
     live: object
-    name: Callable[[], str]
+    get_name: Callable[[], str]
     digest: object
     cost: int
 
 
-class ImageWatcher:
-    """It always watches the images among `lasting`, and others while the state holds them."""
+class ImageWatcher(Watcher):
+    """Finds a step that paints on a pygame surface or mask that existed before the step."""
 
-    def __init__(self, lasting: Iterable[Sighting]) -> None:
+    def __init__(self, game: GameUnderTest, scenery: SceneryWatcher) -> None:
+        super().__init__(game)
+        self._scenery = scenery
+        self._adapters: dict[type, PaintableAdapter[Any]] = {}  # empty until pygame is imported
+        # Both are keyed by the image's `id`.
+        self._unsaved_images: dict[int, _WatchedImage] = {}
+        self._saved_images: dict[int, _WatchedImage] = {}
+        self._budget = 0
+
+    def before_baseline(self, tick: int, reached: dict[Path, object]) -> None:
+        """Start afresh, with the images that exist at the stretch's first tick."""
         pygame = sys.modules.get("pygame")
-        self._adapters: dict[type, PaintableAdapter[Any]] = {}
-        if pygame:
-            self._adapters = {pygame.Surface: SurfaceAdapter(), pygame.Mask: MaskAdapter()}
-        self._types = tuple(self._adapters)
-        self._lasting: dict[int, _Image] = {}
-        for live, name in lasting:
-            if isinstance(live, self._types) and id(live) not in self._lasting:
-                self._lasting[id(live)] = self._read(live, name)
-        self._held: dict[int, _Image] = {}
-        self._unspent_bytes = 0
+        if pygame is None:
+            return
+        self._adapters = {pygame.Surface: SurfaceAdapter(), pygame.Mask: MaskAdapter()}
+        image_types = tuple(self._adapters)
 
-    def follow(self, saved: Iterable[tuple[object, object]]) -> list[str]:
-        """Take each part of the state with its value at a new tick. Return what was painted on."""
-        if not self._types:
-            return []
-        earlier = self._held
-        self._held = {}
-        for live, name in self._images_in(saved):
-            if id(live) in earlier:  # its name may have changed, as when a list has lost a member
-                self._held[id(live)] = earlier.pop(id(live))._replace(name=name)
-            elif id(live) not in self._lasting:
-                self._held[id(live)] = self._read(live, name)
-        painted = self._painted_among(earlier.values())
-        self._unspent_bytes += _BYTES_A_TICK
-        if self._unspent_bytes >= sum(image.cost for image in self._watched()):
-            self._unspent_bytes = 0
-            painted += self.painted()
-        return painted
+        self._unsaved_images = {}
+        for live, get_name in self._objects_outside_state(reached):
+            if isinstance(live, image_types) and id(live) not in self._unsaved_images:
+                self._unsaved_images[id(live)] = self._start_watching(live, get_name)
 
-    def painted(self) -> list[str]:
-        """Return the names of the images that have changed since they were first seen."""
-        return self._painted_among(self._watched())
+        self._saved_images = {}
+        self._follow_saved_images(tick)
+        self._budget = 0
+        self._earn_budget()
 
-    def _watched(self) -> list[_Image]:
-        return [*self._lasting.values(), *self._held.values()]
+    def check_step(self, tick: int) -> Fault | None:
+        """Compare the images that the step dropped, and all the others if the budget allows."""
+        if not self._adapters:
+            return None
+        images_to_compare = self._follow_saved_images(tick)
+        if self._earn_budget():
+            images_to_compare += self._all_images()
+        return self._find_painted(images_to_compare)
 
-    def _images_in(self, saved: Iterable[tuple[object, object]]) -> Iterator[Sighting]:
-        for part, frame in saved:
-            if isinstance(part, ObjectsPart) and isinstance(frame, Frame):
-                for node in frame.nodes:
-                    if isinstance(node.live, self._types) and not node.info.is_local:
-                        yield node.live, partial(_path_of, node, frame, part)
+    def check_baseline(self) -> Fault | None:
+        return self._find_painted(self._all_images())
 
-    def _painted_among(self, images: Iterable[_Image]) -> list[str]:
-        return [
-            image.name()
-            for image in images
-            if self._read(image.live, image.name).digest != image.digest
-        ]
+    def _all_images(self) -> list[_WatchedImage]:
+        return [*self._unsaved_images.values(), *self._saved_images.values()]
 
-    def _read(self, live: object, name: Callable[[], str]) -> _Image:
-        adapter = next(each for cls, each in self._adapters.items() if isinstance(live, cls))
-        image: Any = live
+    def _earn_budget(self) -> bool:
+        """Add one tick's budget. If that pays for reading every image, spend it and return True."""
+        self._budget += _BUDGET_BYTES_PER_TICK
+        if self._budget < sum(image.cost for image in self._all_images()):
+            return False
+        self._budget = 0
+        return True
+
+    def _follow_saved_images(self, tick: int) -> list[_WatchedImage]:
+        """Watch the images that the state holds at a tick, and return those that it has dropped."""
+        previous = self._saved_images
+        self._saved_images = {}
+        for live, get_name in self._images_in_state(tick):
+            if id(live) in previous:
+                # Its name may have changed, as when a list has lost an earlier member.
+                self._saved_images[id(live)] = previous.pop(id(live))._replace(get_name=get_name)
+            elif id(live) not in self._unsaved_images:
+                self._saved_images[id(live)] = self._start_watching(live, get_name)
+        return list(previous.values())
+
+    def _images_in_state(self, tick: int) -> Iterator[NamedObject]:
+        """Yield the images among the state's objects, except those that the game skips."""
+        part = self.game.parts.objects
+        capture = self.game.baseline.capture_at(tick)
+        if part is None or capture is None:
+            return
+        image_types = tuple(self._adapters)
+        for node in capture.nodes:
+            if isinstance(node.live, image_types) and not node.info.is_local:
+                yield node.live, partial(_path_in_state, node, capture, part)
+
+    def _objects_outside_state(self, reached: dict[Path, object]) -> Iterator[NamedObject]:
+        """Yield the scenery, what is in globals, and what else the step reaches that is unsaved."""
+        yield from self._scenery.named_objects()
+
+        search = GlobalsSearch(self.game, reached.values())
+        for path, value in search.values().items():
+            yield value, partial(reach.format_path, path)
+
+        # Follow each path from the step for as long as it stays outside the state.
+        unsaved_paths: set[Path] = {()}
+        for path, value in reached.items():
+            if path[:-1] in unsaved_paths and search.is_unsaved(value):
+                unsaved_paths.add(path)
+                yield value, partial(reach.format_path, path)
+
+    def _find_painted(self, images: Iterable[_WatchedImage]) -> Fault | None:
+        """Return a fault for those of the images that have changed, unless they are allowed."""
+        names = []
+        for image in images:
+            digest, _cost = self._read(image.live)
+            if digest != image.digest:
+                names.append(image.get_name())
+        names = [name for name in names if not self.game.is_allowed(name)]
+        return changed_fault(names, _HINT, lists_unsaved=False)
+
+    def _start_watching(self, live: object, get_name: Callable[[], str]) -> _WatchedImage:
+        digest, cost = self._read(live)
+        return _WatchedImage(live, get_name, digest, cost)
+
+    def _read(self, image: Any) -> tuple[object, int]:
+        """Return an image's digest, and the cost of reading it."""
+        image_type = next(cls for cls in self._adapters if isinstance(image, cls))
         try:
             width, height = image.get_size()
-            digest = adapter.digest(image)
-        except sys.modules["pygame"].error:  # the surface of a window that has been closed
-            return _Image(live, name, None, _BYTES_FOR_EACH_IMAGE)
-        return _Image(live, name, digest, _BYTES_A_PIXEL * width * height + _BYTES_FOR_EACH_IMAGE)
+            digest = self._adapters[image_type].digest(image)
+        except sys.modules["pygame"].error:  # it is the surface of a window that has been closed
+            return None, _OVERHEAD_BYTES
+        return digest, _BYTES_PER_PIXEL * width * height + _OVERHEAD_BYTES
 
 
-def _path_of(node: Node, frame: Frame, part: ObjectsPart) -> str:
-    return PathTree(frame, part.writer.roots).path_of(node)
+def _path_in_state(node: Node, capture: Frame, part: ObjectsPart) -> str:
+    return PathTree(capture, part.writer.roots).path_of(node)

@@ -1,7 +1,13 @@
-"""Scenery is not saved, so a step must never change it. `sync_test` watches it for that."""
+"""Scenery is not saved, so a step must never change it.
+
+*Scenery* is the members of the lists, dictionaries and groups that a game gives in `assets=`. The
+game's own captures stop at it. So this watcher takes a separate capture, of the scenery and all
+that only the scenery reaches, and compares the live objects with that after each step.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TypeAlias
 
 from tiptap_actors.errors import printable
 from tiptap_actors.rollback.objects.capture import changes
@@ -10,96 +16,141 @@ from tiptap_actors.rollback.objects.capture.loader import attributes_now
 from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame, Node
 from tiptap_actors.rollback.objects.capture.paths import PathTree
 from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
-from tiptap_actors.rollback.objects.part import ObjectsPart
-from tiptap_actors.rollback.parts.differences import Difference
-from tiptap_actors.rollback.parts.part import PartList
+from tiptap_actors.rollback.sync.watcher import Fault, GameUnderTest, Watcher, changed_fault
 
-CHANGED = (
+_HINT = (
     "the step changed {}, but what is in assets= does not roll back. Leave what changes out of "
     "assets=, and let the game hold each group that the step takes a sprite from"
 )
+_SINGLE_ROOT = {"": 0}  # for a `PathTree` of a capture whose only root is its first node
+
+NamedObject: TypeAlias = tuple[object, Callable[[], str]]
+"""An object, and a function that gives its name. Finding a name is slow, and seldom needed."""
 
 
-class SceneryWatcher:
-    def __init__(self, parts: PartList) -> None:
-        objects = (part for part in parts.parts if isinstance(part, ObjectsPart))
-        with_any = (part for part in objects if part.scenery.members or part.scenery.collections)
-        self._pictures = [_Picture(part.current()) for part in with_any]
+class SceneryWatcher(Watcher):
+    """Finds a step that changes scenery, or takes it out of a group that the state lacks."""
 
-    def differences(self) -> list[Difference]:
-        """All that the steps have changed since it was last asked."""
-        names = [name for picture in self._pictures for name in picture.changed()]
-        return [Difference(printable(name), "", None, "unchanged", "changed") for name in names]
+    def __init__(self, game: GameUnderTest) -> None:
+        super().__init__(game)
+        self._capture: _SceneryCapture | None = None
+        objects = game.parts.objects
+        if objects is not None and (objects.scenery.members or objects.scenery.collections):
+            self._capture = _SceneryCapture(objects.current())
 
-    def contents(self) -> Iterator[tuple[object, Callable[[], str]]]:
-        """Yield each object of the scenery, with a function that gives its name."""
-        for picture in self._pictures:
-            yield from picture.contents()
+    def check_step(self, tick: int) -> Fault | None:
+        if self._capture is None:
+            return None
+        names = [printable(name) for name in self._capture.take_changes()]
+        return changed_fault(names, _HINT)
+
+    def after_drawing(self) -> None:
+        if self._capture is not None:
+            self._capture.take_changes()
+
+    def named_objects(self) -> list[NamedObject]:
+        """Return the scenery, and each object that only the scenery reaches."""
+        return [] if self._capture is None else self._capture.named_objects()
 
 
-class _Picture:
-    """It keeps a frame of all that only the scenery reaches."""
+class _SceneryCapture:
+    """A capture of the scenery, whose root is a list of all its collections and members."""
 
-    def __init__(self, game: Frame) -> None:
-        outer = game.nodes[0].info.catalog
-        self._scenery = scenery = outer.scenery
-        self._watched = scenery.collections | scenery.members
-        self._names = list(self._watched)
-        watched = set(map(id, self._watched.values()))
-        others = [*outer.assets, *(node.live for node in game.nodes)]
-        adapters = [outer.variant(cls).adapter for cls in set(map(type, scenery.sprites.values()))]
-        skip = [*outer.skip, *(adapter.groups_at for adapter in adapters)]
-        kept_out = [each for each in others if id(each) not in watched]
-        self._catalog = Catalog(outer.registry, skip, kept_out, outer.parts)
-        self._frame, self._memberships = self._walk(), scenery.latest
+    def __init__(self, game_capture: Frame) -> None:
+        game_catalog = game_capture.nodes[0].info.catalog
+        self._scenery = game_catalog.scenery
+        self._watched = self._scenery.collections | self._scenery.members  # by name
+        self._watched_names = list(self._watched)
+        self._catalog = self._make_catalog(game_catalog, game_capture)
+        self._capture = self._capture_scenery()
+        self._memberships = self._scenery.latest  # the groups that each sprite is in
 
-    def changed(self) -> list[str]:
-        names = list(self._left_groups())
-        if found := changes.changed_nodes(self._frame):
-            tree = PathTree(self._frame, {"": 0})
-            for node in found:
+    def take_changes(self) -> list[str]:
+        """Return the names of all that has changed since the last call, or since the start."""
+        names = list(self._take_lost_memberships())
+        changed_nodes = changes.changed_nodes(self._capture)
+        if changed_nodes:
+            tree = PathTree(self._capture, _SINGLE_ROOT)
+            for node in changed_nodes:
                 path = self._path_of(node, tree)
-                names += [path + step for step in self._changes_in(node)]
-            self._frame = self._walk()
+                names += [path + label for label in self._changed_attributes(node)]
+            self._capture = self._capture_scenery()
         return names
 
-    def contents(self) -> Iterator[tuple[object, Callable[[], str]]]:
-        frame = self._frame
+    def named_objects(self) -> list[NamedObject]:
+        """Return each captured object, without the list that is the root."""
+        capture = self._capture
 
         def name_of(node: Node) -> str:
-            return printable(self._path_of(node, PathTree(frame, {"": 0})))
+            return printable(self._path_of(node, PathTree(capture, _SINGLE_ROOT)))
 
-        return ((node.live, partial(name_of, node)) for node in frame.nodes[1:])
+        return [(node.live, partial(name_of, node)) for node in capture.nodes[1:]]
+
+    def _make_catalog(self, game_catalog: Catalog, game_capture: Frame) -> Catalog:
+        """Return the rules for a walk that enters the scenery, and stops at the game's objects.
+
+        It also skips each sprite's own list of its groups, because that does roll back.
+        """
+        sprite_classes = {type(sprite) for sprite in self._scenery.sprites.values()}
+        group_attributes = [game_catalog.variant(cls).adapter.groups_at for cls in sprite_classes]
+        skip = [*game_catalog.skip, *group_attributes]
+
+        watched_ids = {id(live) for live in self._watched.values()}
+        known_to_game = [*game_catalog.assets, *(node.live for node in game_capture.nodes)]
+        not_entered = [live for live in known_to_game if id(live) not in watched_ids]
+        return Catalog(game_catalog.registry, skip, not_entered, game_catalog.parts)
+
+    def _capture_scenery(self) -> Frame:
+        root = list(self._watched.values())
+        return frame_of([new_node(root, self._catalog.root_info(root, False))])
 
     def _path_of(self, node: Node, tree: PathTree) -> str:
-        _, first, *steps = tree.steps_to(node)
-        return self._names[int(first[1:-1])] + "".join(steps)
+        """Return a node's path from its name in `assets=`, such as `walls[3].rect`."""
+        _root_name, place_in_root, *labels = tree.steps_to(node)
+        index = int(place_in_root.strip("[]"))
+        return self._watched_names[index] + "".join(labels)
 
-    def _walk(self) -> Frame:
-        things = list(self._watched.values())
-        return frame_of([new_node(things, self._catalog.root_info(things, False))])
+    def _changed_attributes(self, node: Node) -> list[str]:
+        """Return a label such as `.angle` for each attribute in which a changed node differs.
 
-    def _changes_in(self, node: Node) -> list[str]:
-        table, attributes, _ = self._frame.contents(node)
-        info, then = node.info, dict(zip(table.stored, attributes, strict=True))
-        now = attributes_now(info, node.live)
-        keys = [
+        If none differs then its items do, and the one label is "". A cache that has only just been
+        filled gets no label.
+        """
+        info = node.info
+        table, attributes, _ = self._capture.contents(node)
+        saved = dict(zip(table.stored, attributes, strict=True))
+        live = attributes_now(info, node.live)
+
+        changed_keys = [
             key
-            for key in then | now
-            if not changes.is_as_saved(now.get(key, MISSING), then.get(key, MISSING))
+            for key in saved | live
+            if not changes.is_as_saved(live.get(key, MISSING), saved.get(key, MISSING))
         ]
-        steps = [
-            f".{info.public_name(k)}" for k in keys if k in then or k not in info.adapter.caches
+        if not changed_keys:
+            return [""]
+        return [
+            f".{info.public_name(key)}"
+            for key in changed_keys
+            if key in saved or key not in info.adapter.caches
         ]
-        return steps if keys else [""]
 
-    def _left_groups(self) -> Iterator[str]:
-        """A rollback cannot put a sprite back in a group that the state does not hold."""
-        scenery, before = self._scenery, self._memberships
-        if (after := scenery.latest) is before:
+    def _take_lost_memberships(self) -> Iterator[str]:
+        """Yield a name for each sprite that has left a group which no rollback can put it back in.
+
+        Only the changes since the last call count.
+        """
+        before = self._memberships
+        after = self._scenery.latest
+        if after is before:  # the list is replaced whenever a sprite joins or leaves a group
             return
         self._memberships = after
-        for name, then, now in zip(scenery.sprites, before, after, strict=True):
-            left = () if then is now else (group for group in then if group not in now)
-            if any(not (scenery.was_ever_held(g) or self._catalog.is_local(type(g))) for g in left):
-                yield f"{name}.groups()"
+
+        for name, old_groups, new_groups in zip(self._scenery.sprites, before, after, strict=True):
+            if old_groups is not new_groups:
+                groups_left = (group for group in old_groups if group not in new_groups)
+                if not all(map(self._may_be_left, groups_left)):
+                    yield f"{name}.groups()"
+
+    def _may_be_left(self, group: object) -> bool:
+        """Return whether a group rolls back, or else belongs to this machine alone."""
+        return self._scenery.was_ever_held(group) or self._catalog.is_local(type(group))

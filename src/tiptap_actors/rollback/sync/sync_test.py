@@ -1,17 +1,7 @@
-"""`sync_test` finds what a game forgets to save, on one machine and without a network.
+"""This module has `sync_test`, and runs each stretch: the baseline, the drawing, the rollbacks."""
 
-The inputs are taken a stretch at a time. A stretch first runs straight through, as for a player
-with no lag, and then again with every rollback that lag could cause. The straight run has to come
-first: wrong inputs can put off a timer for ever, and all the runs after them would agree.
-
-If the game gives its drawing, that runs on each state between the two. So what it changes is never
-blamed on the step, and a step that reads what drawing has left behind goes another way afterwards.
-"""
-
-import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import chain, islice
 from operator import length_hint
 from typing import Any, SupportsIndex
@@ -19,47 +9,32 @@ from typing import Any, SupportsIndex
 from tiptap_actors._arguments import integer
 from tiptap_actors._compiled import COMPILED
 from tiptap_actors.errors import short_repr
-from tiptap_actors.rollback.objects.search import Path
 from tiptap_actors.rollback.parts.differences import DesyncError, Difference
-from tiptap_actors.rollback.state import reach
-from tiptap_actors.rollback.state.comparing import diff
+from tiptap_actors.rollback.state.reach import Reach
 from tiptap_actors.rollback.state.state import State, live_snapshot, parts_of
-from tiptap_actors.rollback.step import events
+from tiptap_actors.rollback.step import events, input_queues
 from tiptap_actors.rollback.step.commands import Inputs
-from tiptap_actors.rollback.step.input_queues import checked
-from tiptap_actors.rollback.sync import unsaved_globals
-from tiptap_actors.rollback.sync.baseline import StraightRun
-from tiptap_actors.rollback.sync.call_watcher import CallWatcher
+from tiptap_actors.rollback.sync.baseline import Baseline
 from tiptap_actors.rollback.sync.enum_watcher import EnumWatcher
-from tiptap_actors.rollback.sync.image_watcher import ImageWatcher, Sighting
-from tiptap_actors.rollback.sync.scenery_watcher import CHANGED, SceneryWatcher
-from tiptap_actors.rollback.sync.unsaved_globals import UnsavedGlobals
+from tiptap_actors.rollback.sync.globals_watcher import GlobalsWatcher
+from tiptap_actors.rollback.sync.image_watcher import ImageWatcher
+from tiptap_actors.rollback.sync.part_watcher import PartWatcher
+from tiptap_actors.rollback.sync.scenery_watcher import SceneryWatcher
+from tiptap_actors.rollback.sync.summaries import Summaries, changed_names, summarize
+from tiptap_actors.rollback.sync.unsafe_calls import UnsafeCallFinder
+from tiptap_actors.rollback.sync.watcher import Fault, GameUnderTest, Watcher
 
 MAX_DEPTH = 1024
-STRETCH_TICKS, STRETCH_BYTES = 3600, 256 << 20
+# A stretch ends at whichever of these limits it reaches first.
+STRETCH_TICKS = 3600
+STRETCH_BYTES = 256 << 20
+
 _NAMES_SHOWN = 10
 _UNCOMPILED = (
     "tiptap-actors is running uncompiled. Its results are the same, but this test and the game's "
     "rollbacks take many times as long. docs/installing.md says how to get the compiled build"
 )
-_REPLACED = (
-    "the step replaced {}, so the part {!r} is an object that the game no longer uses; "
-    "change it in place, or give the State the object that holds it"
-)
-_ENUM_CHANGED = (
-    "the step changed {}, but an enum member is saved by its name alone; "
-    "keep what changes in the game's own objects"
-)
-_GLOBAL_CHANGED = (
-    "{0} is a global or a class attribute, which no rollback puts back; keep it in the game's own "
-    "objects, or if it does no harm, give allow=[{0!r}]"
-)
-_PAINTED = (
-    "by this tick the step had painted on {0}, but pixels do not roll back. Keep the marks in the "
-    "game as data and draw them outside the step, or paint on a copy and put that in the image's "
-    "place. If it does no harm, give allow=[{0!r}]"
-)
-_DRAWN = (
+_DRAW_HINT = (
     'draw changed the state, from "here" to "there", and only the step may do that. Move the '
     "change into the step, or keep what it changes out of the state, as Objects(game, skip=) does"
 )
@@ -83,9 +58,9 @@ def sync_test(
     state, and must not change it.
 
     Raises DesyncError at the first state that differs, the first step whose events do, or the
-    first that replaces a part. "Here" is the straight run and "there" the one after a rollback.
-    If there is none, the state is left at the end of the inputs. A row with commands is an
-    `Inputs`.
+    first that replaces a part. "Here" is the baseline, which runs without rollbacks, and "there" is
+    the run after a rollback. If all is well, the state is left at the end of the inputs. To give a
+    tick commands, make its row an `Inputs`.
 
     The wrong steps repeat the previous tick's inputs without commands, as a timeline would guess.
     Long inputs are taken a stretch at a time: 3,600 ticks, or as many states as fit in 256 MiB, and
@@ -94,220 +69,251 @@ def sync_test(
 
     `allow` also takes methods such as `pygame.mixer.Sound.play`, and properties. A name may be any
     whole part of the one in the error: "scores" allows `scores[0]` and `Game.scores`. Calls are
-    watched with `sys.setprofile`, so a profiler that is running misses the steps of the straight
-    run.
+    watched with `sys.setprofile`, so a profiler that is running misses the steps of the baseline.
 
     On the uncompiled build it gives a RuntimeWarning, because pip hides that nothing was compiled.
     """
     depth = integer(depth, "depth")
     if not 1 <= depth <= MAX_DEPTH:
         raise ValueError(f"depth is {short_repr(depth)}; it must be 1 to {MAX_DEPTH}")
-    fitting = min(STRETCH_TICKS, STRETCH_BYTES // len(live_snapshot(state)))
-    length = max(depth, min(fitting, length_hint(inputs) or fitting))
+    stretch_length = _stretch_length(state, inputs, depth)
     if draw is not None and not callable(draw):
         raise TypeError(f"draw must be callable, not {type(draw).__name__}")
-    functions, names = _split_allowed(allow)
-    calls = CallWatcher(step, parts_of(state), functions)
-    stretch = _Stretch(state, step, length, calls, names)
+    allowed_functions, allowed_names = _split_allowed(allow)
+
+    parts = parts_of(state)
+    unsafe_calls = UnsafeCallFinder(step, parts, allowed_functions)
+    baseline = Baseline(state, stretch_length + 1)
+    game = GameUnderTest(step, parts, Reach(step), baseline, allowed_names)
+    tester = _Tester(state, game, unsafe_calls)
     if not COMPILED:
         warnings.warn(_UNCOMPILED, RuntimeWarning, stacklevel=2)
-    rows = _checked_rows(inputs)
-    for first in rows:
+
+    for rows in _split_into_stretches(_checked_rows(inputs), stretch_length):
         try:
-            stretch.run_straight(chain([first], islice(rows, length - 1)))
+            tester.run_baseline(rows)
         except Exception:
-            calls.check()  # the likely cause, as when pygame has no window to read keys from
+            # An unsafe call is the likely cause, as when pygame has no window to read keys from.
+            unsafe_calls.raise_if_found()
             raise
-        calls.check()
+        unsafe_calls.raise_if_found()
         if draw is not None:
-            stretch.draw_each_state(draw)
-        stretch.run_with_rollbacks(depth)
+            tester.draw_each_state(draw)
+        tester.run_with_rollbacks(depth)
+
+
+def _stretch_length(state: State, inputs: Iterable[object], depth: int) -> int:
+    """Return how many ticks to test at a time. Memory for that many states is taken at once."""
+    length = min(STRETCH_TICKS, STRETCH_BYTES // len(live_snapshot(state)))
+    row_count = length_hint(inputs)  # 0 if it is not known
+    if row_count:
+        length = min(length, row_count)
+    return max(length, depth)
 
 
 def _split_allowed(allow: Any) -> tuple[list[Any], list[str]]:
-    """Return the functions in `allow`, and the names."""
+    """Return the functions in `allow`, and then the names. Raises TypeError if it is no list."""
     if isinstance(allow, str) or not isinstance(allow, Iterable):
         wanted = "a list of functions and names, such as [math.sin, 'frames']"
         raise TypeError(f"allow is {short_repr(allow)}; it must be {wanted}")
-    listed = list(allow)
-    names = [each for each in listed if isinstance(each, str)]
-    return [each for each in listed if not isinstance(each, str)], names
+    entries = list(allow)
+    functions = [entry for entry in entries if not isinstance(entry, str)]
+    names = [entry for entry in entries if isinstance(entry, str)]
+    return functions, names
 
 
 def _checked_rows(inputs: Iterable[Iterable[SupportsIndex]]) -> Iterator[Inputs]:
+    """Yield each tick's row of inputs as `Inputs`, or raise TypeError or ValueError."""
     for tick, row in enumerate(inputs):
         if not isinstance(row, Iterable):
             raise TypeError(
                 f"inputs[{tick}] is {short_repr(row)}; it must be a tuple, one input a player"
             )
-        values = [checked(value, f"an input of tick {tick}") for value in row]
+        values = [input_queues.checked(value, f"an input of tick {tick}") for value in row]
         yield Inputs(values, getattr(row, "commands", ()))
 
 
-class _Stretch:
-    """The steps from `start` to `end`, as they went in the straight run."""
+def _split_into_stretches(rows: Iterator[Inputs], length: int) -> Iterator[Iterator[Inputs]]:
+    """Yield the rows, up to `length` at a time. Use up each stretch before asking for the next.
 
-    def __init__(
-        self, state: State, step: events.Step, length: int, calls: CallWatcher, allowed: list[str]
-    ) -> None:
-        self.allowed_names = allowed
-        self.state, self.parts, self.step = state, parts_of(state), step
-        self.straight, self.calls = StraightRun(state, length + 1), calls
-        self.ring, self.reach = self.straight.ring, reach.Reach(step)
-        self.start = self.end = 0
-        self.rows: dict[int, Inputs] = {}
-        self.events: dict[int, events.Events] = {}
-        self.unsaved: dict[str, None] = {}
-        self.enums, self.scenery = EnumWatcher(), SceneryWatcher(self.parts)
+    A row is read only when its step is due, so inputs may come from a bot that watches the game.
+    """
+    for first_row in rows:
+        yield chain([first_row], islice(rows, length - 1))
 
-    def run_straight(self, rows: Iterable[Inputs]) -> None:
-        """Go on from the end of the last stretch."""
-        self.start = self.end
-        self.rows = {tick: row for tick, row in self.rows.items() if tick == self.start - 1}
-        self.straight.save(self.end)
-        self.events, values = {}, self.reach.values()
-        self.first_picture, self.homes = reach.picture_of(values), self._homes(values)
-        self.enums.watch([*values.values(), *reach.classes_of(self.parts)])
-        images = ImageWatcher(self._lasting_objects(values))
-        images.follow(self._saved_values())
-        for row in rows:
-            self.rows[self.end] = row
-            with self.straight.stepped(self.calls.watched(self.end), row) as emitted:
-                self.events[self.end] = emitted
-                self.end += 1
-                self.straight.save(self.end)
-            if self.reach.ids_at(self.homes) != self.homes:
-                self._check_none_replaced()
-            self._check_enums()
-            if found := self.scenery.differences():
-                raise self._failure(self.end, found, CHANGED.format(found[0].part))
-            self._check_unpainted(images.follow(self._saved_values()))
-        self._check_unpainted(images.painted())
+
+def _make_watchers(game: GameUnderTest) -> list[Watcher]:
+    """Return all the watchers. If a step has several faults, the earliest watcher's is raised."""
+    scenery = SceneryWatcher(game)
+    return [
+        PartWatcher(game),
+        EnumWatcher(game),
+        scenery,
+        ImageWatcher(game, scenery),
+        GlobalsWatcher(game),
+    ]
+
+
+class _Tester:
+    """Tests one stretch after another. The current one has the steps from `_start` up to `_end`."""
+
+    def __init__(self, state: State, game: GameUnderTest, unsafe_calls: UnsafeCallFinder) -> None:
+        self._state = state
+        self._game = game
+        self._baseline = game.baseline
+        self._unsafe_calls = unsafe_calls
+        self._watchers = _make_watchers(game)
+
+        self._start = 0
+        self._end = 0
+        # The baseline's inputs and events, by tick.
+        self._inputs: dict[int, Inputs] = {}
+        self._events: dict[int, events.Events] = {}
+
+        # All that the step can reach, saved or not, as it was at the start of the stretch.
+        self._summaries_at_start: Summaries = {}
+        # The names of what the step has changed outside the state. The keys are an ordered set.
+        self._unsaved_names: dict[str, None] = {}
+
+    def run_baseline(self, rows: Iterable[Inputs]) -> None:
+        """Run the next stretch without rollbacks, and keep its inputs, events and states."""
+        self._begin_stretch()
+        for inputs in rows:
+            tick = self._end
+            self._inputs[tick] = inputs
+            step = self._unsafe_calls.profiled_step(tick)
+            with self._baseline.after_running(step, inputs) as step_events:
+                self._events[tick] = step_events
+                self._end = tick + 1
+                self._baseline.save(self._end)
+            for watcher in self._watchers:
+                self._raise_if_fault(watcher.check_step(self._end))
+
+        for watcher in self._watchers:
+            self._raise_if_fault(watcher.check_baseline())
 
     def draw_each_state(self, draw: Callable[[], object]) -> None:
-        self._note_unsaved()
-        for tick in range(self.start, self.end + 1):
-            self.ring.load(tick)
-            if not self.straight.matches(tick):  # then drawing is not to blame
-                raise self._state_failure(tick)
+        """Call `draw` on each state of the stretch, and raise DesyncError if that changes one."""
+        self._note_unsaved_changes()
+        for tick in range(self._start, self._end + 1):
+            self._load_and_check(tick)  # so that a faulty load is not blamed on drawing
             draw()
-            if not self.straight.matches(tick):
-                changes = diff(self.ring.snapshot(tick), live_snapshot(self.state))
-                raise DesyncError(tick, changes, [_DRAWN])
-        # What drawing has changed outside the state is not the step's doing.
-        self.scenery.differences()
-        self.ring.load(self.start)
-        self.first_picture = self.reach.picture()
-        self.ring.load(self.end)
+            if not self._baseline.matches(tick):
+                raise DesyncError(tick, self._baseline.differences(tick), [_DRAW_HINT])
+
+        # What drawing has changed outside the state is not the step's doing, so forget it.
+        for watcher in self._watchers:
+            watcher.after_drawing()
+        self._baseline.load(self._start)
+        self._summaries_at_start = summarize(self._game.reach.values())
+        self._baseline.load(self._end)
 
     def run_with_rollbacks(self, depth: int) -> None:
-        variables = UnsavedGlobals(self.step, self.parts, self.reach.values().values())
-        straight_values = variables.values()
-        self._note_unsaved()
+        """Test a rollback of `depth` steps from each tick, or of fewer near the stretch's end."""
+        for watcher in self._watchers:
+            watcher.before_rollbacks()
+        self._note_unsaved_changes()
+
         try:
-            for first in range(self.start, self.end):
-                self._run_again(range(first, min(first + depth, self.end)))
-        except Exception as error:
-            if not isinstance(error, DesyncError):
-                error.add_note("\n".join(["raised only after a rollback", *self._unsaved_hint()]))
+            for first_tick in range(self._start, self._end):
+                self._test_rollback(range(first_tick, min(first_tick + depth, self._end)))
+        except DesyncError:
             raise
-        found = unsaved_globals.differences(straight_values, variables.values())
-        if found := [each for each in found if not self._is_allowed(each.part)]:
-            raise DesyncError(self.end, found, [_GLOBAL_CHANGED.format(found[0].part)])
+        except Exception as error:
+            error.add_note("\n".join(["raised only after a rollback", *self._unsaved_hints()]))
+            raise
 
-    def _is_allowed(self, name: str) -> bool:
-        patterns = (rf"(^|\.){re.escape(each)}($|[.\[])" for each in self.allowed_names)
-        return any(re.search(pattern, name) for pattern in patterns)
+        for watcher in self._watchers:
+            self._raise_if_fault(watcher.check_rollbacks())
 
-    def _saved_values(self) -> Iterable[tuple[object, object]]:
-        return zip(self.parts.parts, self.ring.values(self.end), strict=True)
+    def _begin_stretch(self) -> None:
+        """Start a stretch where the last one ended, and forget what is no longer needed."""
+        self._start = self._end
+        self._events = {}
+        previous_tick = self._start - 1  # whose inputs are the first prediction
+        self._inputs = {previous_tick: self._inputs[previous_tick]} if self._start else {}
+        self._baseline.save(self._start)
 
-    def _lasting_objects(self, reached: dict[Path, object]) -> Iterator[Sighting]:
-        """Yield what the step can reach besides the state: scenery, globals and its own object."""
-        yield from self.scenery.contents()
-        variables = UnsavedGlobals(self.step, self.parts, reached.values())
-        for path, value in variables.values().items():
-            yield value, partial(reach.named, path)
-        unsaved: set[Path] = {()}
-        for path, value in reached.items():
-            if path[:-1] in unsaved and variables.is_unsaved(value):
-                unsaved.add(path)
-                yield value, partial(reach.named, path)
+        reached = self._game.reach.values()
+        self._summaries_at_start = summarize(reached)
+        for watcher in self._watchers:
+            watcher.before_baseline(self._start, reached)
 
-    def _check_unpainted(self, painted: list[str]) -> None:
-        if names := [name for name in painted if not self._is_allowed(name)]:
-            differences = [Difference(name, "", None, "unchanged", "changed") for name in names]
-            raise DesyncError(self.end, differences, [_PAINTED.format(names[0])])
-
-    def _run_again(self, ticks: range) -> None:
-        # A timeline guesses that no input changes, and that there are no commands.
-        before, real = self.rows.get(ticks.start - 1), [self.rows[tick] for tick in ticks]
-        guess = Inputs([0] * len(real[0]) if before is None else before)
-        if any(row.commands or (before is not None and row != guess) for row in real):
-            self.ring.load(ticks.start)
-            for _ in ticks:
-                events.run_alone(self.parts, self.step, guess)
-        self.ring.load(ticks.start)
-        if not self.straight.matches(ticks.start):  # a part's restore() may forget something
-            raise self._state_failure(ticks.start)
+    def _test_rollback(self, ticks: range) -> None:
+        """Run these steps on predicted inputs, roll back, and compare a rerun with the baseline."""
+        self._run_mispredicted(ticks)
+        self._load_and_check(ticks.start)
         for tick in ticks:
-            with self.straight.stepped(self.step, self.rows[tick]) as again:
-                is_same = self.straight.matches(tick + 1)
-            if not is_same:
-                raise self._state_failure(tick + 1)
-            self._compare_events(tick, again)
+            with self._baseline.after_running(self._game.step, self._inputs[tick]) as step_events:
+                matches_baseline = self._baseline.matches(tick + 1)
+            if not matches_baseline:
+                raise self._error(tick + 1, Fault(self._baseline.differences(tick + 1)))
+            self._check_events(tick, step_events)
 
-    def _state_failure(self, tick: int) -> DesyncError:
-        return self._failure(tick, diff(self.ring.snapshot(tick), live_snapshot(self.state)))
+    def _run_mispredicted(self, ticks: range) -> None:
+        """Run these steps as a timeline would if their inputs were late, unless it would be right.
 
-    def _compare_events(self, tick: int, again: events.Events) -> None:
-        first = self.events[tick]
-        if not events.same(first, again):
-            difference = Difference("events", "", None, first, again)
-            raise self._failure(tick, [difference], events.why_never_equal(first, again))
+        A timeline predicts that no input changes, and that there are no commands. The first tick
+        has no earlier inputs, so it is run, on zeros, only if there are commands to leave out.
+        """
+        real_rows = [self._inputs[tick] for tick in ticks]
+        previous_row = self._inputs.get(ticks.start - 1)
+        if previous_row is None:
+            prediction = Inputs([0] * len(real_rows[0]))
+            has_other_values = False
+        else:
+            prediction = Inputs(previous_row)  # which drops its commands
+            has_other_values = any(row != prediction for row in real_rows)
 
-    def _homes(self, values: dict[Path, object]) -> dict[Path, int]:
-        """Where the game keeps the objects that the state's parts hold, with their ids."""
-        held = reach.held_by(self.parts)
-        return {path: id(each) for path, each in values.items() if id(each) in held}
+        if has_other_values or any(row.commands for row in real_rows):
+            self._baseline.load(ticks.start)
+            for _ in ticks:
+                self._game.parts.run_one_step(self._game.step, prediction)
 
-    def _check_none_replaced(self) -> None:
-        """A second name for a part may come and go, and a rollback may bring the old one back."""
-        self.ring.load(self.end - 1)
-        names, still_held = (
-            reach.held_by(self.parts),
-            set(self._homes(self.reach.values()).values()),
-        )
-        for path, now in self.reach.ids_at(self.homes).items():
-            held, home = self.homes[path], reach.named(path)
-            if now != held and (name := names.get(held)):
-                is_namesake = home.rpartition(".")[2] == name.rpartition(".")[2]
-                if is_namesake or held not in still_held:
-                    difference = Difference(name, "", None, "in use", "replaced")
-                    raise self._failure(self.end, [difference], _REPLACED.format(home, name))
-        self.ring.load(self.end)
-        self.homes = self._homes(self.reach.values())
+    def _load_and_check(self, tick: int) -> None:
+        """Load a state, and raise DesyncError if a part's own `restore` has forgotten something."""
+        self._baseline.load(tick)
+        if not self._baseline.matches(tick):
+            raise self._error(tick, Fault(self._baseline.differences(tick)))
 
-    def _check_enums(self) -> None:
-        if names := self.enums.changed():
-            differences = [Difference(name, "", None, "unchanged", "changed") for name in names]
-            raise self._failure(self.end, differences, _ENUM_CHANGED.format(names[0]))
-        self.enums.watch(reach.classes_of(self.parts))
+    def _check_events(self, tick: int, rerun_events: events.Events) -> None:
+        """Raise DesyncError unless a step that ran again gave the same events, in order."""
+        baseline_events = self._events[tick]
+        if not events.are_same(baseline_events, rerun_events):
+            difference = Difference("events", "", None, baseline_events, rerun_events)
+            hint = events.why_never_equal(baseline_events, rerun_events)
+            raise self._error(tick, Fault([difference], hint))
 
-    def _note_unsaved(self) -> None:
-        """What the step changed and the state lacks is what a rollback does not put back."""
-        self.ring.load(self.start)
-        self.unsaved |= dict.fromkeys(reach.changes(self.first_picture, self.reach.picture()))
+    def _raise_if_fault(self, fault: Fault | None) -> None:
+        """Raise the error for a watcher's fault, at the latest tick of the baseline."""
+        if fault is not None:
+            raise self._error(self._end, fault)
 
-    def _unsaved_hint(self) -> list[str]:
-        names = list(self.unsaved)
+    def _error(self, tick: int, fault: Fault) -> DesyncError:
+        """Return the error for a fault. The game is left as it is, for its author to inspect."""
+        hints = [fault.hint] if fault.hint else []
+        if fault.lists_unsaved:
+            failed_state = self._state.save()
+            self._note_unsaved_changes()
+            self._state.load(failed_state)
+            hints += self._unsaved_hints()
+        return DesyncError(tick, fault.differences, hints)
+
+    def _note_unsaved_changes(self) -> None:
+        """Roll back to the start of the stretch, and note the name of all that has not gone back.
+
+        Whatever still differs was changed by the step, and is not in the state.
+        """
+        self._baseline.load(self._start)
+        summaries = summarize(self._game.reach.values())
+        self._unsaved_names |= dict.fromkeys(changed_names(self._summaries_at_start, summaries))
+
+    def _unsaved_hints(self) -> list[str]:
+        """Return a hint that lists what the step has changed outside the state, if there is any."""
+        names = list(self._unsaved_names)
+        if not names:
+            return []
         listed = ", ".join(names[:_NAMES_SHOWN])
         if len(names) > _NAMES_SHOWN:
             listed += f" and {len(names) - _NAMES_SHOWN} more"
-        return [f"the step changed what the state lacks: {listed}"] if names else []
-
-    def _failure(self, tick: int, differences: list[Difference], cause: str = "") -> DesyncError:
-        failed = self.state.save()
-        self._note_unsaved()
-        self.state.load(failed)
-        return DesyncError(tick, differences, ([cause] if cause else []) + self._unsaved_hint())
+        return [f"the step changed what the state lacks: {listed}"]

@@ -14,9 +14,9 @@ cdef class _Slot:
 
 
 cdef class _ArraySlot(_Slot):
-    cdef object array, as_bytes, saved
+    cdef object live_array, raw_dtype, raw_value
 
-    cdef _whole(self, array)
+    cdef _raw_view(self, array)
     cdef save(self)
     cdef load(self)
 
@@ -33,9 +33,9 @@ cdef class _RosterSlot(_Slot):
 @cython.final
 cdef class Ring:
     cdef readonly object state
-    cdef object seed, history
+    cdef object seed, roster_history
     cdef i64 size
-    cdef list frames, with_after_load
+    cdef list saved_states, with_after_load
 
     @cython.locals(slot=_Slot)
     cpdef save(self, i64 tick)
@@ -48,4 +48,4 @@ cdef class Ring:
     cpdef snapshot(self, i64 tick)
     @cython.locals(slot=_Slot)
     cpdef list values(self, i64 tick)
-    cdef list _frame(self, i64 tick)
+    cdef list _slots_at(self, i64 tick)

@@ -1,9 +1,21 @@
 """A timeline runs a game ahead of its inputs, and corrects the game when they arrive.
 
-State `t` is the state before step `t`. Steps below `confirmed_tick` ran on real inputs and are
-final; only their states get a checksum, since a predicted one would look like a desync. The steps
-from there to `tick`, at most `window` of them, remember their inputs and events, so that a late
-input can be told from the prediction and each event is settled once.
+State `t` is the state before step `t`. Two numbers divide the steps:
+
+    first_tick                confirmed_tick                 tick
+        |---- confirmed steps ----|---- unconfirmed steps ----|---- not run yet
+
+Confirmed steps ran on real inputs, and are final. Only their states get a checksum, since that of a
+predicted state would look like a desync. There are at most `window` unconfirmed steps. Each
+remembers the inputs that it used, so that a late input can be compared with the prediction. It also
+remembers its events, so that each event is reported as new only once.
+
+`add_input` only stores an input. All the work is done in `advance`, by `_run_steps`:
+
+1. Find the first unconfirmed step whose inputs are no longer those that it used.
+2. If there is one, load the state before it, and run it and all later steps again.
+3. Confirm the steps that have now run on real inputs.
+4. Run one new step if the window allows, and confirm that too if its inputs were real.
 """
 
 import gc
@@ -14,28 +26,28 @@ from typing import Any, NoReturn, SupportsIndex
 from tiptap_actors import _arguments, _arrays, _subclasses
 from tiptap_actors._container import Bytes
 from tiptap_actors.errors import short_repr
-from tiptap_actors.rollback.parts.differences import Report
 from tiptap_actors.rollback.replay import recording
 from tiptap_actors.rollback.replay.replay import Replay
 from tiptap_actors.rollback.state import reach
-from tiptap_actors.rollback.state.state import State, checked_state, first_state_of_replay, parts_of
-from tiptap_actors.rollback.step import events
-from tiptap_actors.rollback.step import input_queues as queues
-from tiptap_actors.rollback.step.commands import Inputs
-from tiptap_actors.rollback.step.commands import checked as checked_commands
+from tiptap_actors.rollback.state.state import State, first_state_for_replay, parts_of
+from tiptap_actors.rollback.step import events, input_queues
+from tiptap_actors.rollback.step.commands import Inputs, checked_commands
 from tiptap_actors.rollback.step.events import Events, Reported, Step
 from tiptap_actors.rollback.timeline import ring
+from tiptap_actors.rollback.timeline.report import Report
 
-_MOST_AHEAD = 1024
+_MAX_TICKS_AHEAD = 1024
+
+# The values that each argument of `Timeline` may have.
 _PLAYER_COUNTS = _arguments.Range(1, recording.MAX_PLAYERS)
-_WINDOWS = _arguments.Range(0, _MOST_AHEAD)
+_WINDOWS = _arguments.Range(0, _MAX_TICKS_AHEAD)
 _KEEPS = _arguments.Range(0, 65535)
 _FIRST_TICKS = _arguments.Range(0, recording.MAX_FIRST_TICK)
 
 
 class Timeline:
     """Timeline(state, step, players=2, window=8, keep=64, first_tick=0)\n--\n
-    One peer's view of a match, from the state as it is now, which is that of `first_tick`.
+    One peer's view of a match. It starts from the state as it is, which is that of `first_tick`.
 
     `step(inputs)` runs one tick of the game, with one input per player, and may return events. Up
     to `window` steps run on predicted inputs; 0 is lockstep. The latest `keep` confirmed states
@@ -43,10 +55,11 @@ class Timeline:
     """
 
     __rollback_skip__ = True
+    # A new attribute must also be added to the .pxd, to `__reduce__` and to `__setstate__`.
     __slots__ = (
         "__weakref__",
         "_checksums",
-        "_confirmed",
+        "_confirmed_tick",
         "_events",
         "_first_state",
         "_first_tick",
@@ -55,7 +68,7 @@ class Timeline:
         "_inputs_used",
         "_keep",
         "_parts_with_hooks",
-        "_players",
+        "_player_numbers",
         "_recheck_from",
         "_ring",
         "_step",
@@ -74,23 +87,38 @@ class Timeline:
     ) -> None:
         if not callable(step):
             raise TypeError(f"step must be callable, not {type(step).__name__}")
-        count = _PLAYER_COUNTS.number(players, "players")
-        ahead, behind = _WINDOWS.number(window, "window"), _KEEPS.number(keep, "keep")
-        first = _FIRST_TICKS.number(first_tick, "first_tick")
-        saved = ring.Ring(checked_state(state), behind + ahead + 1)
-        saved.save(first)
-        self._first_state = self._snapshot_at_hand() or saved.snapshot(first)
-        self._checksums = array("Q", [saved.checksum(first)])
-        self._ring, self._step, self._window, self._keep = saved, step, ahead, behind
-        self._parts_with_hooks = parts_of(state) if parts_of(state).has_hooks else None
-        self._players = _arguments.Range(0, count - 1, IndexError)
-        self._inputs = queues.InputQueues(count, first)
-        self._first_tick = self._tick = self._confirmed = first
-        self._recheck_from = first  # the earliest step whose inputs may have changed since it ran
-        # Of each unconfirmed step, at its tick modulo their length:
-        self._inputs_used: list[Inputs] = [Inputs()] * (ahead + 1)
-        self._events: list[Events] = [()] * (ahead + 1)
-        self._in_steps = False  # stays set if the game raises
+        player_count = _PLAYER_COUNTS.number(players, "players")
+        window_size = _WINDOWS.number(window, "window")
+        keep_count = _KEEPS.number(keep, "keep")
+        start = _FIRST_TICKS.number(first_tick, "first_tick")
+        parts = parts_of(state)
+
+        # The ring holds the states that are kept, and those of the unconfirmed steps.
+        saved_states = ring.Ring(state, keep_count + window_size + 1)
+        saved_states.save(start)
+        self._first_state = self._snapshot_at_hand() or saved_states.snapshot(start)
+        # The checksum of each confirmed state, from the first tick on.
+        self._checksums = array("Q", [saved_states.checksum(start)])
+        self._ring = saved_states
+
+        self._step = step
+        self._window = window_size
+        self._keep = keep_count
+        self._player_numbers = _arguments.Range(0, player_count - 1, IndexError)
+        # The parts if any of them must be called around steps, or else None.
+        self._parts_with_hooks = parts if parts.has_step_hooks else None
+
+        self._inputs = input_queues.InputQueues(player_count, start)
+        self._first_tick = start
+        self._tick = start
+        self._confirmed_tick = start
+        # The earliest step whose inputs may have changed since it ran.
+        self._recheck_from = start
+        # The inputs and the events of each unconfirmed step, at position `tick % (window + 1)`.
+        self._inputs_used: list[Inputs] = [Inputs()] * (window_size + 1)
+        self._events: list[Events] = [()] * (window_size + 1)
+        # This is set while steps run. If one raises it stays set, and so stops the timeline.
+        self._in_steps = False
 
     @property
     def tick(self) -> int:
@@ -100,7 +128,7 @@ class Timeline:
     @property
     def confirmed_tick(self) -> int:
         """The steps below this tick ran on real inputs."""
-        return self._confirmed
+        return self._confirmed_tick
 
     def add_input(
         self,
@@ -114,15 +142,19 @@ class Timeline:
         It may have 8 `commands`, of 1024 bytes in all, which that one step gets in
         `inputs.commands`. Raises ValueError for a different repeat, or a tick more than 1024 ahead.
         """
-        queue, at = self._inputs_of(player), self._input_tick(tick)
-        number = queues.checked(value, "value")
-        given: tuple[bytes, ...] = ()
-        if type(commands) is not tuple or commands:
-            given = checked_commands(commands)
-            self._inputs.has_commands |= bool(given)
-        if queue.is_new(at, number, given):
-            self._recheck(at)
-            queue.add(at, number, given)
+        queue = self._queue_of(player)
+        input_tick = self._checked_input_tick(tick)
+        input_value = input_queues.checked(value, "value")
+
+        input_commands: tuple[bytes, ...] = ()
+        if type(commands) is not tuple or commands:  # the usual empty tuple needs no check
+            input_commands = checked_commands(commands)
+            if input_commands:
+                self._inputs.has_commands = True
+
+        if queue.is_new(input_tick, input_value, input_commands):
+            self._mark_for_recheck(input_tick)
+            queue.add(input_tick, input_value, input_commands)
 
     def drop(self, player: SupportsIndex, tick: SupportsIndex, value: SupportsIndex = 0) -> None:
         """Make `value` the player's input from `tick` on, whatever has arrived or still does.
@@ -130,9 +162,10 @@ class Timeline:
         The commands of those ticks are discarded. Every peer must drop at the same tick. Raises
         ValueError if a confirmed input would change.
         """
-        queue, at = self._inputs_of(player), self._input_tick(tick)
-        self._recheck(at)
-        queue.drop(at, queues.checked(value, "value"), self._confirmed)
+        queue = self._queue_of(player)
+        drop_tick = self._checked_input_tick(tick)
+        self._mark_for_recheck(drop_tick)
+        queue.drop(drop_tick, input_queues.checked(value, "value"), self._confirmed_tick)
 
     def advance(self) -> Report:
         """Correct wrong predictions, run one new step if the window allows, and confirm.
@@ -140,83 +173,127 @@ class Timeline:
         Raises RuntimeError, and changes nothing, if the state was changed outside `step`. If the
         state has ordinary objects, Python's garbage collector waits until the steps are over.
         """
-        return self._update(True)
+        return self._update(may_step=True)
 
     def settle(self) -> Report:
-        """Correct and confirm, without a new step."""
-        return self._update(False)
+        """Correct wrong predictions and confirm, as `advance` does, but run no new step."""
+        return self._update(may_step=False)
 
     def checksum(self, tick: SupportsIndex) -> int:
-        """The checksum of a confirmed state. Raises IndexError for any other."""
-        return self._checksums[self._confirmed_since(self._first_tick, tick) - self._first_tick]
+        """Return the checksum of a confirmed state. Raises IndexError for any other."""
+        index = self._checked_confirmed_tick(tick, self._first_tick) - self._first_tick
+        return self._checksums[index]
 
     def snapshot(self, tick: SupportsIndex) -> bytes:
-        """One of the latest `keep` confirmed states. Raises IndexError for any other."""
+        """Return one of the latest `keep` confirmed states. Raises IndexError for any other."""
         if not self._keep:
             raise IndexError(
                 f"tick is {short_repr(tick)}, but a timeline with keep=0 has no snapshots"
             )
-        oldest = max(self._confirmed - self._keep + 1, self._first_tick)
-        return self._ring.snapshot(self._confirmed_since(oldest, tick))
+        oldest = max(self._confirmed_tick - self._keep + 1, self._first_tick)
+        return self._ring.snapshot(self._checked_confirmed_tick(tick, oldest))
 
     def inputs(self, tick: SupportsIndex) -> Inputs:
-        """What a confirmed step was given. Raises IndexError for any other."""
+        """Return what a confirmed step was given. Raises IndexError for any other."""
         number = _arguments.integer(tick, "tick")
-        if not self._first_tick <= number < self._confirmed:
-            limit = f"a confirmed step, from {self._first_tick} and below {self._confirmed}"
+        if not self._first_tick <= number < self._confirmed_tick:
+            limit = f"a confirmed step, from {self._first_tick} and below {self._confirmed_tick}"
             raise IndexError(f"tick is {short_repr(number)}; it must be {limit}")
-        return self._inputs.at(number)
+        return self._inputs.inputs_at(number)
 
     def replay(self, ticks: SupportsIndex | None = None) -> Replay:
-        """The confirmed steps, or the first `ticks` of them, even after `step` has raised."""
-        count = self._confirmed - self._first_tick
+        """Return a replay of the confirmed steps, or of the first `ticks` of them.
+
+        It works even after `step` has raised.
+        """
+        step_count = self._confirmed_tick - self._first_tick
         if ticks is not None:
-            count = _arguments.Range(0, count, IndexError).number(ticks, "ticks")
-        first, checksums = self._first_tick, self._checksums[: count + 1]
-        by_player = []
+            step_count = _arguments.Range(0, step_count, IndexError).number(ticks, "ticks")
+        end_tick = self._first_tick + step_count
+
+        inputs_by_player = []
         commands: list[tuple[int, int, bytes]] = []
         for queue in self._inputs.queues:
-            by_player.append(queue.values_before(first + count))
-            commands.extend(queue.commands_before(first + count))
-        latest = self._ring.values(self._confirmed)
-        first_state = first_state_of_replay(self._ring.state, self._first_state, latest)
-        return Replay(recording.of_match(checksums, by_player, first_state, first, commands))
+            inputs_by_player.append(queue.values_before(end_tick))
+            commands.extend(queue.commands_before(end_tick))
+
+        checksums = self._checksums[: step_count + 1]
+        latest_values = self._ring.values(self._confirmed_tick)
+        first_state = first_state_for_replay(self._ring.state, self._first_state, latest_values)
+        return Replay(
+            recording.of_match(checksums, inputs_by_player, first_state, self._first_tick, commands)
+        )
 
     def __repr__(self) -> str:
-        return f"<Timeline at tick {self._tick}, confirmed to {self._confirmed}>"
+        return f"<Timeline at tick {self._tick}, confirmed to {self._confirmed_tick}>"
 
     def __copy__(self) -> NoReturn:
         raise TypeError("a shallow copy of a timeline would share its game; use copy.deepcopy")
 
     def __reduce__(self) -> tuple[Any, ...]:
         reach.check_copyable(self._step, parts_of(self._ring.state))
-        settings = self._step, self._players, self._window, self._keep, self._parts_with_hooks
-        history = self._first_tick, self._first_state, self._checksums, self._ring, self._inputs
-        progress = self._tick, self._confirmed, self._recheck_from, self._in_steps
-        fields = settings, history, progress, (self._inputs_used, self._events)
+        # Each attribute is listed, because Python cannot see those of a compiled class.
+        fields = {
+            "step": self._step,
+            "player_numbers": self._player_numbers,
+            "window": self._window,
+            "keep": self._keep,
+            "parts_with_hooks": self._parts_with_hooks,
+            "first_tick": self._first_tick,
+            "first_state": self._first_state,
+            "checksums": self._checksums,
+            "ring": self._ring,
+            "inputs": self._inputs,
+            "tick": self._tick,
+            "confirmed_tick": self._confirmed_tick,
+            "recheck_from": self._recheck_from,
+            "in_steps": self._in_steps,
+            "inputs_used": self._inputs_used,
+            "events": self._events,
+        }
         return _subclasses.reduced(self, Timeline, fields)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        (settings, history, progress, unconfirmed), attributes = state
-        self._step, self._players, self._window, self._keep, self._parts_with_hooks = settings
-        self._first_tick, self._first_state, self._checksums, self._ring, self._inputs = history
-        self._tick, self._confirmed, self._recheck_from, self._in_steps = progress
-        self._inputs_used, self._events = unconfirmed
-        _subclasses.set_attributes(self, attributes)
+        fields, subclass_attributes = state
+        self._step = fields["step"]
+        self._player_numbers = fields["player_numbers"]
+        self._window = fields["window"]
+        self._keep = fields["keep"]
+        self._parts_with_hooks = fields["parts_with_hooks"]
+        self._first_tick = fields["first_tick"]
+        self._first_state = fields["first_state"]
+        self._checksums = fields["checksums"]
+        self._ring = fields["ring"]
+        self._inputs = fields["inputs"]
+        self._tick = fields["tick"]
+        self._confirmed_tick = fields["confirmed_tick"]
+        self._recheck_from = fields["recheck_from"]
+        self._in_steps = fields["in_steps"]
+        self._inputs_used = fields["inputs_used"]
+        self._events = fields["events"]
+        _subclasses.set_attributes(self, subclass_attributes)
 
     def _snapshot_at_hand(self) -> bytes | None:
-        """Return a snapshot of the first state, if a subclass has been given one."""
+        """Return a snapshot of the first state if one exists already, to spare taking another.
+
+        A subclass that has been given such a snapshot overrides this.
+        """
         return None
 
-    def _recheck(self, tick: int) -> None:
-        """Goes before the change of input, so that Ctrl-C between the two only costs a check."""
-        self._recheck_from = max(min(self._recheck_from, tick), self._confirmed)
+    def _mark_for_recheck(self, tick: int) -> None:
+        """Have the next `advance` look for wrong predictions from this tick on.
+
+        Call it before changing the input, so that Ctrl-C between the two costs only a check.
+        """
+        self._recheck_from = max(min(self._recheck_from, tick), self._confirmed_tick)
 
     def _update(self, may_step: bool) -> Report:
+        """Check that the game is as it was left, and call `_run_steps` between the parts' hooks."""
         self._check_idle()
         self._ring.check_unchanged(self._tick)
         if self._parts_with_hooks is None:
             return self._run_steps(may_step)
+
         self._parts_with_hooks.begin_steps()
         # Each step makes objects, and each save frees about as many from an old tick. A collector
         # that ran in between would see only growth, and read all the saved ticks again and again.
@@ -230,77 +307,110 @@ class Timeline:
             self._parts_with_hooks.end_steps()
 
     def _run_steps(self, may_step: bool) -> Report:
+        """Roll back if a prediction was wrong, confirm, and perhaps run a new step."""
         self._in_steps = True
         new: Reported = []
         cancelled: Reported = []
         confirmed: Reported = []
-        wrong = self._first_wrong_step()
-        resimulated = self._tick - wrong
+
+        first_wrong = self._first_wrong_step()
+        resimulated = self._tick - first_wrong
         if resimulated:
-            self._ring.load(wrong)
-            for tick in range(wrong, self._tick):
-                self._run(tick, new, cancelled)
-        real = self._inputs.first_missing()
-        self._confirm(real, confirmed)
-        stepped = may_step and self._tick + 1 - real <= self._window
+            self._ring.load(first_wrong)
+            for tick in range(first_wrong, self._tick):
+                self._run_step(tick, new, cancelled)
+
+        first_missing = self._inputs.first_missing_tick()
+        self._confirm_steps(first_missing, confirmed)
+
+        predicted_steps = self._tick + 1 - first_missing  # if one more step runs
+        stepped = may_step and predicted_steps <= self._window
         if stepped:
-            self._run(self._tick, new, cancelled)
+            self._run_step(self._tick, new, cancelled)
             self._tick += 1
-            self._confirm(real, confirmed)
-        self._recheck_from, self._in_steps = self._tick, False
+            self._confirm_steps(first_missing, confirmed)
+
+        self._recheck_from = self._tick
+        self._in_steps = False
         return Report(stepped, resimulated, new, cancelled, confirmed)
 
     def _first_wrong_step(self) -> int:
+        """Return the first step whose inputs have changed since it ran, or else `self._tick`."""
         for tick in range(self._recheck_from, self._tick):
-            if self._inputs.differ(tick, self._inputs_used[tick % (self._window + 1)]):
+            position = tick % (self._window + 1)
+            if self._inputs.differ_from(tick, self._inputs_used[position]):
                 return tick
         return self._tick
 
-    def _run(self, tick: int, new: Reported, cancelled: Reported) -> None:
-        slot = tick % (self._window + 1)
-        used = self._inputs.at(tick)
-        before, after = self._events[slot], events.run(self._step, used)
+    def _run_step(self, tick: int, new: Reported, cancelled: Reported) -> None:
+        """Run one step, for the first time or again, and save the state that results.
+
+        The events that the tick has gained or lost since its last run go to `new` and `cancelled`.
+        """
+        position = tick % (self._window + 1)
+        old_events = self._events[position]
+
+        inputs = self._inputs.inputs_at(tick)
+        new_events = events.run_step(self._step, inputs)
         if self._parts_with_hooks is not None:
             self._parts_with_hooks.after_step()
         self._ring.save(tick + 1)
-        self._inputs_used[slot], self._events[slot] = used, after
-        if before or after:
-            events.report_changes(tick, before, after, cancelled, new)
 
-    def _confirm(self, real: int, confirmed: Reported) -> None:
-        for tick in range(self._confirmed, min(real, self._tick)):
+        self._inputs_used[position] = inputs
+        self._events[position] = new_events
+        if old_events or new_events:
+            events.report_changes(tick, old_events, new_events, cancelled, new)
+
+    def _confirm_steps(self, first_missing: int, confirmed: Reported) -> None:
+        """Confirm each step that has run and is before `first_missing`, and report its events.
+
+        `first_missing` is the first tick that lacks a real input. Wrong steps must have been run
+        again already.
+        """
+        for tick in range(self._confirmed_tick, min(first_missing, self._tick)):
             self._checksums.append(self._ring.checksum(tick + 1))
-            self._confirmed = tick + 1
-            slot = tick % (self._window + 1)
-            events.report_all(tick, self._events[slot], confirmed)
-            self._events[slot] = ()
+            self._confirmed_tick = tick + 1
+
+            position = tick % (self._window + 1)
+            events.report_all(tick, self._events[position], confirmed)
+            self._events[position] = ()  # the next tick to use this position has not run yet
 
     def _check_idle(self) -> None:
+        """Raise RuntimeError if a step is running, or if one has raised."""
         if self._in_steps:
             raise RuntimeError(
                 "the timeline is in the middle of a step, which either raised or made this call; "
                 "replay() still gives the confirmed part"
             )
 
-    def _inputs_of(self, player: SupportsIndex) -> queues.InputQueue:
+    def _queue_of(self, player: SupportsIndex) -> input_queues.InputQueue:
+        """Return a player's queue, to be changed. Raises unless the timeline is idle."""
         self._check_idle()
-        return self._inputs.queues[self._players.number(player, "player")]
+        return self._inputs.queues[self._player_numbers.number(player, "player")]
 
-    def _confirmed_since(self, oldest: int, tick: SupportsIndex) -> int:
+    def _checked_confirmed_tick(self, tick: SupportsIndex, oldest: int) -> int:
+        """Return an argument as a tick from `oldest` to the confirmed one, or raise IndexError."""
         number = _arguments.integer(tick, "tick")
-        narrow = _arrays.narrowed(number)
-        if not oldest <= narrow <= self._confirmed:
-            limit = f"{oldest} to {self._confirmed}, the confirmed ticks that are kept"
+        narrowed = _arrays.narrowed(number)  # -1 if it is too large for a C integer
+        if not oldest <= narrowed <= self._confirmed_tick:
+            limit = f"{oldest} to {self._confirmed_tick}, the confirmed ticks that are kept"
             raise IndexError(f"tick is {short_repr(number)}; it must be {limit}")
-        return narrow
+        return narrowed
 
-    def _input_tick(self, tick: SupportsIndex) -> int:
+    def _checked_input_tick(self, tick: SupportsIndex) -> int:
+        """Return an argument as a tick that may be given an input, or raise ValueError."""
         number = _arguments.integer(tick, "tick")
-        narrow, last = _arrays.narrowed(number), self._tick + _MOST_AHEAD
-        if not self._first_tick <= narrow <= last:
-            limit = f"{self._first_tick} to {last}, which is {_MOST_AHEAD} ahead of the timeline"
-            raise ValueError(f"tick is {short_repr(number)}; it must be {limit}")
-        return narrow
+        narrowed = _arrays.narrowed(number)  # -1 if it is too large for a C integer
+        latest = self._tick + _MAX_TICKS_AHEAD
+        if not self._first_tick <= narrowed <= latest:
+            raise ValueError(
+                f"tick is {short_repr(number)}; it must be {self._first_tick} to {latest}, "
+                f"which is {_MAX_TICKS_AHEAD} ahead of the timeline"
+            )
+        return narrowed
+
+
+# The network package needs these two, which are no part of a timeline's public interface.
 
 
 def load_kept_state(timeline: Timeline, tick: int) -> None:
@@ -309,5 +419,5 @@ def load_kept_state(timeline: Timeline, tick: int) -> None:
 
 
 def unconfirmed_inputs(timeline: Timeline, tick: int) -> Inputs:
-    """What a step would be given if it ran now, with predictions for missing inputs."""
-    return timeline._inputs.at(tick)
+    """Return what a tick's step would be given at this moment, predictions included."""
+    return timeline._inputs.inputs_at(tick)

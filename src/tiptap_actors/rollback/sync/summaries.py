@@ -1,0 +1,71 @@
+"""This module tells which of the values that a search has found are changed at a later time.
+
+The values may be anything, so they cannot be copied. Instead each gets a *summary*: something small
+that compares unequal if the value has changed. A number is its own summary, and a list's is its
+length. A summary leaves out what the value contains, since that has paths and summaries of its own.
+"""
+
+import contextlib
+import functools
+import pickle
+import random
+from collections import deque
+from types import FunctionType, MethodType
+from typing import TypeAlias
+
+from xxhash import xxh3_64_intdigest
+
+from tiptap_actors.rollback.objects.search import Path, has_own_attributes
+from tiptap_actors.rollback.state import reach
+
+Summaries: TypeAlias = dict[Path, object]
+
+
+def summarize(values: dict[Path, object]) -> Summaries:
+    """Return a summary of the value at each path. An object with several paths is read once."""
+    by_id: dict[int, object] = {}
+    for value in values.values():
+        if id(value) not in by_id:
+            by_id[id(value)] = _summary_of(value)
+    return {path: by_id[id(value)] for path, value in values.items()}
+
+
+def changed_names(before: Summaries, after: Summaries) -> list[str]:
+    """Return the name of each value that is new or has changed, but not of what lies inside it."""
+    # If the earlier search was cut short, a path that it lacks need not be new.
+    before_is_complete = len(before) < reach.MAX_VALUES
+
+    changed_paths: set[Path] = set()
+    names = []
+    for path, summary in after.items():  # a holder comes before its contents
+        if path[:-1] in changed_paths:
+            changed_paths.add(path)
+            continue
+        has_changed = before[path] != summary if path in before else before_is_complete
+        if has_changed:
+            changed_paths.add(path)
+            names.append(reach.format_path(path))
+    return list(dict.fromkeys(names))
+
+
+def _summary_of(value: object) -> object:
+    """Return something that stands for a value itself, apart from its members and attributes."""
+    if isinstance(value, reach.PLAIN_TYPES):
+        return value if value == value else "NaN"  # which would never equal itself
+    if isinstance(value, (dict, list, tuple, deque)):
+        return len(value)
+    if isinstance(value, (set, frozenset)):  # whose members have no paths
+        return frozenset(value)
+    if value is random:
+        return random.getstate()
+    if isinstance(value, (FunctionType, type)):
+        return value.__qualname__
+    if reach.package_of(type(value)) == "arcade":  # a sprite's pickle would bring its whole scene
+        return getattr(value, "_position", None), len(getattr(value, "sprite_list", ()))
+
+    is_searched = isinstance(value, (MethodType, functools.partial)) or has_own_attributes(value)
+    if not is_searched:
+        # The search cannot look inside an array, a generator or a Rect, but its pickle shows it.
+        with contextlib.suppress(Exception):
+            return xxh3_64_intdigest(pickle.dumps(value))
+    return type(value)
