@@ -14,7 +14,7 @@ import pytest
 from _numba.support import ONE_BUILD, duel, every_call
 from numba.misc.init_utils import generate_version_info
 
-from tiptap_actors._numba import games, version
+from tiptap_actors._numba import rule_sets, version
 
 pytestmark = ONE_BUILD
 
@@ -66,7 +66,7 @@ def test_a_type_from_another_version_of_the_library_is_refused():
     roster_type = numba.typeof(duel()[0])
     foreign = pickle.dumps(roster_type).replace(roster_type.digest.encode(), b"0" * 32)
     with pytest.raises(RuntimeError, match="another version of tiptap-actors"):
-        _ = pickle.loads(foreign).game
+        _ = pickle.loads(foreign).rule_set
 
 
 @pytest.mark.parametrize("release", ["0.67.0", "0.69.0rc1", "1.0.0"])
@@ -87,4 +87,6 @@ def test_the_key_of_the_cache_covers_subfolders(tmp_path):
         folder = tmp_path / package / "roster" / "tables"
         folder.mkdir(parents=True)
         (folder / "plans.py").write_text(package)
-    assert games.source_digest(tmp_path / "before") != games.source_digest(tmp_path / "after")
+    assert rule_sets.source_digest(tmp_path / "before") != rule_sets.source_digest(
+        tmp_path / "after"
+    )

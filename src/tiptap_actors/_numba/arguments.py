@@ -1,14 +1,19 @@
-"""This module checks the arguments of a call in compiled code, and turns each into a number.
+"""This module emits the checks of a call's arguments, and turns each argument into a number.
 
-Compiled code only decides whether an argument will do. If one will not, Python makes the same call,
-which raises the error that it always would, and changes nothing.
+The kernel trusts its callers and takes only integers. In Python, `_arguments` sees to that, and
+this module does the same in compiled code. An argument's type is known when compiling, so the type
+selects the code:
+
+- An integer is compared with its bounds.
+- None becomes the number that the kernel takes for None.
+- A string literal is looked up when compiling. Any other string is looked up as the code runs.
+- An argument that was left out is checked as its default.
+
+The code only decides whether an argument is allowed. If it is not, `refusals` gets the error.
 """
 
-import ctypes
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from numba.core import cgutils, errors, types
 
 from tiptap_actors._kernel import constants
@@ -20,269 +25,298 @@ from tiptap_actors._numba.lowering import (
     Builder,
     Context,
     Value,
-    call_python,
-    python,
-    python_text,
+    emit_python_call,
+    emit_python_string,
+    emit_raise_if_null,
+    holding_gil,
 )
 from tiptap_actors._numba.rosters import RosterType
-from tiptap_actors._numba.tables import look_up
+from tiptap_actors._numba.tables import emit_lookup
 from tiptap_actors.errors import RulesError, short_repr
-from tiptap_actors.roster.roster import Roster, storage_of
 from tiptap_actors.rules import times
 from tiptap_actors.rules.model import Model
 
 REFUSED = -(2**63)
-"""In place of an argument that will not do, or of the result of a call that must raise."""
-LIMIT = -1
-"""As the highest that an argument may be: the rules' limit."""
+"""The number for an argument that is not allowed, or the result of a call that must raise."""
+RULES_LIMIT = -1
+"""As `AllowedValues.high`, this stands for `rules.limit`."""
+
+# Two values of `AllowedValues.strings`
+NO_STRINGS = ""
+TIMES = "time"
+
+_LAST_ID = (1 << constants.ID_BITS) - 1
+_ALMOST_ALWAYS = [9999, 1]  # the odds of a branch, from which LLVM lays out the code
+_SCALAR_TYPES = (
+    types.Number,
+    types.Boolean,
+    types.NoneType,
+    types.UnicodeType,
+    types.IntEnumMember,
+    types.Omitted,
+)
 
 
-class Allowed(NamedTuple):
-    """What an argument may be."""
+class AllowedValues(NamedTuple):
+    """What one argument of a call may be. `calls` has one of these for each sort of argument."""
 
     low: int = 0
     high: int = 0
-    text: str = ""
-    """What a string is: a "time", or else one of the names that the model lists under this."""
-    none: int = REFUSED
-    """What the kernel takes for None."""
+    """The bounds of an integer, both included. Ids and the numbers of names have their own."""
+    strings: str = NO_STRINGS
+    """Which strings are allowed: `NO_STRINGS`, `TIMES` such as "2s", or names. For names, this is
+    the field of `Model` that lists them, such as "kind_names"."""
+    number_for_none: int = REFUSED
+    """What the kernel takes for None. By default, None is not allowed."""
     is_id: bool = False
     is_bool: bool = False
 
-    def or_none(self) -> "Allowed":
-        return self._replace(none=constants.NONE)
+    def or_none(self) -> "AllowedValues":
+        """Return a copy that also allows None, which the kernel takes as NONE."""
+        return self._replace(number_for_none=constants.NONE)
 
-    def is_name(self) -> bool:
-        return self.text not in ("", "time")
+    def takes_names(self) -> bool:
+        return self.strings not in (NO_STRINGS, TIMES)
+
+    def known_names(self, model: Model) -> tuple[str, ...]:
+        """Return the names that are allowed under these rules, in the order of their numbers."""
+        return getattr(model, self.strings) if self.takes_names() else ()
 
     def highest(self, model: Model) -> int:
-        if self.is_name():
-            return len(getattr(model, self.text)) - 1
-        return model.limit if self.high == LIMIT else self.high
+        """Return the highest integer that is allowed under these rules."""
+        if self.takes_names():
+            return len(self.known_names(model)) - 1
+        return model.limit if self.high == RULES_LIMIT else self.high
 
 
-def number_of_text(model: Model, sort: str, text: str) -> int:
-    if sort == "time":
+def number_of_text(model: Model, strings: str, text: str) -> int:
+    """Return a name's number or a time's ticks, or REFUSED. `strings` is as in `AllowedValues`."""
+    if strings == TIMES:
         units = times.Units(model.ticks_per_second, model.limit)
         try:
             return times.ticks_in_call(text, units, 0)
         except RulesError:
             return REFUSED
-    known: tuple[str, ...] = getattr(model, sort) if sort else ()
-    return next((known.index(each) for each in (text, composed(text)) if each in known), REFUSED)
+
+    known_names = AllowedValues(strings=strings).known_names(model)
+    for spelling in (text, composed(text)):
+        if spelling in known_names:
+            return known_names.index(spelling)
+    return REFUSED
 
 
-def _number_at_run_time(handle: Handle, sort: str, text: str) -> int:
-    return number_of_text(handle.game.model, sort, text)
+def _number_at_run_time(handle: Handle, strings: str, text: str) -> int:
+    """Return `number_of_text` under a roster's rules. Compiled code calls this function."""
+    return number_of_text(handle.rule_set.model, strings, text)
 
 
-def check_type(name: str, given: types.Type) -> None:
-    """Other types than these could not be handed to Python for its error."""
-    plain = given.type if isinstance(given, types.Optional) else types.unliteral(given)
-    known = types.Number, types.Boolean, types.NoneType, types.UnicodeType, types.IntEnumMember
-    if not isinstance(plain, (*known, types.Omitted)):
-        raise errors.TypingError(f"{name} is of type {given}; it must be an integer or a name")
+def check_scalar_type(parameter_name: str, given_type: types.Type) -> None:
+    """Raise TypingError unless an argument is a number, a bool, a string or None.
+
+    Some of those, such as a float, are never allowed either. But they can be handed to Python when
+    the code runs, to get Python's own error, and other types cannot.
+    """
+    if isinstance(given_type, types.Optional):
+        plain_type = given_type.type
+    else:
+        plain_type = types.unliteral(given_type)
+    if not isinstance(plain_type, _SCALAR_TYPES):
+        raise errors.TypingError(
+            f"{parameter_name} is of type {given_type}; it must be an integer or a name"
+        )
 
 
 class Checker:
-    """Emits the checks of one call. Each is a branch to the block `refused` that is never taken.
+    """Emits the checks of one call of a roster's method.
 
-    That costs less than combining them, and tells the compiler what the kernel need not test again.
+    Each check is a branch of its own to `refused_block`, which `methods` fills in afterwards. That
+    costs less than combining the checks, and tells LLVM what the kernel need not test again.
+    `header` and `roster_address` are the fields of the roster's struct.
     """
 
     def __init__(
-        self, context: Context, builder: Builder, roster: RosterType, value: Value
+        self, context: Context, builder: Builder, roster_type: RosterType, roster: Value
     ) -> None:
-        self.context, self.builder, self.roster = context, builder, roster
-        native = cgutils.create_struct_proxy(roster)(context, builder, value)
-        self.header, self.address = native.rows, native.address
-        self.refused = builder.append_basic_block("refused")
-        self.effect: Value = None  # the number of the call's effect, once that has been checked
+        self.context = context
+        self.builder = builder
+        self.rows_type = roster_type.rows_type
+        self.rule_set = roster_type.rule_set
+
+        fields = cgutils.create_struct_proxy(roster_type)(context, builder, roster)
+        self.header = fields.header
+        self.roster_address = fields.address
+        self.refused_block = builder.append_basic_block("refused")
+        # A time's check needs the call's effect, which always comes earlier among the arguments.
+        self._effect: Value = None
 
     def require(self, condition: Value) -> None:
-        passed = self.builder.append_basic_block("passed")
-        self.builder.cbranch(condition, passed, self.refused).set_weights([9999, 1])
-        self.builder.position_at_end(passed)
+        """Emit a branch that refuses the call unless the condition holds."""
+        passed_block = self.builder.append_basic_block("passed")
+        branch = self.builder.cbranch(condition, passed_block, self.refused_block)
+        branch.set_weights(_ALMOST_ALWAYS)
+        self.builder.position_at_end(passed_block)
 
-    def number(self, allowed: Allowed, given: types.Type, value: Value) -> Value:
-        number = self._checked(allowed, given, value)
-        if allowed.text == "effect_names":
-            self.effect = number
+    def require_not_refused(self, number: Value) -> None:
+        """Emit a branch that refuses the call if the number is REFUSED."""
+        self.require(self.builder.icmp_signed("!=", number, WORD(REFUSED)))
+
+    def check(self, allowed: AllowedValues, given_type: types.Type, value: Value) -> Value:
+        """Emit the check of one argument, and return the number that the kernel takes for it."""
+        number = self._check_by_type(allowed, given_type, value)
+        if allowed.strings == "effect_names":
+            self._effect = number
         return number
 
-    def _checked(self, allowed: Allowed, given: types.Type, value: Value) -> Value:
-        context, builder = self.context, self.builder
-        if isinstance(given, types.Omitted):
-            given, value = _default(context, builder, given.value)
-        if isinstance(given, types.Optional):
-            return self._number_of_optional(allowed, given, value)
-        if isinstance(given, types.IntEnumMember):
-            given = given.dtype
-        if isinstance(given, types.Integer) and not allowed.is_bool:
-            number = context.cast(builder, value, given, types.int64)
-            if allowed.is_id:
-                self._require_id(given, number)
-            else:  # a huge uint64 must not pass for a negative number
-                low = allowed.low if given.signed else max(allowed.low, 0)
-                self.require(self._is_within(number, low, allowed.highest(self.roster.game.model)))
+    def _check_by_type(self, allowed: AllowedValues, given_type: types.Type, value: Value) -> Value:
+        """Emit the check that suits the argument's type, and return the argument's number."""
+        if isinstance(given_type, types.Omitted):
+            default = given_type.value
+            given_type = types.none if default is None else types.literal(default)
+            value = self.context.get_constant_generic(self.builder, given_type, default)
+        if isinstance(given_type, types.IntEnumMember):
+            given_type = given_type.dtype
+
+        if isinstance(given_type, types.Optional):
+            return self._check_optional(allowed, given_type, value)
+        if isinstance(given_type, types.Integer) and not allowed.is_bool:
+            return self._check_integer(allowed, given_type, value)
+
+        number = self._number_of_non_integer(allowed, given_type, value)
+        self.require_not_refused(number)
+        is_string = isinstance(types.unliteral(given_type), types.UnicodeType)
+        if is_string and allowed.strings == TIMES:
+            self._check_ticks_of_time(allowed, number)
+        return number
+
+    def _check_optional(
+        self, allowed: AllowedValues, given_type: types.Optional, value: Value
+    ) -> Value:
+        """Emit both checks for an argument that may or may not be None when the code runs."""
+        builder = self.builder
+        optional = self.context.make_helper(builder, given_type, value)
+        number_variable = cgutils.alloca_once(builder, WORD)
+        has_value = cgutils.as_bool_bit(builder, optional.valid)
+        with builder.if_else(has_value) as (if_value, if_none):
+            with if_value:
+                number = self._check_by_type(allowed, given_type.type, optional.data)
+                builder.store(number, number_variable)
+            with if_none:
+                number = self._check_by_type(allowed, types.none, value)
+                builder.store(number, number_variable)
+        return builder.load(number_variable)
+
+    # Integers
+
+    def _check_integer(
+        self, allowed: AllowedValues, given_type: types.Integer, value: Value
+    ) -> Value:
+        """Emit the check of an integer of any width, and return the integer as an int64."""
+        number = self.context.cast(self.builder, value, given_type, types.int64)
+        if allowed.is_id:
+            self._check_id(given_type, number)
             return number
-        number = self._number_of_other(allowed, given, value)
-        self.require(builder.icmp_signed("!=", number, WORD(REFUSED)))
-        if allowed.text == "time" and isinstance(types.unliteral(given), types.UnicodeType):
-            self._require_time(allowed, number)
+
+        # A huge uint64 is negative as an int64, and must not pass for a negative number.
+        low = allowed.low if given_type.signed else max(allowed.low, 0)
+        self.require(self._is_within(number, low, allowed.highest(self.rule_set.model)))
         return number
 
-    def _require_time(self, allowed: Allowed, ticks: Value) -> None:
-        """Check the ticks that came from a time in seconds, which no effect on a clock takes."""
-        builder = self.builder
-        clock = look_up(builder, self.roster.game.arrays["effects"]["clock"], self.effect)
-        self.require(builder.icmp_signed("==", clock, WORD(constants.NONE)))
-        self.require(builder.icmp_signed(">=", ticks, WORD(allowed.low)))
+    def _check_id(self, given_type: types.Integer, number: Value) -> None:
+        """Emit the check that a number is WORLD, or could be an id at the roster's capacity.
 
-    def _number_of_optional(self, allowed: Allowed, given: types.Optional, value: Value) -> Value:
+        This is the test of the kernel's `id_fault`, as separate branches. An integer of fewer than
+        64 bits is always refused, as it is in Python.
+        """
         builder = self.builder
-        optional = self.context.make_helper(builder, given, value)
-        number = cgutils.alloca_once(builder, WORD)
-        with builder.if_else(cgutils.as_bool_bit(builder, optional.valid)) as (is_given, is_none):
-            with is_given:
-                builder.store(self._checked(allowed, given.type, optional.data), number)
-            with is_none:
-                builder.store(self._checked(allowed, types.none, value), number)
-        return builder.load(number)
+        is_wide_enough = given_type.bitwidth == constants.WORD_BITS
+        self.require(cgutils.true_bit if is_wide_enough else cgutils.false_bit)
 
-    def _number_of_other(self, allowed: Allowed, given: types.Type, value: Value) -> Value:
-        if isinstance(given, types.NoneType):
-            return WORD(allowed.none)
-        if isinstance(given, types.Boolean) and allowed.is_bool:
-            return self.context.cast(self.builder, value, given, types.int64)
-        if isinstance(given, types.StringLiteral):
-            return WORD(self._number_of_literal(allowed, given.literal_value))
-        if isinstance(given, types.UnicodeType):
-            return self._number_of_string(allowed, value)
+        capacity = rows.emit_attribute(
+            self.context, builder, self.rows_type, self.header, "capacity"
+        )
+        row = builder.and_(number, WORD(constants.ROW_MASK))
+        self.require(builder.icmp_signed("<", row, capacity))
+
+        has_generation = self._is_within(number, constants.FIRST_ID, _LAST_ID)
+        with cgutils.if_unlikely(builder, builder.not_(has_generation)):
+            self.require(builder.icmp_signed("==", number, WORD(constants.WORLD)))
+
+    def _is_within(self, number: Value, low: int, high: int) -> Value:
+        """Emit `low <= number <= high` as one comparison.
+
+        The comparison is unsigned, so a number below `low` wraps round to a huge offset.
+        """
+        offset = self.builder.sub(number, WORD(low))
+        return self.builder.icmp_unsigned("<", offset, WORD(high - low + 1))
+
+    # None, bools, names and times
+
+    def _number_of_non_integer(
+        self, allowed: AllowedValues, given_type: types.Type, value: Value
+    ) -> Value:
+        """Emit the number for None, a bool or a string. For anything else, it is REFUSED."""
+        if isinstance(given_type, types.NoneType):
+            return WORD(allowed.number_for_none)
+        if isinstance(given_type, types.Boolean) and allowed.is_bool:
+            return self.context.cast(self.builder, value, given_type, types.int64)
+        if isinstance(given_type, types.StringLiteral):
+            return WORD(self._number_of_literal(allowed, given_type.literal_value))
+        if isinstance(given_type, types.UnicodeType):
+            return self._number_of_varying_string(allowed, value)
         return WORD(REFUSED)
 
-    def _number_of_literal(self, allowed: Allowed, text: str) -> int:
+    def _number_of_literal(self, allowed: AllowedValues, text: str) -> int:
         """Return the number of a string that is known now. Raises TypingError for a wrong name.
 
         This cannot be checked when the call is typed. Numba would take the error as a cue to try
         again, with the literal as a string that varies.
         """
-        model = self.roster.game.model
-        number = number_of_text(model, allowed.text, text)
-        if number == REFUSED and allowed.is_name():
-            known = getattr(model, allowed.text)
-            advice = choices(text, known) if known else "the rules have none"
-            parameter = allowed.text.removesuffix("_names")
-            raise errors.TypingError(f"{parameter} is {short_repr(text)}; {advice}")
+        model = self.rule_set.model
+        number = number_of_text(model, allowed.strings, text)
+        if number == REFUSED and allowed.takes_names():
+            known_names = allowed.known_names(model)
+            advice = choices(text, known_names) if known_names else "the rules have none"
+            parameter_name = allowed.strings.removesuffix("_names")
+            raise errors.TypingError(f"{parameter_name} is {short_repr(text)}; {advice}")
         return number
 
-    def _number_of_string(self, allowed: Allowed, text: Value) -> Value:
-        """Emit the search for a name that varies. Python reads whatever that does not find."""
+    def _number_of_varying_string(self, allowed: AllowedValues, text: Value) -> Value:
+        """Emit a search for a name. Python reads a time, and any name that the search misses."""
         builder = self.builder
-        known = getattr(self.roster.game.model, allowed.text) if allowed.is_name() else ()
-        if not known:
-            return self._ask_python(allowed.text, text)
-        found = names.emit_search(self.context, builder, known, text)
-        number = cgutils.alloca_once_value(builder, found)
-        with cgutils.if_unlikely(builder, builder.icmp_signed("==", found, WORD(constants.NONE))):
-            builder.store(self._ask_python(allowed.text, text), number)
-        return builder.load(number)
+        known_names = allowed.known_names(self.rule_set.model)
+        if not known_names:
+            return self._number_from_python(allowed, text)
 
-    def _is_within(self, number: Value, low: int, high: int) -> Value:
-        above = self.builder.sub(number, WORD(low))
-        return self.builder.icmp_unsigned("<", above, WORD(high - low + 1))
+        number = names.emit_search(self.context, builder, known_names, text)
+        number_variable = cgutils.alloca_once_value(builder, number)
+        is_missing = builder.icmp_signed("==", number, WORD(constants.NONE))
+        with cgutils.if_unlikely(builder, is_missing):
+            builder.store(self._number_from_python(allowed, text), number_variable)
+        return builder.load(number_variable)
 
-    def _require_id(self, given: types.Integer, number: Value) -> None:
+    def _number_from_python(self, allowed: AllowedValues, text: Value) -> Value:
+        """Emit a call of `_number_at_run_time`, which is slow because it takes the GIL."""
+        context = self.context
         builder = self.builder
-        self.require(
-            cgutils.true_bit if given.bitwidth == constants.WORD_BITS else cgutils.false_bit
-        )
-        capacity = rows.attribute(self.context, builder, self.roster.rows, self.header, "capacity")
-        self.require(
-            builder.icmp_signed("<", builder.and_(number, WORD(constants.ROW_MASK)), capacity)
-        )
-        has_generation = self._is_within(number, constants.FIRST_ID, (1 << constants.ID_BITS) - 1)
-        with cgutils.if_unlikely(builder, builder.not_(has_generation)):
-            self.require(builder.icmp_signed("==", number, WORD(constants.WORLD)))
-
-    def _ask_python(self, sort: str, text: Value) -> Value:
-        context, builder = self.context, self.builder
         context.nrt.incref(builder, types.unicode_type, text)  # boxing takes a reference
-        with python(context, builder) as api:
-            strings = [
-                python_text(api, sort),
-                api.from_native_value(types.unicode_type, text),
-            ]
-            handle = rows.load_handle(context, builder, self.header)
-            found = call_python(api, _number_at_run_time, handle, *strings)
-            number = api.long_as_longlong(found)
-            for each in (*strings, found):
-                api.decref(each)
-        with cgutils.if_unlikely(builder, cgutils.is_null(builder, found)):
-            context.call_conv.return_exc(builder)
+        with holding_gil(context, builder) as api:
+            strings_object = emit_python_string(api, allowed.strings)
+            text_object = api.from_native_value(types.unicode_type, text)
+            handle = rows.emit_handle(context, builder, self.header)
+            result = emit_python_call(api, _number_at_run_time, handle, strings_object, text_object)
+            number = api.long_as_longlong(result)
+            for reference in (strings_object, text_object, result):
+                api.decref(reference)
+        emit_raise_if_null(context, builder, result)
         return number
 
-    def refuse(self, name: str, given: Sequence[types.Type], values: Sequence[Value]) -> None:
-        """Raises what the call raises in Python. It is a call itself, so that `try` catches it."""
-        context, builder, convention = self.context, self.builder, self.context.call_conv
-        pairs = [(types.int64, self.address), *zip(given, values, strict=True)]
-        kinds = [kind for kind, _ in pairs if not _is_constant(kind)]
-        function = cgutils.get_or_insert_function(
-            builder.module,
-            convention.get_function_type(types.none, kinds),
-            builder.module.get_unique_name("tiptap_actors.refuse"),
-        )
-        function.linkage = "internal"
-        function.attributes.add("noinline")
-        function.attributes.add("cold")
-        inner = Builder(function.append_basic_block())
-        passed, arguments = iter(convention.decode_arguments(inner, kinds, function)), []
-        for kind, _ in pairs:
-            arguments.append(_constant(kind) if _is_constant(kind) else next(passed))
-            if not _is_constant(kind):
-                context.nrt.incref(inner, kind, arguments[-1])
-        narrow = tuple(map(_narrow_type, given))
-        convention.return_dynamic_user_exc(inner, Refusal, (name, narrow, *arguments), kinds)
-        variables = [value for kind, value in pairs if not _is_constant(kind)]
-        status, _ = convention.call_function(builder, function, types.none, kinds, variables)
-        convention.return_status_propagate(builder, status)
+    def _check_ticks_of_time(self, allowed: AllowedValues, ticks: Value) -> None:
+        """Emit the checks of the ticks that came from a time such as "2s".
 
-
-def _default(context: Context, builder: Builder, default: object) -> tuple[types.Type, Value]:
-    kind = types.none if default is None else types.literal(default)
-    return kind, context.get_constant_generic(builder, kind, default)
-
-
-def _is_constant(kind: types.Type) -> bool:
-    return isinstance(kind, (types.Literal, types.Omitted, types.NoneType))
-
-
-def _constant(kind: types.Type) -> object:
-    return kind.value if isinstance(kind, types.Omitted) else getattr(kind, "literal_value", None)
-
-
-def _narrow_type(kind: types.Type) -> str:
-    """Numba gives Python a plain int for any integer, but an id's error is about its type."""
-    kind = kind.type if isinstance(kind, types.Optional) else kind
-    return (
-        kind.name if isinstance(kind, types.Integer) and kind.bitwidth < constants.WORD_BITS else ""
-    )
-
-
-class Refusal(Exception):
-    """Numba makes one of these, back in Python, in order to raise it. That raises the real error.
-
-    Numba leaks an exception's arguments, so the roster, which the caller still holds, comes as its
-    address.
-    """
-
-    def __new__(cls, name: str, narrow: tuple[str, ...], address: int, *given: Any) -> "Refusal":
-        roster = ctypes.cast(address, ctypes.py_object).value
-        storage_of(roster).numba.write_off_latest_loan()
-        arguments = [
-            np.dtype(kind).type(value) if kind and value is not None else value
-            for kind, value in zip(narrow, given, strict=True)
-        ]
-        call: Callable[..., object] = getattr(Roster, name)
-        call(roster, *arguments)
-        raise RuntimeError(f"compiled code refused {name}{given}, which Python allows")
+        An effect that counts a clock's ticks takes no such time. `number_of_text` has checked the
+        upper bound, but not the lower.
+        """
+        builder = self.builder
+        clock = emit_lookup(builder, self.rule_set.arrays["effects"]["clock"], self._effect)
+        self.require(builder.icmp_signed("==", clock, WORD(constants.NONE)))
+        self.require(builder.icmp_signed(">=", ticks, WORD(allowed.low)))

@@ -1,6 +1,8 @@
-"""In Numba, the kernel's `Cells` are a bare pointer, and every cell reads as int64.
+"""This module gives Numba the kernel's `Cells`: a column, or any other run of integers.
 
-Numba would turn a mix of signed and unsigned words into floats, so a set of 64 bits is signed too.
+As in the Cython build, cells are a bare pointer with no length, and an index is not checked. Every
+cell reads as an int64, whatever its width, and a write drops the bits that do not fit. Even an
+unsigned cell of 64 bits reads as signed, because Numba would turn a mix of the two into a float.
 """
 
 import operator
@@ -15,40 +17,66 @@ from tiptap_actors._numba.lowering import WORD, Builder, Context, Signature, Val
 
 
 class CellsType(types.Type):
-    def __init__(self, code: str) -> None:
-        self.bits, self.is_signed = np.dtype(code).itemsize * 8, np.dtype(code).kind == "i"
-        super().__init__(f"Cells({np.dtype(code)})")
+    """The type of cells of one sort of integer. `type_code` is NumPy's, such as "H" for uint16."""
+
+    def __init__(self, type_code: str) -> None:
+        dtype = np.dtype(type_code)
+        self.bits = dtype.itemsize * 8
+        self.is_signed = dtype.kind == "i"
+        super().__init__(f"Cells({dtype})")
 
 
 @register_model(CellsType)
 class _CellsModel(models.PrimitiveModel):
-    def __init__(self, manager: object, cells: CellsType) -> None:
-        super().__init__(manager, cells, ir.IntType(cells.bits).as_pointer())
+    """In machine code, cells are a pointer to the first cell."""
+
+    def __init__(self, manager: object, cells_type: CellsType) -> None:
+        super().__init__(manager, cells_type, ir.IntType(cells_type.bits).as_pointer())
 
 
-def read_cell(builder: Builder, cells: CellsType, pointer: Value, index: Value) -> Value:
-    cell = builder.load(builder.gep(pointer, [index], inbounds=True))
-    return builder.sext(cell, WORD) if cells.is_signed else builder.zext(cell, WORD)
+def emit_read_cell(builder: Builder, cells_type: CellsType, cells: Value, index: Value) -> Value:
+    """Emit `cells[index]`, widened to 64 bits."""
+    cell = builder.load(builder.gep(cells, [index], inbounds=True))
+    if cells_type.is_signed:
+        return builder.sext(cell, WORD)
+    return builder.zext(cell, WORD)
 
 
 @type_calls(operator.getitem)
-def _type_read(cells: types.Type, index: types.Type) -> Signature | None:
-    return types.int64(cells, types.int64) if isinstance(cells, CellsType) else None
+def _type_read(cells_type: types.Type, index_type: types.Type) -> Signature | None:
+    """Type `cells[index]`."""
+    if not isinstance(cells_type, CellsType):
+        return None
+    return types.int64(cells_type, types.int64)
 
 
 @lower_builtin(operator.getitem, CellsType, types.int64)
-def _read(context: Context, builder: Builder, sig: Signature, values: Sequence[Value]) -> Value:
-    return read_cell(builder, sig.args[0], *values)
+def _lower_read(
+    context: Context, builder: Builder, signature: Signature, values: Sequence[Value]
+) -> Value:
+    """Emit `cells[index]`."""
+    cells_type, _ = signature.args
+    cells, index = values
+    return emit_read_cell(builder, cells_type, cells, index)
 
 
 @type_calls(operator.setitem)
-def _type_write(cells: types.Type, index: types.Type, value: types.Type) -> Signature | None:
-    return types.none(cells, types.int64, types.int64) if isinstance(cells, CellsType) else None
+def _type_write(
+    cells_type: types.Type, index_type: types.Type, number_type: types.Type
+) -> Signature | None:
+    """Type `cells[index] = number`."""
+    if not isinstance(cells_type, CellsType):
+        return None
+    return types.none(cells_type, types.int64, types.int64)
 
 
 @lower_builtin(operator.setitem, CellsType, types.int64, types.int64)
-def _write(context: Context, builder: Builder, sig: Signature, values: Sequence[Value]) -> Value:
-    pointer, index, value = values
-    cell = builder.trunc(value, ir.IntType(sig.args[0].bits))
-    builder.store(cell, builder.gep(pointer, [index], inbounds=True))
-    return context.get_dummy_value()
+def _lower_write(
+    context: Context, builder: Builder, signature: Signature, values: Sequence[Value]
+) -> Value:
+    """Emit `cells[index] = number`."""
+    cells_type, _, _ = signature.args
+    cells, index, number = values
+    cell = builder.trunc(number, ir.IntType(cells_type.bits))
+    builder.store(cell, builder.gep(cells, [index], inbounds=True))
+    return context.get_dummy_value()  # which stands for None

@@ -1,6 +1,14 @@
 """This module gives a roster its methods, attributes and operators in compiled code.
 
-A method's parameters and defaults are read from `Roster` itself.
+All the methods in `calls.CALLS` share one typer, `_type_call`, and one lowering, `_lower_call`. A
+method's parameters and defaults are read from `Roster` itself. For `roster.kill(actor)`, the code
+that is emitted does this:
+
+    if actor cannot be an id: go to refused
+    result = the kernel's kill(rows, actor)
+    go to done
+    refused: raise the error that Python's roster.kill(actor) raises
+    done: turn the result into a bool
 """
 
 import functools
@@ -14,39 +22,50 @@ from numba.extending import lower_builtin
 from numba.np.arrayobj import populate_array
 
 from tiptap_actors._numba import compiler, hits_and_ticks, rows, turns
-from tiptap_actors._numba.arguments import REFUSED, Allowed, Checker, check_type
-from tiptap_actors._numba.calls import CALLS, CLOCK, TICK_OF_ACTOR, TICK_OF_ALL, Call
-from tiptap_actors._numba.cells import CellsType, read_cell
+from tiptap_actors._numba.arguments import AllowedValues, Checker, check_scalar_type
+from tiptap_actors._numba.calls import CALLS, CLOCK, TICK_OF_ACTOR, TICK_OF_ALL, Call, Result
+from tiptap_actors._numba.cells import CellsType, emit_read_cell
 from tiptap_actors._numba.lowering import (
     WORD,
     Builder,
     Context,
     Signature,
     Value,
-    template,
+    make_template,
     type_attributes,
     type_calls,
 )
+from tiptap_actors._numba.refusals import emit_refusal
 from tiptap_actors._numba.rosters import RosterType
 from tiptap_actors.roster.roster import Roster
 
-_ATTRIBUTES = "capacity", "elapsed"
+_NUMBER_ATTRIBUTES = ("capacity", "elapsed")  # each is read from the rows' attribute of that name
 
 
-def _check_not_overridden(roster: RosterType, name: str) -> None:
-    if name in roster.overridden:
+def _method_key(name: str) -> str:
+    """Return the key by which Numba pairs the typing of a method with its lowering."""
+    return f"Roster.{name}"
+
+
+# Typing
+
+
+def _check_not_overridden(roster_type: RosterType, name: str) -> None:
+    """Raise TypingError if the roster's subclass has replaced this method or attribute."""
+    if name in roster_type.overridden:
         raise errors.TypingError(
             f"this subclass of Roster has its own {name}, which Numba cannot call"
         )
 
 
 @type_attributes(RosterType)
-def _type_attribute(roster: RosterType, name: str) -> types.Type | None:
-    _check_not_overridden(roster, name)
+def _type_roster_attribute(roster_type: RosterType, name: str) -> types.Type | None:
+    """Type `roster.name`. Raises TypingError for a part of `Roster` that works only in Python."""
+    _check_not_overridden(roster_type, name)
     if name in CALLS:
-        typer = functools.partial(_type_call, name, roster)
-        return types.BoundFunction(template(f"Roster.{name}", typer), roster)
-    if name in _ATTRIBUTES:
+        typer = functools.partial(_type_call, name, roster_type)
+        return types.BoundFunction(make_template(_method_key(name), typer), roster_type)
+    if name in _NUMBER_ATTRIBUTES:
         return types.int64
     if name == "kind":
         raise errors.TypingError("roster.kind works only in Python; in Numba, call kind_number")
@@ -56,144 +75,217 @@ def _type_attribute(roster: RosterType, name: str) -> types.Type | None:
 
 
 def _type_call(
-    name: str, roster: RosterType, /, *given: types.Type, **named: types.Type
+    name: str, roster_type: RosterType, /, *positional: types.Type, **keywords: types.Type
 ) -> Signature:
-    _, *parameters = inspect.signature(getattr(Roster, name)).parameters.values()
-    declared = inspect.Signature(parameters)
+    """Type a call of the method `name`. Raises TypingError if the arguments do not fit it.
+
+    The signature has one type for each parameter, in order. For an argument that was left out, the
+    type is an `Omitted` that holds the default.
+    """
+    _self, *parameters = inspect.signature(getattr(Roster, name)).parameters.values()
+    python_signature = inspect.Signature(parameters)
     try:
-        bound = declared.bind(*given, **named).arguments
+        types_by_name = python_signature.bind(*positional, **keywords).arguments
     except TypeError as error:
         raise errors.TypingError(f"roster.{name}(): {error}") from None
-    arguments = [bound.get(each.name, types.Omitted(each.default)) for each in parameters]
-    for parameter, argument in zip(parameters, arguments, strict=True):
-        if name == "tick" and parameter.name == "actors" and turns.is_sequence(argument):
-            turns.check_holds_ids(argument)
+
+    given_types = []
+    for parameter in parameters:
+        given_type = types_by_name.get(parameter.name, types.Omitted(parameter.default))
+        if name == "tick" and parameter.name == "actors" and turns.is_sequence(given_type):
+            turns.check_holds_ids(given_type)
         else:
-            check_type(parameter.name, argument)
-    return Signature(_result_type(CALLS[name], roster), tuple(arguments), roster, declared)
+            check_scalar_type(parameter.name, given_type)
+        given_types.append(given_type)
+
+    result_type = _result_type(CALLS[name].result, roster_type)
+    return Signature(result_type, tuple(given_types), recvr=roster_type, pysig=python_signature)
 
 
-def _result_type(call: Call, roster: RosterType) -> types.Type:
-    if call.gives == "column":
-        return types.Array(roster.game.value_type, 1, "C", readonly=True)
-    if call.gives == "tick":
-        return hits_and_ticks.TickType(roster.digest)
-    return {"int": types.int64, "bool": types.boolean, "hit": hits_and_ticks.HIT}[call.gives]
-
-
-def _lower_call(
-    name: str, context: Context, builder: Builder, sig: Signature, values: Sequence[Value]
-) -> Value:
-    call, (roster, *given) = CALLS[name], sig.args
-    checker = Checker(context, builder, roster, values[0])
-    if name == "tick":
-        result = _emit_tick(checker, given, values[1:])
-    else:
-        result = _emit_call(call, checker, given, values[1:])
-    slot = cgutils.alloca_once_value(builder, result)
-    done = builder.append_basic_block("done")
-    builder.branch(done)
-    builder.position_at_end(checker.refused)
-    checker.refuse(name, given, values[1:])
-    builder.store(result.type(None), slot)  # inside `try`, the code goes on as far as the handler
-    builder.branch(done)
-    builder.position_at_end(done)
-    result = builder.load(slot)
-    if call.gives == "column":
-        return _column(context, builder, sig, values[0], result)
-    if call.gives == "tick":
-        return hits_and_ticks.tick_of(context, builder, roster.rows, checker.header)
-    if call.gives == "hit":
-        return hits_and_ticks.hit_of(context, builder, result)
-    gives = types.boolean if result.type == cgutils.bool_t else types.int64
-    return context.cast(builder, result, gives, sig.return_type)
-
-
-def _emit_tick(checker: Checker, given: Sequence[types.Type], values: Sequence[Value]) -> Value:
-    actors_type, clock_type = given
-    if turns.is_sequence(actors_type):
-        clock = checker.number(CLOCK, clock_type, values[1])
-        return turns.emit_tick(checker, actors_type, values[0], clock)
-    if isinstance(actors_type, types.Integer):
-        return _emit_call(TICK_OF_ACTOR, checker, given, values)
-    if isinstance(actors_type, (types.Omitted, types.NoneType)):
-        return _emit_call(TICK_OF_ALL, checker, given[1:], values[1:])
-    return _emit_call(CALLS["tick"], checker, given, values)
-
-
-def _emit_call(
-    call: Call, checker: Checker, given: Sequence[types.Type], values: Sequence[Value]
-) -> Value:
-    """Emit the checks of the arguments, and then the call of the kernel's function."""
-    builder = checker.builder
-    arguments = zip(given, values, strict=True)
-    numbers = [
-        checker.number(each, *next(arguments)) if isinstance(each, Allowed) else WORD(each)
-        for each in call.takes
-    ]
-    sig = compiler.signature_of(call.function, checker.roster.rows, *[types.int64] * len(numbers))
-    result = compiler.call(call.function, checker.context, builder, sig, [checker.header, *numbers])
-    if sig.return_type == types.int64:
-        checker.require(builder.icmp_signed("!=", result, WORD(REFUSED)))
-    return result
-
-
-def _column(
-    context: Context, builder: Builder, sig: Signature, value: Value, first: Value
-) -> Value:
-    roster = cgutils.create_struct_proxy(sig.args[0])(context, builder, value)
-    levels, capacity = (
-        rows.attribute(context, builder, sig.args[0].rows, roster.rows, name)
-        for name in ("levels", "capacity")
-    )
-    size = WORD(sig.return_type.dtype.bitwidth // 8)
-    array = context.make_array(sig.return_type)(context, builder)
-    populate_array(array, builder.gep(levels, [first]), [capacity], [size], size, roster.memory)
-    context.nrt.incref(builder, sig.return_type, array._getvalue())
-    return array._getvalue()
-
-
-def _number(
-    context: Context, builder: Builder, roster: RosterType, value: Value, name: str
-) -> Value:
-    """An attribute of the rows that is a number, or a column of one."""
-    header = cgutils.create_struct_proxy(roster)(context, builder, value).rows
-    found = rows.attribute(context, builder, roster.rows, header, name)
-    kind = rows.type_of_attribute(roster.rows, name)
-    return read_cell(builder, kind, found, WORD(0)) if isinstance(kind, CellsType) else found
-
-
-lower_getattr_generic(RosterType)(_number)
+def _result_type(result: Result, roster_type: RosterType) -> types.Type:
+    """Return Numba's type for what a method returns."""
+    match result:
+        case Result.INT:
+            return types.int64
+        case Result.BOOL:
+            return types.boolean
+        case Result.HIT:
+            return hits_and_ticks.HIT
+        case Result.TICK:
+            return hits_and_ticks.TickType(roster_type.digest)
+        case Result.COLUMN:
+            return types.Array(roster_type.rule_set.value_type, 1, "C", readonly=True)
 
 
 @type_calls(len)
-def _type_len(roster: types.Type) -> Signature | None:
-    if not isinstance(roster, RosterType):
+def _type_len(roster_type: types.Type) -> Signature | None:
+    """Type `len(roster)`."""
+    if not isinstance(roster_type, RosterType):
         return None
-    _check_not_overridden(roster, "__len__")
-    return types.int64(roster)
-
-
-@lower_builtin(len, RosterType)
-def _len(context: Context, builder: Builder, sig: Signature, values: Sequence[Value]) -> Value:
-    return _number(context, builder, sig.args[0], values[0], "count")
+    _check_not_overridden(roster_type, "__len__")
+    return types.int64(roster_type)
 
 
 @type_calls(operator.contains)
-def _type_contains(roster: types.Type, actor: types.Type) -> Signature | None:
-    if not isinstance(roster, RosterType):
+def _type_contains(roster_type: types.Type, actor_type: types.Type) -> Signature | None:
+    """Type `actor in roster`."""
+    if not isinstance(roster_type, RosterType):
         return None
-    _check_not_overridden(roster, "__contains__")
-    check_type("actor", actor)
-    return types.boolean(roster, actor)
+    _check_not_overridden(roster_type, "__contains__")
+    check_scalar_type("actor", actor_type)
+    return types.boolean(roster_type, actor_type)
 
 
-def _register(key: object, name: str) -> None:
-    lower_builtin(key, RosterType, types.VarArg(types.Any))(
-        lambda context, builder, sig, values: _lower_call(name, context, builder, sig, values)
+# Lowering the methods
+
+
+def _lower_call(
+    name: str, context: Context, builder: Builder, signature: Signature, values: Sequence[Value]
+) -> Value:
+    """Emit a call of the method `name`, as the module's docstring shows, and return its result."""
+    call = CALLS[name]
+    roster_type, *given_types = signature.args
+    roster, *arguments = values
+
+    checker = Checker(context, builder, roster_type, roster)
+    if name == "tick":
+        kernel_result = _emit_tick(checker, given_types, arguments)
+    else:
+        kernel_result = _emit_checked_call(call, checker, given_types, arguments)
+    result_variable = cgutils.alloca_once_value(builder, kernel_result)
+    done_block = builder.append_basic_block("done")
+    builder.branch(done_block)
+
+    builder.position_at_end(checker.refused_block)
+    emit_refusal(context, builder, name, checker.roster_address, given_types, arguments)
+    # Inside `try`, the code goes on as far as the handler, so it needs a harmless result of zero.
+    builder.store(kernel_result.type(None), result_variable)
+    builder.branch(done_block)
+
+    builder.position_at_end(done_block)
+    kernel_result = builder.load(result_variable)
+    match call.result:
+        case Result.HIT:
+            return hits_and_ticks.emit_hit(context, builder, kernel_result)
+        case Result.TICK:
+            return hits_and_ticks.emit_tick(context, builder, checker.rows_type, checker.header)
+        case Result.COLUMN:
+            return _emit_column(context, builder, signature, roster, kernel_result)
+        case Result.INT | Result.BOOL:
+            kernel_type = types.boolean if kernel_result.type == cgutils.bool_t else types.int64
+            return context.cast(builder, kernel_result, kernel_type, signature.return_type)
+
+
+def _emit_checked_call(
+    call: Call, checker: Checker, given_types: Sequence[types.Type], arguments: Sequence[Value]
+) -> Value:
+    """Emit the checks of the arguments and the call of the kernel. Return the kernel's result."""
+    unchecked = zip(given_types, arguments, strict=True)
+    numbers = []
+    for wanted in call.arguments:
+        if isinstance(wanted, AllowedValues):
+            given_type, argument = next(unchecked)
+            numbers.append(checker.check(wanted, given_type, argument))
+        else:
+            numbers.append(WORD(wanted))
+
+    number_types = [types.int64] * len(numbers)
+    signature = compiler.signature_of(call.function, checker.rows_type, *number_types)
+    result = compiler.emit_call(
+        call.function, checker.context, checker.builder, signature, [checker.header, *numbers]
     )
+    if signature.return_type == types.int64:
+        checker.require_not_refused(result)
+    return result
 
 
-_register(operator.contains, "__contains__")
+def _emit_tick(
+    checker: Checker, given_types: Sequence[types.Type], arguments: Sequence[Value]
+) -> Value:
+    """Emit `tick(actors, clock)` in the form that the type of `actors` calls for.
+
+    The value that this returns means nothing, since the `Tick` is made from the rows' buffers.
+    """
+    actors_type, clock_type = given_types
+    actors, clock = arguments
+    if turns.is_sequence(actors_type):
+        clock_number = checker.check(CLOCK, clock_type, clock)
+        turns.emit_tick_of_sequence(checker, actors_type, actors, clock_number)
+        return WORD(0)
+    if isinstance(actors_type, types.Integer):
+        return _emit_checked_call(TICK_OF_ACTOR, checker, given_types, arguments)
+    if isinstance(actors_type, (types.Omitted, types.NoneType)):
+        return _emit_checked_call(TICK_OF_ALL, checker, [clock_type], [clock])
+    return _emit_checked_call(CALLS["tick"], checker, given_types, arguments)
+
+
+def _emit_column(
+    context: Context, builder: Builder, signature: Signature, roster: Value, start: Value
+) -> Value:
+    """Emit the array that `column` returns: a view of `rows.levels` from the position `start`.
+
+    The array shares the roster's `meminfo`, so the roster cannot grow while the array lives.
+    """
+    roster_type = signature.args[0]
+    array_type = signature.return_type
+    fields = cgutils.create_struct_proxy(roster_type)(context, builder, roster)
+    rows_type = roster_type.rows_type
+    levels = rows.emit_attribute(context, builder, rows_type, fields.header, "levels")
+    capacity = rows.emit_attribute(context, builder, rows_type, fields.header, "capacity")
+
+    itemsize = WORD(array_type.dtype.bitwidth // 8)
+    array = context.make_array(array_type)(context, builder)
+    populate_array(
+        array,
+        data=builder.gep(levels, [start]),
+        shape=[capacity],
+        strides=[itemsize],
+        itemsize=itemsize,
+        meminfo=fields.meminfo,
+    )
+    context.nrt.incref(builder, array_type, array._getvalue())
+    return array._getvalue()
+
+
+def _register_lowering(key: object, name: str) -> None:
+    """Have Numba lower the calls that were typed under `key` as calls of the method `name`."""
+
+    @lower_builtin(key, RosterType, types.VarArg(types.Any))
+    def lower(
+        context: Context, builder: Builder, signature: Signature, values: Sequence[Value]
+    ) -> Value:
+        return _lower_call(name, context, builder, signature, values)
+
+
+_register_lowering(operator.contains, "__contains__")
 for _name in CALLS:
-    _register(f"Roster.{_name}", _name)
+    _register_lowering(_method_key(_name), _name)
+
+
+# Lowering the attributes
+
+
+@lower_getattr_generic(RosterType)
+def _emit_number_attribute(
+    context: Context, builder: Builder, roster_type: RosterType, roster: Value, name: str
+) -> Value:
+    """Emit a read of the number `name` of the roster's rows.
+
+    A number that lies in the roster's block, such as `elapsed`, is a column of one cell.
+    """
+    header = cgutils.create_struct_proxy(roster_type)(context, builder, roster).header
+    attribute = rows.emit_attribute(context, builder, roster_type.rows_type, header, name)
+    attribute_type = rows.type_of_attribute(roster_type.rows_type, name)
+    if isinstance(attribute_type, CellsType):
+        return emit_read_cell(builder, attribute_type, attribute, WORD(0))
+    return attribute
+
+
+@lower_builtin(len, RosterType)
+def _lower_len(
+    context: Context, builder: Builder, signature: Signature, values: Sequence[Value]
+) -> Value:
+    """Emit `len(roster)`."""
+    (roster_type,) = signature.args
+    (roster,) = values
+    return _emit_number_attribute(context, builder, roster_type, roster, "count")

@@ -2,10 +2,12 @@
 
 The names of one sort, such as the resources, become a constant hash table, so the search needs
 neither Python nor the GIL. A name is compared as Python stores it, with 1, 2 or 4 bytes for each
-character. The same name in another form is not found here, and the caller must then ask Python.
+character. The same name in another Unicode form is not found here, and `arguments` then asks
+Python.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numba.core import cgutils, types
@@ -16,45 +18,60 @@ from tiptap_actors._kernel.constants import NONE
 from tiptap_actors._numba import compiler
 from tiptap_actors._numba.cells import CellsType
 from tiptap_actors._numba.lowering import WORD, Builder, Context, Value
-from tiptap_actors._numba.tables import constant_cells
+from tiptap_actors._numba.tables import add_constant_cells
 
-_BYTES = CellsType("B")
+_BYTE_CELLS = CellsType("B")
+_SLOTS_PER_NAME = 4  # at least; a table that is mostly empty keeps searches short
 _HASH_MASK = 2**32 - 1
+_SCATTER_FACTOR = 0x61C88647  # 2**32 divided by the square of the golden ratio
+_SCATTER_SHIFT = 24
+
+
+class _NameTable(NamedTuple):
+    """A hash table of names. A name whose slot is taken goes in the next free slot."""
+
+    slots: NDArray[np.int64]
+    """A name's number, or NONE, in each slot. The length is a power of two."""
+    starts: NDArray[np.int64]
+    """Where each name starts in `spellings`, by its number, and then where the last one ends."""
+    spellings: NDArray[np.int64]
+    """For each name, the width of its characters and then the bytes of those characters."""
 
 
 def emit_search(context: Context, builder: Builder, names: Sequence[str], text: Value) -> Value:
-    """Emit the search for a string among the names. It gives the name's number, or NONE."""
+    """Emit the search for a string among the names. The result is the name's number, or NONE."""
     string = cgutils.create_struct_proxy(types.unicode_type)(context, builder, text)
-    width = builder.sext(string.kind, WORD)
-    slots, starts, spellings = _tables_of(names)
-    arguments = [
-        (_BYTES, string.data),
+    width = builder.sext(string.kind, WORD)  # a string's "kind" is the bytes in each character
+    table = _build_table(names)
+
+    typed_arguments = [
+        (_BYTE_CELLS, string.data),
         (types.int64, builder.mul(string.length, width)),
         (types.int64, width),
-        (types.int64, WORD(len(slots) - 1)),
-        constant_cells(builder, slots),
-        constant_cells(builder, starts),
-        constant_cells(builder, spellings),
+        (types.int64, WORD(len(table.slots) - 1)),
+        add_constant_cells(builder, table.slots),
+        add_constant_cells(builder, table.starts),
+        add_constant_cells(builder, table.spellings),
     ]
-    given, values = zip(*arguments, strict=True)
-    return compiler.call(_search, context, builder, compiler.signature_of(_search, *given), values)
+    argument_types, values = zip(*typed_arguments, strict=True)
+    signature = compiler.signature_of(_search, *argument_types)
+    return compiler.emit_call(_search, context, builder, signature, values)
 
 
-def _tables_of(names: Sequence[str]) -> tuple[NDArray[np.int64], ...]:
-    """Return the hash table's slots, where each name's spelling starts, and all the spellings.
-
-    A slot has a name's number or NONE. At most a quarter are in use, so that searches are short.
-    """
+def _build_table(names: Sequence[str]) -> _NameTable:
+    """Return the hash table in which `_search` finds each name's position among the names."""
     spellings = [_spelling_of(name) for name in names]
-    slots = np.full(4 << len(names).bit_length(), NONE, np.int64)
+    slot_count = _SLOTS_PER_NAME * 2 ** len(names).bit_length()
+    slots = np.full(slot_count, NONE, np.int64)
     for number, spelling in enumerate(spellings):
-        characters = list(spelling[1:])
-        slot = _hash(characters, len(characters)) % len(slots)
+        character_bytes = list(spelling[1:])
+        slot = _hash(character_bytes, len(character_bytes)) % slot_count
         while slots[slot] != NONE:
-            slot = (slot + 1) % len(slots)
+            slot = (slot + 1) % slot_count
         slots[slot] = number
+
     starts = np.cumsum([0, *map(len, spellings)], dtype=np.int64)
-    return slots, starts, np.array(list(b"".join(spellings)), np.int64)
+    return _NameTable(slots, starts, np.array(list(b"".join(spellings)), np.int64))
 
 
 def _spelling_of(name: str) -> bytes:
@@ -66,31 +83,36 @@ def _spelling_of(name: str) -> bytes:
 
 @compiler.declare
 def _hash(text: Cells, size: int) -> int:
+    """Hash `size` bytes. Python runs this to build a table, and compiled code to search one."""
     total = 0
     for position in range(size):
-        total = (total * 33 + text[position]) & _HASH_MASK
+        total = (total * 33 + text[position]) & _HASH_MASK  # Bernstein's hash
     # Names such as "fire1" and "fire2" would otherwise fill a long run of neighbouring slots.
-    return total * 0x61C88647 >> 24
+    return (total * _SCATTER_FACTOR) >> _SCATTER_SHIFT
 
 
 def _search(
     text: Cells,
     size: int,
     width: int,
-    last_slot: int,
+    slot_mask: int,
     slots: Cells,
     starts: Cells,
     spellings: Cells,
 ) -> int:
-    slot = _hash(text, size) & last_slot
+    """Return the number of a name in a `_NameTable`, or NONE. Numba compiles this function.
+
+    `text` has `size` bytes, and each of its characters takes `width` of them.
+    """
+    slot = _hash(text, size) & slot_mask
     while slots[slot] != NONE:
         number = slots[slot]
         start = starts[number]
         if starts[number + 1] - start == 1 + size and spellings[start] == width:
-            differences = 0
+            differing_bits = 0
             for position in range(size):
-                differences |= text[position] ^ spellings[start + 1 + position]
-            if differences == 0:
+                differing_bits |= text[position] ^ spellings[start + 1 + position]
+            if differing_bits == 0:
                 return number
-        slot = (slot + 1) & last_slot
+        slot = (slot + 1) & slot_mask
     return NONE

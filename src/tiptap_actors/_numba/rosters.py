@@ -1,89 +1,125 @@
-"""This module passes a `Roster` into compiled code.
+"""This module has Numba's type for a `Roster`, and passes a roster into compiled code.
 
-There it is borrowed from the call that Python made, which keeps it alive. With no references to
-count, a call on it costs nothing extra. In return it cannot be stored where it would outlive that.
+Compiled code only borrows the roster from the call that Python made, and that call keeps it alive.
+With no references to count, a method call on it costs nothing extra. In return, the roster cannot
+be stored anywhere that could outlive Python's call.
 """
 
 import functools
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from numba.core import cgutils, errors, types
 from numba.core.imputils import lower_constant
 from numba.extending import NativeValue, models, register_model, unbox
 
-from tiptap_actors._numba import games
-from tiptap_actors._numba.lowering import WORD, GameType, Value, call_method
+from tiptap_actors._numba.lowering import WORD, Boxer, RuleSetType, Value, emit_python_method_call
 from tiptap_actors._numba.rows import RowsType
+from tiptap_actors._numba.rule_sets import rule_set_of
 from tiptap_actors.roster.roster import Roster, storage_of
 
-_ONLY_AN_ARGUMENT = (
-    "in Numba a Roster must be an argument; it cannot be a global, be kept in a container or "
-    "a generator, or be shared by the threads of prange"
-)
+# The positions in the tuple that `Roster._enter_numba` returns. The first item is an object that
+# keeps the roster's memory in place for as long as it lives.
+_MEMORY_KEEPER, _HEADER_ADDRESS, _LEAVE_FUNCTION = range(3)
+
+_OPERATORS = ("__len__", "__contains__")
 
 
-class RosterType(GameType):
+class RosterType(RuleSetType):
+    """The type of a roster.
+
+    `overridden` names the attributes of `Roster` that the roster's subclass has replaced. Compiled
+    code would run the library's version of those, so `methods` refuses to compile a use of one.
+    """
+
     def __init__(self, digest: str, *overridden: str) -> None:
         self.overridden = overridden
-        """What a subclass has replaced, which compiled code would pass by."""
         super().__init__(digest, *overridden)
 
     @property
-    def rows(self) -> RowsType:
+    def rows_type(self) -> RowsType:
         return RowsType(self.digest)
 
 
 def _refuse_to_store(*_: object) -> NoReturn:
-    raise errors.TypingError(_ONLY_AN_ARGUMENT)
+    raise errors.TypingError(
+        "in Numba a Roster must be an argument; it cannot be a global, be kept in a container or "
+        "a generator, or be shared by the threads of prange"
+    )
 
 
 @register_model(RosterType)
 class _RosterModel(models.StructModel):
-    def __init__(self, manager: object, roster: RosterType) -> None:
-        # `memory` is a count of references to the call's loan, which its columns share.
-        members = [("rows", roster.rows), ("address", types.int64), ("memory", types.voidptr)]
-        super().__init__(manager, roster, members)
+    """In machine code, a roster is a struct of three fields.
 
+    `header` points to the header of the roster's handle, and is what the kernel gets as `rows`.
+    `address` is that of the Python object, for `refusals`. `meminfo` is Numba's count of references
+    to the memory keeper, and each array that `column` returns adds one to it.
+    """
+
+    def __init__(self, manager: object, roster_type: RosterType) -> None:
+        fields = [
+            ("header", roster_type.rows_type),
+            ("address", types.int64),
+            ("meminfo", types.voidptr),
+        ]
+        super().__init__(manager, roster_type, fields)
+
+    # Numba calls these three only when it keeps a value in memory, as in a list or a generator.
     get_data_type = as_data = from_data = _refuse_to_store
 
 
-lower_constant(RosterType)(_refuse_to_store)
+lower_constant(RosterType)(_refuse_to_store)  # Numba takes a global as a constant
 
 
 def type_of_roster(roster: Roster) -> RosterType:
-    kind: type = type(roster)
-    return _roster_type(games.game_of(storage_of(roster).book).digest, kind)
+    """Return Numba's type for a roster, which depends on the roster's rules and its class."""
+    rule_set = rule_set_of(storage_of(roster).book)
+    roster_class: type = type(roster)
+    return _roster_type(rule_set.digest, roster_class)
 
 
 @functools.lru_cache(maxsize=256)
-def _roster_type(digest: str, kind: type) -> RosterType:
-    own = kind.__mro__[: kind.__mro__.index(Roster)]
-    names = {name for each in own for name in vars(each) if name in vars(Roster)}
-    calls = [name for name in names if name[0] != "_" or name in ("__len__", "__contains__")]
-    return RosterType(digest, *sorted(calls))
+def _roster_type(digest: str, roster_class: type) -> RosterType:
+    """Return the type for `Roster` or a subclass, with the public names that the subclass hides."""
+    lookup_order = roster_class.__mro__
+    overridden = set()
+    for subclass in lookup_order[: lookup_order.index(Roster)]:
+        for name in vars(subclass):
+            is_public = not name.startswith("_") or name in _OPERATORS
+            if is_public and name in vars(Roster):
+                overridden.add(name)
+    return RosterType(digest, *sorted(overridden))
 
 
 @unbox(RosterType)
-def _unbox(roster: RosterType, given: Value, boxer: Any) -> NativeValue:
-    """Emit the start and the end of a call. `roster.numba_access` has the work of each."""
+def _unbox_roster(roster_type: RosterType, roster_object: Value, boxer: Boxer) -> NativeValue:
+    """Emit the code that runs before and after each call of a function that takes a roster.
+
+    Before the call, the code runs `Roster._enter_numba` and fills in the roster's struct. After the
+    call, it runs the function that `_enter_numba` returned. `roster.numba_access` does the work of
+    both.
+    """
     api = boxer.pyapi
     builder = boxer.builder
-    native = cgutils.create_struct_proxy(roster)(boxer.context, builder)
-    entered = call_method(api, given, "_enter_numba")
-    kept = cgutils.alloca_once_value(builder, entered)  # `leave` may be emitted in another branch
-    has_failed = cgutils.is_null(builder, entered)
+    roster = cgutils.create_struct_proxy(roster_type)(boxer.context, builder)
+
+    entry = emit_python_method_call(api, roster_object, "_enter_numba")
+    # Numba may emit the cleanup in another branch, where only a variable can be read.
+    entry_variable = cgutils.alloca_once_value(builder, entry)
+    has_failed = cgutils.is_null(builder, entry)
     with builder.if_then(builder.not_(has_failed), likely=True):
-        loan = api.tuple_getitem(entered, 0)
-        header = api.long_as_voidptr(api.tuple_getitem(entered, 1))
-        native.rows = builder.bitcast(header, WORD.as_pointer())
-        native.address = builder.ptrtoint(given, WORD)
-        native.memory = api.nrt_meminfo_new_from_pyobject(given, loan)
+        memory_keeper = api.tuple_getitem(entry, _MEMORY_KEEPER)
+        header = api.long_as_voidptr(api.tuple_getitem(entry, _HEADER_ADDRESS))
+        roster.header = builder.bitcast(header, WORD.as_pointer())
+        roster.address = builder.ptrtoint(roster_object, WORD)
+        roster.meminfo = api.nrt_meminfo_new_from_pyobject(roster_object, memory_keeper)
 
-    def leave() -> None:
-        entered = builder.load(kept)
-        with api.err_push():
-            api.decref(api.call_function_objargs(api.tuple_getitem(entered, 2), []))
-        api.decref(entered)
-        boxer.context.nrt.decref(builder, types.MemInfoPointer(types.voidptr), native.memory)
+    def emit_cleanup() -> None:
+        entry = builder.load(entry_variable)
+        with api.err_push():  # sets aside any exception that the function has raised
+            leave = api.tuple_getitem(entry, _LEAVE_FUNCTION)
+            api.decref(api.call_function_objargs(leave, []))
+        api.decref(entry)
+        boxer.context.nrt.decref(builder, types.MemInfoPointer(types.voidptr), roster.meminfo)
 
-    return NativeValue(native._getvalue(), is_error=has_failed, cleanup=leave)
+    return NativeValue(roster._getvalue(), is_error=has_failed, cleanup=emit_cleanup)

@@ -1,4 +1,9 @@
-"""In Numba, the kernel's `Rows` and each of their logs point into a handle's header."""
+"""This module gives Numba the kernel's `Rows`, and the growing buffers that the rows have.
+
+In machine code, `rows` is a pointer to a handle's header, whose layout `handles` describes. Reading
+or assigning an attribute becomes a load or a store of one word there. A buffer, such as
+`rows.pulsed`, is the same pointer, and its type says at which word the buffer starts.
+"""
 
 from collections.abc import Sequence
 
@@ -17,144 +22,218 @@ from tiptap_actors._numba.lowering import (
     WORD,
     Builder,
     Context,
-    GameType,
+    RuleSetType,
     Signature,
     Value,
-    python,
-    template,
+    emit_raise_if_null,
+    holding_gil,
+    make_template,
     type_attributes,
 )
-from tiptap_actors._numba.tables import RecordType, TablesType
+from tiptap_actors._numba.tables import NO_VALUE, RecordType, TablesType
 
-# The numbers of `Rows` that follow from the rules alone, and those that follow from the capacity.
-_OF_RULES = {"limit", "factor_room", "digit_room"}
-_OF_RULES |= {"id_columns", "int_columns", "short_columns", "byte_columns"}
-_OF_CAPACITY = "capacity", "groups", "pages"
-LOG_VALUES = CellsType("q")
-NUMBERS = types.Array(types.int64, 1, "C")
+INT64_CELLS = CellsType("q")
+INT64_ARRAY = types.Array(types.int64, 1, "C")
+
+# These numbers of `Rows` follow from the rules alone, so they are compiled as constants.
+_FIXED_BY_RULES = {
+    "limit",
+    "factor_room",
+    "digit_room",
+    "id_columns",
+    "int_columns",
+    "short_columns",
+    "byte_columns",
+}
+# These follow from the capacity, so they differ between rosters but never change in a header.
+_FIXED_BY_CAPACITY = {"capacity", "groups", "pages"}
+
+_RESERVE_KEY = "buffer.reserve"  # pairs the typing of that method with its lowering
 
 
-class RowsType(GameType):
+class RowsType(RuleSetType):
+    """The type of the kernel's `Rows`."""
+
     @property
-    def fields(self) -> dict[str, handles.Field]:
-        return handles.fields_of(self.game)
+    def fields(self) -> dict[str, handles.HeaderField]:
+        return handles.header_fields(self.rule_set)
 
 
-class LogType(types.Type):
-    def __init__(self, word: int) -> None:
-        self.word = word
-        super().__init__(f"Log({word})")
+class BufferType(types.Type):
+    """The type of the buffer that starts at the word `first_word` of a header."""
+
+    def __init__(self, first_word: int) -> None:
+        self.first_word = first_word
+        super().__init__(f"Buffer({first_word})")
 
 
 @register_model(RowsType)
-@register_model(LogType)
+@register_model(BufferType)
 class _HeaderModel(models.PrimitiveModel):
-    def __init__(self, manager: object, owner: types.Type) -> None:
-        super().__init__(manager, owner, WORD.as_pointer())
+    """In machine code, the rows and each of their buffers are a pointer to the header."""
+
+    def __init__(self, manager: object, numba_type: types.Type) -> None:
+        super().__init__(manager, numba_type, WORD.as_pointer())
 
 
-def _word(builder: Builder, header: Value, word: int, holds: ir.Type = WORD) -> Value:
-    return builder.bitcast(builder.gep(header, [WORD(word)], inbounds=True), holds.as_pointer())
+def _emit_word_address(
+    builder: Builder, header: Value, word: int, content_type: ir.Type = WORD
+) -> Value:
+    """Emit the address of one word of the header, as a pointer to `content_type`."""
+    address = builder.gep(header, [WORD(word)], inbounds=True)
+    return builder.bitcast(address, content_type.as_pointer())
 
 
-def _load_fixed(builder: Builder, pointer: Value) -> Value:
-    """Tells the compiler that no store changes this word, so that loops need not load it again."""
-    value = builder.load(pointer)
+def _emit_invariant_load(builder: Builder, address: Value) -> Value:
+    """Emit a load of a word that no store changes, so that a loop need not load it again."""
+    value = builder.load(address)
     value.set_metadata("invariant.load", builder.module.add_metadata([]))
     return value
 
 
-def load_handle(context: Context, builder: Builder, header: Value) -> Value:
-    """The `Handle` that owns the header, as a borrowed reference."""
-    python_object = context.get_value_type(types.pyobject)
-    return builder.load(_word(builder, header, handles.HANDLE_WORD, python_object))
+def emit_handle(context: Context, builder: Builder, header: Value) -> Value:
+    """Emit a load of the `Handle` that owns the header. The reference is borrowed."""
+    object_type = context.get_value_type(types.pyobject)
+    return builder.load(_emit_word_address(builder, header, handles.HANDLE_WORD, object_type))
+
+
+# The attributes of the rows
 
 
 @type_attributes(RowsType)
-def type_of_attribute(rows: RowsType, name: str) -> types.Type | None:
+def type_of_attribute(rows_type: RowsType, name: str) -> types.Type | None:
+    """Type `rows.name`: the tables, the totals, a buffer, a column, a number or a method."""
     if name == "tables":
-        return TablesType(rows.digest)
+        return TablesType(rows_type.digest)
     if name == "totals":
-        return RecordType(rows.digest, "totals")
-    if name not in rows.fields:
-        return compiler.method_type(rows, getattr(Rows, name)) if hasattr(Rows, name) else None
-    word, example = rows.fields[name]
-    if isinstance(example, Log):
-        return LogType(word)
-    return CellsType(example.format) if isinstance(example, memoryview) else types.int64
+        return RecordType(rows_type.digest, "totals")
+
+    if name in rows_type.fields:
+        field = rows_type.fields[name]
+        if isinstance(field.example, Log):
+            return BufferType(field.word)
+        if isinstance(field.example, memoryview):
+            return CellsType(field.example.format)
+        return types.int64
+
+    if hasattr(Rows, name):
+        return compiler.method_type(rows_type, getattr(Rows, name))
+    return None
 
 
 @lower_getattr_generic(RowsType)
-def attribute(
-    context: Context, builder: Builder, rows: RowsType, header: Value, name: str
+def emit_attribute(
+    context: Context, builder: Builder, rows_type: RowsType, header: Value, name: str
 ) -> Value:
-    if name not in rows.fields:
-        return WORD(0)  # the tables, or their one record of totals
-    word, example = rows.fields[name]
-    if isinstance(example, Log):
+    """Emit `rows.name`. Numba lowers a method by itself, without asking here."""
+    if name == "tables":
+        return NO_VALUE
+    if name == "totals":
+        return WORD(0)  # the position of the only record in that table
+
+    field = rows_type.fields[name]
+    if isinstance(field.example, Log):
         return header
-    if name in _OF_RULES:
-        return WORD(example)
-    pointer = _word(builder, header, word, context.get_value_type(type_of_attribute(rows, name)))
-    is_fixed = name in _OF_CAPACITY or isinstance(example, memoryview)
-    return _load_fixed(builder, pointer) if is_fixed else builder.load(pointer)
+    if name in _FIXED_BY_RULES:
+        return WORD(field.example)
+
+    content_type = context.get_value_type(type_of_attribute(rows_type, name))
+    address = _emit_word_address(builder, header, field.word, content_type)
+    is_column = isinstance(field.example, memoryview)
+    if is_column or name in _FIXED_BY_CAPACITY:
+        return _emit_invariant_load(builder, address)
+    return builder.load(address)
 
 
 @lower_setattr_generic(RowsType)
-def _set_attribute(
-    context: Context, builder: Builder, sig: Signature, values: Sequence[Value], name: str
+def _lower_set_attribute(
+    context: Context, builder: Builder, signature: Signature, values: Sequence[Value], name: str
 ) -> None:
-    number = context.cast(builder, values[1], sig.args[1], types.int64)
-    builder.store(number, _word(builder, values[0], sig.args[0].fields[name].word))
+    """Emit `rows.name = number`, which changes the header and not the Python object."""
+    rows_type, number_type = signature.args
+    header, number = values
+    word = context.cast(builder, number, number_type, types.int64)
+    builder.store(word, _emit_word_address(builder, header, rows_type.fields[name].word))
 
 
-def _log_word(builder: Builder, log: LogType, header: Value, name: str) -> Value:
-    holds = WORD.as_pointer() if name == "values" else WORD
-    return _word(builder, header, log.word + handles.LOG_WORDS.index(name), holds)
+# The attributes of a buffer
 
 
-@type_attributes(LogType)
-def _type_of_log_attribute(log: LogType, name: str) -> types.Type | None:
-    if name == "reserve":
-        signature = Signature(types.none, (types.int64,), log)
-        return types.BoundFunction(template("Log.reserve", lambda more: signature), log)
-    return {"values": LOG_VALUES, "length": types.int64}.get(name)
-
-
-@lower_getattr_generic(LogType)
-def log_attribute(
-    context: Context, builder: Builder, log: LogType, header: Value, name: str
+def _emit_buffer_word_address(
+    builder: Builder, buffer_type: BufferType, header: Value, name: str
 ) -> Value:
-    return builder.load(_log_word(builder, log, header, name))
+    """Emit the address of the header's word for a buffer's "values", "length" or "room"."""
+    word = buffer_type.first_word + handles.BUFFER_WORDS.index(name)
+    content_type = WORD.as_pointer() if name == "values" else WORD
+    return _emit_word_address(builder, header, word, content_type)
 
 
-def borrowed_array(context: Context, builder: Builder, values: Value, length: Value) -> Value:
-    """Return an array of `NUMBERS` over a log's values, which does not keep them alive."""
-    array = context.make_array(NUMBERS)(context, builder)
-    size = WORD(constants.WORD_BYTES)
-    populate_array(array, values, [length], [size], size, meminfo=None)
-    return array._getvalue()
+@type_attributes(BufferType)
+def _type_buffer_attribute(buffer_type: BufferType, name: str) -> types.Type | None:
+    """Type `buffer.name`, for the attributes that the kernel uses."""
+    if name == "values":
+        return INT64_CELLS
+    if name == "length":
+        return types.int64
+    if name == "reserve":
+        signature = Signature(types.none, (types.int64,), buffer_type)
+        template = make_template(_RESERVE_KEY, lambda length_type: signature)
+        return types.BoundFunction(template, buffer_type)
+    return None
 
 
-@lower_setattr_generic(LogType)
-def _set_log_attribute(
-    context: Context, builder: Builder, sig: Signature, values: Sequence[Value], name: str
+@lower_getattr_generic(BufferType)
+def emit_buffer_attribute(
+    context: Context, builder: Builder, buffer_type: BufferType, header: Value, name: str
+) -> Value:
+    """Emit `buffer.name`."""
+    return builder.load(_emit_buffer_word_address(builder, buffer_type, header, name))
+
+
+@lower_setattr_generic(BufferType)
+def _lower_set_buffer_attribute(
+    context: Context, builder: Builder, signature: Signature, values: Sequence[Value], name: str
 ) -> None:
-    number = context.cast(builder, values[1], sig.args[1], types.int64)
-    builder.store(number, _log_word(builder, sig.args[0], values[0], name))
+    """Emit `buffer.name = number`."""
+    buffer_type, number_type = signature.args
+    header, number = values
+    word = context.cast(builder, number, number_type, types.int64)
+    builder.store(word, _emit_buffer_word_address(builder, buffer_type, header, name))
 
 
-@lower_builtin("Log.reserve", LogType, types.int64)
-def _reserve(context: Context, builder: Builder, sig: Signature, values: Sequence[Value]) -> Value:
-    """Python grows a log. That is rare, since a log doubles and keeps its memory."""
-    log, (header, more) = sig.args[0], values
-    length, room = (builder.load(_log_word(builder, log, header, n)) for n in ("length", "room"))
-    with cgutils.if_unlikely(builder, builder.icmp_signed(">", builder.add(length, more), room)):
-        with python(context, builder) as api:
-            numbers = [api.long_from_longlong(number) for number in (WORD(log.word), more)]
-            result = api.call_method(load_handle(context, builder, header), "reserve", numbers)
-            for each in (*numbers, result):
-                api.decref(each)
-        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
-            context.call_conv.return_exc(builder)
-    return context.get_dummy_value()
+@lower_builtin(_RESERVE_KEY, BufferType, types.int64)
+def _lower_reserve(
+    context: Context, builder: Builder, signature: Signature, values: Sequence[Value]
+) -> Value:
+    """Emit `buffer.reserve(extra_length)`, which has Python grow the buffer if it is too small.
+
+    That takes the GIL, but it is rare, since a buffer doubles and keeps its memory.
+    """
+    buffer_type, _ = signature.args
+    header, extra_length = values
+    length = emit_buffer_attribute(context, builder, buffer_type, header, "length")
+    room = emit_buffer_attribute(context, builder, buffer_type, header, "room")
+    is_too_small = builder.icmp_signed(">", builder.add(length, extra_length), room)
+
+    with cgutils.if_unlikely(builder, is_too_small):
+        with holding_gil(context, builder) as api:
+            arguments = [
+                api.long_from_longlong(WORD(buffer_type.first_word)),
+                api.long_from_longlong(extra_length),
+            ]
+            handle = emit_handle(context, builder, header)
+            result = api.call_method(handle, handles.Handle.grow_buffer.__name__, arguments)
+            for reference in (*arguments, result):
+                api.decref(reference)
+        emit_raise_if_null(context, builder, result)
+    return context.get_dummy_value()  # which stands for None
+
+
+def emit_borrowed_array(context: Context, builder: Builder, cells: Value, length: Value) -> Value:
+    """Emit an `INT64_ARRAY` over a buffer's values. The array does not keep the values alive."""
+    array = context.make_array(INT64_ARRAY)(context, builder)
+    itemsize = WORD(constants.WORD_BYTES)
+    populate_array(
+        array, data=cells, shape=[length], strides=[itemsize], itemsize=itemsize, meminfo=None
+    )
+    return array._getvalue()
