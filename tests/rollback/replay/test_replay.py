@@ -3,6 +3,7 @@
 import errno
 import functools
 import os
+import random
 import tempfile
 import threading
 from pathlib import Path
@@ -14,6 +15,7 @@ from roster.support.games import refused
 
 from tiptap_actors import Roster, SnapshotError, _files
 from tiptap_actors.rollback import DesyncError, Replay, State, Timeline
+from tiptap_actors.rollback.replay import older_checksums
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pipes")
 
@@ -232,3 +234,19 @@ def test_a_replay_gives_copies_of_its_inputs_and_checksums():
     replay.inputs()[:] = replay.checksums()[:] = 0
     assert replay.inputs().tolist() == [[1, 2**64 - 1], [3, 0]]
     assert replay.checksums().tolist() == [timeline.checksum(tick) for tick in range(3)]
+
+
+def test_only_a_replay_that_may_be_old_is_tried_against_older_checksums(monkeypatch):
+    monkeypatch.setattr(older_checksums, "matches_older_checksum", lambda parts, recorded: True)
+
+    def replay_of(state):
+        return feed(Timeline(state, lambda inputs: None, players=1), [(0,)]).replay()
+
+    dice = random.Random(0)
+    without_objects = State(dice=dice)
+    replay_of(without_objects).verify(without_objects, lambda inputs: dice.seed(1))
+
+    scores = []
+    with_objects = State(scores=scores)
+    with pytest.raises(DesyncError):
+        replay_of(with_objects).verify(with_objects, lambda inputs: scores.append(1))

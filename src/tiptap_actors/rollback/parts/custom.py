@@ -90,6 +90,7 @@ class CustomPart(Part):
             self.owner.restore(value)
 
     def fields(self, value: Any) -> Fields:
+        """Return one field for plain bytes, or one for each key of a dictionary."""
         # A dictionary's fields have a second dimension, to tell {"": data} from plain bytes.
         if isinstance(value, dict):
             return {key: as_field(data)[np.newaxis] for key, data in value.items()}

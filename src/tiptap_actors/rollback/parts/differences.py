@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from tiptap_actors.errors import printable, short_repr
 
 MAX_DIFFERENCES = 100_000
-"""Where a list of differences is cut short. Each is hundreds of times the size of a byte."""
+"""Where a list of differences is cut short, since each takes hundreds of bytes to tell of one."""
 _LINES_SHOWN = 10
 _BYTES_SHOWN = 16
 

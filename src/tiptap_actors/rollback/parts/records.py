@@ -30,7 +30,7 @@ from tiptap_actors.rollback.parts.stored_arrays import MAX_LENGTH, PORTABLE_DTYP
 
 PartType: TypeAlias = Literal["roster", "array", "random", "generator", "custom", "objects"]
 Fields: TypeAlias = dict[str, NDArray[Any]]
-"""A part's arrays by name. A part with a single array names it ""."""
+"""A part's arrays by name. If a part has a single array, its name is the empty string."""
 
 OBJECTS = "(objects)"
 """The name of the part that holds all of a state's ordinary objects."""

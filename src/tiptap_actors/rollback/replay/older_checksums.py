@@ -10,7 +10,7 @@ There have been three ways to compute a state's checksum. They differ only in or
 A replay does not name its release, but its first state narrows that down. A state snapshot of
 format version 3 or later can only come from a release with today's rules, so such a replay must
 match today's checksum. Any release may have written a snapshot with no objects, and version 0.2
-wrote format version 2. Those replays may match by any of the three.
+wrote format version 2. The states of those replays may match in any of the three ways.
 """
 
 from tiptap_actors.rollback.parts import records
@@ -31,6 +31,7 @@ def matches_older_checksum(parts: PartList, recorded: int) -> bool:
 
 
 def _v0_2_checksum(parts: PartList) -> int:
+    """Return the live game's checksum with its objects counted as version 0.2 counted them."""
     checksum = parts.seed
     for part in parts.parts:
         checksum = part.released_digest(checksum)
@@ -38,6 +39,7 @@ def _v0_2_checksum(parts: PartList) -> int:
 
 
 def _v0_1_checksum(parts: PartList) -> int:
+    """Return the live game's checksum without the objects part."""
     checksum = parts.seed
     for part in parts.plain.values():
         checksum = part.released_digest(checksum)

@@ -39,6 +39,7 @@ class SceneryWatcher(Watcher):
             self._capture = _SceneryCapture(objects.current())
 
     def check_step(self, tick: int) -> Fault | None:
+        """Return a fault for all that the step has changed in the scenery, if there is any."""
         if self._capture is None:
             return None
         names = [printable(name) for name in self._capture.take_changes()]

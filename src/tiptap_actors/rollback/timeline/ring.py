@@ -111,7 +111,7 @@ def _slot_type(part: Part) -> Any:
 
 
 class Ring:
-    """Holds the states of `size` consecutive ticks. Saving one overwrites that `size` ticks before.
+    """Holds the states of `size` consecutive ticks. Saving tick `t` overwrites tick `t - size`.
 
     `saved_states` has a list of slots for each position. `seed` and `with_after_load` are the
     `PartList`'s, kept here to spare looking them up at each tick.
