@@ -15,6 +15,7 @@ SPARE_BYTES = 384 << 20
 
 
 def readers():
+    """Return the functions that open each sort of file, by its suffix."""
     roster = Roster(Rules.loads("[resources.health]\nmax = 1"), 2)
     state = State(a=np.zeros(2, np.uint8))
     return {
@@ -30,6 +31,7 @@ def readers():
 
 
 def outcome(read, path):
+    """Return "accepted", or else the error with which a reader refuses a file."""
     try:
         read(path)
     except (RulesError, SnapshotError, MemoryError) as error:

@@ -61,13 +61,16 @@ class Museum:
 
 
 def furnished():
-    game, lcg = Museum(), Lcg(1)
+    """Return the game in the state that `state_v1.bin` holds."""
+    game = Museum()
+    lcg = Lcg(1)
     for team, kind in enumerate(RULES.kinds):
         game.actors.spawn(team, kind)
     game.bodies[1] = (True, (-2, 3), (0.5, -0.0), 1 - 2j, "é火", b"ab", b"\1\2", 86_400_000, 6)
     game.grid[...] = [[1, 2, 3], [4, 5, 65535]]
     game.zoom[...] = -np.inf
-    game.note.data, game.tally.data = b"\0\xff", {"é": b"\7", "b": b"", "": b"xy"}
+    game.note.data = b"\0\xff"
+    game.tally.data = {"é": b"\7", "b": b"", "": b"xy"}
     game.dice.setstate((3, (*lcg.picks(range(2**31), 624), 17), 0.25))
     for generator in game.generators.values():
         generator.bit_generator.state = _filled(generator.bit_generator.state, lcg)
@@ -75,6 +78,7 @@ def furnished():
 
 
 def _filled(state, lcg):
+    """Overwrite each number in a bit generator's state with a repeatable one, and return it."""
     fixed = {"pos": 9, "buffer_pos": 2, "has_uint32": 1, "uinteger": 77}
     for key, old in sorted(state.items()):
         if isinstance(old, dict):
@@ -87,6 +91,7 @@ def _filled(state, lcg):
 
 
 def write(folder):
+    """Write the snapshot and the replay that the golden files must equal."""
     game = furnished()
     (folder / "state_v1.bin").write_bytes(game.state.snapshot())
     timeline = feed(Timeline(game.state, game.step, players=3), INPUTS)

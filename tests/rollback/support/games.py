@@ -97,7 +97,9 @@ class Recorder:
 
     def __init__(self, events=lambda inputs: None, **options):
         self.total = np.zeros((), np.uint64)
-        self.state, self.events, self.calls = State(total=self.total), events, []
+        self.state = State(total=self.total)
+        self.events = events
+        self.calls = []
         self.timeline = Timeline(self.state, self.step, **options)
 
     def step(self, inputs):
@@ -108,8 +110,10 @@ class Recorder:
 
 
 def script(players, ticks, seed=1):
-    """Inputs by tick. Buttons are held for a while, so some predictions are right."""
-    lcg, held, rows = Lcg(seed), (0,) * players, []
+    """Return inputs by tick. Buttons are held for a while, so some predictions are right."""
+    lcg = Lcg(seed)
+    held = (0,) * players
+    rows = []
     for _ in range(ticks):
         held = tuple(buttons if lcg.below(3) else lcg.below(8) for buttons in held)
         rows.append(held)
@@ -117,8 +121,9 @@ def script(players, ticks, seed=1):
 
 
 def straight(game, inputs):
-    """The checksum of each state, and each event, with no timeline involved."""
-    checksums, events = [game.state.checksum()], []
+    """Run the inputs with no timeline. Return each state's checksum, and each `(tick, event)`."""
+    checksums = [game.state.checksum()]
+    events = []
     for tick, row in enumerate(inputs):
         events += [(tick, event) for event in game.step(row) or ()]
         checksums.append(game.state.checksum())
@@ -126,7 +131,7 @@ def straight(game, inputs):
 
 
 def feed(timeline, inputs):
-    """Advance once for each row, with every input on time."""
+    """Advance once for each row, with every input on time, and return the timeline."""
     for row in inputs:
         for player, value in enumerate(row):
             timeline.add_input(player, timeline.tick, value)
@@ -135,8 +140,10 @@ def feed(timeline, inputs):
 
 
 def recorded(game, inputs, **options):
+    """Return a new timeline of the game that has run all these inputs."""
     return feed(Timeline(game.state, game.step, len(inputs[0]), **options), inputs)
 
 
 def checksums_of(timeline):
+    """Return the checksum of each confirmed state."""
     return [timeline.checksum(tick) for tick in range(timeline.confirmed_tick + 1)]

@@ -118,8 +118,11 @@ _HASHED_BY_ID = Plain, Slotted, Mixed, Data, Struct, Attrs, Ship
 
 
 class World:
+    """A random graph below `root`, made from the mutable objects in `pool`."""
+
     def __init__(self, lcg, size=25):
-        self.lcg, self.marks = lcg, itertools.count(100)
+        self.lcg = lcg
+        self.marks = itertools.count(100)
         self.root = Plain()
         self.root.spare = Roster(RULES, 2)  # without one, a roster cannot be made from bytes
         self.pool = [lcg.pick(MAKERS)() for _ in range(size)]
@@ -128,11 +131,13 @@ class World:
             self.shuffle()
 
     def key(self):
+        """Return a random hashable value, which may hold an object of the pool."""
         keys = [each for each in self.pool if isinstance(each, _HASHED_BY_ID)]
         key = self.lcg.pick(keys if keys and self.lcg.below(2) else ATOMS)
         return self.lcg.pick([key, key, key, (key, 1), Frozen(key, 2), frozenset([key, 5])])
 
     def value(self, depth=2):
+        """Return an atom, an object of the pool, or immutable values nested `depth` deep."""
         lcg = self.lcg
         match lcg.below(12 if depth else 8):
             case 0 | 1 | 2:
@@ -149,7 +154,7 @@ class World:
         return lcg.pick(self.pool)
 
     def shuffle(self):
-        """A change that may add, remove, reorder or do nothing."""
+        """Make one random change, which may add, remove, reorder or do nothing."""
         lcg, thing = self.lcg, self.lcg.pick(self.pool)
         if not lcg.below(15):
             self.pool.append(lcg.pick(MAKERS)())
@@ -180,7 +185,7 @@ class World:
             self.mark(thing)
 
     def mark(self, thing):
-        """One change that is sure to be one. Returns a word that its difference must have."""
+        """Change an object for certain, and return text that its `Difference` must contain."""
         mark = next(self.marks) % 150 + 100
         if isinstance(thing, INSTANCES):
             thing.b = mark
@@ -220,7 +225,10 @@ class World:
 
 
 def contents(thing):
-    """Whether it is mutable, and what it holds in order. It shares no code with the library."""
+    """Return whether an object is mutable, and what it holds in order, or None if `repr` shows it.
+
+    It shares no code with the library, so that it can serve as a check on the library.
+    """
     if isinstance(thing, (Frozen, Pair)):
         return False, [thing.a, thing.b]
     if isinstance(thing, (tuple, frozenset)):
@@ -253,8 +261,10 @@ def contents(thing):
 
 
 def picture(root, label=id):
-    """Each mutable object that the root reaches, by `label`, and a description of each."""
-    found, described, waiting = {}, {}, [root]
+    """Return each mutable object that the root reaches, and a description of each, by `label`."""
+    found = {}
+    described = {}
+    waiting = [root]
 
     def describe(thing, whole=False):
         is_mutable, held = contents(thing)
@@ -275,7 +285,7 @@ def picture(root, label=id):
 
 
 def likeness(root):
-    """The descriptions with types in place of identities, to compare two separate graphs."""
+    """Return descriptions with types in place of identities, to compare two separate graphs."""
     found, described = picture(root)
 
     def anonymous(each):

@@ -38,12 +38,17 @@ def shade(image):
 
 
 def continued(monkeypatch, source, **options):
-    """What came of it: the `saved` and `restored` views, the `warnings`, or else the `refusal`."""
+    """Launch the program twice, and return the outcome. The options go to `State.restore`.
+
+    The outcome has the snapshot as `data`, and the two views as `saved` and `restored`. It also has
+    the text of any `warnings`, or of the `refusal`, in which case `restored` is None.
+    """
     outcome = SimpleNamespace(restored=None, warnings="", refusal="")
 
     def save(state, play, view, before_restore=None):
         play()
-        outcome.data, outcome.saved = state.snapshot(), view()
+        outcome.data = state.snapshot()
+        outcome.saved = view()
 
     def restore(state, play, view, before_restore=None):
         if before_restore:
@@ -66,7 +71,7 @@ def continued(monkeypatch, source, **options):
 
 
 def assert_continues(monkeypatch, source, **options):
-    """The second launch must see just what the first did, with no warning. Returns that view."""
+    """Assert that both launches see the same, with no warning, and return that view."""
     outcome = continued(monkeypatch, source, **options)
     assert not outcome.refusal, outcome.refusal
     assert not outcome.warnings, outcome.warnings

@@ -106,6 +106,7 @@ SOURCE = """
 
 
 def launch(monkeypatch, seed, patches=()):
+    """Run the game as a new module, with the named `PATCHES` applied, and return the module."""
     source = SOURCE
     for patch in patches:
         source = source.replace(*PATCHES[patch])

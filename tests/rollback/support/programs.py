@@ -10,14 +10,19 @@ from tiptap_actors import SnapshotError
 
 
 def program(monkeypatch, source, name="the_game", **given):
-    """Runs the source as a new module, in place of any earlier one of that name."""
-    monkeypatch.setitem(sys.modules, name, made := ModuleType(name))
-    vars(made).update(given)
-    exec(textwrap.dedent(source), vars(made))
-    return made
+    """Run the source as a new module with `given` among its globals, and return the module.
+
+    It takes the place of any earlier module of that name.
+    """
+    module = ModuleType(name)
+    monkeypatch.setitem(sys.modules, name, module)
+    vars(module).update(given)
+    exec(textwrap.dedent(source), vars(module))
+    return module
 
 
 def assert_refused(state, data, message, **options):
+    """Assert that restoring the data raises this SnapshotError, and changes nothing."""
     before = state.snapshot()
     with pytest.raises(SnapshotError, match=message):
         state.restore(data, **options)

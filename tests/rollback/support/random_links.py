@@ -41,12 +41,13 @@ class Unit(Plain):
 
 class Realm(Plain):
     def __init__(self, seed):
-        self.dice, self.seed, self.units, self.everyone = random.Random(seed), seed, [], []
-        self.map, self.at, self.count = (
-            [self.pick(map(tile, range(4))) for _ in "abcd"],
-            np.zeros(4),
-            0,
-        )
+        self.dice = random.Random(seed)
+        self.seed = seed
+        self.units = []
+        self.everyone = []
+        self.map = [self.pick(map(tile, range(4))) for _ in range(4)]
+        self.at = np.zeros(4)
+        self.count = 0
         for _ in range(5):
             self.spawn()
 
@@ -58,10 +59,15 @@ class Realm(Plain):
         return things[int(self.dice.random() * len(things))]
 
     def spawn(self):
-        unit, row = Unit(), self.pick(range(4))
+        unit = Unit()
+        row = self.pick(range(4))
         unit.name = unit.sprite = f"{self.seed} {self.count} {self.dice.random()}"
-        unit.hp, unit.bag, unit.foe = 9, [], self.pick([None, *self.units])
-        unit.breed, unit.charm, unit.ground = self.pick(BREEDS), self.pick(CHARMS), HEIGHTS[row]
+        unit.hp = 9
+        unit.bag = []
+        unit.foe = self.pick([None, *self.units])
+        unit.breed = self.pick(BREEDS)
+        unit.charm = self.pick(CHARMS)
+        unit.ground = HEIGHTS[row]
         unit.at = self.at[row:]
         self.units.insert(self.pick(range(len(self.units) + 1)), unit)
         self.everyone.append(unit)
@@ -77,7 +83,8 @@ class Realm(Plain):
             case 2:
                 self.map[self.pick(range(4))] = tile(self.pick(range(4)))
             case 3:
-                unit.foe, unit.breed = other, self.pick(BREEDS)
+                unit.foe = other
+                unit.breed = self.pick(BREEDS)
             case 4:
                 unit.bag = other.bag
             case 5:
@@ -87,7 +94,7 @@ class Realm(Plain):
                 unit.at += unit.ground[1]
 
     def play(self, ticks):
-        """All that can be seen of each tick, with which of two equal constants a unit has."""
+        """Run, and return all that shows at each tick, even which equal constant a unit has."""
         seen = []
         for _ in range(ticks):
             self.step()
@@ -100,9 +107,11 @@ class Realm(Plain):
 
 
 def main(folder):
+    """Open each save in a folder, and print its next 30 ticks as JSON."""
     futures = {}
     for path in folder.iterdir():
-        (realm := Realm(int(path.name) % 3)).state().restore(path.read_bytes())
+        realm = Realm(int(path.name) % 3)
+        realm.state().restore(path.read_bytes())
         futures[path.name] = realm.play(30)
     print(json.dumps(futures))
 

@@ -10,6 +10,8 @@ COMMANDS = [(600, 1, b"sword"), (602, 0, b""), (602, 0, b"\0\xff"), (602, 1, b"s
 
 
 class Shop:
+    """Its state is a hash of all inputs and commands so far. The commands are its events."""
+
     def __init__(self):
         self.till = np.zeros(1, np.uint32)
         self.state = State(till=self.till)
@@ -20,11 +22,12 @@ class Shop:
 
 
 def recorded():
+    """Return the replay of four ticks from tick 600, with `COMMANDS`."""
     game = Shop()
     timeline = Timeline(game.state, game.step, first_tick=600)
     for tick in range(600, 604):
         for player in 0, 1:
-            own = [data for at, who, data in COMMANDS if (at, who) == (tick, player)]
-            timeline.add_input(player, tick, tick * player, own)
+            commands = [data for when, who, data in COMMANDS if (when, who) == (tick, player)]
+            timeline.add_input(player, tick, tick * player, commands)
         timeline.advance()
     return timeline.replay()
