@@ -1,7 +1,11 @@
 """These records hold a game's rules, with every override merged and every default filled in.
 
-The fingerprint in stored snapshots hashes these fields. A new field goes last, with a default that
-means what the rules meant without it, and no field's name or default ever changes.
+Most fields are the key of the same name in a rule file, which `docs/rules.md` and `docs/combat.md`
+describe. The comments here are for what differs. All times are in ticks.
+
+These records are stored data. The fingerprint in a snapshot hashes their fields, and a pickle of
+`Rules` names their classes. So no class or field is ever renamed, and no default ever changes. A
+new field goes last, with a default that means what the rules meant without it.
 """
 
 from typing import Literal, NamedTuple
@@ -17,28 +21,38 @@ MAX_INSTANCES = 16
 MAX_STACKS = 255
 MAX_ATTACKERS = 16
 MAX_PERCENT = 65535
-MIN_STAT, MAX_STAT = -(2**31), 2**31 - 1
+MAX_RATIO_TERM = 65535  # the largest numerator or denominator of a ratio that is not a rate
+MIN_STAT = -(2**31)
+MAX_STAT = 2**31 - 1
+DEFAULT_BITS = 16
 LIMITS = {16: 65535, 32: 2**31 - 1}  # of levels, amounts and tick counts, by their bits
 
 Rounding = Literal["down", "up"]
 
 
 class Ratio(NamedTuple):
+    """An exact fraction, in its lowest terms."""
+
     numerator: int
     denominator: int
 
 
 UNCHANGED = Ratio(1, 1)
-Factors = tuple[Ratio | None, ...]  # by damage type; None is blocked
+Factors = tuple[Ratio | None, ...]
+"""A multiplier for each damage type, by the type's number. None blocks the type."""
 
 
 class Decay(NamedTuple):
+    """How a level that is above its maximum falls."""
+
     amount: int
     every_ticks: int = 1
-    rate: Ratio | None = None  # a tick; with it, amount is 0 and every_ticks is 1
+    rate: Ratio | None = None  # points a tick; with it, `amount` is 0 and `every_ticks` is 1
 
 
 class Regen(NamedTuple):
+    """How a level that is below its maximum rises, and what pauses that."""
+
     amount: int
     every_ticks: int = 1
     delay_ticks: int = 0
@@ -47,6 +61,8 @@ class Regen(NamedTuple):
 
 
 class Resource(NamedTuple):
+    """One resource, as one kind has it."""
+
     max: int
     spawn: int | None  # None: the actor's own maximum
     keep: bool = False
@@ -56,11 +72,15 @@ class Resource(NamedTuple):
 
 
 class Respawning(NamedTuple):
+    """One kind's `[respawn]` table."""
+
     ticks: int | None = None  # None: manual
     protection_ticks: int = 0
 
 
 class Layer(NamedTuple):
+    """One entry of a damage type's `absorb`: a resource that takes damage before life does."""
+
     resource: str
     share: Ratio = Ratio(1, 1)
     round: Rounding = "down"
@@ -68,19 +88,26 @@ class Layer(NamedTuple):
 
 
 class Relation(NamedTuple):
+    """How a damage type scales a hit on an enemy, on an ally, or on the source itself."""
+
     scale: Ratio = Ratio(1, 1)
     round: Rounding = "down"
     min: int = 0
 
 
 class Resist(NamedTuple):
+    """A damage type's `resist`: a resource or a stat that reduces damage without wearing down."""
+
     resource: str | None  # None if a stat resists
     half_at: int
     stat: str | None = None
 
 
 class Damage(NamedTuple):
-    """A relation of None is blocked."""
+    """One damage type, as one kind of target takes it. A relation of None is blocked.
+
+    The key `flat` is held in three fields: `flat` for its amount, `flat_leak` and `flat_stat`.
+    """
 
     absorb: tuple[Layer, ...] = ()
     flat: int = 0
@@ -96,6 +123,12 @@ class Damage(NamedTuple):
 
 
 class Pulse(NamedTuple):
+    """An effect's `pulse`: what the effect does to its holder every few ticks.
+
+    This is the rule. The public `Pulse` of `roster.hit` is the report of one such event. The action
+    "report" is that of a table with only `every_ticks`, and changes nothing.
+    """
+
     every_ticks: int
     action: Literal["hit", "refill", "drain", "report"]
     amount: int
@@ -106,14 +139,19 @@ class Pulse(NamedTuple):
 class Modifier(NamedTuple):
     """What an effect does to a resource's maximum or to a stat. Just one number is not 0."""
 
-    name: str
+    name: str  # of the resource or the stat
     add: int = 0
     percent: int = 0
     per_amount: int = 0  # 1 or -1: it adds or subtracts the application's amount
 
 
 class Effect(NamedTuple):
-    ticks: int  # the limit is forever
+    """One effect, which is the same for every kind.
+
+    The key `max` is held in two fields, `max` and `scaled_max`, which `maximums` puts together.
+    """
+
+    ticks: int  # the rules' limit stands for forever
     again: Literal["refresh", "extend", "restart", "ignore"]
     max_stacks: int
     keep: bool
@@ -129,7 +167,7 @@ class Effect(NamedTuple):
     stats: tuple[Modifier, ...] = ()
     instances: int = 1
     per: Literal["source", "application"] = "source"
-    healed: Ratio | None = UNCHANGED
+    healed: Ratio | None = UNCHANGED  # None: blocked
     group: str | None = None
     replaces: tuple[str, ...] = ()  # sorted
     ends_with: str | None = None
@@ -137,30 +175,38 @@ class Effect(NamedTuple):
     expires: Literal["all", "stack"] = "all"
 
     def maximums(self, resources: tuple[str, ...]) -> tuple[Modifier, ...]:
-        """All that it does to maximums, given the rules' resources."""
-        added = (Modifier(name, n) for name, n in zip(resources, self.max, strict=True) if n)
+        """Return all of the effect's changes to maximums, given the names of the resources."""
+        amounts = zip(resources, self.max, strict=True)
+        added = [Modifier(name, add=amount) for name, amount in amounts if amount]
         return (*added, *self.scaled_max)
 
     def needs_amount(self) -> bool:
+        """Return whether `apply` must give an amount, because a maximum or a stat follows it."""
         return any(modifier.per_amount for modifier in (*self.scaled_max, *self.stats))
 
 
 class Stat(NamedTuple):
+    """One stat, as one kind has it."""
+
     base: int
     min: int = MIN_STAT
     max: int = MAX_STAT
 
 
 class Attackers(NamedTuple):
+    """The `[attackers]` table: how many attackers each actor remembers, and for how long."""
+
     count: int  # type: ignore[assignment]  # hides tuple.count
     ticks: int
 
 
 class Kind(NamedTuple):
+    """All the rules that can differ by kind. Resources, types and stats go by their numbers."""
+
     resources: tuple[Resource, ...]
     respawn: Respawning
     damage: tuple[Damage, ...]
-    immune: tuple[str, ...] = ()  # sorted
+    immune: tuple[str, ...] = ()  # the effects that it cannot have, sorted
     stats: tuple[Stat, ...] = ()
     taken: Factors = ()  # empty if all are 1
     group: str | None = None
@@ -168,6 +214,8 @@ class Kind(NamedTuple):
 
 
 class Model(NamedTuple):
+    """A game's whole rules. A name's position in one of the `..._names` fields is its number."""
+
     resource_names: tuple[str, ...]
     kind_names: tuple[str, ...]
     damage_type_names: tuple[str, ...]
@@ -184,4 +232,5 @@ class Model(NamedTuple):
 
     @property
     def limit(self) -> int:
+        """The largest level, amount or tick count."""
         return LIMITS[self.bits]

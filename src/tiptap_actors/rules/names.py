@@ -1,78 +1,122 @@
-"""`Names` has all the names that a rule file defines, against which its references are checked."""
+"""This module collects the names that a rule file defines, and gives each its number.
+
+The rest of resolving checks every name that a rule mentions against these.
+"""
 
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from tiptap_actors._names import choices, nearest
 from tiptap_actors.errors import RulesError
-from tiptap_actors.rules.model import LIMITS, MAX_ROSTER_RESOURCES, UNCHANGED, Factors
+from tiptap_actors.rules.model import (
+    DEFAULT_BITS,
+    LIMITS,
+    MAX_ROSTER_RESOURCES,
+    UNCHANGED,
+    Factors,
+)
 from tiptap_actors.rules.overriding import parents_first
-from tiptap_actors.rules.values import Path, Table, dotted, refusal, require_known
+from tiptap_actors.rules.values import Path, Table, bad_value, dotted, require_known
 
 
 class Names(NamedTuple):
-    """The names under each section, in the order of their numbers."""
+    """The names under each section of a file, in the order of their numbers."""
 
     resources: tuple[str, ...]
-    damage: tuple[str, ...]
+    damage_types: tuple[str, ...]
     effects: dict[str, None]  # a dictionary, since there may be many to look through
     stats: tuple[str, ...]
     clocks: tuple[str, ...]
     kinds: tuple[str, ...]
-    likes: dict[str, str]
-    """The type that each damage type but "default" starts from. Each comes after its own."""
+    damage_parents: dict[str, str]
+    """The `like` of each damage type but "default". A type's entry comes after its parent's."""
     limit: int
+    """The largest level, amount or tick count."""
 
-    def factors(self, given: Any, path: Path) -> Factors:
-        """A `dealt` or `taken`, for each damage type."""
+    @property
+    def life(self) -> str:
+        """The resource whose emptying kills."""
+        return self.resources[0]
+
+    def factors_by_type(self, given: Any, path: Path) -> Factors:
+        """Return the factor for each damage type, from a checked `dealt` or `taken`.
+
+        That is either one factor for all types, or a table by type. A type that the table lacks has
+        its parent's factor. Raises RulesError if the table has an unknown type.
+        """
         if not isinstance(given, dict):
-            return (given,) * len(self.damage)
+            return (given,) * len(self.damage_types)
         for name in given:
-            require_known(name, self.damage, path, "has the name")
-        by_type = {"default": given.get("default", UNCHANGED)}
-        for name, like in self.likes.items():
-            by_type[name] = given.get(name, by_type[like])
-        return tuple(by_type[name] for name in self.damage)
+            require_known(name, self.damage_types, path, verb="has the name")
+
+        factors = {"default": given.get("default", UNCHANGED)}
+        for name, parent in self.damage_parents.items():
+            factors[name] = given.get(name, factors[parent])
+        return tuple(factors[name] for name in self.damage_types)
 
 
-def names_in(file: Table) -> Names:
-    resources, life = file.get("resources", {}), file.get("life", "health")
-    if not resources:
-        needed = f"rules need 1 to {MAX_ROSTER_RESOURCES}, as in [resources.health]"
-        raise RulesError(f"resources is missing; {needed}")
-    if life not in resources:
-        allowed = f"it names the resource that kills, so {choices(life, resources)}"
-        if "life" in file:
-            raise refusal(("life",), life, allowed)
-        raise RulesError(f'life is missing from the top, and there is no "health"; {allowed}')
-    kinds, damage = file.get("kinds", {}), file.get("damage", {})
+def collect_names(file: Table) -> Names:
+    """Return the names in a checked file. Raises RulesError if they cannot make a game."""
+    resources = file.get("resources", {})
+    kinds = file.get("kinds", {})
+    damage_types = file.get("damage", {})
+
+    life = _life_resource(file)
     if "default" in kinds:
         raise RulesError('kinds.default is not allowed; kind "default" is the top-level rules')
-    _check_default_spelling(damage)
-    likes = {name: keys.get("like", "default") for name, keys in damage.items()}
-    likes["default"] = damage.get("default", {}).get("like")
+    _check_default_spelling(damage_types)
+
     return Names(
-        resources=_numbered(life, resources),
-        damage=_numbered("default", damage),
+        resources=_first_then_sorted(life, resources),
+        damage_types=_first_then_sorted("default", damage_types),
         effects=dict.fromkeys(sorted(file.get("effects", {}))),
         stats=tuple(sorted(file.get("stats", {}))),
         clocks=tuple(sorted(set(file.get("clocks", ())))),
-        kinds=_numbered("default", kinds),
-        likes={name: likes[name] for name in parents_first(likes, "damage", "like") if likes[name]},
-        limit=LIMITS[file.get("bits", 16)],
+        kinds=_first_then_sorted("default", kinds),
+        damage_parents=_damage_parents(damage_types),
+        limit=LIMITS[file.get("bits", DEFAULT_BITS)],
     )
 
 
-def _numbered(first: str, names: Collection[str]) -> tuple[str, ...]:
+def _life_resource(file: Table) -> str:
+    """Return the name of the life resource. Raises RulesError if the file has no such resource."""
+    resources = file.get("resources", {})
+    if not resources:
+        advice = f"rules need 1 to {MAX_ROSTER_RESOURCES}, as in [resources.health]"
+        raise RulesError(f"resources is missing; {advice}")
+
+    life: str = file.get("life", "health")
+    if life not in resources:
+        advice = f"it names the resource that kills, so {choices(life, resources)}"
+        if "life" in file:
+            raise bad_value(("life",), life, advice)
+        raise RulesError(f'life is missing from the top, and there is no "health"; {advice}')
+    return life
+
+
+def _damage_parents(damage_types: Table) -> dict[str, str]:
+    """Return `Names.damage_parents`. Raises RulesError for a `like` that is unknown or circular."""
+    parents = {name: keys.get("like", "default") for name, keys in damage_types.items()}
+    # "default" has no parent. If the file gives it one, `parents_first` reports the circle.
+    parents["default"] = damage_types.get("default", {}).get("like")
+    in_order = parents_first(parents, "damage", "like")
+    return {name: parents[name] for name in in_order if name != "default"}
+
+
+def _first_then_sorted(first: str, names: Collection[str]) -> tuple[str, ...]:
     return (first, *sorted(set(names) - {first}))
 
 
 def _check_default_spelling(damage_types: Collection[str]) -> None:
-    """A misspelt "default" is a valid new type, and would leave every plain hit without armour."""
-    if "default" not in damage_types:
-        for name in damage_types:
-            if nearest(name, ["default"], likeness=0.85):
-                raise RulesError(
-                    f"{dotted(('damage', name))} would be a new damage type. Did you mean "
-                    "'default'? If not, add an empty [damage.default]"
-                )
+    """Raise RulesError if the file has no damage type "default", but one that is spelt much alike.
+
+    A misspelt "default" is a valid new type, and would leave every plain hit without armour.
+    """
+    if "default" in damage_types:
+        return
+    for name in damage_types:
+        if nearest(name, ["default"], likeness=0.85):
+            raise RulesError(
+                f"{dotted(('damage', name))} would be a new damage type. Did you mean "
+                "'default'? If not, add an empty [damage.default]"
+            )

@@ -1,7 +1,13 @@
 """One table of a rule file can override another, as a kind overrides the top level.
 
-Tables merge key by key, and any other value replaces what was there. Merging can be done in any
-grouping, so a kind's ancestors are merged once for all their descendants.
+Tables merge key by key, and any other value replaces what was there:
+
+    base        { max = 9, regen = { amount = 1, every_ticks = 5 } }
+    overrides   { regen = { amount = 2 } }
+    result      { max = 9, regen = { amount = 2, every_ticks = 5 } }
+
+Merging three tables gives the same result whichever neighbouring pair is merged first. So a kind's
+ancestors can be merged once for all their descendants.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,42 +16,58 @@ from tiptap_actors.errors import RulesError
 from tiptap_actors.rules.values import Table, dotted, require_known
 
 UNSET = object()
-"""As a value, it takes an inherited key away."""
+"""As a value, this takes an inherited key away. `without_unset` then drops the key."""
 
 
-class _Replacing(Table):
-    """A table that replaced some other value, and so hides any table below that too."""
+class _ReplacingTable(Table):
+    """A table that has replaced a value that was not a table, such as `resist = false`.
+
+    That value would have replaced any table that it was later merged over, so this table does too.
+    """
 
 
-def merged(below: Table, above: Table) -> Table:
-    """Neither table is changed, and the result shares their parts."""
-    if not above:
-        return below
-    result = type(below)(below)
-    for key, value in above.items():
-        if type(value) is dict and key in below:
-            value = merged(below[key], value) if isinstance(below[key], dict) else _Replacing(value)
-        result[key] = value
+def merge(base: Table, overrides: Table) -> Table:
+    """Return `base` with `overrides` merged over it. Neither changes; the result shares parts."""
+    if not overrides:
+        return base
+
+    result = type(base)(base)  # the copy of a _ReplacingTable must be one too
+    for key, value in overrides.items():
+        is_mergeable = type(value) is dict  # which a _ReplacingTable is not
+        if not is_mergeable or key not in base:
+            result[key] = value
+        elif isinstance(base[key], dict):
+            result[key] = merge(base[key], value)
+        else:
+            result[key] = _ReplacingTable(value)
     return result
 
 
-def set_keys(table: Table) -> Table:
+def without_unset(table: Table) -> Table:
+    """Return a copy of a table without the keys whose value is UNSET."""
     return {key: value for key, value in table.items() if value is not UNSET}
 
 
 def parents_first(parents: Mapping[str, str | None], section: str, key: str) -> Iterator[str]:
-    """Each name after the one that it starts from. `section.NAME.key` is where a file says so."""
-    done: set[str] = set()
-    for start in parents:
-        chain: dict[str, None] = {}
-        name: str | None = start
-        while name is not None and name not in done:
+    """Yield all the names, each after its parent. A name whose parent is None has no parent.
+
+    Raises RulesError if a parent is unknown, or if the parents form a circle. The error points to
+    `section.NAME.key`, where the file names the parent, such as `kinds.tank.extends`.
+    """
+    yielded: set[str] = set()
+    for first_name in parents:
+        # Walk up the name's ancestors, as far as one that has been yielded already.
+        chain: dict[str, None] = {}  # a set that keeps its order
+        name: str | None = first_name
+        while name is not None and name not in yielded:
+            path = (section, name, key)
+            parent = parents[name]
             if name in chain:
-                place = dotted((section, name, key))
-                raise RulesError(f"{place} is {parents[name]!r}, which leads back to {name!r}")
+                raise RulesError(f"{dotted(path)} is {parent!r}, which leads back to {name!r}")
+            if parent is not None:
+                require_known(parent, parents, path)
             chain[name] = None
-            if (parent := parents[name]) is not None:
-                require_known(parent, parents, (section, name, key))
             name = parent
-        done.update(chain)
+
+        yielded.update(chain)
         yield from reversed(chain)

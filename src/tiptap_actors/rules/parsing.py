@@ -1,4 +1,8 @@
-"""This module parses a rule file into plain tables. Its limits make a huge file quick to refuse."""
+"""This module parses a rule file's TOML into plain tables.
+
+Its limits make a huge file quick to refuse. For text that is not TOML, the error quotes the line
+and guesses what was meant.
+"""
 
 import re
 from decimal import Decimal
@@ -12,11 +16,16 @@ from tiptap_actors.errors import RulesError, short_repr
 MAX_CHARACTERS = 8 * 1024 * 1024
 MAX_KEY_PARTS = 16
 
-# tomli needs time and memory quadratic in the parts of a dotted key, so look before it does.
+_MAX_MESSAGE_CHARACTERS = 200  # of tomli's message, which may quote a huge key
+_MAX_LINE_CHARACTERS = 500  # of the line that is searched for a hint
+_BYTE_ORDER_MARK = "\ufeff"
+
+# tomli needs time and memory quadratic in the parts of a dotted key, so a long key is refused
+# before tomli sees it. A part is a bare word, or text in double or single quotes.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}")
 
-# What people type that TOML does not allow, and what to write.
+# Patterns of what people type that TOML does not allow, each with its advice. The first match wins.
 _HINTS = (
     (r"[^\S \t]|[\u200b\ufeff]", "retype the spaces: one is a no-break or invisible character"),
     ("[\u201c\u201d\u2018\u2019]", 'use straight quotes: "'),
@@ -38,7 +47,8 @@ _HINTS = (
 )
 
 
-def read(path: str | PathLike[str]) -> str:
+def read_text(path: str | PathLike[str]) -> str:
+    """Return a file's text. Of a file that is too long, read just enough for `parse` to refuse."""
     try:
         with open(path, encoding="utf-8") as file:
             return file.read(MAX_CHARACTERS + 1)
@@ -47,24 +57,42 @@ def read(path: str | PathLike[str]) -> str:
 
 
 def parse(text: str) -> dict[str, Any]:
+    """Return the tables in TOML text, with each decimal as a `Decimal`. Raises RulesError."""
     if len(text) > MAX_CHARACTERS:
         raise RulesError(f"the text is longer than the limit of {MAX_CHARACTERS} characters")
-    text = text.removeprefix("\ufeff")
-    if deep := _DEEP_KEY.search(text):
-        line = text.count("\n", 0, deep.start()) + 1
-        raise RulesError(f"line {line} has a key of more than {MAX_KEY_PARTS} parts")
+    text = text.removeprefix(_BYTE_ORDER_MARK)
+    deep_key = _DEEP_KEY.search(text)
+    if deep_key:
+        line_number = text.count("\n", 0, deep_key.start()) + 1
+        raise RulesError(f"line {line_number} has a key of more than {MAX_KEY_PARTS} parts")
+
     try:
         return tomli.loads(text, parse_float=Decimal)  # a float would not be exactly 0.66
     except tomli.TOMLDecodeError as error:
-        raise RulesError(f"not valid TOML: {str(error)[-200:]}{_explain(error, text)}") from None
+        raise RulesError(_describe_syntax_error(str(error), text)) from None
     except RecursionError:
         raise RulesError("brackets are nested too deeply") from None
     except (ValueError, ArithmeticError):
         raise RulesError("a number has too many digits") from None
 
 
-def _explain(error: tomli.TOMLDecodeError, text: str) -> str:
-    place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
-    line = text.split("\n")[int(place[1]) - 1 if place else -1][:500].strip(" \t\r")
-    hints = [hint for pattern, hint in _HINTS if re.search(pattern, line.partition("#")[0])]
-    return (f": {short_repr(line)}" if line else "") + (f"; {hints[0]}" if hints else "")
+def _describe_syntax_error(tomli_message: str, text: str) -> str:
+    """Return an error message with tomli's own, the line that it is about, and any hint."""
+    message = f"not valid TOML: {tomli_message[-_MAX_MESSAGE_CHARACTERS:]}"
+    line = _line_of_error(tomli_message, text)
+    if line:
+        message += f": {short_repr(line)}"
+
+    line_without_comment = line.partition("#")[0]
+    for pattern, hint in _HINTS:
+        if re.search(pattern, line_without_comment):
+            return f"{message}; {hint}"
+    return message
+
+
+def _line_of_error(tomli_message: str, text: str) -> str:
+    """Return the line that tomli's message names. A message with no line is about the last one."""
+    lines = text.split("\n")
+    position = re.search(r"\(at line (?P<line>\d+), column \d+\)$", tomli_message)
+    line = lines[int(position["line"]) - 1] if position else lines[-1]
+    return line[:_MAX_LINE_CHARACTERS].strip(" \t\r")

@@ -9,21 +9,22 @@ from tiptap_actors._names import choices, composed
 from tiptap_actors.errors import RulesError, printable, short_repr
 from tiptap_actors.rules import merging, parsing, schema, writing
 from tiptap_actors.rules.fingerprint import fingerprint
-from tiptap_actors.rules.game import GameTable, of_kind
+from tiptap_actors.rules.game import GameTable, table_of_kind
 from tiptap_actors.rules.model import Model
 
 
 class Rules:
-    """A game's resources, kinds, damage types and effects. Immutable; equal if they resolve alike.
+    """A game's resources, kinds, damage types and effects.
 
-    Make one with `load`, `loads` or `from_dict`. Each raises RulesError for bad rules.
+    Make one with `load`, `loads` or `from_dict`. Each raises RulesError for bad rules. Rules are
+    immutable, and two are equal if their files resolve to the same values.
     """
 
     __slots__ = (
         "__weakref__",
         "_fingerprint",
         "_game",
-        "_games",
+        "_game_by_kind",
         "_model",
     )
 
@@ -33,11 +34,11 @@ class Rules:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a TOML file. Raises OSError if it cannot be opened."""
-        name = printable(os.fsdecode(path))
+        file_name = printable(os.fsdecode(path))
         try:
-            return cls.loads(parsing.read(path))
+            return cls.loads(parsing.read_text(path))
         except RulesError as error:
-            raise RulesError(f"{name}: {error}") from None
+            raise RulesError(f"{file_name}: {error}") from None
 
     @classmethod
     def loads(cls, text: str) -> Self:
@@ -49,8 +50,9 @@ class Rules:
     @classmethod
     def from_dict(cls, mapping: Mapping[str, Any]) -> Self:
         """Read the tables of a rule file, given as dictionaries."""
+        model = merging.resolve(schema.check_file(mapping))
         rules = cls.__new__(cls)
-        rules.__setstate__(merging.resolve(schema.checked(mapping)))
+        rules.__setstate__(model)
         return rules
 
     @property
@@ -60,12 +62,12 @@ class Rules:
 
     @property
     def kinds(self) -> tuple[str, ...]:
-        """Kind "default", then the others in sorted order."""
+        """The kind "default", then the others in sorted order."""
         return self._model.kind_names
 
     @property
     def damage_types(self) -> tuple[str, ...]:
-        """Damage type "default", then the others in sorted order."""
+        """The damage type "default", then the others in sorted order."""
         return self._model.damage_type_names
 
     @property
@@ -90,7 +92,7 @@ class Rules:
 
     @property
     def ticks_per_second(self) -> int | None:
-        """As the file gives it, or None."""
+        """The file's `ticks_per_second`, or None if it has none."""
         return self._model.ticks_per_second
 
     @property
@@ -99,29 +101,36 @@ class Rules:
         return self._game
 
     def game_of(self, kind: str) -> Mapping[str, Any]:
-        """`game`, with the kind's own `game` table merged over it."""
-        if not isinstance(kind, str) or kind not in self._games:
-            number = self._number_of(kind)
-            is_own = self._model.kinds[number].game != "{}"
-            self._games[kind] = GameTable(of_kind(self._model, number)) if is_own else self._game
-        return self._games[kind]
+        """Return `game` with a kind's own `game` table merged over it.
+
+        Raises KeyError for an unknown kind.
+        """
+        if isinstance(kind, str) and kind in self._game_by_kind:
+            return self._game_by_kind[kind]
+
+        kind_number = self._kind_number(kind)
+        has_overrides = self._model.kinds[kind_number].game != "{}"
+        table = GameTable(table_of_kind(self._model, kind_number)) if has_overrides else self._game
+        self._game_by_kind[kind] = table
+        return table
 
     @property
     def fingerprint(self) -> int:
-        """64 bits over the resolved values, the same on every machine. Peers can compare it."""
+        """A 64-bit hash of the resolved values. It is the same on every machine."""
         return self._fingerprint
 
     def resolved(self, kind: str = "default") -> dict[str, Any]:
-        """One kind's rules with defaults filled in, in the shape that `from_dict` takes.
+        """Return one kind's rules with defaults filled in, in the shape that `from_dict` takes.
 
         `spawn` is left out where it follows the actor's maximum. An effect is False if the kind
         is immune to it. Times are in ticks. `bits`, `stats`, `taken`, `group`, `instances`, `per`,
         `healed`, `replaces`, `ends_with`, `max_per_stack`, `clocks`, `clock` and `expires` appear
-        only where they are used.
+        only where they are used. Raises KeyError for an unknown kind.
         """
-        return writing.tables(self._model, self._number_of(kind))
+        return writing.tables(self._model, self._kind_number(kind))
 
-    def _number_of(self, kind: str) -> int:
+    def _kind_number(self, kind: str) -> int:
+        """Return a kind's position in `kinds`. Raises KeyError for an unknown kind."""
         if not isinstance(kind, str) or composed(kind) not in self.kinds:
             raise KeyError(f"kind is {short_repr(kind)}; {choices(kind, self.kinds)}")
         return self.kinds.index(composed(kind))
@@ -143,21 +152,26 @@ class Rules:
         return self._model
 
     def __setstate__(self, model: Model) -> None:
-        # A roster checks rows against these names, then indexes the tables it took at its start.
+        """Give a new object its model. Unpickling calls this, and so does every constructor.
+
+        A second call raises TypeError. A roster checks its rows against these rules, but indexes
+        tables that it made at its start, so the rules must never change under it.
+        """
         if hasattr(self, "_model"):
             raise TypeError("Rules are immutable")
         self._model: Model = model
         self._fingerprint: int = fingerprint(model)
-        self._games: dict[str, GameTable] = {}  # by kind, as they are asked for
+        self._game_by_kind: dict[str, GameTable] = {}  # filled as `game_of` is called
         self._game: GameTable = GameTable(json.loads(model.game))
 
 
 def model_of(rules: Rules) -> Model:
-    """The resolved values, for the roster and the command."""
+    """Return the model inside some rules, for the roster and the command."""
     return rules._model
 
 
 def rules_of(model: Model) -> Rules:
+    """Return the rules for a model that has already been resolved. Nothing is checked."""
     rules = Rules.__new__(Rules)
     rules.__setstate__(model)
     return rules

@@ -1,6 +1,8 @@
 """This module lists the keys of a rule file, and the check for each.
 
-Each table is checked before any merging, so an error gives the path that was typed.
+`_file` builds one check for a whole file, out of the checks of its sections. `values` says what a
+check is. Each table is checked before any merging, so an error gives the path that was typed. What
+depends on several values, such as a missing key or an unknown name, is left to `merging`.
 """
 
 import functools
@@ -8,231 +10,324 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from tiptap_actors.rules import game, model, times
+from tiptap_actors.rules import game, model
 from tiptap_actors.rules.model import MAX_EFFECTS, MAX_ROSTER_RESOURCES, MAX_STATS, Layer
-from tiptap_actors.rules.shapes import either, listed, named, table, table_or, unless
-from tiptap_actors.rules.times import Units
+from tiptap_actors.rules.shapes import (
+    exclusive_keys,
+    list_of,
+    off_or,
+    table,
+    table_of_names,
+    table_or,
+)
+from tiptap_actors.rules.times import Units, rate, tick_count
 from tiptap_actors.rules.values import (
     Check,
     Path,
+    Table,
+    bad_value,
+    check_bool,
+    check_name,
     exact,
-    flag,
-    name,
+    one_of,
     ratio,
-    refusal,
-    require,
-    whole,
-    word,
+    require_key,
+    whole_number,
 )
 
-_ROUNDING, _TICK_RATE = word("down", "up"), whole(1, 65535)
-_FACTOR = unless("blocked", ratio(65535, ', or "blocked"'))
-_FACTORS = table_or(named(_FACTOR, model.MAX_DAMAGE_TYPES, "default"), _FACTOR)
-_STAT_VALUE = whole(model.MIN_STAT, model.MAX_STAT)
-_PERCENT = re.compile(r"\s*([+\u2212-]?)\s*(\d{1,30})\s*%\s*")
+_MAX_TICKS_PER_SECOND = 65535
+_MAX_TEAM = 255
+
+_TICKS_PER_SECOND = whole_number(1, _MAX_TICKS_PER_SECOND)
+_ROUNDING = one_of("down", "up")
+_STAT_VALUE = whole_number(model.MIN_STAT, model.MAX_STAT)
+_FACTOR = off_or("blocked", ratio(model.MAX_RATIO_TERM, ', or "blocked"'))
+# A `dealt` or a `taken` is a factor for each of some damage types, or one factor for them all.
+_FACTORS = table_or(table_of_names(_FACTOR, model.MAX_DAMAGE_TYPES, uncounted="default"), _FACTOR)
+
+
+def check_file(file: object) -> Table:
+    """Return a file's tables with every value in the model's form. Keys may still be missing.
+
+    Raises RulesError for the first value that is not allowed.
+    """
+    # Two keys decide how the others are read, so they are checked first.
+    top_level = file if isinstance(file, Mapping) else {}
+    ticks_per_second = None
+    if "ticks_per_second" in top_level:
+        ticks_per_second = _TICKS_PER_SECOND(top_level["ticks_per_second"], ("ticks_per_second",))
+    bits = _check_bits(top_level.get("bits", model.DEFAULT_BITS), ("bits",))
+
+    check = _file(Units(ticks_per_second, model.LIMITS[bits]))
+    checked: Table = check(file, ())
+    return checked
+
+
+# The top level and the kinds
+
+
+@functools.lru_cache(maxsize=8)
+def _file(units: Units) -> Check:
+    """Return the check of a whole file."""
+    keys_of_any_kind = {  # the top level is itself the kind "default"
+        "resources": table_of_names(_resource(units), MAX_ROSTER_RESOURCES),
+        "respawn": _respawn(units),
+        "stats": table_of_names(_stat(), MAX_STATS),
+        "taken": _FACTORS,
+        "group": check_name,
+        "game": game.check_table,
+    }
+    kind = table(
+        **keys_of_any_kind,
+        damage=_damage_types(units, check_like=_refuse_like_in_kind),
+        effects=table_of_names(_check_can_have_effect, MAX_EFFECTS),
+        extends=check_name,
+    )
+    clocks = f'a list of up to {model.MAX_CLOCKS} names, such as ["turn_start", "attack"]'
+    return table(
+        life=check_name,
+        bits=_check_bits,
+        ticks_per_second=_TICKS_PER_SECOND,
+        clocks=list_of(check_name, model.MAX_CLOCKS, clocks),
+        **keys_of_any_kind,
+        damage=_damage_types(units, check_like=check_name),
+        kinds=table_of_names(kind, model.MAX_KINDS),
+        effects=table_of_names(off_or(False, _effect(units)), MAX_EFFECTS),
+        attackers=table(count=whole_number(1, model.MAX_ATTACKERS), ticks=tick_count(units, 1)),
+        teams=table(allied=_alliances()),
+    )
+
+
+def _check_bits(value: object, path: Path) -> int:
+    bits = exact(value)
+    if bits is None or bits not in model.LIMITS:
+        raise bad_value(path, value, "it must be 16 or 32")
+    return int(bits)
+
+
+def _check_can_have_effect(value: object, path: Path) -> bool:
+    """Check a kind's `effects.NAME`, which says whether the kind can have that effect."""
+    if not isinstance(value, bool):
+        advice = "a kind can only set an effect to false, which makes it immune, or to true"
+        raise bad_value(path, value, advice)
+    return value
+
+
+def _alliances() -> Check:
+    """Return the check of `teams.allied`, which gives each pair with its lower team first."""
+    description = "a pair of different teams, such as [1, 2]"
+    check_teams = list_of(whole_number(1, _MAX_TEAM), 2, description)
+
+    def check_pair(value: object, path: Path) -> tuple[int, ...]:
+        teams = set(check_teams(value, path))
+        if len(teams) != 2:
+            raise bad_value(path, value, f"it must be {description}")
+        return tuple(sorted(teams))
+
+    max_pairs = _MAX_TEAM * (_MAX_TEAM - 1)  # every pair, in both orders
+    return list_of(check_pair, max_pairs, "a list of pairs, such as [[1, 2]]")
+
+
+# Resources, respawning and stats
 
 
 def _amount(units: Units, low: int = 0) -> Check:
-    return whole(low, units.limit, limit=units.limit)
+    """Return the check of a level or an amount, which goes up to the rules' limit."""
+    return whole_number(low, units.limit, limit=units.limit)
 
 
-def _bits(value: object, path: Path) -> int:
-    if (bits := exact(value)) not in model.LIMITS:
-        raise refusal(path, value, "it must be 16 or 32")
-    return int(bits or 0)
+def _resource(units: Units) -> Check:
+    """Return the check of one `[resources.NAME]`."""
+    return table(
+        max=_amount(units),
+        spawn=_amount(units),
+        keep=check_bool,
+        per_actor_max=check_bool,
+        regen=_regen_or_decay(
+            units, delay_ticks=tick_count(units, 0), delay_after=one_of("hit", "use")
+        ),
+        decay=_regen_or_decay(units),
+    )
+
+
+def _regen_or_decay(units: Units, **further_keys: Check) -> Check:
+    """Return the check of a `regen` or a `decay`: false, a rate, or an amount every few ticks."""
+    keys = table(
+        " or false",
+        amount=_amount(units),
+        every_ticks=tick_count(units, 1),
+        rate=rate(units),
+        **further_keys,
+    )
+    return off_or(False, exclusive_keys(keys, ("rate",), ("amount", "every_ticks")))
+
+
+def _respawn(units: Units) -> Check:
+    """Return the check of `[respawn]`."""
+    return table(
+        ticks=off_or("manual", tick_count(units, 0, ', or "manual"')),
+        protection_ticks=tick_count(units, 0),
+    )
+
+
+def _stat() -> Check:
+    """Return the check of one `stats.NAME`. A plain number is short for `{ base = NUMBER }`."""
+
+    def check_base_alone(value: object, path: Path) -> Table:
+        return {"base": _STAT_VALUE(value, path)}
+
+    return table_or(table(base=_STAT_VALUE, min=_STAT_VALUE, max=_STAT_VALUE), check_base_alone)
+
+
+# Damage types
+
+
+def _damage_types(units: Units, check_like: Check) -> Check:
+    """Return the check of `[damage]`. Only `like` differs between the top level and a kind."""
+    amount = _amount(units)
+    relation_keys = table(
+        ', such as { scale = "1/2" }, or "blocked"',
+        scale=ratio(model.MAX_RATIO_TERM),
+        round=_ROUNDING,
+        min=amount,
+    )
+    relation = off_or("blocked", relation_keys)
+    resist_keys = table(
+        ', such as { resource = "armor", half_at = 100 }, or false',
+        resource=check_name,
+        stat=check_name,
+        half_at=_amount(units, low=1),
+    )
+    flat_keys = table(amount=amount, stat=check_name, leak=amount)
+
+    damage_type = table(
+        absorb=_layers(units),
+        flat=table_or(exclusive_keys(flat_keys, ("stat",), ("amount",)), amount),
+        enemy=relation,
+        ally=relation,
+        self=relation,
+        floor=amount,
+        resist=off_or(False, exclusive_keys(resist_keys, ("stat",), ("resource",))),
+        ignores_protection=check_bool,
+        needs_living_source=check_bool,
+        like=check_like,
+    )
+    return table_of_names(damage_type, model.MAX_DAMAGE_TYPES, uncounted="default")
+
+
+def _refuse_like_in_kind(value: object, path: Path) -> None:
+    raise bad_value(path, value, "a kind cannot change it; set it in the top level's [damage]")
 
 
 def _layers(units: Units) -> Check:
-    each = table(resource=name, share=ratio(1), round=_ROUNDING, leak=_amount(units))
-    example = 'a list with at most one layer a resource, such as [{ resource = "shield" }]'
-    tables = listed(each, MAX_ROSTER_RESOURCES, example)
+    """Return the check of `absorb`. A list is never merged, so this gives finished records."""
+    layer = table(resource=check_name, share=ratio(1), round=_ROUNDING, leak=_amount(units))
+    description = 'a list with at most one layer a resource, such as [{ resource = "shield" }]'
+    check_list = list_of(layer, MAX_ROSTER_RESOURCES, description)
 
     def check(value: object, path: Path) -> tuple[Layer, ...]:
         layers: list[Layer] = []
-        for position, keys in enumerate(tables(value, path)):
-            require(keys, (*path, position), "resource", "a layer needs a resource")
-            if any(layer.resource == keys["resource"] for layer in layers):
-                place = (*path, position, "resource")
-                raise refusal(place, keys["resource"], "a resource can be a layer only once")
+        for position, keys in enumerate(check_list(value, path)):
+            require_key(keys, (*path, position), "resource", "a layer needs a resource")
+            resource = keys["resource"]
+            if any(earlier.resource == resource for earlier in layers):
+                advice = "a resource can be a layer only once"
+                raise bad_value((*path, position, "resource"), resource, advice)
             layers.append(Layer(**keys))
         return tuple(layers)
 
     return check
 
 
-def _damage(units: Units, like: Check) -> Check:
-    amount = _amount(units)
-    example = ', such as { scale = "1/2" }, or "blocked"'
-    relation = unless("blocked", table(example, scale=ratio(65535), round=_ROUNDING, min=amount))
-    example = ', such as { resource = "armor", half_at = 100 }, or false'
-    resist = table(example, resource=name, stat=name, half_at=_amount(units, 1))
-    flat = table(amount=amount, stat=name, leak=amount)
-    keys = table(
-        absorb=_layers(units),
-        flat=table_or(either(flat, ("stat",), ("amount",)), amount),
-        enemy=relation,
-        ally=relation,
-        self=relation,
-        floor=amount,
-        resist=unless(False, either(resist, ("stat",), ("resource",))),
-        ignores_protection=flag,
-        needs_living_source=flag,
-        like=like,
-    )
-    return named(keys, model.MAX_DAMAGE_TYPES, "default")
+# Effects
 
-
-def _top_level_only(value: object, path: Path) -> None:
-    raise refusal(path, value, "a kind cannot change it; set it in the top level's [damage]")
-
-
-def _drift(units: Units, **more: Check) -> Check:
-    """Regen or decay."""
-    every, rate = times.ticks(units, 1), times.rate(units)
-    keys = table(" or false", amount=_amount(units), every_ticks=every, rate=rate, **more)
-    return unless(False, either(keys, ("rate",), ("amount", "every_ticks")))
-
-
-def _base_alone(value: object, path: Path) -> dict[str, int]:
-    return {"base": _STAT_VALUE(value, path)}
-
-
-def _modifier(low: int, high: int) -> Check:
-    """Gives the numbers of a `Modifier`."""
-    number = whole(low, high, ', a percentage such as "+30%", or "amount"', high)
-
-    def check(value: object, path: Path) -> dict[str, int]:
-        if isinstance(value, str) and value in ("amount", "+amount", "-amount"):
-            return {"per_amount": -1 if value == "-amount" else 1}
-        if not (isinstance(value, str) and "%" in value):
-            return {"add": number(value, path)}
-        typed = _PERCENT.fullmatch(value)
-        if not typed or not typed[1] or int(typed[2]) > model.MAX_PERCENT:
-            allowed = f"a percentage is a whole number of up to {model.MAX_PERCENT} with its sign"
-            raise refusal(path, value, f'{allowed}: "+30%" adds 30, and "-30%" takes 30 away')
-        return {"percent": int(typed[2]) if typed[1] == "+" else -int(typed[2])}
-
-    return check
-
-
-def _fill(value: object, path: Path) -> object:
-    if isinstance(value, str) and value != "share":
-        raise refusal(path, value, 'it must be true, false or "share"')
-    return "share" if isinstance(value, str) else flag(value, path)
+_PERCENTAGE = re.compile(r"\s*(?P<sign>[+\u2212-]?)\s*(?P<digits>\d{1,30})\s*%\s*")
 
 
 def _effect(units: Units) -> Check:
-    """An effect with a clock has the same keys as others, but no times in seconds."""
-    in_plain_ticks = _effect_keys(units)
-    on_clock = _effect_keys(units._replace(is_on_clock=True))
+    """Return the check of one `[effects.NAME]`. One with a `clock` takes no times in seconds."""
+    check_in_plain_ticks = _effect_keys(units)
+    check_on_clock = _effect_keys(units._replace(is_on_clock=True))
 
     def check(value: object, path: Path) -> Any:
-        has_clock = isinstance(value, Mapping) and "clock" in value
-        return (on_clock if has_clock else in_plain_ticks)(value, path)
+        if isinstance(value, Mapping) and "clock" in value:
+            return check_on_clock(value, path)
+        return check_in_plain_ticks(value, path)
 
     return check
 
 
 def _effect_keys(units: Units) -> Check:
+    """Return the check of an effect's table, whose times are read in these units."""
     pulse = table(
         ", such as { every_ticks = 30, hit = 4 }, or false",
-        every_ticks=times.ticks(units, 1),
-        **dict.fromkeys(("hit", "refill", "drain"), _amount(units)),
-        damage_type=name,
-        resource=name,
+        every_ticks=tick_count(units, 1),
+        hit=_amount(units),
+        refill=_amount(units),
+        drain=_amount(units),
+        damage_type=check_name,
+        resource=check_name,
     )
-    maximums = named(_modifier(-units.limit, units.limit), MAX_ROSTER_RESOURCES)
-    others = listed(name, MAX_EFFECTS, 'a list of effects, such as ["poison"]')
+    maximums = table_of_names(_modifier(-units.limit, units.limit), MAX_ROSTER_RESOURCES)
+    refuse_with_example = table(", like { health = 50 }")  # it gets only what is not a table
+    effect_names = list_of(check_name, MAX_EFFECTS, 'a list of effects, such as ["poison"]')
     return table(
-        ticks=unless("forever", times.ticks(units, 1, ', or "forever"', has_forever=True)),
-        again=word("refresh", "extend", "restart", "ignore"),
-        max_stacks=whole(1, model.MAX_STACKS),
-        keep=flag,
-        hostile=flag,
-        pulse=unless(False, pulse),
+        ticks=off_or("forever", tick_count(units, 1, ', or "forever"', has_forever=True)),
+        again=one_of("refresh", "extend", "restart", "ignore"),
+        max_stacks=whole_number(1, model.MAX_STACKS),
+        keep=check_bool,
+        hostile=check_bool,
+        pulse=off_or(False, pulse),
         dealt=_FACTORS,
         taken=_FACTORS,
-        max=table_or(maximums, table(", like { health = 50 }")),
-        fill=_fill,
-        cures=others,
-        max_per_stack=flag,
-        stats=named(_modifier(model.MIN_STAT, model.MAX_STAT), MAX_STATS),
-        instances=whole(1, model.MAX_INSTANCES),
-        per=word("source", "application"),
+        max=table_or(maximums, refuse_with_example),
+        fill=_check_fill,
+        cures=effect_names,
+        max_per_stack=check_bool,
+        stats=table_of_names(_modifier(model.MIN_STAT, model.MAX_STAT), MAX_STATS),
+        instances=whole_number(1, model.MAX_INSTANCES),
+        per=one_of("source", "application"),
         healed=_FACTOR,
-        group=name,
-        replaces=others,
-        ends_with=name,
-        clock=name,
-        expires=word("all", "stack"),
+        group=check_name,
+        replaces=effect_names,
+        ends_with=check_name,
+        clock=check_name,
+        expires=one_of("all", "stack"),
     )
 
 
-def _can_have(value: object, path: Path) -> bool:
-    if not isinstance(value, bool):
-        allowed = "a kind can only set an effect to false, which makes it immune, or to true"
-        raise refusal(path, value, allowed)
-    return value
+def _modifier(low: int, high: int) -> Check:
+    """Return the check of an effect's change to a maximum or a stat: 5, "+30%" or "amount".
+
+    The check gives a table with the one field of `Modifier` that the value sets.
+    """
+    alternatives = ', a percentage such as "+30%", or "amount"'
+    check_number = whole_number(low, high, alternatives, limit=high)
+
+    def check(value: object, path: Path) -> Table:
+        if isinstance(value, str) and value in ("amount", "+amount", "-amount"):
+            return {"per_amount": -1 if value == "-amount" else 1}
+        if isinstance(value, str) and "%" in value:
+            return {"percent": _parse_percentage(value, path)}
+        return {"add": check_number(value, path)}
+
+    return check
 
 
-_CLOCKS = f'a list of up to {model.MAX_CLOCKS} names, such as ["turn_start", "attack"]'
-_PAIR = "a pair of different teams, such as [1, 2]"
-_TEAMS = listed(whole(1, 255), 2, _PAIR)
+def _parse_percentage(text: str, path: Path) -> int:
+    """Return the number in "+30%" or "-30%". Raises RulesError for other text, even "30%"."""
+    match = _PERCENTAGE.fullmatch(text)
+    if not match or not match["sign"] or int(match["digits"]) > model.MAX_PERCENT:
+        advice = f"a percentage is a whole number of up to {model.MAX_PERCENT} with its sign"
+        raise bad_value(path, text, f'{advice}: "+30%" adds 30, and "-30%" takes 30 away')
+    size = int(match["digits"])
+    return size if match["sign"] == "+" else -size
 
 
-def _pair(value: object, path: Path) -> tuple[int, ...]:
-    if len(teams := set(_TEAMS(value, path))) != 2:
-        raise refusal(path, value, f"it must be {_PAIR}")
-    return tuple(sorted(teams))
-
-
-@functools.lru_cache(maxsize=8)
-def _file(units: Units) -> Check:
-    count = times.ticks(units, 0)
-    resource = table(
-        max=_amount(units),
-        spawn=_amount(units),
-        keep=flag,
-        per_actor_max=flag,
-        regen=_drift(units, delay_ticks=count, delay_after=word("hit", "use")),
-        decay=_drift(units),
-    )
-    stat = table_or(table(base=_STAT_VALUE, min=_STAT_VALUE, max=_STAT_VALUE), _base_alone)
-    countdown = unless("manual", times.ticks(units, 0, ', or "manual"'))
-    of_any_kind = {
-        "resources": named(resource, MAX_ROSTER_RESOURCES),
-        "respawn": table(ticks=countdown, protection_ticks=count),
-        "stats": named(stat, MAX_STATS),
-        "taken": _FACTORS,
-        "group": name,
-        "game": game.checked,
-    }
-    kind = table(
-        **of_any_kind,
-        damage=_damage(units, _top_level_only),
-        effects=named(_can_have, MAX_EFFECTS),
-        extends=name,
-    )
-    return table(
-        life=name,
-        bits=_bits,
-        ticks_per_second=_TICK_RATE,
-        clocks=listed(name, model.MAX_CLOCKS, _CLOCKS),
-        **of_any_kind,
-        damage=_damage(units, name),
-        kinds=named(kind, model.MAX_KINDS),
-        effects=named(unless(False, _effect(units)), MAX_EFFECTS),
-        attackers=table(count=whole(1, model.MAX_ATTACKERS), ticks=times.ticks(units, 1)),
-        teams=table(allied=listed(_pair, 255 * 254, "a list of pairs, such as [[1, 2]]")),
-    )
-
-
-def checked(mapping: object) -> dict[str, Any]:
-    """The same tables, with every value in the model's form. Keys may still be missing."""
-    top = mapping if isinstance(mapping, Mapping) else {}
-    per_second = None
-    if "ticks_per_second" in top:
-        per_second = _TICK_RATE(top["ticks_per_second"], ("ticks_per_second",))
-    limit = model.LIMITS[_bits(top.get("bits", 16), ("bits",))]
-    tables: dict[str, Any] = _file(Units(per_second, limit))(mapping, ())
-    return tables
+def _check_fill(value: object, path: Path) -> bool | str:
+    """Check an effect's `fill`, which is a bool or the word "share"."""
+    if not isinstance(value, str):
+        return check_bool(value, path)
+    if value != "share":
+        raise bad_value(path, value, 'it must be true, false or "share"')
+    return "share"

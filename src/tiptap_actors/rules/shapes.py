@@ -1,4 +1,8 @@
-"""These functions build the check of a table or a list from the checks of what it holds."""
+"""These functions build the check of a table or a list from the checks of what it holds.
+
+For example, `table_of_names(table(max=whole_number(0, 9)), 16)` checks up to 16 entries such as
+`health = { max = 5 }`. `values` says what a check is.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,87 +10,120 @@ from typing import Any
 from tiptap_actors._names import NAME_RULE, choices, is_name
 from tiptap_actors.errors import RulesError, short_repr
 from tiptap_actors.rules.overriding import UNSET
-from tiptap_actors.rules.values import Check, Path, dotted, name, refusal
+from tiptap_actors.rules.values import Check, Path, Table, bad_value, check_name, dotted
 
-# TOML puts a key that is typed at the end of a file into the last table.
-_TOP_KEYS = ("life", "ticks_per_second", "bits", "clocks")
+# TOML puts a key that is typed at the end of a file into the last table, so these get a hint.
+_TOP_LEVEL_KEYS = ("life", "ticks_per_second", "bits", "clocks")
 
 
 def table(alternative: str = "", /, **checks: Check) -> Check:
-    def check(value: object, path: Path) -> dict[str, Any]:
+    """Return the check of a table with fixed keys, given the check of each key.
+
+    Any key may be missing, since a kind's table holds only what it overrides. `alternative` ends
+    the error for a value that is not a table, with an example or with what else the key takes.
+    """
+
+    def check(value: object, path: Path) -> Table:
         if not isinstance(value, Mapping):
-            raise refusal(path, value, f"it must be a table{alternative}")
+            raise bad_value(path, value, f"it must be a table{alternative}")
         for key, item in value.items():
             if key not in checks:
-                place = (*path, key if isinstance(key, str) else short_repr(key))
-                if key in _TOP_KEYS:
-                    raise refusal(place, item, "the key belongs at the top, above the first table")
-                raise refusal(place, item, f"the key is unknown: {choices(key, checks)}")
+                raise _unknown_key(path, key, item, checks)
         return {key: checks[key](item, (*path, key)) for key, item in value.items()}
 
     return check
 
 
-def named(each: Check, most: int, free: str | None = None) -> Check:
-    """A table whose keys are the game's own names. The name `free` is not counted."""
+def _unknown_key(path: Path, key: object, item: object, checks: dict[str, Check]) -> RulesError:
+    """Return the error for a key that the table at `path` does not take."""
+    key_path = (*path, key if isinstance(key, str) else short_repr(key))
+    if key in _TOP_LEVEL_KEYS:
+        return bad_value(key_path, item, "the key belongs at the top, above the first table")
+    return bad_value(key_path, item, f"the key is unknown: {choices(key, checks)}")
 
-    def check(value: object, path: Path) -> dict[str, Any]:
+
+def table_of_names(check_item: Check, max_names: int, uncounted: str | None = None) -> Check:
+    """Return the check of a table whose keys are the game's own names, such as `[resources]`.
+
+    The name `uncounted` does not count towards `max_names`.
+    """
+
+    def check(value: object, path: Path) -> Table:
         if not isinstance(value, Mapping):
-            raise refusal(path, value, "it must be a table of names")
-        if (count := len(value) - (free in value)) > most:
-            raise RulesError(f"{dotted(path)} has {count} names; the limit is {most}")
+            raise bad_value(path, value, "it must be a table of names")
+        count = len(value) - 1 if uncounted in value else len(value)
+        if count > max_names:
+            raise RulesError(f"{dotted(path)} has {count} names; the limit is {max_names}")
+
         checked = {}
         for key, item in value.items():
             if not is_name(key):
                 raise RulesError(f"{dotted(path)} has the name {short_repr(key)}; {NAME_RULE}")
-            if (spelling := name(key, path)) in checked:
+            name = check_name(key, path)
+            if name in checked:
                 raise RulesError(
                     f"{dotted(path)} has {short_repr(key)} twice, in two Unicode spellings"
                 )
-            checked[spelling] = each(item, (*path, key))
+            checked[name] = check_item(item, (*path, key))
         return checked
 
     return check
 
 
-def listed(each: Check, most: int, description: str) -> Check:
+def list_of(check_item: Check, max_items: int, description: str) -> Check:
+    """Return the check of a list, which gives a tuple. Its error says "it must be DESCRIPTION"."""
+
     def check(value: object, path: Path) -> tuple[Any, ...]:
-        if not isinstance(value, (list, tuple)) or len(value) > most:
-            raise refusal(path, value, f"it must be {description}")
-        return tuple(each(item, (*path, position)) for position, item in enumerate(value))
+        if not isinstance(value, (list, tuple)) or len(value) > max_items:
+            raise bad_value(path, value, f"it must be {description}")
+        return tuple(check_item(item, (*path, position)) for position, item in enumerate(value))
 
     return check
 
 
-def unless(off: str | bool, otherwise: Check) -> Check:
-    """`off` turns the setting off, which the model knows as None."""
+def off_or(off: str | bool, check_other: Check) -> Check:
+    """Return the check of a setting that the value `off`, such as "blocked" or false, turns off.
 
-    def check(value: object, path: Path) -> Any:
-        return None if isinstance(value, type(off)) and value == off else otherwise(value, path)
-
-    return check
-
-
-def either(keys: Check, first: tuple[str, ...], second: tuple[str, ...]) -> Check:
-    """A table that has keys of one group or of the other. Those it has unset the others.
-
-    So in merging, a `rate` replaces an inherited `amount`.
+    The check gives None for that value, and passes any other to `check_other`.
     """
 
-    def check(value: Any, path: Path) -> dict[str, Any]:
-        checked: dict[str, Any] = keys(value, path)
-        if given := [key for key in second if key in checked]:
-            if checked.keys() & first:
-                allowed = f"give either {' and '.join(first)}, or {' and '.join(second)}"
-                raise refusal((*path, given[0]), value[given[0]], allowed)
-            return checked | dict.fromkeys(first, UNSET)
-        return checked | dict.fromkeys(second, UNSET) if checked.keys() & first else checked
+    def check(value: object, path: Path) -> Any:
+        is_off = isinstance(value, type(off)) and value == off  # by type too, since 0 == False
+        return None if is_off else check_other(value, path)
 
     return check
 
 
-def table_or(as_table: Check, otherwise: Check) -> Check:
+def table_or(check_table: Check, check_other: Check) -> Check:
+    """Return a check that passes a table to `check_table`, and any other value to `check_other`."""
+
     def check(value: object, path: Path) -> Any:
-        return (as_table if isinstance(value, Mapping) else otherwise)(value, path)
+        if isinstance(value, Mapping):
+            return check_table(value, path)
+        return check_other(value, path)
+
+    return check
+
+
+def exclusive_keys(check_table: Check, first: tuple[str, ...], second: tuple[str, ...]) -> Check:
+    """Return the check of a table that may have keys of one group or of the other, but not both.
+
+    If the table uses one group, the check sets each key of the other group to UNSET. So when tables
+    are merged, a kind's `rate` replaces the `amount` that it would have inherited.
+    """
+
+    def check(value: Any, path: Path) -> Table:
+        checked: Table = check_table(value, path)
+        given_of_first = [key for key in first if key in checked]
+        given_of_second = [key for key in second if key in checked]
+        if given_of_first and given_of_second:
+            key = given_of_second[0]
+            advice = f"give either {' and '.join(first)}, or {' and '.join(second)}"
+            raise bad_value((*path, key), value[key], advice)
+        if given_of_first:
+            return checked | dict.fromkeys(second, UNSET)
+        if given_of_second:
+            return checked | dict.fromkeys(first, UNSET)
+        return checked
 
     return check

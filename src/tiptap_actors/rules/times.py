@@ -1,4 +1,9 @@
-"""This module checks tick counts and rates. With `ticks_per_second`, they may be in real time."""
+"""This module has the checks of tick counts and of rates.
+
+With `ticks_per_second` in the rules, either may be given in real time, as "2.5s" or "3/5s". The
+checks convert that to ticks, so the model holds no seconds. A roster's calls read their times here
+too.
+"""
 
 import re
 from fractions import Fraction
@@ -8,107 +13,143 @@ from tiptap_actors.rules.model import Effect, Model, Ratio
 from tiptap_actors.rules.values import (
     Check,
     Path,
+    advice_on_32_bits,
+    bad_value,
     exact,
-    near,
-    refusal,
-    typed_ratio,
-    whole,
-    wider,
+    nearby_fraction,
+    parse_ratio,
+    whole_number,
 )
 
-_SECONDS: dict[str, Fraction | int] = {
+_SECONDS_IN_UNIT: dict[str, Fraction | int] = {
     "ms": Fraction(1, 1000),
     "s": 1,
     "min": 60,
     "h": 3600,
     "d": 86400,
 }
-TIME = re.compile(r"([^%]{1,100}?)(ms|s|min|h|d)\s*")
+TIME = re.compile(r"(?P<number>[^%]{1,100}?)(?P<unit>ms|s|min|h|d)\s*")
+"""Matches text that ends in a unit of time. Whether the rest is a number is checked afterwards."""
 _PER_TIME = re.compile(r"/\s*+(?P<count>[\d.,]{0,61}+)\s*+(?P<unit>ms|s|min|h|d)\s*$")
+"""Finds the end of a rate, such as "/s" or "/10min"."""
 
 
 class Units(NamedTuple):
-    """What decides which counts of ticks are allowed. The first two are keys at a file's top."""
+    """What decides how a number or a time is read, and how large it may be."""
 
     ticks_per_second: int | None
-    limit: int
+    limit: int  # the largest level, amount or tick count, which follows from `bits`
     is_on_clock: bool = False  # whether the count is that of an effect with a `clock`
 
 
 def units_of(effect: Effect, model: Model) -> Units:
-    return Units(model.ticks_per_second, model.limit, effect.clock is not None)
+    """Return the units in which an effect's times are read."""
+    return Units(model.ticks_per_second, model.limit, is_on_clock=effect.clock is not None)
 
 
-def _ticks_in(unit: str, units: Units, value: str, path: Path) -> Fraction:
+def _ticks_in_unit(unit: str, units: Units, value: str, path: Path) -> Fraction:
+    """Return the ticks in a unit such as "min". Raises RulesError if real time is not allowed."""
     if units.is_on_clock:
         advice = "an effect with a clock counts that clock's ticks, so give a whole number"
-        raise refusal(path, value, advice)
+        raise bad_value(path, value, advice)
     if units.ticks_per_second is None:
         advice = "to use seconds, put a line like ticks_per_second = 60 above the first table"
-        raise refusal(path, value, advice)
-    return Fraction(_SECONDS[unit] * units.ticks_per_second)
+        raise bad_value(path, value, advice)
+    return Fraction(_SECONDS_IN_UNIT[unit] * units.ticks_per_second)
 
 
-def ticks(units: Units, low: int, alternative: str = "", has_forever: bool = False) -> Check:
-    """Where the limit itself means forever, a count must be below it."""
-    times, high = ', or a time such as "2.5s" or "300ms"', units.limit - has_forever
-    takes_times = units.ticks_per_second and not units.is_on_clock
-    in_ticks = whole(low, high, alternative + (times if takes_times else ""), units.limit)
+# Tick counts
+
+
+def tick_count(units: Units, low: int, alternative: str = "", has_forever: bool = False) -> Check:
+    """Return the check of a count of at least `low` ticks, given as a number or as a time.
+
+    With `has_forever`, the rules' limit itself stands for forever, so a count must be below it.
+    `alternative` is added to the error, to say what else the key takes.
+    """
+    high = units.limit - 1 if has_forever else units.limit
+    alternatives = alternative
+    if units.ticks_per_second and not units.is_on_clock:
+        alternatives += ', or a time such as "2.5s" or "300ms"'
+    check_number = whole_number(low, high, alternatives, units.limit)
 
     def check(value: object, path: Path) -> int:
-        time = TIME.fullmatch(value) if isinstance(value, str) else None
-        if not time or (number := typed_ratio(time[1], time[0], path)) is None:
-            return int(in_ticks(value, path))
-        count = int(number * _ticks_in(time[2], units, time[0], path) + Fraction(1, 2))
-        count = max(count, 1) if number else 0
+        count = _parse_time(value, units, path) if isinstance(value, str) else None
+        if count is None:
+            return int(check_number(value, path))
         if not low <= count <= high:
-            allowed = f"that is {count} ticks, and it must be {low} to {high}{alternative}"
-            raise refusal(path, value, allowed + wider(count, units.limit))
+            advice = f"that is {count} ticks, and it must be {low} to {high}{alternative}"
+            raise bad_value(path, value, advice + advice_on_32_bits(count, units.limit))
         return count
 
     return check
 
 
+def _parse_time(text: str, units: Units, path: Path) -> int | None:
+    """Return the ticks in text such as "2.5s", or None if the text is not a time.
+
+    The result is the nearest tick, with halves going up. Only a time of zero becomes 0.
+    """
+    match = TIME.fullmatch(text)
+    if match is None:
+        return None
+    time = match.group()  # a plain str, even if the text is of a subclass
+    number = parse_ratio(match["number"], time, path)
+    if number is None:
+        return None
+
+    exact_ticks = number * _ticks_in_unit(match["unit"], units, time, path)
+    if exact_ticks == 0:
+        return 0
+    return max(int(exact_ticks + Fraction(1, 2)), 1)
+
+
 def ticks_in_call(time: str, units: Units, low: int) -> int:
     """Return the ticks in a time that a call gives for an effect. Raises RulesError."""
-    return int(ticks(units, low, has_forever=True)(time, ("ticks",)))
+    check = tick_count(units, low, has_forever=True)
+    return int(check(time, ("ticks",)))
+
+
+# Rates
 
 
 def rate(units: Units) -> Check:
-    """Gives points a tick."""
+    """Return the check of a rate of regen or decay, which gives the points in each tick."""
 
     def check(value: object, path: Path) -> Ratio:
-        number = _typed_rate(value, units, path) if isinstance(value, str) else exact(value)
+        number = _parse_rate(value, units, path) if isinstance(value, str) else exact(value)
         if number is None or not 0 <= number <= units.limit:
             examples = '2, "19/800", "2.5/s" or "3/5s"'
-            allowed = f"it must be 0 to {units.limit} points a tick, such as {examples}"
-            raise refusal(path, value, allowed + wider(number, units.limit))
+            advice = f"it must be 0 to {units.limit} points a tick, such as {examples}"
+            raise bad_value(path, value, advice + advice_on_32_bits(number, units.limit))
         if max(number.numerator, number.denominator) > units.limit:
-            raise refusal(path, value, _too_fine(number, units.limit))
+            raise bad_value(path, value, _advice_on_large_terms(number, units.limit))
         return Ratio(number.numerator, number.denominator)
 
     return check
 
 
-def _typed_rate(value: str, units: Units, path: Path) -> Fraction | None:
+def _parse_rate(text: str, units: Units, path: Path) -> Fraction | None:
     """Return the points a tick in text such as "19/800" or "3/5s", or None if it is no rate."""
-    if "%" in value:  # "5%/s" would read as a twentieth of a point
-        raise refusal(path, value, "a rate is in points, not in percent of the maximum")
-    per = _PER_TIME.search(value)
-    if per is None:
-        return typed_ratio(value, value, path)
-    points = typed_ratio(value[: per.start()], value, path)
-    count = typed_ratio(per["count"] or "1", value, path)
-    if points is None or not count:
+    if "%" in text:  # "5%/s" would read as a twentieth of a point
+        raise bad_value(path, text, "a rate is in points, not in percent of the maximum")
+    per_time = _PER_TIME.search(text)
+    if per_time is None:
+        return parse_ratio(text, text, path)
+
+    points = parse_ratio(text[: per_time.start()], text, path)
+    unit_count = parse_ratio(per_time["count"] or "1", text, path)
+    if points is None or not unit_count:
         return None
-    return points / (count * _ticks_in(per["unit"], units, value, path))
+    return points / (unit_count * _ticks_in_unit(per_time["unit"], units, text, path))
 
 
-def _too_fine(number: Fraction, limit: int) -> str:
+def _advice_on_large_terms(number: Fraction, limit: int) -> str:
     """Return the advice for a rate whose numerator or denominator is above the limit."""
     advice = f"that is exactly {number} of a point a tick, and each side can be at most {limit}"
-    advice += wider(max(number.numerator, number.denominator), limit)
-    shorter = near(number)
-    if abs(shorter - number) < number / 100:
-        advice += f'. A fraction that fits is close, such as "{shorter}"'
+    advice += advice_on_32_bits(max(number.numerator, number.denominator), limit)
+    suggestion = nearby_fraction(number)
+    is_within_one_percent = abs(suggestion - number) < number / 100
+    if is_within_one_percent:
+        advice += f'. A fraction that fits is close, such as "{suggestion}"'
     return advice

@@ -1,4 +1,9 @@
-"""Each check here takes one value of a rule file, and converts it or raises RulesError."""
+"""This module has the checks of single values in a rule file, and builds their error messages.
+
+A *check* is a function `check(value, path)`. It returns the value in the form that the model holds,
+or raises RulesError. Functions named `check_...` are checks themselves. Those named by a noun, such
+as `whole_number(1, 255)`, return a check.
+"""
 
 import operator
 import re
@@ -11,136 +16,194 @@ import numpy as np
 
 from tiptap_actors._names import NAME_RULE, choices, composed, is_name
 from tiptap_actors.errors import RulesError, short_repr
-from tiptap_actors.rules.model import LIMITS, Ratio
+from tiptap_actors.rules.model import LIMITS, MAX_RATIO_TERM, Ratio
 
 Path: TypeAlias = tuple[str | int, ...]
+"""The keys and list positions that lead to a value, as in `("damage", "fire", "absorb", 0)`."""
 Table: TypeAlias = dict[str, Any]
 Check: TypeAlias = Callable[[Any, Path], Any]
 
-_NUMBER = r"\s*(\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})\s*"
-_RATIO = re.compile(rf"{_NUMBER}(?:(%)\s*|/{_NUMBER})?")
+_MAX_QUOTED_CHARACTERS = 80
+_MAX_DECIMAL_DIGITS = 60
+_MAX_SUGGESTED_DENOMINATOR = 1000
+
+_BARE_KEY = re.compile(rf"[\w-]{{1,{_MAX_QUOTED_CHARACTERS}}}")
+_NUMBER = r"(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})"
+_RATIO = re.compile(  # such as "0.66", "66%" or "2/3"
+    rf"\s*(?P<number>{_NUMBER})\s*(?:(?P<percent>%)\s*|/\s*(?P<divisor>{_NUMBER})\s*)?"
+)
+
+
+# Error messages
 
 
 def dotted(path: Path) -> str:
-    """A key's path as it could be typed."""
+    """Return a path as it could be typed, such as `damage.fire.absorb[0]`."""
     text = ""
     for key in path:
         if isinstance(key, int):
             text += f"[{key}]"
+        elif _BARE_KEY.fullmatch(key):
+            text += f".{key}"
         else:
-            text += "." + (key if re.fullmatch(r"[\w-]{1,80}", key) else short_repr(key))
+            text += f".{short_repr(key)}"
     return text.removeprefix(".") or "the top level"
 
 
-def refusal(path: Path, value: object, allowed: str) -> RulesError:
+def bad_value(path: Path, value: object, advice: str) -> RulesError:
+    """Return the error "PATH is VALUE; ADVICE", with the value spelt as a rule file spells it."""
     if isinstance(value, bool):
         quoted = str(value).lower()
+    elif isinstance(value, Decimal):
+        quoted = str(value)[:_MAX_QUOTED_CHARACTERS]
     else:
-        quoted = str(value)[:80] if isinstance(value, Decimal) else short_repr(value)
-    return RulesError(f"{dotted(path)} is {quoted}; {allowed}")
+        quoted = short_repr(value)
+    return RulesError(f"{dotted(path)} is {quoted}; {advice}")
 
 
-def require(keys: Table, path: Path, key: str, allowed: str) -> None:
-    if key not in keys:
-        raise RulesError(f"{dotted((*path, key))} is missing; {allowed}")
+def require_key(table: Table, path: Path, key: str, advice: str) -> None:
+    """Raise RulesError unless the table, which lies at `path`, has the key."""
+    if key not in table:
+        raise RulesError(f"{dotted((*path, key))} is missing; {advice}")
 
 
-def require_known(given: str, known: Collection[str], path: Path, verb: str = "is") -> None:
-    if given not in known:
-        allowed = choices(given, known) if known else "the rules have none"
-        raise RulesError(f"{dotted(path)} {verb} {short_repr(given)}; {allowed}")
+def require_known(name: str, known_names: Collection[str], path: Path, verb: str = "is") -> None:
+    """Raise RulesError unless a name is known. `verb` joins the path to the name in the message."""
+    if name not in known_names:
+        advice = choices(name, known_names) if known_names else "the rules have none"
+        raise RulesError(f"{dotted(path)} {verb} {short_repr(name)}; {advice}")
+
+
+def advice_on_32_bits(number: int | Fraction | None, limit: int) -> str:
+    """Return advice to use `bits = 32` if only that would hold the number, and otherwise ""."""
+    if number is not None and limit < max(number, -number) <= LIMITS[32]:
+        return "; for larger numbers, put bits = 32 above the first table"
+    return ""
+
+
+# Numbers
 
 
 def exact(value: Any) -> Fraction | None:
-    """A number as it was typed, or None for anything else."""
+    """Return a number as the exact fraction that was typed, so that 0.66 is 33/50.
+
+    Return None for anything else, including a bool, text, and a decimal that is absurdly long.
+    """
     if isinstance(value, (float, np.floating)):
         value = Decimal(str(value))
     if isinstance(value, Decimal):
-        # 1e999999999 is short to type and takes hours to expand.
-        tame = (
-            value.is_finite() and abs(value.adjusted()) < 60 and len(value.as_tuple().digits) < 60
-        )
-        return Fraction(value) if tame else None
+        return Fraction(value) if _has_reasonable_size(value) else None
     if isinstance(value, Fraction):
         return value
+    if isinstance(value, (bool, np.bool_)):
+        return None
     try:
-        return None if isinstance(value, (bool, np.bool_)) else Fraction(operator.index(value))
+        return Fraction(operator.index(value))
     except TypeError:
         return None
 
 
-def wider(number: int | Fraction | None, limit: int) -> str:
-    """The end of a message about a level, an amount or a time that 32 bits would hold."""
-    fits = number is not None and limit < max(number, -number) <= LIMITS[32]
-    return "; for larger numbers, put bits = 32 above the first table" if fits else ""
+def _has_reasonable_size(number: Decimal) -> bool:
+    """Return whether a decimal is safe to expand. 1e999999999 is short to type, and takes hours."""
+    return (
+        number.is_finite()
+        and abs(number.adjusted()) < _MAX_DECIMAL_DIGITS
+        and len(number.as_tuple().digits) < _MAX_DECIMAL_DIGITS
+    )
 
 
-def whole(low: int, high: int, alternative: str = "", limit: int = LIMITS[32]) -> Check:
-    """`limit` is the rules' own, if `high` follows from it."""
+def whole_number(low: int, high: int, alternative: str = "", limit: int = LIMITS[32]) -> Check:
+    """Return the check of a whole number from `low` to `high`.
+
+    `alternative` is added to the error, to say what else the key takes. If `high` follows from the
+    rules' limit, give that as `limit`, so that the error can suggest 32 bits.
+    """
 
     def check(value: object, path: Path) -> int:
         number = value if type(value) is int else exact(value)
-        if number is None or number.denominator != 1 or not low <= number <= high:
-            quoted = isinstance(value, str) and re.fullmatch(_NUMBER, value.strip())
-            quotes = ", without quotes" if quoted else ""
-            allowed = f"it must be a whole number, {low} to {high}{quotes}{alternative}"
-            raise refusal(path, value, allowed + wider(number, limit))
-        return int(number)
+        if number is not None and number.denominator == 1 and low <= number <= high:
+            return int(number)
+
+        advice = f"it must be a whole number, {low} to {high}"
+        if isinstance(value, str) and re.fullmatch(_NUMBER, value.strip()):
+            advice += ", without quotes"
+        raise bad_value(path, value, advice + alternative + advice_on_32_bits(number, limit))
 
     return check
 
 
-def typed_ratio(text: str, value: str, path: Path) -> Fraction | None:
-    """Reads `text`, which is `value` without any unit."""
-    if typed := _RATIO.fullmatch(text):
-        divisor = Fraction(100) if typed[2] else Fraction(Decimal(typed[3] or 1))
-        return Fraction(Decimal(typed[1])) / divisor if divisor else None
-    if _RATIO.fullmatch(text.replace(",", ".")):
-        pointed = value.replace(",", ".")
-        raise refusal(path, value, f"write a decimal with a point, as in {short_repr(pointed)}")
-    return None
+def parse_ratio(text: str, whole_value: str, path: Path) -> Fraction | None:
+    """Return the number in text such as "0.66", "66%" or "2/3", or None if it is not one of those.
+
+    `text` may be only a part of `whole_value`, such as the "2.5" of "2.5s". Raises RulesError,
+    which quotes the whole value, if the text has a comma in place of a decimal point.
+    """
+    match = _RATIO.fullmatch(text)
+    if match is None:
+        if _RATIO.fullmatch(text.replace(",", ".")):
+            corrected = short_repr(whole_value.replace(",", "."))
+            raise bad_value(path, whole_value, f"write a decimal with a point, as in {corrected}")
+        return None
+
+    divisor = Fraction(100) if match["percent"] else Fraction(Decimal(match["divisor"] or 1))
+    if divisor == 0:
+        return None
+    return Fraction(Decimal(match["number"])) / divisor
 
 
-def ratio(most: int, alternative: str = "") -> Check:
+def ratio(high: int, alternative: str = "") -> Check:
+    """Return the check of a ratio from 0 to `high`. `alternative` is as for `whole_number`."""
+
     def check(value: object, path: Path) -> Ratio:
-        number = typed_ratio(value, value, path) if isinstance(value, str) else exact(value)
-        if number is None or not 0 <= number <= most:
-            allowed = f'it must be a ratio, 0 to {most}, such as 0.66, "2/3" or "66%"{alternative}'
-            raise refusal(path, value, allowed)
-        return _reduced(number, value, path)
+        number = parse_ratio(value, value, path) if isinstance(value, str) else exact(value)
+        if number is None or not 0 <= number <= high:
+            advice = f'it must be a ratio, 0 to {high}, such as 0.66, "2/3" or "66%"{alternative}'
+            raise bad_value(path, value, advice)
+        if max(number.numerator, number.denominator) > MAX_RATIO_TERM:
+            problem = f"a ratio is exact, and its reduced terms go up to {MAX_RATIO_TERM}"
+            advice = f'Write a fraction, such as "{nearby_fraction(number)}"'
+            raise bad_value(path, value, f"{problem}. {advice}")
+        return Ratio(number.numerator, number.denominator)
 
     return check
 
 
-def _reduced(number: Fraction, value: object, path: Path) -> Ratio:
-    if number.numerator > 65535 or number.denominator > 65535:
-        limit = "a ratio is exact, and its reduced terms go up to 65535"
-        raise refusal(path, value, f'{limit}. Write a fraction, such as "{near(number)}"')
-    return Ratio(number.numerator, number.denominator)
+def nearby_fraction(number: Fraction) -> Fraction:
+    """Return a short fraction close to a positive number, for an error to suggest.
+
+    It is never 0, which would turn the setting off.
+    """
+    if number <= Fraction(1, 100):
+        return Fraction(1, min(MAX_RATIO_TERM, round(1 / number)))
+    # A larger denominator could take the numerator past its limit.
+    largest_denominator = MAX_RATIO_TERM // (int(number) + 1)
+    return number.limit_denominator(max(1, min(_MAX_SUGGESTED_DENOMINATOR, largest_denominator)))
 
 
-def near(number: Fraction) -> Fraction:
-    """A short fraction that a ratio can be, and never 0: that would turn the setting off."""
-    short = number.limit_denominator(max(1, min(1000, 65535 // (int(number) + 1))))
-    return short if 100 * number > 1 else Fraction(1, min(65535, round(1 / number)))
+# Bools, words and names
 
 
-def flag(value: object, path: Path) -> bool:
+def check_bool(value: object, path: Path) -> bool:
     if not isinstance(value, (bool, np.bool_)):
-        raise refusal(path, value, "it must be true or false")
+        raise bad_value(path, value, "it must be true or false")
     return bool(value)
 
 
-def word(*known: str) -> Check:
+def one_of(*words: str) -> Check:
+    """Return the check of a value that must be one of these words."""
+
     def check(value: object, path: Path) -> str:
-        if not isinstance(value, str) or value not in known:
-            raise refusal(path, value, choices(value, known))
-        return known[known.index(value)]
+        if not isinstance(value, str) or value not in words:
+            raise bad_value(path, value, choices(value, words))
+        return words[words.index(value)]  # a plain str, even if the value is of a subclass
 
     return check
 
 
-def name(value: Any, path: Path) -> str:
-    if not is_name(value) or not is_name(text := composed(str.__str__(value))):
-        raise refusal(path, value, NAME_RULE)
-    return text
+def check_name(value: Any, path: Path) -> str:
+    """Return a name that the game has chosen, as a plain str in Unicode's composed form."""
+    if is_name(value):
+        name = composed(str.__str__(value))  # a subclass, such as an enum, may have its own __str__
+        if is_name(name):
+            return name
+    raise bad_value(path, value, NAME_RULE)

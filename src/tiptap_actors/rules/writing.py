@@ -1,12 +1,15 @@
-"""This module turns the model back into the tables of a rule file.
+"""This module turns the model back into the tables of a rule file, for one kind at a time.
 
-The keys in `_IF_USED`, and the sections that a file may lack, are left out at their defaults.
+`Rules.from_dict` can read the result. Most fields are written under their own names, so a new field
+of a resource or a damage type appears with no change here. Defaults are written out, except for the
+sections that a file may lack and the keys in `_EFFECT_KEYS_IF_USED`.
 """
 
 from typing import Any
 
 from tiptap_actors.rules import game
 from tiptap_actors.rules.model import (
+    DEFAULT_BITS,
     Damage,
     Decay,
     Effect,
@@ -19,119 +22,177 @@ from tiptap_actors.rules.model import (
 )
 from tiptap_actors.rules.values import Table
 
-# How a rule file spells each setting that the model holds as None. Any other is left out.
-_OFF = {
+# How a rule file spells each setting that the model holds as None. Any other None is left out.
+_SPELLING_OF_NONE = {
     "ticks": "manual",
-    **dict.fromkeys(("regen", "decay", "resist"), False),
-    **dict.fromkeys(("enemy", "ally", "self"), "blocked"),
+    "regen": False,
+    "decay": False,
+    "resist": False,
+    "enemy": "blocked",
+    "ally": "blocked",
+    "self": "blocked",
 }
-_IF_USED = (
-    *("max_per_stack", "stats", "instances", "per", "healed", "group", "replaces", "ends_with"),
-    *("clock", "expires"),
+_EFFECT_KEYS_IF_USED = (
+    "max_per_stack",
+    "stats",
+    "instances",
+    "per",
+    "healed",
+    "group",
+    "replaces",
+    "ends_with",
+    "clock",
+    "expires",
 )
 
 
 def tables(model: Model, kind_number: int) -> Table:
+    """Return all the tables of one kind, which is what `Rules.resolved` gives."""
     return with_effects(model, kind_number, all_effects(model))
 
 
 def all_effects(model: Model) -> Table:
     """Return each effect's table by its name. They are the same for every kind."""
-    named = zip(model.effect_names, model.effects, strict=True)
-    return {name: of_effect(effect, model) for name, effect in named}
+    named_effects = zip(model.effect_names, model.effects, strict=True)
+    return {name: of_effect(effect, model) for name, effect in named_effects}
 
 
 def with_effects(model: Model, kind_number: int, effects: Table) -> Table:
-    """Return a kind's tables and these effects, with False for each that the kind is immune to."""
+    """Return a kind's tables and these effects, with False for each that the kind is immune to.
+
+    A caller that writes many kinds can so write the effects only once.
+    """
     immunities = dict.fromkeys(model.kinds[kind_number].immune, False)
     return of_kind(model, kind_number) | {"effects": effects | immunities}
 
 
 def of_kind(model: Model, kind_number: int) -> Table:
-    """All but the effects."""
+    """Return all the tables of one kind, apart from `effects`."""
     kind = model.kinds[kind_number]
-    optional = {
-        "bits": model.bits != 16 and model.bits,
+    written = {
+        "life": model.resource_names[0],
+        "resources": _write_by_name(model.resource_names, kind.resources),
+        "respawn": _write_value(kind.respawn),
+        "damage": _write_by_name(model.damage_type_names, kind.damage),
+    }
+    if kind.taken:
+        written["taken"] = _write_factors(kind.taken, model)
+
+    left_out_if_empty = {
+        "bits": None if model.bits == DEFAULT_BITS else model.bits,
         "ticks_per_second": model.ticks_per_second,
         "clocks": list(model.clock_names),
-        "stats": dict(zip(model.stat_names, _plain(kind.stats), strict=True)),
+        "stats": _write_by_name(model.stat_names, kind.stats),
         "group": kind.group,
-        "attackers": _plain(model.attackers),
-        "teams": None if model.allied is None else {"allied": _plain(model.allied)},
-        "game": game.of_kind(model, kind_number),
+        "attackers": _write_value(model.attackers),
+        "teams": None if model.allied is None else {"allied": _write_value(model.allied)},
+        "game": game.table_of_kind(model, kind_number),
     }
-    return {
-        "life": model.resource_names[0],
-        "resources": dict(zip(model.resource_names, _plain(kind.resources), strict=True)),
-        "respawn": _plain(kind.respawn),
-        "damage": dict(zip(model.damage_type_names, _plain(kind.damage), strict=True)),
-        **({"taken": _factors(kind.taken, model)} if kind.taken else {}),
-        **{key: value for key, value in optional.items() if value},
-    }
+    return written | {key: value for key, value in left_out_if_empty.items() if value}
 
 
 def of_effect(effect: Effect, model: Model) -> Table:
+    """Return the table of one effect."""
     keys = effect._asdict() | {
         "ticks": "forever" if effect.ticks == model.limit else effect.ticks,
-        "pulse": _plain(effect.pulse) or False,
-        "dealt": _factors(effect.dealt, model),
-        "taken": _factors(effect.taken, model),
-        "max": _modifiers(effect.maximums(model.resource_names)),
+        "pulse": False if effect.pulse is None else _write_pulse(effect.pulse),
+        "dealt": _write_factors(effect.dealt, model),
+        "taken": _write_factors(effect.taken, model),
+        "max": _write_modifiers(effect.maximums(model.resource_names)),
         "cures": list(effect.cures),
-        "stats": _modifiers(effect.stats),
-        "healed": _factor(effect.healed),
+        "stats": _write_modifiers(effect.stats),
+        "healed": _write_factor(effect.healed),
         "replaces": list(effect.replaces),
     }
-    unused = [key for key in _IF_USED if getattr(effect, key) == Effect._field_defaults[key]]
-    for key in ("scaled_max", *unused, *["again"] * (effect.per == "application")):
-        del keys[key]
+
+    del keys["scaled_max"]  # "max" has those modifiers too
+    if effect.per == "application":
+        del keys["again"]  # a file may not have both
+    for key in _EFFECT_KEYS_IF_USED:
+        if getattr(effect, key) == Effect._field_defaults[key]:
+            del keys[key]
     return keys
 
 
-def _factor(factor: Ratio | None) -> object:
-    return "blocked" if factor is None else _plain(factor)
+def _write_pulse(pulse: Pulse) -> Table:
+    """Return a pulse's table, in which the action is the key of the amount."""
+    keys: Table = {"every_ticks": pulse.every_ticks}
+    if pulse.action == "hit":
+        keys |= {"hit": pulse.amount, "damage_type": pulse.damage_type}
+    elif pulse.action != "report":
+        keys |= {pulse.action: pulse.amount, "resource": pulse.resource}
+    return keys
 
 
-def _factors(by_type: Factors, model: Model) -> object:
+def _write_factor(factor: Ratio | None) -> object:
+    return "blocked" if factor is None else _write_value(factor)
+
+
+def _write_factors(factors: Factors, model: Model) -> object:
+    """Return a `dealt` or a `taken`: one factor, or a table of "default" and those that differ."""
+    default_factor = factors[0]
     differing = {
-        name: _factor(factor)
-        for name, factor in zip(model.damage_type_names, by_type, strict=True)
-        if name == "default" or factor != by_type[0]
+        name: _write_factor(factor)
+        for name, factor in zip(model.damage_type_names, factors, strict=True)
+        if factor != default_factor
     }
-    return differing if len(differing) > 1 else differing["default"]
+    if not differing:
+        return _write_factor(default_factor)
+    return {"default": _write_factor(default_factor)} | differing
 
 
-def _modifiers(modifiers: tuple[Modifier, ...]) -> Table:
-    by_amount = {1: "amount", -1: "-amount"}
-    return {
-        each.name: each.add or by_amount.get(each.per_amount) or f"{each.percent:+}%"
-        for each in modifiers
-    }
+def _write_modifiers(modifiers: tuple[Modifier, ...]) -> Table:
+    return {modifier.name: _write_modifier(modifier) for modifier in modifiers}
 
 
-def _plain(value: Any) -> Any:
+def _write_modifier(modifier: Modifier) -> int | str:
+    """Return a change to a maximum or a stat as a file spells it: 5, "-amount" or "+30%"."""
+    if modifier.add:
+        return modifier.add
+    if modifier.per_amount:
+        return "amount" if modifier.per_amount > 0 else "-amount"
+    return f"{modifier.percent:+}%"
+
+
+def _write_by_name(names: tuple[str, ...], records: tuple[Any, ...]) -> Table:
+    return {name: _write_record(record) for name, record in zip(names, records, strict=True)}
+
+
+def _write_value(value: Any) -> Any:
+    """Return a value of the model as a file has it: a record as a table, and a tuple as a list."""
     if isinstance(value, Ratio):
         numerator, denominator = value
         return numerator if denominator == 1 else f"{numerator}/{denominator}"
     if not isinstance(value, tuple):
         return value
-    if not hasattr(value, "_fields"):
-        return [_plain(item) for item in value]
-    keys = {
-        key: _OFF[key] if item is None else _plain(item)
-        for key, item in zip(value._fields, value, strict=True)
-        if item is not None or key in _OFF
-    }
-    match value:
-        case Regen() | Decay() if value.rate:
-            del keys["amount"], keys["every_ticks"]
-        case Damage():
-            leak, stat = keys.pop("flat_leak"), keys.pop("flat_stat", None)
-            if leak or stat:
-                keys["flat"] = ({"stat": stat} if stat else {"amount": value.flat}) | {"leak": leak}
-        case Pulse(action="report"):
-            return {"every_ticks": value.every_ticks}
-        case Pulse():
-            on = "damage_type" if value.action == "hit" else "resource"
-            return {"every_ticks": value.every_ticks, value.action: value.amount, on: keys[on]}
+    if hasattr(value, "_fields"):
+        return _write_record(value)
+    return [_write_value(item) for item in value]
+
+
+def _write_record(record: Any) -> Table:
+    """Return the table for any record of the model but an effect or its pulse."""
+    keys: Table = {}
+    for key, value in zip(record._fields, record, strict=True):
+        if value is not None:
+            keys[key] = _write_value(value)
+        elif key in _SPELLING_OF_NONE:
+            keys[key] = _SPELLING_OF_NONE[key]
+
+    if isinstance(record, (Regen, Decay)) and record.rate is not None:
+        del keys["amount"], keys["every_ticks"]  # a file may not have these with a rate
+    elif isinstance(record, Damage):
+        # Three fields hold the one key `flat`.
+        del keys["flat_leak"]
+        keys.pop("flat_stat", None)
+        keys["flat"] = _write_flat(record)
     return keys
+
+
+def _write_flat(damage: Damage) -> int | Table:
+    """Return a damage type's `flat`, as a plain number if that says it all."""
+    if damage.flat_stat is not None:
+        return {"stat": damage.flat_stat, "leak": damage.flat_leak}
+    if damage.flat_leak:
+        return {"amount": damage.flat, "leak": damage.flat_leak}
+    return damage.flat
