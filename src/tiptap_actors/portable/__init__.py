@@ -1,13 +1,24 @@
 """These float functions give the same bits on every platform, both builds and every release.
 
-Those of `math` come from the system's C library, and pygame's depend on its compiler, so a game
-that steps with them desyncs. These use only operations whose results IEEE 754 fixes. Replays depend
-on every bit: no constant here may change, and nor may the order of any two operations. The build
-forbids the C compiler to fuse a multiply and an add, which would round once.
+The functions of `math` come from the system's C library, and pygame's depend on its compiler, so a
+game that steps with them desyncs. These use only operations whose results IEEE 754 fixes, such as
+addition, multiplication, division and the square root.
 
 Against mpmath, on at least 30,000 arguments a function, the worst errors were 2.7 units in the last
 place for `tan` and under 2 for the others. Angles of any size are as accurate, but past three
 million radians they take microseconds.
+
+The modules, in reading order:
+
+- `scalars` has the functions of numbers, such as `sin` and `pow`, and explains their method.
+- `constants` derives the coefficients and the tables that `scalars` uses.
+- `vectors` has the functions of pairs, such as `rotate`.
+- `_libm` has the few functions of the C library that are exact, and so are safe to use.
+
+Replays depend on every bit. So no constant here may change, and no expression may be reordered or
+regrouped, even where algebra says that it would be equal. Naming a part of an expression is safe.
+`setup.py` forbids the C compiler to fuse a multiply and an add, which would round once and not
+twice.
 """
 
 from tiptap_actors.portable.scalars import (

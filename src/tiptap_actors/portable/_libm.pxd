@@ -1,7 +1,7 @@
 # Not compiled by itself. `_libm.py` has the uncompiled versions.
 
 cdef extern from "Python.h":
-    double real "PyFloat_AsDouble"(object) except? -1
+    double to_float "PyFloat_AsDouble"(object) except? -1
 
 cdef extern from "<math.h>":
     double copysign(double, double)

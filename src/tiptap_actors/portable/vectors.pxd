@@ -2,20 +2,23 @@ cimport cython
 
 from tiptap_actors.portable cimport _libm, scalars
 
-cdef double _INF, _NAN
+cdef double _INF, _NAN, _PI, _RADIANS_IN_DEGREE
 cdef object _ndarray
 
 @cython.locals(x=double, y=double)
 cpdef length(vector)
 @cython.locals(x=double, y=double, to_x=double, to_y=double)
 cpdef distance(point, other)
-@cython.locals(x=double, y=double)
+@cython.locals(x=double, y=double, size=double)
 cpdef normalize(vector)
-@cython.locals(x=double, y=double, quarters=int)
+@cython.locals(
+    x=double, y=double, angle=double, size=double, quarters=int, rest=double,
+    sine=double, cosine=double,
+)
 cpdef rotate(vector, degrees)
-@cython.locals(x=double, y=double, to_x=double, to_y=double)
+@cython.locals(x=double, y=double, to_x=double, to_y=double, radians=double)
 cpdef angle_to(vector, other)
-@cython.locals(x=double, y=double, to_x=double, to_y=double)
+@cython.locals(x=double, y=double, to_x=double, to_y=double, part=double)
 cpdef lerp(point, other, share)
 @cython.locals(x=double, y=double, to_x=double, to_y=double, step=double, gap=double)
 cpdef move_towards(point, target, max_distance)
@@ -35,6 +38,6 @@ cpdef as_polar(vector)
 cpdef from_polar(polar)
 
 cdef double _length(double x, double y) noexcept
-cdef (double, double) _numbers(pair) except *
-@cython.locals(pair=tuple, make=object)
-cdef _like(given, double x, double y)
+cdef (double, double) _read_pair(pair) except *
+@cython.locals(pair=tuple, pair_type=object, dtype=object)
+cdef _pair_like(example, double x, double y)

@@ -1,8 +1,9 @@
 # cython: cdivision=True
 """These are portable forms of the methods of pygame's `Vector2`, for any pair of numbers.
 
-A pair is any two numbers with `len` and indexing. One that they return has the type of their first
-argument: a tuple, a list, a NumPy array of floats, or a class that is called with `x, y`.
+A *pair* is any object with `len` and indexing that holds two numbers. A function that returns a
+pair gives it the type of its first argument: a tuple, a list, a NumPy array of floats, or a class
+that is called with `x, y`. No function changes its arguments.
 """
 
 from collections.abc import Callable
@@ -16,159 +17,191 @@ from tiptap_actors.portable import _libm, scalars
 
 
 class Pair(Protocol):
+    """Two numbers, such as a tuple or a `Vector2`."""
+
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> SupportsFloat: ...
 
 
 P = TypeVar("P", bound=Pair)
-_INF, _NAN, _ndarray = inf, nan, ndarray
+
+# The .pxd makes a C variable of each of these names.
+_INF = inf
+_NAN = nan
+_PI = 3.141592653589793
+_RADIANS_IN_DEGREE = 0.017453292519943295
+_ndarray = ndarray
 
 
 def length(vector: Pair) -> float:
-    """The vector's length."""
-    x, y = _numbers(vector)
+    """Return the vector's length."""
+    x, y = _read_pair(vector)
     return scalars.canonical(_length(x, y))
 
 
 def distance(point: Pair, other: Pair) -> float:
-    """The distance between two points."""
-    x, y = _numbers(point)
-    to_x, to_y = _numbers(other)
+    """Return the distance between two points."""
+    x, y = _read_pair(point)
+    to_x, to_y = _read_pair(other)
     return scalars.canonical(_length(to_x - x, to_y - y))
 
 
 def normalize(vector: P) -> P:
-    """The vector of length 1 with the same direction. Raises ValueError if the length is 0."""
-    x, y = _numbers(vector)
+    """Return the vector scaled to a length of 1. Raises ValueError if its length is 0."""
+    x, y = _read_pair(vector)
     size = _length(x, y)
     if size == 0:
         raise ValueError("cannot normalize a vector of length 0")
-    return _like(vector, x / size, y / size)
+    return _pair_like(vector, x / size, y / size)
 
 
 def rotate(vector: P, degrees: SupportsFloat) -> P:
-    """The vector turned from the x axis towards the y axis. Right angles are exact."""
-    x, y = _numbers(vector)
-    angle = _libm.real(degrees)
-    if not abs(angle) < _INF:
-        return _like(vector, _NAN, _NAN)
+    """Return the vector turned from the x axis towards the y axis. Right angles are exact."""
+    x, y = _read_pair(vector)
+    angle = _libm.to_float(degrees)
+    if not abs(angle) < _INF:  # it is infinite, or NaN
+        return _pair_like(vector, _NAN, _NAN)
+
+    # Reducing the angle in degrees is exact, and leaves a rest of 0 for a right angle.
     size = _libm.fmod(abs(angle), 360.0)
     quarters = int(size / 90.0 + 0.5)
-    rest = (size - quarters * 90.0) * 0.017453292519943295  # pi / 180
-    sine = _libm.copysign(1.0, angle) * scalars.sine_of(quarters, rest, 0.0)
-    cosine = scalars.sine_of(quarters + 1, rest, 0.0)
+    rest = (size - quarters * 90.0) * _RADIANS_IN_DEGREE
+    sine = _libm.copysign(1.0, angle) * scalars.sine_of_reduced(quarters, rest, 0.0)
+    cosine = scalars.sine_of_reduced(quarters + 1, rest, 0.0)
+
     # Adding 0 turns -0.0 into 0.0, whose angle is the one that a reader expects.
-    return _like(vector, x * cosine - y * sine + 0.0, x * sine + y * cosine + 0.0)
+    return _pair_like(vector, x * cosine - y * sine + 0.0, x * sine + y * cosine + 0.0)
 
 
 def angle_to(vector: Pair, other: Pair) -> float:
-    """The degrees that `rotate` needs to point the vector along the other, from -360 to 360."""
-    x, y = _numbers(vector)
-    to_x, to_y = _numbers(other)
-    radians = scalars.angle_of(to_x, to_y) - scalars.angle_of(x, y)
-    return scalars.canonical(radians * 180.0 / 3.141592653589793)
+    """Return the degrees, from -360 to 360, that `rotate` needs to align vector with other."""
+    x, y = _read_pair(vector)
+    to_x, to_y = _read_pair(other)
+    radians = scalars.angle_of_point(to_x, to_y) - scalars.angle_of_point(x, y)
+    return scalars.canonical(radians * 180.0 / _PI)
 
 
 def lerp(point: P, other: Pair, share: SupportsFloat) -> P:
-    """The point that share of the way to the other. Raises ValueError outside 0 to 1."""
-    x, y = _numbers(point)
-    to_x, to_y = _numbers(other)
-    part = _libm.real(share)
+    """Return the point that lies `share` of the way from `point` to `other`.
+
+    Raises ValueError if the share is outside 0 to 1.
+    """
+    x, y = _read_pair(point)
+    to_x, to_y = _read_pair(other)
+    part = _libm.to_float(share)
     if part < 0 or part > 1:
         raise ValueError(f"share must be from 0 to 1, not {part}")
-    return _like(point, x * (1.0 - part) + to_x * part, y * (1.0 - part) + to_y * part)
+    return _pair_like(point, x * (1.0 - part) + to_x * part, y * (1.0 - part) + to_y * part)
 
 
 def move_towards(point: P, target: Pair, max_distance: SupportsFloat) -> P:
-    """The point moved that far towards the target, and not past it. A negative one moves away."""
-    x, y = _numbers(point)
-    to_x, to_y = _numbers(target)
-    step, gap = _libm.real(max_distance), _length(to_x - x, to_y - y)
+    """Return the point moved by `max_distance` towards the target, but not past the target.
+
+    A negative distance moves it away.
+    """
+    x, y = _read_pair(point)
+    to_x, to_y = _read_pair(target)
+    step = _libm.to_float(max_distance)
+    gap = _length(to_x - x, to_y - y)
     if step == 0 or gap == 0:
-        return _like(point, x, y)
+        return _pair_like(point, x, y)
     if gap <= step:
-        return _like(point, to_x, to_y)
-    return _like(point, x + (to_x - x) * (step / gap), y + (to_y - y) * (step / gap))
+        return _pair_like(point, to_x, to_y)
+    return _pair_like(point, x + (to_x - x) * (step / gap), y + (to_y - y) * (step / gap))
 
 
 def dot(vector: Pair, other: Pair) -> float:
-    """The dot product of two vectors."""
-    x, y = _numbers(vector)
-    other_x, other_y = _numbers(other)
+    """Return the dot product of two vectors."""
+    x, y = _read_pair(vector)
+    other_x, other_y = _read_pair(other)
     return scalars.canonical(x * other_x + y * other_y)
 
 
 def scale_to_length(vector: P, new_length: SupportsFloat) -> P:
-    """A new vector of that length with the same direction. Raises ValueError if it has none."""
-    x, y = _numbers(vector)
-    wanted = _libm.real(new_length)
+    """Return the vector scaled to `new_length`. Raises ValueError if its own length is 0."""
+    x, y = _read_pair(vector)
+    wanted = _libm.to_float(new_length)
     size = _length(x, y)
     if size == 0:
         raise ValueError("cannot scale a vector of length 0")
-    return _like(vector, x / size * wanted, y / size * wanted)
+    return _pair_like(vector, x / size * wanted, y / size * wanted)
 
 
 def clamp_magnitude(vector: P, limit: SupportsFloat, upper_limit: SupportsFloat | None = None) -> P:
-    """The vector, scaled if its length is out of bounds. Give the most, or the least and the most.
+    """Return the vector, scaled if its length is out of bounds.
 
-    Raises ValueError unless 0 <= least <= most, and if a vector of length 0 would have to grow.
+    With one limit, that is the greatest length. With two, they are the least and the greatest.
+    Raises ValueError if a limit is negative, if the two are out of order, or if a vector of length
+    0 would have to grow.
     """
-    x, y = _numbers(vector)
-    least = 0.0 if upper_limit is None else _libm.real(limit)
-    most = _libm.real(limit if upper_limit is None else upper_limit)
+    x, y = _read_pair(vector)
+    if upper_limit is None:
+        least = 0.0
+        most = _libm.to_float(limit)
+    else:
+        least = _libm.to_float(limit)
+        most = _libm.to_float(upper_limit)
     if least < 0 or most < least:
         raise ValueError(f"cannot clamp a length between {least} and {most}")
+
     size = _length(x, y)
     if size > most:
         return scale_to_length(vector, most)
     if size < least:
         return scale_to_length(vector, least)
-    return _like(vector, x, y)
+    return _pair_like(vector, x, y)
 
 
 def reflect(vector: P, normal: Pair) -> P:
-    """The vector after it bounces off a surface with this normal, which may have any length.
+    """Return the vector after it bounces off a surface with this normal.
 
-    Raises ValueError if the normal's length is 0.
+    The normal may have any length but 0, which raises ValueError.
     """
-    x, y = _numbers(vector)
-    normal_x, normal_y = _numbers(normal)
+    x, y = _read_pair(vector)
+    normal_x, normal_y = _read_pair(normal)
     size = _length(normal_x, normal_y)
     if size == 0:
         raise ValueError("cannot reflect on a normal of length 0")
+
     unit_x = normal_x / size
     unit_y = normal_y / size
-    twice_along = 2.0 * (x * unit_x + y * unit_y)
-    return _like(vector, x - twice_along * unit_x, y - twice_along * unit_y)
+    twice_along = 2.0 * (x * unit_x + y * unit_y)  # twice the vector's part along the normal
+    return _pair_like(vector, x - twice_along * unit_x, y - twice_along * unit_y)
 
 
 def as_polar(vector: Pair) -> tuple[float, float]:
-    """The vector's length, and its angle from the x axis in degrees, from -180 to 180."""
+    """Return the vector's length, and its angle from the x axis in degrees, from -180 to 180."""
     return length(vector), angle_to((1.0, 0.0), vector)
 
 
 def from_polar(polar: P) -> P:
-    """The vector that has this `(length, degrees)`. Right angles are exact."""
-    size, degrees = _numbers(polar)
+    """Return the vector that has this `(length, degrees)`. Right angles are exact."""
+    size, degrees = _read_pair(polar)
     x, y = rotate((size, 0.0), degrees)
-    return _like(polar, x, y)
+    return _pair_like(polar, x, y)
 
 
 def _length(x: float, y: float) -> float:
     return _libm.sqrt(x * x + y * y)
 
 
-def _numbers(pair: Pair) -> tuple[float, float]:
+def _read_pair(pair: Pair) -> tuple[float, float]:
+    """Return a pair's two numbers as floats. Raises ValueError if it has more or fewer."""
     if len(pair) != 2:
         raise ValueError(f"expected a pair of numbers, not {short_repr(pair)}")
-    return _libm.real(pair[0]), _libm.real(pair[1])
+    return _libm.to_float(pair[0]), _libm.to_float(pair[1])
 
 
-def _like(given: P, x: float, y: float) -> P:
-    pair = scalars.canonical(x), scalars.canonical(y)
-    make: Callable[..., P] = type(given)
-    if isinstance(given, (list, tuple)) and (make is tuple or not hasattr(given, "_fields")):
-        return make(pair)
-    if isinstance(given, _ndarray):
-        return cast(P, array(pair, given.dtype if given.dtype.kind == "f" else float))
-    return make(*pair)
+def _pair_like(example: P, x: float, y: float) -> P:
+    """Return x and y in a new pair of the same type as the example."""
+    pair = (scalars.canonical(x), scalars.canonical(y))
+    pair_type: Callable[..., P] = type(example)
+    # A list or a tuple is made from a sequence, unless it is a named tuple.
+    if isinstance(example, (list, tuple)) and (
+        pair_type is tuple or not hasattr(example, "_fields")
+    ):
+        return pair_type(pair)
+    if isinstance(example, _ndarray):
+        dtype = example.dtype if example.dtype.kind == "f" else float  # integers would truncate
+        return cast(P, array(pair, dtype))
+    return pair_type(*pair)
