@@ -15,8 +15,9 @@ from pathlib import Path
 from packaging.tags import platform_tags
 from setuptools import Extension
 
-# Zig's name for the platform of each of its wheels, less the big-endian one. With no target, Zig
-# would use every instruction of this processor, and a frozen game would crash on an older one.
+# The platform tag of each wheel of `ziglang` but the big-endian one, with Zig's name for that
+# platform. With no target, Zig would use every instruction of this processor, and a frozen game
+# would crash on an older one.
 TARGETS = {
     "macosx_13_0_arm64": "aarch64-macos.13.0",
     "macosx_13_0_x86_64": "x86_64-macos.13.0",
@@ -46,26 +47,28 @@ def is_installed() -> bool:
     return importlib.util.find_spec("ziglang") is not None
 
 
-def build(extension: Extension, headers: list[str], output: Path, scratch: Path) -> None:
+def build(extension: Extension, include_dirs: list[str], output: Path, scratch: Path) -> None:
     """Compile and link the extension as `output`, or raise CalledProcessError.
 
     Zig's cache goes in the folder `scratch`, and not in the user's home. The extension is linked
     there too, because on Windows the linker leaves files beside it that a wheel must not hold.
     """
     linked = scratch / f"{extension.name}{output.suffix}"
-    command = [
-        *(sys.executable, "-m", "ziglang", "cc", "-target", target()),
-        *("-shared", "-s", "-DNDEBUG", "-fwrapv"),
-        *(f"-I{folder}" for folder in (*extension.include_dirs, *headers)),
-        *(f"-D{name}={value}" for name, value in extension.define_macros),
-        *extension.extra_compile_args,
-        *extension.sources,
-        *_platform_arguments(),
-        *("-o", linked),
-    ]
+    command = [sys.executable, "-m", "ziglang", "cc", "-target", target()]
+    # Make a library with no symbols or assertions, in which signed integers wrap round.
+    command += ["-shared", "-s", "-DNDEBUG", "-fwrapv"]
+    command += [f"-I{folder}" for folder in (*extension.include_dirs, *include_dirs)]
+    command += [f"-D{name}={value}" for name, value in extension.define_macros]
+    command += extension.extra_compile_args
+    command += extension.sources
+    command += _platform_arguments()
+    command += ["-o", linked]
+
     caches = dict.fromkeys(("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"), str(scratch / "cache"))
+    environment = caches | dict(os.environ)  # a cache that the user has chosen wins
     scratch.mkdir(parents=True, exist_ok=True)
-    subprocess.run(command, env=caches | dict(os.environ), check=True)
+    subprocess.run(command, env=environment, check=True)
+
     output.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(linked, output)
 
@@ -76,8 +79,11 @@ def _platform_arguments() -> list[str]:
         return ["-undefined", "dynamic_lookup"]
     if sys.platform != "win32":
         return ["-fPIC"]
+
+    # On Windows, an extension is linked with Python's import library.
     arguments = []
-    if sys.maxsize > 2**32:
+    is_64_bits = sys.maxsize > 2**32
+    if is_64_bits:
         arguments.append("-DMS_WIN64=")  # older releases of pyconfig.h define it only for MSVC
     library = f"python{sys.version_info.major}{sys.version_info.minor}"
     if sysconfig.get_config_var("Py_GIL_DISABLED"):

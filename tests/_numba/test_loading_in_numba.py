@@ -14,7 +14,10 @@ import pytest
 from _numba.support import ONE_BUILD, duel, every_call
 from numba.misc.init_utils import generate_version_info
 
+from tiptap_actors._kernel import hits
 from tiptap_actors._numba import rule_sets, version
+from tiptap_actors.roster.memory.storage import Storage
+from tiptap_actors.roster.tables.rulebook import Rulebook
 
 pytestmark = ONE_BUILD
 
@@ -90,3 +93,12 @@ def test_the_key_of_the_cache_covers_subfolders(tmp_path):
     assert rule_sets.source_digest(tmp_path / "before") != rule_sets.source_digest(
         tmp_path / "after"
     )
+
+
+@pytest.mark.parametrize("needed", [hits.hit, rule_sets.RuleSet, Rulebook, Storage])
+def test_the_key_of_the_cache_covers_the_real_source(needed, tmp_path):
+    """This fails if such code moves to a folder that is not hashed."""
+    copy = tmp_path.joinpath(*needed.__module__.split(".")[1:]).with_suffix(".py")
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    copy.write_text("changed")
+    assert rule_sets.source_digest(tmp_path) != rule_sets.source_digest(tmp_path / "nothing")
