@@ -14,7 +14,7 @@ from net.support.party import run_until
 from tiptap_actors.net import InternetLink
 from tiptap_actors.net.internet.cipher import Cipher
 from tiptap_actors.net.internet.routes import Offer
-from tiptap_actors.net.internet.tunnel import _decode
+from tiptap_actors.net.internet.tunnel import _decode_message
 
 KEYS = bytes(32), bytes(range(32))
 
@@ -55,7 +55,7 @@ def test_fuzzed_offers_are_refused_or_hold_only_numeric_addresses():
     def case(lcg):
         data = msgspec.msgpack.encode(offer)
         try:
-            message = _decode(damaged(lcg, data) if lcg.below(8) else data)
+            message = _decode_message(damaged(lcg, data) if lcg.below(8) else data)
         except (msgspec.DecodeError, UnicodeError):
             return "refused"
         for candidate in message.candidates if isinstance(message, Offer) else ():

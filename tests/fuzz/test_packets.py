@@ -8,8 +8,10 @@ from fuzz.support.mutations import damaged
 from net.support.games import start
 from net.support.party import playing, tapped
 
-from tiptap_actors.net import SimulatedNetwork, handshake, loading, messages
-from tiptap_actors.net.compression import decompressed
+from tiptap_actors.net import SimulatedNetwork, messages
+from tiptap_actors.net.guest import loading
+from tiptap_actors.net.snapshot_transfer import decompress
+from tiptap_actors.net.transport import handshake
 
 FRAMES = 50
 STATE = start(b"")[0]
@@ -166,8 +168,8 @@ def test_fuzzed_messages_from_a_host_end_a_guest_at_worst():
         late = {"spectate": True, "timeout": 0.2, "trusts_host": lcg.below(2)}
         guest = party.join(**late) if lcg.below(3) else party.machines[1]
         party.run(2 + lcg.below(6))
-        for member in party.host.peer._members.by_address.values():
-            member.channel.outbox += nonsense(lcg)
+        for record in party.host.peer._guests.by_address.values():
+            record.channel.outbox += nonsense(lcg)
         party.run(20)
         assert_printable(guest)
         return guest.peer.reason or "accepted"
@@ -179,10 +181,10 @@ def test_fuzzed_snapshots_give_the_hosts_game_or_are_not_used(monkeypatch):
     def case(lcg):
         def spoiled(data):
             if lcg.below(3):
-                return decompressed(zlib.compress(mutations.of_state(lcg, zlib.decompress(data))))
-            return decompressed(damaged(lcg, data) if lcg.below(2) else data)
+                return decompress(zlib.compress(mutations.of_state(lcg, zlib.decompress(data))))
+            return decompress(damaged(lcg, data) if lcg.below(2) else data)
 
-        monkeypatch.setattr(loading, "decompressed", spoiled)
+        monkeypatch.setattr(loading, "decompress", spoiled)
         party = playing(2, SimulatedNetwork())
         party.run(5)
         party.until_playing(late := party.join(spectate=True, trusts_host=True))

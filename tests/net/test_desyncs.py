@@ -7,7 +7,7 @@ import pytest
 from net.support.games import start
 from net.support.party import Party, playing
 
-from tiptap_actors.net import SimulatedNetwork, differences, limits
+from tiptap_actors.net import SimulatedNetwork, desyncs, limits
 from tiptap_actors.rollback import Difference, State, diff
 
 
@@ -119,8 +119,8 @@ def test_another_first_state_is_refused_with_its_differences_on_both_sides():
 def test_the_host_takes_one_snapshot_and_compares_nothing(monkeypatch):
     party = playing(3, SimulatedNetwork(latency=0.05))
     host, guest, _ = party.machines
-    calls, real_diff, real_snapshot = [], differences.diff, host.peer.timeline.snapshot
-    monkeypatch.setattr(differences, "diff", lambda *two: calls.append("diff") or real_diff(*two))
+    calls, real_diff, real_snapshot = [], desyncs.diff, host.peer.timeline.snapshot
+    monkeypatch.setattr(desyncs, "diff", lambda *two: calls.append("diff") or real_diff(*two))
     host.peer.timeline.snapshot = lambda tick: calls.append("snapshot") or real_snapshot(tick)
     guest.peer.game.faulty_ticks = {20: 1}
     party.until(lambda: guest.peer.timeline.tick == 18)
@@ -131,7 +131,7 @@ def test_the_host_takes_one_snapshot_and_compares_nothing(monkeypatch):
 
 
 def test_a_comparison_may_take_the_guest_longer_than_the_timeout(monkeypatch):
-    party, real_diff = playing(timeout=1), differences.diff
+    party, real_diff = playing(timeout=1), desyncs.diff
 
     def slow_diff(*two):
         for _ in range(8):
@@ -139,7 +139,7 @@ def test_a_comparison_may_take_the_guest_longer_than_the_timeout(monkeypatch):
             party.network.advance(1)
         return real_diff(*two)
 
-    monkeypatch.setattr(differences, "diff", slow_diff)
+    monkeypatch.setattr(desyncs, "diff", slow_diff)
     party.machines[1].peer.game.faulty_ticks = {20: 1}
     party.until(lambda: not party.host.peer.guests)
     assert desync_of(party.host) == (1, 21, [Difference("cells", "", 2, 0, 1)])

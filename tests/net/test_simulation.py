@@ -1,4 +1,4 @@
-"""Hundreds of seeded matches in which everything goes wrong, against a straight run of each."""
+"""Hundreds of seeded matches in which everything goes wrong, each against a baseline run."""
 
 import os
 import random

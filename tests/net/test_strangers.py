@@ -6,10 +6,11 @@ from typing import get_args
 import pytest
 from net.support.party import Party, Tap, playing, tapped
 
-from tiptap_actors.net import Notice, SimulatedNetwork, handshake, messages
-from tiptap_actors.net.guest_states import TRANSITIONS, GuestState
+from tiptap_actors.net import Notice, SimulatedNetwork, messages
+from tiptap_actors.net.guest.states import TRANSITIONS, GuestState
 from tiptap_actors.net.limits import MAX_PACKETS_A_FRAME
 from tiptap_actors.net.messages import Chat, Input, encode
+from tiptap_actors.net.transport import handshake
 
 
 @pytest.mark.parametrize(
@@ -228,7 +229,7 @@ def test_a_guest_that_sends_packets_but_no_inputs_is_dropped():
 )
 def test_a_guest_says_how_its_host_broke_the_protocol(said, detail):
     party = playing()
-    party.host.peer._members.by_address[1].channel.outbox += encode(said)
+    party.host.peer._guests.by_address[1].channel.outbox += encode(said)
     party.run(10)
     (notice,) = party.machines[1].notices("left")
     assert notice.about_host and notice.reason == "protocol" and detail in str(notice)

@@ -6,31 +6,45 @@ from typing import Any
 from tiptap_actors._arguments import integer
 from tiptap_actors.errors import short_repr
 
+# Time
 DEFAULT_TIMEOUT_SECONDS = 5.0
 MIN_TIMEOUT_SECONDS = 0.001
-MAX_CONNECTING_SECONDS = 30  # how long a link may hold off a guest's timeout
-MAX_PLAYERS = 16
+MAX_CONNECTING_SECONDS = 30  # how long a link that is still connecting may delay a guest's timeout
+
+# The settings of a match
+MAX_PLAYERS = 16  # an input's first byte has four bits for its seat
 MAX_SPECTATORS = 64
 MAX_WINDOW_TICKS = 120
 MAX_DELAY_TICKS = 30
 MAX_TICK_RATE = 1000
+
+# Packets
 MAX_PACKET_BYTES = 1199  # crosses any IPv6 path in one piece
-MAX_PACKETS_A_FRAME = 512  # so that a flood cannot keep a frame from ending
-BACKLOG_PACKETS_A_FRAME = 6  # few enough to leave a home connection room for the players
-GOODBYE_PACKETS = 10  # the program may exit before a lost one could be sent again
+MAX_PACKETS_A_FRAME = 512  # a frame reads no more, so that a flood cannot keep it from ending
+# The extra packets that a frame may send for a long backlog, such as a snapshot. They are few
+# enough to leave a home connection room for the players' inputs.
+BACKLOG_PACKETS_A_FRAME = 6
+# A goodbye is sent this many times at once, since the program may exit before it could be resent.
+GOODBYE_PACKETS = 10
+
+# Messages
 MAX_SETUP_BYTES = 1 << 20
 MAX_SNAPSHOT_BYTES = 4 << 20
-MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES + (
-    64 << 10
-)  # compression can make a snapshot a little longer
+# Compression can make a snapshot a little longer.
+MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES + (64 << 10)
 MAX_CHAT_BYTES = 1024
 MAX_UNACKNOWLEDGED_CHATS = 16
+
+# A guest's `Differences` message
 MAX_REPORTED_DIFFERENCES = 1000  # so that reading them takes the host about a millisecond
 MAX_REPORT_BYTES = 1 << 20
 
 
-def number(value: Any, name: str, low: float, high: float = math.inf) -> float:
-    """A time, rate or share, checked. NaN is in no range."""
+def checked_number(value: Any, name: str, low: float, high: float = math.inf) -> float:
+    """Return the argument called `name`, such as a time or a rate, as a float.
+
+    Raises TypeError unless it is a number, and ValueError if it is NaN or not from `low` to `high`.
+    """
     if isinstance(value, bool) or not hasattr(value, "__float__"):
         raise TypeError(f"{name} is {short_repr(value)}; it must be a number")
     if not low <= value <= high:
@@ -39,5 +53,12 @@ def number(value: Any, name: str, low: float, high: float = math.inf) -> float:
     return float(value)
 
 
-def count(value: Any, name: str, low: int, high: int) -> int:
-    return int(number(integer(value, name), name, low, high))
+def checked_integer(value: Any, name: str, low: int, high: int) -> int:
+    """Return the argument called `name` as an int.
+
+    Raises TypeError unless it is an integer, and ValueError unless it is from `low` to `high`.
+    The ranges in `_arguments` cannot serve here, because only compiled modules can call them.
+    """
+    number = integer(value, name)
+    checked_number(number, name, low, high)
+    return number

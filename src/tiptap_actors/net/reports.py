@@ -1,4 +1,4 @@
-"""These are the values that a peer gives the game: a frame's report, notices and statistics."""
+"""This module defines the values that a peer gives the game: reports, notices and statistics."""
 
 from typing import Literal, TypeAlias, get_args
 
@@ -11,12 +11,21 @@ NoticeKind: TypeAlias = Literal[
     "joined", "started", "interrupted", "resumed", "left", "desync", "refused", "message"
 ]
 Presence: TypeAlias = Literal["empty", "taken", "silent"]
-Refusal: TypeAlias = Literal["full", "password", "version", "state", "ticket", "reserved"]
-Departure: TypeAlias = Literal["closed", "timeout", "desync", "replaced", "protocol", "kicked"]
-LinkReason: TypeAlias = Literal["mailbox", "code", "route"]
-Reason: TypeAlias = Refusal | Departure | LinkReason
-REFUSALS: tuple[Refusal, ...] = get_args(Refusal)  # a packet gives one by its position
 
+RefusalReason: TypeAlias = Literal["full", "password", "version", "state", "ticket", "reserved"]
+"""Why the host turned a guest away."""
+DepartureReason: TypeAlias = Literal[
+    "closed", "timeout", "desync", "replaced", "protocol", "kicked"
+]
+"""Why a peer is no longer in the match."""
+LinkReason: TypeAlias = Literal["mailbox", "code", "route"]
+"""Why a link could not connect a guest to the host."""
+Reason: TypeAlias = RefusalReason | DepartureReason | LinkReason
+
+# The handshake sends a reason as its position in this tuple, so a new reason goes at the end.
+REFUSAL_REASONS: tuple[RefusalReason, ...] = get_args(RefusalReason)
+
+# What `str(notice)` says about each reason. "closed" needs no explanation.
 _EXPLANATIONS = {
     "full": "the match is full",
     "password": "the passwords differ",
@@ -36,7 +45,9 @@ _EXPLANATIONS = {
 
 
 class Notice(msgspec.Struct, frozen=True):
-    """Something to show. Peers get it at different ticks, so it must never change the state.
+    """News from outside the game, such as that a player has left, for the game to show.
+
+    Peers get a notice at different ticks, so it must never change the state.
 
     `player` is a seat, or None for someone without one: a spectator, a refused guest, or a host
     that does not play. `str(notice)` is text to show, which cannot steer a terminal.
@@ -46,7 +57,7 @@ class Notice(msgspec.Struct, frozen=True):
     "joined"       `player` has a seat, and plays from `tick`. The host also hears of spectators.
     "started"      This peer's status has become "playing".
     "interrupted"  `player` has been silent for half a second.
-    "resumed"      It is back.
+    "resumed"      `player` is answering again.
     "left"         `player`'s input is 0 from `tick`. `reason` is "closed", "timeout", "desync",
                    "kicked", "replaced" by a new connection, or "protocol", with the fault in
                    `detail`. A host that never answers has left with "timeout".
@@ -79,25 +90,44 @@ class Notice(msgspec.Struct, frozen=True):
     """What broke the protocol, or how many differences are not listed."""
 
     def __str__(self) -> str:
-        who = "a spectator" if self.player is None else f"player {self.player}"
-        if self.about_host:
-            if self.reason == "timeout":
-                return "no answer from the host"
-            who = "the host"
+        if self.about_host and self.reason == "timeout":
+            return "no answer from the host"
         if self.kind == "message":
-            return f"{who}: {printable((self.data or b'').decode(errors='backslashreplace'))}"
-        text = {
-            "started": "the match started",
-            "interrupted": f"{who} is not answering",
-            "resumed": f"{who} is answering again",
-            "desync": f"{who} is out of sync",
-            "refused": "not connected" if self.reason in get_args(LinkReason) else "refused",
-        }.get(self.kind, f"{who} {self.kind}")
+            said = (self.data or b"").decode(errors="backslashreplace")
+            return f"{self._subject()}: {printable(said)}"
+
+        text = self._headline()
         if self.reason in _EXPLANATIONS:
             text += f": {_EXPLANATIONS[self.reason]}"
         if self.kind == "desync" or self.differences:
             text += f" at {DesyncError(self.tick or 0, self.differences)}"
-        return f"{text} ({printable(self.detail)})" if self.detail else text
+        if self.detail:
+            text += f" ({printable(self.detail)})"
+        return text
+
+    def _subject(self) -> str:
+        """Return the words for the peer that the notice is about."""
+        if self.about_host:
+            return "the host"
+        if self.player is None:
+            return "a spectator"
+        return f"player {self.player}"
+
+    def _headline(self) -> str:
+        """Return the words for what has happened, without the reason."""
+        match self.kind:
+            case "started":
+                return "the match started"
+            case "interrupted":
+                return f"{self._subject()} is not answering"
+            case "resumed":
+                return f"{self._subject()} is answering again"
+            case "desync":
+                return f"{self._subject()} is out of sync"
+            case "refused":
+                return "not connected" if self.reason in get_args(LinkReason) else "refused"
+            case _:  # "joined" and "left" read well as they are
+                return f"{self._subject()} {self.kind}"
 
 
 class LinkFailure(msgspec.Struct, frozen=True):
@@ -107,6 +137,7 @@ class LinkFailure(msgspec.Struct, frozen=True):
     detail: str = ""
 
     def notice(self) -> Notice:
+        """Return the notice that tells the game of this failure."""
         return Notice("refused", reason=self.reason, detail=self.detail)
 
 
@@ -117,11 +148,11 @@ class FrameReport(Report):
 
     notices: list[Notice]
     input_taken: bool = False
-    """Whether the value became an input. In a frame that waits it may not."""
+    """Whether the value given to `frame` became an input. A frame that waits may drop it."""
 
 
 class Stats(msgspec.Struct, frozen=True):
-    """The first three are recent averages, and the rest are totals."""
+    """Figures on a peer's connection. The first three are recent averages, the rest totals."""
 
     __rollback_skip__ = True
 
@@ -132,7 +163,9 @@ class Stats(msgspec.Struct, frozen=True):
     ticks_ahead: float
     """How far this peer's tick is ahead of the other's. Negative if behind."""
     rollbacks: int
+    """Frames that ran some steps again, to correct a prediction."""
     resimulated: int
+    """Steps that were run again."""
     waits: int
     """Frames of play that ran no new step."""
     bytes_sent: int

@@ -90,7 +90,7 @@ class Party:
         self.until(lambda: all(m.peer.status == "ended" or not m.speed for m in self.machines))
 
     def check(self, machines=None):
-        """All that each peer has confirmed is as in a straight run of the host's replay."""
+        """All that each peer has confirmed is as in a baseline run of the host's replay."""
         replay, (state, step, _) = self.host.peer.replay(), start(b"")
         events = [(tick, event) for tick, each in replay.play(state, step) for event in each]
         checksums = replay.checksums().tolist()

@@ -24,7 +24,7 @@ TESTS = [
     *PORTABLE,
     "tests/examples/arena2d/test_udp.py",
     "tests/cli/test_manual.py",
-    "tests/net/test_udp.py",
+    "tests/net/transport/test_udp.py",
 ]
 MATCH = "tests/platforms/test_dogfight.py::test_a_host_and_a_guest_agree_on_every_tick"
 DEMO = "-m", "tiptap_actors.examples.arena2d", "--headless", "--json", "--seed", "1"

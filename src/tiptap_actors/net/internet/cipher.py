@@ -14,38 +14,53 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 KEY_BYTES = 32
 _NUMBER_BYTES = 8
 _NONCE_BYTES = 12
+# A cipher remembers which of the latest packets have come, and drops any packet that is older.
 _REMEMBERED_PACKETS = 1024
-_REMEMBERED_BITS = 2**_REMEMBERED_PACKETS - 1
+_REMEMBERED_MASK = 2**_REMEMBERED_PACKETS - 1
 
 
 class Cipher:
-    """One end of a tunnel. The other end has the same two keys, the other way round."""
+    """The encryption at one end of a tunnel. The other end has the same two keys, swapped."""
 
     def __init__(self, sending_key: bytes, receiving_key: bytes) -> None:
-        self._sending = ChaCha20Poly1305(sending_key)
-        self._receiving = ChaCha20Poly1305(receiving_key)
-        self._sent = 0
-        self._newest = 0
-        self._seen = 0  # bit n is set if the packet n before the newest has come
+        self._encryptor = ChaCha20Poly1305(sending_key)
+        self._decryptor = ChaCha20Poly1305(receiving_key)
+        self._sent_packets = 0
+        self._newest_packet = 0  # the highest number that has come
+        self._seen_bits = 0  # bit n is set if the packet n before the newest has come
 
     def encrypt(self, data: bytes) -> bytes:
-        self._sent += 1
-        number = self._sent.to_bytes(_NUMBER_BYTES)
-        return number + self._sending.encrypt(self._sent.to_bytes(_NONCE_BYTES), data, None)
+        """Return the next packet, with this data in it."""
+        self._sent_packets += 1
+        number = self._sent_packets
+        nonce = number.to_bytes(_NONCE_BYTES)
+        return number.to_bytes(_NUMBER_BYTES) + self._encryptor.encrypt(nonce, data, None)
 
     def decrypt(self, packet: bytes) -> bytes | None:
         """Return a packet's data, or None unless the other end made it and it is no repeat."""
         number = int.from_bytes(packet[:_NUMBER_BYTES])
-        age = self._newest - number
-        if age >= _REMEMBERED_PACKETS or (age >= 0 and self._seen >> age & 1):
+        if not self._is_new(number):
             return None
         nonce = number.to_bytes(_NONCE_BYTES)
         try:
-            data = self._receiving.decrypt(nonce, packet[_NUMBER_BYTES:], None)
+            data = self._decryptor.decrypt(nonce, packet[_NUMBER_BYTES:], None)
         except InvalidTag:
             return None
-        if age < 0:
-            self._seen = self._seen << min(-age, _REMEMBERED_PACKETS) & _REMEMBERED_BITS
-            self._newest = number
-        self._seen |= 1 << (self._newest - number)
+        self._mark_as_seen(number)  # only now, or a forged number could shut real packets out
         return data
+
+    def _is_new(self, number: int) -> bool:
+        """Return whether a packet is known not to have come before."""
+        if number > self._newest_packet:
+            return True
+        age = self._newest_packet - number
+        return age < _REMEMBERED_PACKETS and not self._seen_bits & (1 << age)
+
+    def _mark_as_seen(self, number: int) -> None:
+        """Remember that a genuine packet has come, so that a repeat of it is dropped."""
+        if number > self._newest_packet:
+            shift = min(number - self._newest_packet, _REMEMBERED_PACKETS)
+            self._seen_bits = (self._seen_bits << shift) & _REMEMBERED_MASK
+            self._newest_packet = number
+        age = self._newest_packet - number
+        self._seen_bits |= 1 << age

@@ -7,6 +7,7 @@ from tiptap_actors.errors import short_repr
 from tiptap_actors.net.reports import LinkFailure, LinkReason
 
 _CODE = re.compile(r"[0-9]{1,9}-[a-z]{1,30}-[a-z]{1,30}")
+_LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
 
 
 class Invitation:
@@ -25,6 +26,7 @@ class Invitation:
         self.relayed = False
         """Whether the route goes through the relay."""
         self.failure: LinkFailure | None = None
+        """Why the link has given up, once the status is "failed"."""
 
     @property
     def reason(self) -> LinkReason | None:
@@ -45,8 +47,12 @@ class Invitation:
 
 
 def parse_code(typed: str) -> str:
-    """Return a code as the host has it, whatever capitals, spaces and dashes it was typed with."""
-    code = "-".join(re.findall(r"[^\W_]+", typed.lower()))
+    """Return a code as the host has it, whatever capitals, spaces and dashes it was typed with.
+
+    Raises ValueError unless it is a number and two words.
+    """
+    words = _LETTERS_AND_DIGITS.findall(typed.lower())
+    code = "-".join(words)
     if not _CODE.fullmatch(code):
         raise ValueError(
             f"the code is {short_repr(typed)}; it must be a number and two words, "

@@ -1,4 +1,10 @@
-"""`InternetLink` is the game's side of the tunnels. It hands packets to and from their thread."""
+"""`InternetLink` is the game's side of the tunnels. It hands packets to and from their thread.
+
+The public methods run in the game's thread, and the tunnels run on an asyncio loop in the link's
+own. A packet goes out as a call that is scheduled on that loop, and comes in through a deque, which
+two threads may share. The link's thread also writes each `Invitation`, which the game's thread
+reads.
+"""
 
 import asyncio
 import atexit
@@ -33,17 +39,19 @@ class InternetLink:
     def __init__(self, servers: Servers) -> None:
         if not isinstance(servers, Servers):
             raise TypeError(f"servers must be a Servers, not {type(servers).__name__}")
-        self._tunnel_class = _import_tunnel()
+        self._tunnel_class = _import_tunnel_class()
         self._servers = servers
         # A host knows its guests by number, and a guest knows its host by the code.
         self._tunnels: dict[Hashable, Tunnel] = {}
-        self._unread: deque[tuple[bytes, Hashable]] = deque(maxlen=MAX_PACKETS_A_FRAME)
+        # Packets that wait for `receive`, with their senders. When it is full, the oldest are lost.
+        self._received: deque[tuple[bytes, Hashable]] = deque(maxlen=MAX_PACKETS_A_FRAME)
         self._is_closed = False
-        self._running: list[asyncio.Task[None]] = []
-        self._closing = asyncio.Event()
+
+        self._tunnel_tasks: list[asyncio.Task[None]] = []
+        self._close_requested = asyncio.Event()
         self._loop = asyncio.SelectorEventLoop()
         self._loop.set_exception_handler(_log_error)
-        self._thread = threading.Thread(target=self._run, name="InternetLink", daemon=True)
+        self._thread = threading.Thread(target=self._run_thread, name="InternetLink", daemon=True)
         self._thread.start()
         atexit.register(self.close)  # or the program could exit before its goodbye is sent
 
@@ -52,26 +60,31 @@ class InternetLink:
         if self._is_closed:
             raise RuntimeError("the link is closed, so it cannot invite anyone")
         invitation = Invitation()
-        self._open(len(self._tunnels), invitation)
+        guest_number = len(self._tunnels)
+        self._open_tunnel(guest_number, invitation)
         return invitation
 
     def send(self, data: bytes, to: Hashable) -> None:
-        """Send one packet. The first to a code uses it, and raises ValueError if it is no code."""
+        """Send one packet, which is lost if there is no route yet.
+
+        A guest's first packet to a code uses that code, and begins to connect. Raises ValueError if
+        the address is neither known nor a code.
+        """
         if self._is_closed:
             return
         if to not in self._tunnels:
             if not isinstance(to, str):
                 raise ValueError(f"the host's address is {short_repr(to)}; it must be a code")
-            self._open(to, Invitation(parse_code(to)))
+            self._open_tunnel(to, Invitation(parse_code(to)))
         self._loop.call_soon_threadsafe(self._tunnels[to].send, bytes(data))
 
     def receive(self) -> Iterator[tuple[bytes, Hashable]]:
         """Yield the packets that are waiting, with their senders."""
-        for _ in range(len(self._unread)):
-            yield self._unread.popleft()
+        for _ in range(len(self._received)):
+            yield self._received.popleft()
 
     def is_connecting(self, address: Hashable) -> bool:
-        """Whether the link is still looking for its first route to this address."""
+        """Return whether the link is still looking for its first route to this address."""
         tunnel = self._tunnels.get(address)
         if tunnel is None or self._is_closed:
             return False
@@ -90,11 +103,12 @@ class InternetLink:
 
         It waits for the servers to hear of it, for two seconds at most.
         """
-        if not self._is_closed:
-            self._is_closed = True
-            atexit.unregister(self.close)
-            self._loop.call_soon_threadsafe(self._closing.set)
-            self._thread.join()
+        if self._is_closed:
+            return
+        self._is_closed = True
+        atexit.unregister(self.close)
+        self._loop.call_soon_threadsafe(self._close_requested.set)
+        self._thread.join()
 
     def __enter__(self) -> Self:
         return self
@@ -102,30 +116,39 @@ class InternetLink:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _open(self, address: Hashable, invitation: Invitation) -> None:
+    def _open_tunnel(self, address: Hashable, invitation: Invitation) -> None:
+        """Make the tunnel for an address, and have the link's thread run it."""
+
         def deliver(data: bytes) -> None:
-            self._unread.append((data, address))
+            self._received.append((data, address))
 
         def start() -> None:
-            self._running.append(asyncio.create_task(tunnel.run()))
+            self._tunnel_tasks.append(asyncio.create_task(tunnel.run()))
 
-        tunnel = self._tunnels[address] = self._tunnel_class(self._servers, invitation, deliver)
+        tunnel = self._tunnel_class(self._servers, invitation, deliver)
+        self._tunnels[address] = tunnel
         self._loop.call_soon_threadsafe(start)
 
-    def _run(self) -> None:
+    def _run_thread(self) -> None:
+        """Run the asyncio loop. This is all that the link's thread does."""
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._run_until_closed())
 
     async def _run_until_closed(self) -> None:
-        await self._closing.wait()
-        for task in self._running:
+        """Wait for `close`, and then cancel the tunnels and let each say its goodbye."""
+        await self._close_requested.wait()
+        for task in self._tunnel_tasks:
             task.cancel()
-        if self._running:
-            await asyncio.wait(self._running)
+        if self._tunnel_tasks:
+            await asyncio.wait(self._tunnel_tasks)
 
 
-def _import_tunnel() -> "type[Tunnel]":
-    """Import the extra's packages. That takes a while, and sets Twisted up for the process."""
+def _import_tunnel_class() -> "type[Tunnel]":
+    """Import `Tunnel`, and with it the packages of the extra `internet`.
+
+    This is put off until a link is made, because it takes a while and sets Twisted up for the whole
+    process. Raises ModuleNotFoundError, with advice, if the extra is not installed.
+    """
     try:
         from tiptap_actors.net.internet.tunnel import Tunnel
     except ModuleNotFoundError as error:
@@ -143,5 +166,6 @@ def _log_error(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     aioice's callbacks raise for some malformed packets. Those errors are only for debugging, or a
     stranger could fill the game's terminal with them.
     """
-    level = logging.DEBUG if "handle" in context else logging.ERROR
+    is_from_callback = "handle" in context
+    level = logging.DEBUG if is_from_callback else logging.ERROR
     _logger.log(level, "%s", context["message"], exc_info=context.get("exception"))

@@ -2,7 +2,11 @@
 
 magic-wormhole runs on Twisted, whose one reactor serves the whole process and cannot be started
 twice. So the first mailbox starts it in a thread that is never stopped, unless the program already
-runs it. Calls go to that thread, and what comes back is handed to the link's asyncio loop.
+runs it.
+
+A mailbox therefore has two halves. `Mailbox` lives on the link's asyncio loop, and passes each call
+to the reactor's thread. `_WormholeClient` lives in that thread, and hands what comes back to the
+loop.
 """
 
 import asyncio
@@ -22,16 +26,21 @@ from tiptap_actors.net.internet.cipher import KEY_BYTES
 _APPLICATION = "tiptap-actors/invitation/1"
 
 _reactor: Any = _global_reactor
-_starting = threading.Lock()
+_reactor_start_lock = threading.Lock()
 
 
 class Keys(NamedTuple):
+    """The keys of a tunnel's two directions, which both ends derive from the code."""
+
     to_host: bytes
     to_guest: bytes
 
 
 class MailboxError(Exception):
-    """The mailbox has closed before its time."""
+    """The mailbox has closed while the tunnel was waiting for it.
+
+    `is_about_the_code` is true if the code was wrong, or if more than one guest typed it.
+    """
 
     def __init__(self, cause: object) -> None:
         super().__init__(str(cause))
@@ -43,7 +52,16 @@ class MailboxError(Exception):
 class Mailbox:
     """One end's place at the server. With no `code`, it asks the server for a new one.
 
-    Its futures are set in the order in which they are listed. Wait for them with `wait_for`.
+    It has a future for each step of meeting the other end, which `wait_for` waits for. They are set
+    in this order:
+
+    - `welcomed`: the server has answered.
+    - `code`: the code is known. (For a guest, which has given it, this may come first.)
+    - `met`: the other end has come, with the right code or a wrong one.
+    - `keys`: the other end has proved that its code is right.
+
+    `closed` is set, with the cause, whenever the mailbox closes. `messages` is the queue of the
+    other end's messages.
     """
 
     def __init__(self, url: str, code: str | None) -> None:
@@ -51,12 +69,12 @@ class Mailbox:
         self.welcomed: asyncio.Future[None] = loop.create_future()
         self.code: asyncio.Future[str] = loop.create_future()
         self.met: asyncio.Future[None] = loop.create_future()
-        """The other end has come, with the right code or a wrong one."""
         self.keys: asyncio.Future[Keys] = loop.create_future()
         self.closed: asyncio.Future[object] = loop.create_future()
         self.messages: asyncio.Queue[bytes] = asyncio.Queue()
-        self._client = _Client(self, loop)
-        with _starting:
+
+        self._client = _WormholeClient(self, loop)
+        with _reactor_start_lock:
             _start_reactor()
         _reactor.callFromThread(self._client.open, url, code)
 
@@ -67,7 +85,7 @@ class Mailbox:
             raise MailboxError(self.closed.result())
 
     def send(self, message: bytes) -> None:
-        """Send the other end a private message. It gets them once and in order, in the end."""
+        """Send the other end a private message. Each comes once and in order, however late."""
         _reactor.callFromThread(self._client.send, message)
 
     def redial(self) -> None:
@@ -75,7 +93,7 @@ class Mailbox:
         _reactor.callFromThread(self._client.redial)
 
     async def close(self, seconds: float) -> None:
-        """Tell the server that this end has gone, or stop trying to after so long."""
+        """Tell the server that this end has gone, and stop trying after `seconds`."""
         _reactor.callFromThread(self._client.close)
         try:
             await asyncio.wait([self.closed], timeout=seconds)
@@ -85,13 +103,18 @@ class Mailbox:
 
 @cache
 def _start_reactor() -> None:
+    """Run Twisted's reactor in a thread, unless it is running. The cache makes this happen once."""
     if not _reactor.running:
         options = {"installSignalHandlers": False}
         threading.Thread(target=_reactor.run, kwargs=options, name="twisted", daemon=True).start()
 
 
-class _Client:
-    """This is the part of a mailbox that runs in the reactor's thread, as wormhole's delegate."""
+class _WormholeClient:
+    """The half of a mailbox that runs in the reactor's thread.
+
+    It is magic-wormhole's delegate, so magic-wormhole calls the methods that begin with
+    `wormhole_`.
+    """
 
     def __init__(self, mailbox: Mailbox, loop: asyncio.AbstractEventLoop) -> None:
         self._mailbox = mailbox
@@ -100,10 +123,13 @@ class _Client:
         self._is_open = False
 
     def open(self, url: str, code: str | None) -> None:
+        """Connect to the server, and use the code, or ask for a new one if there is none."""
         try:
             self._wormhole = wormhole.create(_APPLICATION, url, _reactor, delegate=self)
         except Exception as error:  # each layer has its own errors for a URL that it dislikes
-            return self.wormhole_closed(error)
+            self.wormhole_closed(error)
+            return
+
         self._is_open = True
         if code is None:
             self._wormhole.allocate_code()
@@ -116,13 +142,15 @@ class _Client:
 
     def redial(self) -> None:
         if self._is_open:
-            self._hang_up().startService()
+            connector = self._hang_up()
+            connector.startService()
 
     def close(self) -> None:
         if self._is_open:
             self._wormhole.close()
 
     def abandon(self) -> None:
+        """Drop the connection for good, whether or not the server has heard of the closing."""
         if self._wormhole:
             self._hang_up()
 
@@ -139,37 +167,39 @@ class _Client:
         return rendezvous._connector
 
     def wormhole_got_welcome(self, _: object) -> None:
-        self._set(self._mailbox.welcomed, None)
+        self._set_future(self._mailbox.welcomed, None)
 
     def wormhole_got_code(self, code: str) -> None:
-        self._set(self._mailbox.code, code)
+        self._set_future(self._mailbox.code, code)
 
     def wormhole_got_unverified_key(self, _: bytes) -> None:
-        self._set(self._mailbox.met, None)
+        self._set_future(self._mailbox.met, None)
 
     def wormhole_got_verifier(self, _: bytes) -> None:
-        """wormhole calls this once the other end has proved that it has the same key."""
+        """Derive the tunnel's keys, now that the other end has proved that it has the same code."""
         derive = self._wormhole.derive_key
         keys = Keys(derive("to host", KEY_BYTES), derive("to guest", KEY_BYTES))
-        self._set(self._mailbox.keys, keys)
+        self._set_future(self._mailbox.keys, keys)
 
     def wormhole_got_versions(self, _: object) -> None:
-        """The match's own handshake compares versions."""
+        """Do nothing, since the match's own handshake compares versions."""
 
     def wormhole_got_message(self, message: bytes) -> None:
-        self._in_loop(lambda: self._mailbox.messages.put_nowait(message))
+        self._call_in_loop(lambda: self._mailbox.messages.put_nowait(message))
 
     def wormhole_closed(self, result: object) -> None:
         self._is_open = False
-        self._set(self._mailbox.closed, result)
+        self._set_future(self._mailbox.closed, result)
 
-    def _set(self, future: "asyncio.Future[Any]", value: object) -> None:
+    def _set_future(self, future: "asyncio.Future[Any]", value: object) -> None:
+        """Have the link's loop set one of the mailbox's futures, unless it is already set."""
+
         def set_once() -> None:
             if not future.done():  # the server welcomes each new connection
                 future.set_result(value)
 
-        self._in_loop(set_once)
+        self._call_in_loop(set_once)
 
-    def _in_loop(self, action: Callable[[], object]) -> None:
+    def _call_in_loop(self, action: Callable[[], object]) -> None:
         with contextlib.suppress(RuntimeError):  # the link has closed its loop
             self._loop.call_soon_threadsafe(action)

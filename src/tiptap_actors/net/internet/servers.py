@@ -1,4 +1,4 @@
-"""`Servers` names the servers that an `InternetLink` may contact. None has a default."""
+"""`Servers` names the servers that an `InternetLink` may contact. There are no defaults."""
 
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -31,15 +31,9 @@ class Servers:
         _check_mailbox(self.mailbox)
         _check_address(self.stun, "stun")
         _check_address(self.turn, "turn")
-        match self.login:
-            case None:
-                pass
-            case tuple((str(), str())) if self.turn is None:
-                raise ValueError("login is for a relay, so it needs turn")
-            case tuple((str(), str())):
-                pass
-            case _:
-                raise ValueError("login must be like ('user', 'password')")
+        _check_login(self.login)
+        if self.login is not None and self.turn is None:
+            raise ValueError("login is for a relay, so it needs turn")
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -49,43 +43,52 @@ class Servers:
         `ws://example.org:4000/v1 stun:example.org turn:user:password@example.org`. The last two use
         port 3478 unless they give another. Raises ValueError for anything else.
         """
-        given: dict[str, Any] = {}
+        fields: dict[str, Any] = {}
         for word in text.split():
-            scheme, _, rest = word.partition(":")
+            scheme, _, after_scheme = word.partition(":")
             name = "mailbox" if scheme in ("ws", "wss") else scheme
-            if name not in ("mailbox", "stun", "turn") or name in given:
+            if name not in ("mailbox", "stun", "turn") or name in fields:
                 raise ValueError(f"name each server once, as in {_EXAMPLE!r}")
             if name == "mailbox":
-                given[name] = word
+                fields[name] = word
                 continue
-            url = _split("//" + rest.removeprefix("//"), name)
-            given[name] = url.hostname, url.port or _STUN_PORT
+
+            # These URLs usually have no "//", without which `urlsplit` finds no host.
+            url = _split_url("//" + after_scheme.removeprefix("//"), name)
+            fields[name] = url.hostname, url.port or _STUN_PORT
             if name == "turn" and url.username is not None:
-                given["login"] = unquote(url.username), unquote(url.password or "")
-        if "mailbox" not in given:
+                fields["login"] = unquote(url.username), unquote(url.password or "")
+
+        if "mailbox" not in fields:
             raise ValueError(f"the servers must include a mailbox, as in {_EXAMPLE!r}")
-        return cls(**given)
+        return cls(**fields)
 
 
-def _split(text: str, name: str) -> SplitResult:
-    """Split a URL that has a host. The error does not repeat it, since it may hold a password."""
+def _split_url(text: str, name: str) -> SplitResult:
+    """Return the parts of the URL of the server called `name`.
+
+    Raises ValueError if it has no host or a bad port. The error does not repeat the URL, since that
+    may hold a password.
+    """
     try:
         url = urlsplit(text)
         if url.hostname and url.port != 0:
             return url
-    except ValueError:
+    except ValueError:  # from `urlsplit`, or from reading a port that is not valid
         pass
     raise ValueError(f"the {name} server needs a name, and any port must be 1 to 65535")
 
 
 def _check_mailbox(url: object) -> None:
+    """Raise ValueError unless `url` is a WebSocket URL with a host."""
     if not isinstance(url, str) or not url.startswith(("ws://", "wss://")):
         example = "ws://example.org:4000/v1"
         raise ValueError(f"mailbox is {short_repr(url)}; it must be like {example!r}")
-    _split(url, "mailbox")
+    _split_url(url, "mailbox")
 
 
 def _check_address(address: object, name: str) -> None:
+    """Raise ValueError unless the argument called `name` is None or a `(host, port)`."""
     match address:
         case None:
             pass
@@ -94,3 +97,12 @@ def _check_address(address: object, name: str) -> None:
         case _:
             example = "example.org", _STUN_PORT
             raise ValueError(f"{name} is {short_repr(address)}; it must be like {example}")
+
+
+def _check_login(login: object) -> None:
+    """Raise ValueError unless `login` is None or a `(user, password)`."""
+    match login:
+        case None | tuple((str(), str())):
+            pass
+        case _:
+            raise ValueError("login must be like ('user', 'password')")
