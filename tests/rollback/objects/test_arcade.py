@@ -223,7 +223,7 @@ def test_the_golden_save_opens_and_the_golden_replay_verifies():
     assert restored.checksum() == state.checksum() and game.hero.center_x > 200
 
 
-def test_a_released_save_that_names_arcades_inner_modules_opens():
+def test_an_older_save_that_names_arcades_inner_modules_opens():
     game = [arcade.color.RED, arcade.LBWH(0, 0, 1, 1), arcade.Vec2(1, 2), arcade.clock.Clock()]
     state = State(game=game)
     state.restore((TESTS / "golden/arcade_values_v2.bin").read_bytes())

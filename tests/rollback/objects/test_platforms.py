@@ -35,9 +35,9 @@ def test_an_array_of_longs_is_stored_alike_at_either_width():
     adapter = lookup.adapter_of(array.array, array.array, None)
     assert adapter.items(narrow) == adapter.items(wide)
     assert not adapter.fits(narrow, ["<i8", (1,), (1 << 40).to_bytes(8, "little"), "l"])
-    as_released = list(StdlibArrayAdapter(widths={}).items(narrow))
-    adapter.fill(made := adapter.make(array.array, as_released), as_released)
-    assert as_released[0] == "<i4" and made == wide
+    as_v0_2 = list(StdlibArrayAdapter(widths={}).items(narrow))
+    adapter.fill(made := adapter.make(array.array, as_v0_2), as_v0_2)
+    assert as_v0_2[0] == "<i4" and made == wide
 
 
 @pytest.mark.parametrize("start", [sys.maxsize - 1, sys.maxsize, sys.maxsize + 1])
@@ -52,7 +52,7 @@ def test_a_count_rolls_back_across_the_largest_small_number(start):
         assert next(game[0]) == number
 
 
-def test_a_released_replay_and_save_of_odd_numbers_still_open():
+def test_a_v0_2_replay_and_save_of_odd_numbers_still_open():
     meadow = pytest.importorskip("rollback.support.meadow")
     game, straight = meadow.Oddities(), meadow.Oddities()
     if game.longs.itemsize == 8:  # as where it was recorded; 0.2 counted the machine's width

@@ -70,7 +70,7 @@ class Invasion:
 
 
 @pytest.mark.parametrize("group", [pygame.sprite.RenderUpdates, pygame.sprite.LayeredUpdates])
-def test_aliens_ends_as_in_a_straight_run(screen, group):
+def test_aliens_ends_as_in_a_run_without_rollbacks(screen, group):
     inputs = lag.buttons(70, 6)
     straight = Invasion(screen, group)
     expected, _ = lag.run(straight.state, straight.step, inputs, 0)
@@ -219,7 +219,7 @@ def new_world(request):
     esper.delete_world("match")
 
 
-def test_esper_ends_as_in_a_straight_run(new_world):
+def test_esper_ends_as_in_a_run_without_rollbacks(new_world):
     def step(inputs):
         esper.process(inputs[0])
 

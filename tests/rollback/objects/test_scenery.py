@@ -208,7 +208,7 @@ def test_golden_files_with_scenery_open_and_verify(version, ticks_before):
 
 
 @recorded_on_ce
-def test_a_released_replay_still_fails_a_game_that_differs():
+def test_a_v0_2_replay_still_fails_a_game_that_differs():
     game = Meadow()
     with pytest.raises(DesyncError):
         Replay.load(GOLDEN / "meadow_replay_v2.bin").verify(game.state, lambda _: game.step((1,)))

@@ -117,6 +117,7 @@ def _plan_starting_values(plan: RestorePlan) -> RestorePlan | None:
 
     wanted = [start.roots[name] for name in new_roots if name in start.roots]
     wanted += new_attribute_values.values()
+    # The start was written by today's classes, so it needs no notes on them, and has none.
     return RestorePlan(
         matches, assets, wanted, migration=None, is_replay=False, has_class_notes=False
     )

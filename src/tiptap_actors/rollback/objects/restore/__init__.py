@@ -8,6 +8,9 @@ Terms
 -----
 - An *entry* is one saved object or immutable value. The snapshot is a `Graph` of entries, which
   link to each other by their *entry numbers*. A *token* is a plain value or such a link, a `Ref`.
+- An entry has *attributes*, and *items* for all else that it holds, such as a list's members or a
+  rectangle's numbers. Its *shape* has its class, the names of its attributes, and *labels* for any
+  items that have names.
 - A *root* is an object that was given to the `State`, such as `game` in `State(game=game)`.
 - An *original* is an object that the game held when its `State` was made. The originals of the
   running game have *original numbers*, which have nothing to do with a snapshot's entry numbers.
@@ -17,6 +20,9 @@ Terms
 - A *constant* is an object that has a name and is not state. A restore never writes to one.
 - An *asset* is something that does not roll back, such as an image. *Scenery* is the members of
   the collections in `assets=`.
+- A *part* is something that the `State` saves by its own means, such as a roster or an array.
+- A *catalog* has one root's options, such as `skip`, and gives the facts about each class under
+  them. The game's *registry* has the classes and functions that a restore is allowed to make.
 - A *capture* is the in-memory copy of a game's objects. It has a `Node` for each object, with the
   object itself in `node.live` and the facts about its class in `node.info`.
 - *Today's* code is that of the running game, which may have been patched since the save. A

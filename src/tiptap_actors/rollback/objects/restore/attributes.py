@@ -276,6 +276,7 @@ def has_class_default(info: TypeInfo, key: str) -> bool:
 
 
 def missing_attribute_message(key: str) -> str:
+    """Return the reason for refusing a snapshot that lacks an attribute, with the remedies."""
     return f"the snapshot lacks {short_repr(key)}; give the class a default, or set it in {HOOK}"
 
 
@@ -290,6 +291,7 @@ def _comes_only_from_class(cls: type, key: str) -> bool:
 
 
 def _removed_attributes_message(info: TypeInfo, keys: list[str]) -> str:
+    """Return the reason for refusing attributes that a class has lost, with a table to paste."""
     table = table_to_fill_in(f"{info.name}.{key}" for key in keys)
     return (
         f"the class has no attribute {', '.join(map(short_repr, keys))}; give each a new name, or "

@@ -347,6 +347,7 @@ class CounterpartFinder:
 
     @functools.cached_property
     def _originals_by_variable(self) -> dict[str, int]:
+        """The number of the original that each variable held when the running game started."""
         return {
             variable: original_number
             for original_number, variables in self._live_variables.of_originals.items()

@@ -191,6 +191,7 @@ class PlanExecutor:
         loader.put_attributes(node.info, node.live, keys, resolved(tokens, self._objects))
 
     def _write_items(self, entry_number: int) -> None:
+        """Give an object its items, such as a list's members, unless the plan says not to."""
         node = self._nodes[entry_number]
         items = self._plan.replaced_items.get(entry_number, self._entries[entry_number].items)
         if items is not None:

@@ -3,8 +3,8 @@
 A restore makes only the classes that are in the game's registry: those that the game has had, and
 those that it lists in `types=`. That is too few for a save, since a game on its title screen has
 had no bullet yet. So before a save is restored, the classes and functions that it names are looked
-up in the game's own loaded modules, and registered. A replay gets no such help, because it may come
-from a stranger.
+up in the game's own loaded modules, and registered. A replay or a host's snapshot gets no such
+help, because it may come from a stranger.
 """
 
 from collections.abc import Iterable, Iterator
