@@ -1,1 +1,17 @@
-"""These modules name the places at which two snapshots' objects disagree, with no game code."""
+"""Name the places at which two snapshots' objects disagree, with none of the game's code.
+
+Entry numbers mean nothing across two snapshots, since one extra bullet shifts all that follow. So a
+comparison walks the two graphs together from their roots, and *pairs* each object on the left with
+the object that it finds in the same place on the right. It then compares the two, and reports each
+token that differs with its path, such as `aliens[31].rect.x`. It counts just what a checksum does.
+
+Within a list, "the same place" needs care: if the right side lacks the first alien, that should be
+one difference and not a hundred. So each entry has a *summary*, a hash of what it holds, and the
+members of two lists are lined up by their summaries before they are paired.
+
+The modules, in reading order:
+
+    comparison  The walk, which pairs objects and reports differences.
+    sides       One of the two graphs, with its summaries and the pairs made so far.
+    alignment   Lines up two sequences.
+"""

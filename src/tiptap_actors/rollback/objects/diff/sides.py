@@ -1,4 +1,13 @@
-"""A comparison has two sides. Each is a graph, with summaries that help to pair its objects."""
+"""A comparison has two sides. Each is a graph, with summaries that help to pair its objects.
+
+An entry's *features* are its class and what it holds in each attribute and item. Its *summary* is a
+hash of its features. Equal summaries mean that two entries are probably the same thing, and the
+number of features that they share says how alike they are.
+
+A feature covers the contents of an object that the entry alone links to, such as an alien's
+rectangle. An object that others link to as well, such as the alien's target, counts only by its
+class. Otherwise one change in the target would make every alien look different.
+"""
 
 import struct
 from collections import Counter
@@ -8,85 +17,124 @@ from typing import NamedTuple
 from tiptap_actors.errors import printable
 from tiptap_actors.rollback.objects.capture.nodes import MISSING, with_one_nan
 from tiptap_actors.rollback.objects.capture.paths import extended
-from tiptap_actors.rollback.objects.format.counted import counted, counts_as_none, is_scenery
-from tiptap_actors.rollback.objects.format.encoder import packed
+from tiptap_actors.rollback.objects.format.counted import counted_tokens, counts_as_none, is_scenery
 from tiptap_actors.rollback.objects.format.entries import Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.objects.format.packing import packed
 from tiptap_actors.rollback.parts.differences import Described
+
+_ARRAY_DATA = 2  # an array's items are its dtype, its shape and its bytes
+_WIDEST_NUMBER_BYTES = 16
 
 
 class Place(NamedTuple):
+    """Where a token lies: the name of a part, and a path from it such as `.aliens[31].rect`."""
+
     root: str
     path: str
 
     def then(self, step: str) -> "Place":
+        """Return the place that one more step leads to."""
         return Place(self.root, extended(self.path, step))
 
 
+class Pairing(NamedTuple):
+    """An object's partner on the other side, and the place at which the two were paired."""
+
+    partner: int
+    place: Place
+
+
 class Side:
-    """A graph, with a summary of each entry that leaves out the objects that it only shares."""
+    """One of the two graphs in a comparison."""
 
     def __init__(self, graph: Graph, is_left: bool) -> None:
-        self.is_left = is_left
-        self.partners: dict[int, tuple[int, Place]] = {}
-        """For each object, the other side's and the place at which they were paired."""
-        self.graph, self.paths = graph, graph.paths()
-        self.tokens = {at: list(counted(graph, at)) for at in self.paths}
-        self.links = Counter(t for each in self.tokens.values() for _, t in each if type(t) is Ref)
-        self.summaries: dict[int, int] = {}
-        values = sorted(at for at in self.paths if not self.is_object(Ref(at)))
-        for at in (*values, *filter(self.is_object, map(Ref, reversed(self.paths)))):
-            self.summaries[at] = hash(self.features(Ref(at)))
-        self.present = set(self.summaries.values())
+        self.graph = graph
+        self._is_left = is_left
+        self.pairings: dict[int, Pairing] = {}
+        """By entry, the objects that the comparison has paired so far."""
+
+        nearest_first = list(map(Ref, graph.paths()))
+        self._tokens = {entry: list(counted_tokens(graph, entry)) for entry in nearest_first}
+        self.link_counts = Counter(
+            token for tokens in self._tokens.values() for _, token in tokens if type(token) is Ref
+        )
+        """For each entry, how many links lead to it."""
+
+        # An entry's summary needs those of what it holds. So values go first, in the order in which
+        # they are stored, and then objects, the furthest from the roots first.
+        values = sorted(entry for entry in nearest_first if not self.is_object(entry))
+        objects = filter(self.is_object, reversed(nearest_first))
+        self._summaries: dict[int, int] = {}
+        for entry in (*values, *objects):
+            self._summaries[entry] = hash(self.features(entry))
+        self.all_summaries = set(self._summaries.values())
 
     def features(self, token: Token) -> frozenset[Hashable]:
+        """Return the features of a link's entry. Any other token has one feature: its summary."""
         if type(token) is not Ref or self.counts_as_none(token):
             return frozenset([self.summary(token)])
-        within = [(role, self._within(token, each)) for role, each in self.tokens[token]]
-        return frozenset([self.graph.entries[token].shape.name, *Counter(within).items()])
-
-    def _within(self, holder: int, token: Token) -> Hashable:
-        if self.is_object(token):
-            is_own = self.links[token] == 1 and holder < self.graph.first_value
-            if not is_own or token not in self.summaries:
-                return self.graph.entries[token].shape.name
-        return self.summary(token)
+        held = [(role, self._summary_within(token, inner)) for role, inner in self._tokens[token]]
+        with_counts = Counter(held).items()  # the members of a set all have the same role
+        return frozenset([self.graph.entries[token].shape.name, *with_counts])
 
     def summary(self, token: Token) -> Hashable:
+        """Return the summary of a link's entry, the bytes of a plain token, or None for None."""
         if self.counts_as_none(token):
             return None
-        return self.summaries[token] if type(token) is Ref else packed(with_one_nan(token))
+        return self._summaries[token] if type(token) is Ref else packed(with_one_nan(token))
 
     def counts_as_none(self, token: Token) -> bool:
         return counts_as_none(self.graph, token)
 
-    def value_of(self, token: Token) -> object:
-        """As a `Difference` holds it, where None means absent."""
-        if token is MISSING:
-            return None
-        return (
-            Described(self.graph.described(token)) if type(token) is Ref or token is None else token
-        )
-
-    def bits(self, token: Token) -> bytes:
-        """Of a float or a NumPy number. Nothing else has any."""
-        if type(token) is Ref and self.graph.entries[token].shape.style == "array":
-            return bytes(self.graph.entries[token].items[2][:16])
-        return struct.pack("<d", token) if type(token) is float else b""
-
     def is_object(self, token: Token) -> bool:
-        """Scenery is none, since like a value it is the same wherever it is met."""
-        is_entry = type(token) is Ref and token < self.graph.first_value
-        return is_entry and not is_scenery(self.graph, token)
+        """Return whether a token links to an object, which must be paired.
 
-    def identity(self, key: Token) -> Hashable:
-        """What a key shares with its like on the other side."""
-        if self.is_object(key) and key in self.partners:
-            return "paired", key if self.is_left else self.partners[key][0]
+        Scenery is not one, since like a value it is the same wherever it is met.
+        """
+        is_among_objects = type(token) is Ref and token < self.graph.first_value
+        return is_among_objects and not is_scenery(self.graph, token)
+
+    def key_identity(self, key: Token) -> Hashable:
+        """Return something that is equal for a key and for the matching key on the other side.
+
+        A key that has been paired already goes by its entry on the left, and others by summary.
+        """
+        if self.is_object(key) and key in self.pairings:
+            left_entry = key if self._is_left else self.pairings[key].partner
+            return "paired", left_entry
         return self.summary(key)
 
-    def home(self, at: Ref) -> Described:
-        """Which object a reference leads to."""
-        if at in self.partners:
-            return Described(printable("".join(self.partners[at][1])))
-        return Described(f"another {self.graph.described(at)}")
+    def value_to_report(self, token: Token) -> object:
+        """Return a token as a `Difference` holds it. There None means absent, so None is text."""
+        if token is MISSING:
+            return None
+        if token is None or type(token) is Ref:
+            return Described(self.graph.described(token))
+        return token
+
+    def number_bytes(self, token: Token) -> bytes:
+        """Return the bytes of a float or a NumPy number, or the first bytes of an array.
+
+        They tell apart two numbers that print alike. Any other token gives no bytes.
+        """
+        if type(token) is Ref and self.graph.entries[token].shape.style == "array":
+            data = self.graph.entries[token].items[_ARRAY_DATA]
+            return bytes(data[:_WIDEST_NUMBER_BYTES])
+        return struct.pack("<d", token) if type(token) is float else b""
+
+    def describe_target(self, link: Ref) -> Described:
+        """Say which object a link leads to, by its path if it is paired: `game.aliens[3]`."""
+        if link in self.pairings:
+            place = self.pairings[link].place
+            return Described(printable(place.root + place.path))
+        return Described(f"another {self.graph.described(link)}")
+
+    def _summary_within(self, holder: int, token: Token) -> Hashable:
+        """Return what a token counts as among its holder's features."""
+        if self.is_object(token):
+            # Equal values share an entry, so one link from a value may stand for many.
+            is_owned = self.link_counts[token] == 1 and holder < self.graph.first_value
+            if not is_owned or token not in self._summaries:
+                return self.graph.entries[token].shape.name
+        return self.summary(token)

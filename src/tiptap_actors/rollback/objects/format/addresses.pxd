@@ -1,1 +1,1 @@
-cdef object Ref, hashed
+cdef object Ref, hash_token

@@ -1,8 +1,16 @@
-"""This module decides what a snapshot holds of each asset, besides its name.
+"""Decide which *clues* a snapshot holds for each asset, besides its name.
+
+The clues are the fields of `AssetClues`: the hash of the path at which the asset started, its
+content hash, a hash of its owner's starting values, and its pixels. Pixels are large, so they are
+stored only where a restore may need them.
 
 An image that a variable, a class or `assets=` names is art that the game loads at every start, so
-its pixels are left out. A save holds them if another launch may lack the image: if it has no name,
-if only a dictionary names it, since that may be a lazy cache, or if play has painted on it.
+its pixels are left out. A save holds them if another launch may lack the image:
+
+- if it has no name, as with a score that was rendered during play;
+- if only a dictionary names it, since that may be a lazy cache;
+- if only a leftover variable names it, such as the variable of a loop that has ended;
+- if play has painted on it, as on fog of war.
 
 A timeline's snapshots hold only the pixels of images that were made during the match and have no
 name, because a match starts from the same game everywhere.
@@ -20,7 +28,8 @@ from tiptap_actors.rollback.objects.capture.nodes import Node
 from tiptap_actors.rollback.objects.format.contents import NamedContents, content_of
 from tiptap_actors.rollback.objects.format.entries import AssetClues
 from tiptap_actors.rollback.objects.format.given import GivenAssets
-from tiptap_actors.rollback.objects.format.names import CurrentNames, is_by_position
+from tiptap_actors.rollback.objects.format.names import CurrentNames
+from tiptap_actors.rollback.objects.format.naming import is_by_position
 from tiptap_actors.rollback.objects.format.pictures import PictureWriter
 from tiptap_actors.rollback.objects.format.start import Start
 from tiptap_actors.rollback.objects.format.writer import Written
@@ -36,139 +45,153 @@ _unread_assets: ContextVar[dict[int, Node] | None] = ContextVar("unread_assets",
 
 @contextmanager
 def leaving_new_assets_unread() -> Iterator[dict[int, Node]]:
-    """Leave the assets that were made during the match out of a snapshot that the block takes.
+    """Put off reading the assets made during the match, for a timeline's snapshot in this block.
 
-    It gives them by entry, so that the caller can add `clues_of_new` for each in its own time.
+    The snapshot gets empty clues for them, and the dictionary that this yields gets their nodes, by
+    entry. The caller can then read them a few at a time, with `clues_for_new_asset`.
     """
     unread: dict[int, Node] = {}
-    token = _unread_assets.set(unread)
+    reset_token = _unread_assets.set(unread)
     try:
         yield unread
     finally:
-        _unread_assets.reset(token)
+        _unread_assets.reset(reset_token)
 
 
 def clues_of_new(asset: Node, pictures: PictureWriter) -> AssetClues:
-    """Return the clues to an asset that was made during a match, and store its pixels."""
-    content = content_of(asset)
-    return AssetClues(0, content, _store_picture(asset, content, pictures))
+    """Return the clues for an asset that was made during a match, and store its pixels."""
+    content_hash = content_of(asset)
+    return AssetClues(content=content_hash, picture=_store_picture(asset, content_hash, pictures))
 
 
-def _store_picture(asset: Node, content: int, pictures: PictureWriter) -> int | None:
-    """Store an image's pixels and return their place, unless they could not make it again."""
+def _store_picture(asset: Node, content_hash: int, pictures: PictureWriter) -> int | None:
+    """Store an image's pixels and return their position, or None if they could not remake it."""
     adapter = asset.info.adapter
-    if content and isinstance(adapter, PictureAdapter) and lookup.is_listed(asset.info.cls):
-        return pictures.add(content, partial(adapter.picture, asset.live))
+    if content_hash and isinstance(adapter, PictureAdapter) and lookup.is_listed(asset.info.cls):
+        return pictures.add(content_hash, partial(adapter.picture, asset.live))
     return None
 
 
 class ClueWriter:
+    """Works out the clues for one snapshot, and collects their pixels in `pictures`."""
+
     def __init__(
-        self,
-        written: Written,
-        names: CurrentNames,
-        start: Start,
-        numbers: Mapping[int, int],
+        self, draft: Written, names: CurrentNames, start: Start, numbers_by_id: Mapping[int, int]
     ) -> None:
-        """`numbers` has each original's, by its id."""
-        self._written = written
+        """`numbers_by_id` has the number of each original."""
+        self._draft = draft
         self._names = names
         self._start = start
-        self._numbers = numbers
+        self._numbers_by_id = numbers_by_id
         self.pictures = PictureWriter()
 
-    def for_match(self) -> dict[int, AssetClues]:
+    def for_timeline(self) -> dict[int, AssetClues]:
         """Return the clues for a timeline's snapshot, by entry."""
         clues = {}
         unread = _unread_assets.get()
-        for at in sorted(self._written.assets):
-            asset = self._written.nodes[at]
-            if first := self._first_clues(asset):
-                clues[at] = first
-            elif at in self._written.index.names:
+        for entry in sorted(self._draft.assets):
+            asset = self._draft.nodes[entry]
+            if clues_at_start := self._clues_at_start(asset):
+                clues[entry] = clues_at_start
+            elif entry in self._draft.index.names:
                 continue
             elif unread is None:
-                clues[at] = clues_of_new(asset, self.pictures)
+                clues[entry] = clues_of_new(asset, self.pictures)
             else:
-                clues[at] = AssetClues()  # which keeps its place in the order
-                unread[at] = asset
+                clues[entry] = AssetClues()  # a placeholder, which keeps the entries in order
+                unread[entry] = asset
         return clues
 
     def for_save(
         self,
-        state: Container[int],
+        state_ids: Container[int],
         leftovers: Container[int],
-        given: GivenAssets,
-        contents: NamedContents,
+        given_assets: GivenAssets,
+        content_hashes: NamedContents,
     ) -> dict[int, AssetClues]:
-        """Return the clues for a save, by entry. Raises SnapshotError if it could never be opened.
+        """Return the clues for a save, by entry. Raise SnapshotError if it could never be opened.
 
-        `state` has the ids of the painted images, and `leftovers` the entries whose names come
-        from a variable that points at one of many.
+        An image is among `state_ids` if play has painted on it. `leftovers` has the entries that
+        only leftover variables name.
         """
         clues = {}
-        for at in sorted(self._written.assets):
-            asset = self._written.nodes[at]
-            name = self._written.index.names.get(at)
-            if asset.info.is_scenery and name:
-                content, kind = given.contents_and_kinds().get(name, (0, 0))
-                clues[at] = AssetClues(0, content, None, kind)
+        for entry in sorted(self._draft.assets):
+            asset = self._draft.nodes[entry]
+            name = self._draft.index.names.get(entry)
+            if name and asset.info.is_scenery:
+                content_hash, kind = given_assets.contents_and_kinds().get(name, (0, 0))
+                clues[entry] = AssetClues(content=content_hash, kind=kind)
             elif name and self._names.table.is_declared(asset.live):
-                if is_by_position(name):
-                    clues[at] = AssetClues(0, contents.of(asset))
+                if is_by_position(name):  # its content hash finds it if a patch reorders the list
+                    clues[entry] = AssetClues(content=content_hashes.of(asset))
             else:
-                has_lasting_name = bool(name) and at not in leftovers and not self._is_cached(asset)
-                is_painted = id(asset.live) in state
-                clues[at] = self._clues(asset, name, has_lasting_name, is_painted, contents)
-        self._check_can_be_found(clues)
+                has_reliable_name = (
+                    bool(name) and entry not in leftovers and not self._may_be_only_in_cache(asset)
+                )
+                is_painted = id(asset.live) in state_ids
+                clues[entry] = self._clues_for_undeclared(
+                    asset, name, has_reliable_name, is_painted, content_hashes
+                )
+        self._check_all_can_be_found(clues)
         return clues
 
-    def _clues(
+    def _clues_for_undeclared(
         self,
         asset: Node,
         name: str | None,
-        has_lasting_name: bool,
+        has_reliable_name: bool,
         is_painted: bool,
-        contents: NamedContents,
+        content_hashes: NamedContents,
     ) -> AssetClues:
-        first = self._first_clues(asset) or AssetClues()
+        """Return a save's clues for an asset that neither `assets=` nor an engine names."""
+        at_start = self._clues_at_start(asset) or AssetClues()
         is_image = isinstance(asset.info.adapter, PictureAdapter)
-        if first.content and not is_painted:
-            content = first.content
+        if at_start.content and not is_painted:
+            content_hash = at_start.content
         elif not name:
-            content = content_of(asset)
-        elif is_image or not has_lasting_name or is_by_position(name):
-            content = contents.of(asset)
+            content_hash = content_of(asset)  # not cached, since the cache would keep it alive
+        elif is_image or not has_reliable_name or is_by_position(name):
+            content_hash = content_hashes.of(asset)
         else:
-            content = 0
-        needs_pixels = is_painted or not has_lasting_name
-        picture = _store_picture(asset, content, self.pictures) if needs_pixels else None
-        return AssetClues(first.first_path, content, picture, first.kind)
+            content_hash = 0  # a sound or the like, which its name is enough to find
 
-    def _first_clues(self, asset: Node) -> AssetClues | None:
-        """Return an original's path and content as they were at the start."""
-        number = self._numbers.get(id(asset.live))
+        needs_pixels = is_painted or not has_reliable_name
+        picture = _store_picture(asset, content_hash, self.pictures) if needs_pixels else None
+        return AssetClues(at_start.first_path, content_hash, picture, at_start.kind)
+
+    def _clues_at_start(self, asset: Node) -> AssetClues | None:
+        """Return an asset's clues from the start, or None if it is scenery or is no original."""
+        number = self._numbers_by_id.get(id(asset.live))
         if number not in self._start.contents or asset.info.is_scenery:
             return None
         return self._start.survey.asset_clues[number]
 
-    def _is_cached(self, asset: Node) -> bool:
-        return all(name.is_cached for name in self._names.all_names_of(asset.live))
+    def _may_be_only_in_cache(self, asset: Node) -> bool:
+        return all(name.may_be_cache for name in self._names.all_names_of(asset.live))
 
-    def _check_can_be_found(self, clues: Mapping[int, AssetClues]) -> None:
-        """Refuse an asset that has no name, no pixels, and no equal at the game's start."""
-        nodes = self._written.nodes
-        lasting = [at for at in clues if id(nodes[at].live) in self._numbers]
-        unknown = clues.keys() - lasting - self._written.index.names.keys()
-        lost = [at for at in unknown if clues[at].picture is None and not nodes[at].info.is_local]
-        if not lost:
+    def _check_all_can_be_found(self, clues: Mapping[int, AssetClues]) -> None:
+        """Raise SnapshotError for a new asset with no name, no pixels, and no equal original."""
+        nodes = self._draft.nodes
+        originals = [entry for entry in clues if id(nodes[entry].live) in self._numbers_by_id]
+        new_and_unnamed = clues.keys() - originals - self._draft.index.names.keys()
+        doubtful = [
+            entry
+            for entry in new_and_unnamed
+            if clues[entry].picture is None and not nodes[entry].info.is_local
+        ]
+        if not doubtful:
             return
-        classes = {nodes[at].info.cls for at in lost}
-        contents = {content_of(nodes[at]) for at in lasting if nodes[at].info.cls in classes}
-        contents.update(self._start.contents.values())
-        for at in sorted(lost):
-            if not clues[at].content or clues[at].content not in contents:
-                path = self._written.graph().paths()[at]
-                raise SnapshotError(
-                    printable(_CANNOT_BE_FOUND.format(path=path, name=nodes[at].info.name))
-                )
+
+        # The start has no content hashes for some named assets, so those are computed here.
+        classes = {nodes[entry].info.cls for entry in doubtful}
+        known_hashes = set(self._start.contents.values())
+        for entry in originals:
+            if nodes[entry].info.cls in classes:
+                known_hashes.add(content_of(nodes[entry]))
+
+        for entry in sorted(doubtful):
+            content_hash = clues[entry].content
+            if not content_hash or content_hash not in known_hashes:
+                path = self._draft.graph().paths()[entry]
+                message = _CANNOT_BE_FOUND.format(path=path, name=nodes[entry].info.name)
+                raise SnapshotError(printable(message))

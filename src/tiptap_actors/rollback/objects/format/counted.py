@@ -1,16 +1,17 @@
-"""This module says what a checksum counts. `diff` and the order of sets follow the same rules.
+"""These rules say what a checksum counts. `diff` and the order of sets follow them too.
 
-- An attribute counts by its name, in no order. One that counts as None is as good as absent,
-  since it may be about to hold something that is skipped.
+- An attribute counts by its name, in no order. An attribute that counts as None is the same as an
+  absent one, since it may be about to hold something that is skipped.
 - An asset counts as None. So do the items that may differ between equal games: the module of a
   function, which for a script is `__main__`, and the roster that a `Taken` came from.
 - Scenery counts by its name, and every NaN counts as the same one.
-- Other items count by their place, except in a set.
-- Nothing else in a snapshot counts: not a class's module, nor marks, nor anything in its index, nor
+- Other items count by their position, except in a set.
+- Nothing else in a snapshot counts: not a class's module, nor marks, nor anything in the index, nor
   which equal values are one object.
 
-The encoder hashes a frame by these rules without making a graph, for speed. A property test holds
-it to them: two games have one checksum exactly when `diff` finds nothing.
+The functions here apply the rules to a `Graph`. The encoder applies them straight to a capture, for
+speed, so a change must be made in both. A property test holds the two together: two games have the
+same checksum exactly when `diff` finds nothing.
 """
 
 from collections.abc import Iterator
@@ -20,41 +21,52 @@ from tiptap_actors.rollback.objects.capture.nodes import MISSING, with_one_nan
 from tiptap_actors.rollback.objects.format.entries import Entry, Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
 
+# By a shape's module and class, the position of the one item that does not count.
 _UNCOUNTED_ITEM = {
-    ("builtins", "closure"): 1,
+    ("builtins", "closure"): 1,  # its module
     ("builtins", "code"): 1,
     ("builtins", "function"): 1,
-    ("tiptap_actors", "Taken"): 2,
+    ("tiptap_actors", "Taken"): 2,  # the roster that it came from
 }
 
 
 def counts_as_none(graph: Graph, token: Token) -> bool:
+    """Return whether a token is None, an unset attribute, or an asset other than scenery."""
     if type(token) is Ref:
         return graph.entries[token].shape.style == "asset" and not is_scenery(graph, token)
     return token is None or token is MISSING
 
 
 def is_scenery(graph: Graph, token: Token) -> bool:
+    """Return whether a token links to scenery, which is the only asset with a labelled item."""
     if type(token) is not Ref:
         return False
-    return graph.entries[token].shape.style == "asset" and bool(graph.entries[token].shape.labels)
+    shape = graph.entries[token].shape
+    return shape.style == "asset" and bool(shape.labels)
 
 
 def counted_items(entry: Entry) -> list[Token]:
-    """An entry's items, with None for one that is not counted."""
-    place = _UNCOUNTED_ITEM.get((entry.shape.module, entry.shape.name))
-    return entry.items if place is None else [*entry.items[:place], None, *entry.items[place + 1 :]]
+    """Return an entry's items, with None in place of one that does not count."""
+    position = _UNCOUNTED_ITEM.get((entry.shape.module, entry.shape.name))
+    if position is None:
+        return entry.items
+    return [*entry.items[:position], None, *entry.items[position + 1 :]]
 
 
-def counted(graph: Graph, at: int) -> Iterator[tuple[str, Token]]:
-    """The tokens of an entry that count, each with its role: a name, a place, or "" in a set."""
-    entry = graph.entries[at]
+def counted_tokens(graph: Graph, number: int) -> Iterator[tuple[str, Token]]:
+    """Yield the role and the token of each attribute and item of an entry, as they count.
+
+    A *role* says where the token sits: an attribute's name, an item's position as text, or "" for
+    the members of a set.
+    """
+    entry = graph.entries[number]
     for name, token in sorted(entry.attributes.items()):
         if not counts_as_none(graph, token):
             yield name, with_one_nan(token)
+
     items = counted_items(entry)
     if entry.shape.style == "part":
         items = [field.tobytes() for field in record_in(items).fields.values()]
-    for place, token in enumerate(items):
-        role = "" if entry.shape.style == "set" else str(place)
-        yield role, None if counts_as_none(graph, token) else with_one_nan(token)
+    for position, token in enumerate(items):
+        role = "" if entry.shape.style == "set" else str(position)
+        yield role, (None if counts_as_none(graph, token) else with_one_nan(token))

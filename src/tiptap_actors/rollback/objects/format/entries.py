@@ -1,6 +1,7 @@
-"""A snapshot has an entry for each of a game's objects and values. These are its records.
+"""The records that make up a snapshot of objects: its entries, their shapes, and its index.
 
-The docstring of this package describes the bytes.
+The docstring of this package specifies their bytes. The order of every Struct's fields is part of
+the stored format, and so are the names of the fields of `Index`.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -13,133 +14,159 @@ from tiptap_actors.rollback.objects.adapters.base import Style
 from tiptap_actors.rollback.objects.adapters.fingerprints import Fingerprint
 
 MAX_ENTRIES = 1 << 22
-MAX_KEY_WEIGHT = 1000
-"""How many values a key may have within it. Hashing goes through them all, and by recursion."""
 TOO_MANY_ENTRIES = f"there are more than {MAX_ENTRIES:,} objects, which is the limit"
 
+MAX_KEY_WEIGHT = 1000
+"""The most that a dictionary's key or a set's member may weigh.
+
+A value's *weight* is the number of values in it, counting itself and every repeat. Python hashes a
+key by visiting all of those recursively, so a small snapshot could otherwise hang or crash a game.
+"""
+
 Token: TypeAlias = Any
-"""An atom, a `Ref`, or MISSING for an attribute that is not set."""
+"""A plain value such as `7` or `(1, "a")`, a `Ref`, or MISSING for an attribute that is not set."""
 
 ORIGIN = np.dtype([("by_key", "<u8"), ("by_position", "<u8"), ("kind", "<u4"), ("is_state", "u1")])
-"""Where an original started, as `addresses` explains, and whether it has proved to be state."""
+"""An original's two addresses and kind (see `identity.addresses`), and whether it is state."""
+
 Origins: TypeAlias = NDArray[np.void]
+"""An array of `ORIGIN`."""
 
 
 class Ref(int):
-    """The place of an entry in its graph."""
+    """A link: the number of another entry. Its type tells it from a token that is an integer."""
 
     __slots__ = ()
 
 
 class Shape(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fields=True):
-    """What the entries of one class with the same attributes have in common."""
+    """What the entries of one class with the same attribute names have in common."""
 
     style: Style
     module: str
     name: str
+    """The name of the class."""
     attributes: tuple[str, ...]
     labels: tuple[str, ...]
+    """The names of the first items, such as a rectangle's `x`."""
 
 
 class Entry(NamedTuple):
+    """One stored object or value. Its items are whatever it holds besides its attributes."""
+
     shape: Shape
     attributes: dict[str, Token]
     items: list[Token]
 
     @property
     def members(self) -> list[Token]:
-        """The items that follow the labelled ones."""
+        """The items that follow the labelled ones. In a dictionary, keys and values alternate."""
         return self.items[len(self.shape.labels) :]
 
     @property
     def keys(self) -> list[Token]:
-        return self.members[:: 2 if self.shape.style == "dict" else 1]
+        """The keys of a dictionary, or all the members of any other container."""
+        return self.members[::2] if self.shape.style == "dict" else self.members
 
     def links(self) -> list[Ref]:
-        return [each for each in (*self.attributes.values(), *self.items) if type(each) is Ref]
+        """Return the attributes and the items that are links to other entries."""
+        return [token for token in (*self.attributes.values(), *self.items) if type(token) is Ref]
 
     def named(self) -> dict[str, Token]:
-        """The attributes and the labelled items."""
+        """Return the attributes and the labelled items, by name."""
         return self.attributes | dict(zip(self.shape.labels, self.items, strict=False))
 
 
 class View(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fields=True):
+    """Where an array's elements lie within a `Memory`, in bytes."""
+
     offset: int
     strides: tuple[int, ...]
     is_packed: bool
-    """Whether its elements lie in memory as they do in a snapshot."""
+    """Whether its elements are laid out as in a snapshot: little-endian, with no padding."""
 
 
 class Memory(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
-    """An array that owns its memory, and the entries that view it. It need not be one of them."""
+    """A block of memory that arrays share. The array that owns it need not have an entry."""
 
     name: str | None
+    """The name of an array that uses this memory, such as a constant or another part."""
     size: int
     row: int
-    """With a name, the bytes from each row of that array to the next. Otherwise 0."""
+    """The bytes from each row of the named array to the next, or 0 if there is no name."""
     views: dict[int, View]
+    """By entry number, the arrays that lie in this memory."""
 
 
 class AssetClues(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fields=True):
-    """What finds an asset again if its name and its mark do not."""
+    """What a restore uses to find an asset when its name and its mark are not enough."""
 
     first_path: int = 0
-    """The hash of its path when the state was made, or 0."""
+    """The hash of the asset's path when the State was made, or 0."""
     content: int = 0
-    """The hash of its content, or 0. For scenery, of what that member holds."""
+    """The asset's content hash, or 0. For scenery, a hash of what that member holds."""
     picture: int | None = None
-    """Its place among the snapshot's pictures."""
+    """The position of its pixels in `Index.pictures`."""
     kind: int = 0
-    """For scenery, a hash of its class and its text. Else of its owner's values at the start."""
+    """For scenery, a hash of its class and its text. Otherwise, a hash of the numbers and text
+    that the asset's owner started with, which shows whether that owner starts at random."""
 
 
 class StoredPicture(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fields=True):
+    """The pixels of an image or a mask. Only the image's adapter knows what `format` means."""
+
     format: tuple[int, ...]
     size: int
-    """Of the pixels, once they are decompressed."""
+    """The number of bytes after decompression."""
     compressed: bytes
 
 
 class GivenAsset(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fields=True):
-    """What a save knows of one thing in `assets=`, as it was when the state was made."""
+    """What a save knows of one thing in `assets=`, as it was when the State was made."""
 
     checksum: int
-    """Of all that it holds, apart from its images and its functions."""
+    """The checksum of all that it holds, apart from its images and its functions."""
     lengths: dict[str, int] = {}
-    """The length of each list or group in it that has scenery."""
+    """By name, the length of each list or group in it that holds scenery."""
     absent_sprites: dict[str, tuple[int, int]] = {}
-    """By name, the content and the kind of each of its sprites that has left all its groups."""
+    """By name, the content hash and the kind of each of its sprites that has left all groups."""
 
 
 class Index(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """All that a snapshot says besides its entries and marks. Numbers as keys are entries."""
+    """Everything in a snapshot besides its entries, marks and origins.
+
+    An integer key is an entry's number, except in `flags`. "By class" means by the class's name.
+    """
 
     roots: dict[str, int]
+    """The entry of each part of the State that is made of objects."""
     shapes: list[Shape]
     names: dict[int, str]
+    """The best name of each asset and constant."""
     memories: list[Memory] = []
     assets: dict[int, AssetClues] = {}
     pictures: list[StoredPicture] = []
     functions: dict[int, Fingerprint] = {}
+    """For each closure, the fingerprint of its code."""
     axes: dict[int, tuple[int, ...]] = {}
     """For an array that is not in C order, its axes from the slowest to the fastest."""
     dicts: dict[int, int] = {}
     """For an object whose `__dict__` is shared, that dictionary or the first object to have it."""
     assigned: dict[str, tuple[str, ...]] = {}
-    """By class, the attributes that its `__init__` sets. A patch may have added to them."""
+    """By class, the attributes that it declares or sets in `__init__`. A patch may add to them."""
     scenery: dict[str, int] = {}
-    """The length of each list or group of sprites in `assets=`, when the state was made."""
+    """The length of each list or group of sprites in `assets=`, when the State was made."""
     other_names: dict[int, tuple[str, ...]] = {}
-    """The further names of a constant. In another launch, its first may lead elsewhere."""
+    """More names of an asset or a constant. In another launch, its best may lead elsewhere."""
     leftovers: tuple[int, ...] = ()
-    """The entries that have their names from a variable that points at one of many."""
+    """The entries that have their names only from leftover variables, such as a loop's."""
     variables: dict[int, tuple[str, ...]] = {}
-    """The variables, and the places in tables, that held an original when the state was made."""
+    """The variables, and the places in tables, that held an original when the State was made."""
     first_attributes: dict[str, tuple[str, ...]] = {}
-    """By class, the attributes that its instances had when the state was made."""
+    """By class, the attributes that its instances had when the State was made."""
     skipped: dict[str, tuple[str, ...]] = {}
     """By class, the attributes that its instances had and that were skipped."""
     flags: dict[int, dict[str, int]] = {}
     """By the number of an `enum.Flag`'s shape, the value that each member had."""
     given: dict[str, GivenAsset] = {}
-    """By name, what tells whether a thing in `assets=` is still the same."""
+    """By name, what shows whether a thing in `assets=` is still the same."""

@@ -1,9 +1,14 @@
-"""A save holds what is in `assets=` by name alone, so it also records what those things held.
+"""Record what the game gave in `assets=`, so that a restore can see whether it is still the same.
 
-A random map, or another level's, has the same names as the saved one. So each thing in `assets=`
-has a checksum, and each member of the scenery has a *content*: a hash of what it holds to three
-steps, and of its images. They are taken when the State is made, before drawing can leave anything
-in those objects.
+A save holds those things by name alone, and a random map, or another level's, has the same names as
+the saved one. So each thing in `assets=` has a checksum, by which a restore notices a difference.
+
+Each member of the scenery also has a content hash and a kind, by which a restore finds it again if
+a patch has moved it within its list. Its content hash covers its images, and what it holds to three
+steps. Its kind covers only its class and its text, so a patch to its numbers leaves that alone.
+
+The checksums, and the hashes of what the members hold, are taken when the State is made, before
+drawing can leave anything in those objects. Images are slow to read, so they wait until needed.
 """
 
 from collections import defaultdict
@@ -21,104 +26,136 @@ from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
 from tiptap_actors.rollback.objects.format.contents import content_of
 from tiptap_actors.rollback.objects.format.encoder import Encoder
 from tiptap_actors.rollback.objects.format.entries import GivenAsset
-from tiptap_actors.rollback.objects.format.marks import hashed
+from tiptap_actors.rollback.objects.format.marks import hash_token
 from tiptap_actors.rollback.objects.format.surroundings import Surroundings
 from tiptap_actors.rollback.objects.format.writer import Writer
 
-_STEPS = 3
+_DIGEST_DEPTH = 3
 
 
 class GivenAssets:
-    def __init__(self, surroundings: Surroundings, game: Frame) -> None:
-        """`game` is the frame of the game's start."""
-        self._scenery = scenery = surroundings.scenery
-        self._catalog = outer = game.nodes[0].info.catalog
+    """The checksums of what one State was given in `assets=`, and the hashes of its scenery."""
+
+    def __init__(self, surroundings: Surroundings, start_capture: Frame) -> None:
         self.checksums: dict[str, int] = {}
-        self._digests: dict[str, int] = {}
+        """By name in `assets=`. An image, a sound or a group that has no scenery has none."""
+        self._scenery = surroundings.scenery
+        self._catalog = start_capture.nodes[0].info.catalog
+        self._member_digests: dict[str, int] = {}
         self._contents_and_kinds: dict[str, tuple[int, int]] | None = None
-        members = defaultdict(list)
-        for name in scenery.members:
-            members[scenery.places[name].asset].append(name)
+
+        member_names = defaultdict(list)  # by the name in `assets=` that the members lie under
+        for member_name in self._scenery.members:
+            member_names[self._scenery.places[member_name].asset].append(member_name)
+
         parts = [*surroundings.roots, *surroundings.parts.values()]
-        for_one_object = _catalog_without(outer, parts)
-        for_scenery = _catalog_without(outer, [*parts, *_state_of(game)] if members else parts)
+        game_objects = _objects_that_scenery_does_not_own(start_capture) if member_names else []
+        plain_catalog = _catalog_stopping_at(self._catalog, parts)
+        scenery_catalog = _catalog_stopping_at(self._catalog, [*parts, *game_objects])
+
         for name, asset in surroundings.assets.items():
-            info = None if is_atom(asset) else outer.variant(type(asset))
-            if name in members:
-                own = [] if name in scenery.groups else [asset]
-                self._add(name, own, members[name], for_scenery)
-            elif name not in scenery.groups and not (
-                info and info.is_asset and not _is_mask(asset)
-            ):
-                self._add(name, [asset], [], for_one_object)
+            is_group = name in self._scenery.groups
+            if name in member_names:
+                # Which sprites a group has is state, so the group itself is not counted.
+                collection = [] if is_group else [asset]
+                self._record(name, collection, member_names[name], scenery_catalog)
+            elif not is_group and self._needs_checksum(asset):
+                self._record(name, [asset], [], plain_catalog)
 
     def contents_and_kinds(self) -> dict[str, tuple[int, int]]:
-        """Return the content and the kind of each member of the scenery, by its name.
-
-        Its kind is a hash of its class and its text, which a patch to its numbers leaves alone.
-        """
+        """Return the content hash and the kind of each member of the scenery, by its name."""
         if self._contents_and_kinds is None:
-            art: dict[int, int] = {}
-            self._contents_and_kinds = {name: self._described(name, art) for name in self._digests}
+            image_hashes: dict[int, int] = {}
+            self._contents_and_kinds = {
+                name: self._content_and_kind(name, image_hashes) for name in self._member_digests
+            }
         return self._contents_and_kinds
 
-    def stored(self, held: Container[str]) -> dict[str, GivenAsset]:
-        """Return what a save records of each thing. `held` has the names that the save holds."""
+    def records_for_save(self, names_in_save: Container[str]) -> dict[str, GivenAsset]:
+        """Return the `given` of a save's index, given the names of that save's entries."""
         scenery = self._scenery
-        stored = {name: GivenAsset(checksum, {}, {}) for name, checksum in self.checksums.items()}
-        for holder, length in scenery.lengths.items():
-            asset = scenery.places[holder].asset if holder in scenery.places else holder
-            if asset in stored:
-                stored[asset].lengths[holder] = length
-        for name in scenery.sprites:
-            if name not in held:
-                described = self.contents_and_kinds()[name]
-                stored[scenery.places[name].asset].absent_sprites[name] = described
-        return stored
+        records = {name: GivenAsset(checksum, {}, {}) for name, checksum in self.checksums.items()}
 
-    def _add(self, name: str, own: list[object], members: list[str], catalog: Catalog) -> None:
-        things = [*own, *(self._scenery.members[member] for member in members)]
-        frame = frame_of([new_node(things, catalog.root_info(things, False))])
-        masks = [
-            content_of(node) for node in frame.nodes if node.info.is_asset and _is_mask(node.live)
-        ]
-        self.checksums[name] = Writer({"": 0}).checksum(frame, hashed(masks))
+        for collection, length in scenery.lengths.items():
+            is_nested = collection in scenery.places
+            asset_name = scenery.places[collection].asset if is_nested else collection
+            if asset_name in records:
+                records[asset_name].lengths[collection] = length
+
+        # A sprite that has left all its groups has no entry, and so no clues of its own.
+        for sprite_name in scenery.sprites:
+            if sprite_name not in names_in_save:
+                record = records[scenery.places[sprite_name].asset]
+                record.absent_sprites[sprite_name] = self.contents_and_kinds()[sprite_name]
+        return records
+
+    def _needs_checksum(self, asset: object) -> bool:
+        """Return False for an image, a sound or the like, which a patch may replace freely."""
+        if is_atom(asset):
+            return True
+        return not self._catalog.variant(type(asset)).is_asset or _is_mask(asset)
+
+    def _record(
+        self, name: str, objects: list[object], member_names: list[str], catalog: Catalog
+    ) -> None:
+        """Take the checksum of these objects and members together, and each member's digest."""
+        members = [self._scenery.members[member_name] for member_name in member_names]
+        root = [*objects, *members]
+        capture = frame_of([new_node(root, catalog.root_info(root, False))])
+
+        # A checksum counts every asset as None, so the masks go into its seed.
+        assets = [node for node in capture.nodes if node.info.is_asset]
+        mask_hashes = [content_of(node) for node in assets if _is_mask(node.live)]
+        self.checksums[name] = Writer({"": 0}).checksum(capture, hash_token(mask_hashes))
+
         if members:
-            digests = [0] * len(frame.nodes)
-            for _ in range(_STEPS):
-                digests = Encoder(frame, "checksum").digests([digest >> 33 for digest in digests])
-            by_id = {
-                id(node.live): digest for node, digest in zip(frame.nodes, digests, strict=True)
-            }
-            self._digests |= {
-                member: by_id[id(self._scenery.members[member])] for member in members
-            }
+            digests_by_id = _deep_digests(capture)
+            for member_name, member in zip(member_names, members, strict=True):
+                self._member_digests[member_name] = digests_by_id[id(member)]
 
-    def _described(self, name: str, art: dict[int, int]) -> tuple[int, int]:
-        """Return a member's content and kind. `art` keeps the contents of images, by their ids."""
+    def _content_and_kind(self, name: str, image_hashes: dict[int, int]) -> tuple[int, int]:
+        """Return a member's content hash and kind. `image_hashes` is a cache, by images' ids."""
         member = self._scenery.members[name]
         info = self._catalog.variant(type(member))
         fields = dict(member) if isinstance(member, dict) else attributes_now(info, member)
-        words, images = [], []
+
+        words = []
+        images = []
         for key, value in fields.items():
             if isinstance(value, (str, Enum)):
                 words.append(f"{key}={value}")
             elif not is_atom(value):
                 value_info = self._catalog.variant(type(value))
                 if isinstance(value_info.adapter, PictureAdapter):
-                    if id(value) not in art:
-                        art[id(value)] = content_of(Node(value, value_info, value))
-                    images.append(art[id(value)])
-        return hashed((self._digests[name], images)), hashed((info.name, sorted(words))) >> 32
+                    if id(value) not in image_hashes:
+                        image_hashes[id(value)] = content_of(Node(value, value_info, value))
+                    images.append(image_hashes[id(value)])
+
+        content_hash = hash_token((self._member_digests[name], images))
+        kind = hash_token((info.name, sorted(words))) >> 32
+        return content_hash, kind
+
+
+def _deep_digests(capture: Frame) -> dict[int, int]:
+    """Return, by id, a hash of what each captured object holds to `_DIGEST_DEPTH` steps.
+
+    In each round, a link counts by its target's digest from the round before, so each round sees
+    one step further.
+    """
+    digests = [0] * len(capture.nodes)
+    for _ in range(_DIGEST_DEPTH):
+        link_numbers = [digest >> 33 for digest in digests]  # 31 bits, to fit in a link
+        digests = Encoder(capture, "checksum").digests(link_numbers)
+    return {id(node.live): digest for node, digest in zip(capture.nodes, digests, strict=True)}
 
 
 def _is_mask(asset: object) -> bool:
-    """Return whether it is a mask, which unlike an image decides how the game plays."""
+    """Return whether an asset is a mask, which unlike an image decides how the game plays."""
     return lookup.key_of(type(asset)) == "pygame.Mask"
 
 
-class _WithoutCode(Catalog):
-    """Counts each function as nothing, so that a patch may change the lambdas of a table."""
+class _CatalogIgnoringFunctions(Catalog):
+    """Treats each function as an asset, so that a patch may change the lambdas in a table."""
 
     def info_of(self, live: object) -> TypeInfo:
         if type(live) is FunctionType:
@@ -126,21 +163,25 @@ class _WithoutCode(Catalog):
         return super().info_of(live)
 
 
-def _catalog_without(outer: Catalog, left_out: list[object]) -> Catalog:
-    """Return options for a walk that enters scenery, but none of these objects."""
-    return _WithoutCode(TypeRegistry(), [*outer.skip, *lookup.OWN_GROUPS], left_out, outer.parts)
+def _catalog_stopping_at(game_catalog: Catalog, boundary: list[object]) -> Catalog:
+    """Return a catalog for a walk that enters scenery, but none of the objects in `boundary`.
+
+    The walk also skips a sprite's list of its groups, and whatever the game's own catalog skips.
+    """
+    skip = [*game_catalog.skip, *lookup.OWN_GROUPS]
+    return _CatalogIgnoringFunctions(TypeRegistry(), skip, boundary, game_catalog.parts)
 
 
-def _state_of(game: Frame) -> list[object]:
+def _objects_that_scenery_does_not_own(start_capture: Frame) -> list[object]:
     """Return the game's objects that scenery may refer to without owning, as a tile does its level.
 
-    One that holds only plain values is not among them, since the game may well have been handed
-    that by the scenery, as with a starting position.
+    An object that holds only plain values is not among them, since the game may well have been
+    handed that by the scenery, as with a starting position.
     """
-    game.index()
-    state = []
-    for node in game.nodes:
-        _, attributes, items = game.contents(node)
+    start_capture.index()
+    objects = []
+    for node in start_capture.nodes:
+        _, attributes, items = start_capture.contents(node)
         if node.info.is_group or Node in map(type, (*attributes, *items)):
-            state.append(node.live)
-    return state
+            objects.append(node.live)
+    return objects

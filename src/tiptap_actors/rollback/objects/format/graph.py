@@ -1,4 +1,4 @@
-"""A snapshot holds a game's objects as a graph of plain data, which needs no game code to read."""
+"""A `Graph` is a snapshot's objects as plain data. Reading one needs none of the game's code."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,74 +12,152 @@ from tiptap_actors.rollback.objects.adapters.base import paired
 from tiptap_actors.rollback.objects.capture.paths import extended
 from tiptap_actors.rollback.objects.format import reader
 from tiptap_actors.rollback.objects.format.entries import ORIGIN, Entry, Index, Origins, Ref, Token
-from tiptap_actors.rollback.objects.format.names import shown
+from tiptap_actors.rollback.objects.format.naming import shown
 from tiptap_actors.rollback.parts import stored_arrays
 from tiptap_actors.rollback.parts.records import MARKS, ORIGINS, Fields, Record, as_field
 
 TOO_LITTLE_MEMORY = "there is too little memory to open the snapshot"
-NO_TOKENS = msgspec.msgpack.encode([])
-_FIELDS = ["index", "objects", "values"]
-# An older msgspec's DecodeError is no ValueError.
-_DAMAGE = ValueError, TypeError, LookupError, RecursionError, msgspec.DecodeError
+
+_MESSAGEPACK_FIELDS = ["index", "objects", "values"]
+_FIELDS_BY_VERSION = {
+    2: _MESSAGEPACK_FIELDS,
+    3: [*_MESSAGEPACK_FIELDS, MARKS],
+    4: [*_MESSAGEPACK_FIELDS, MARKS, ORIGINS],
+}
+# In older releases of msgspec, DecodeError is not a ValueError.
+_SIGNS_OF_DAMAGE = ValueError, TypeError, LookupError, RecursionError, msgspec.DecodeError
+_MAX_PROBLEM_LENGTH = 200
+_MAX_DESCRIPTION_LENGTH = 80
 
 
-def write(index: Index, objects: bytes, values: bytes) -> Fields:
-    """The fields of a graph without marks."""
+def make_fields(index: Index, objects: bytes, values: bytes) -> Fields:
+    """Return the three MessagePack fields of a snapshot, which `Graph` can read without marks."""
     pieces = [msgspec.msgpack.encode(index), objects, values]
-    return dict(zip(_FIELDS, map(as_field, pieces), strict=True))
+    return dict(zip(_MESSAGEPACK_FIELDS, map(as_field, pieces), strict=True))
+
+
+def empty_fields() -> Fields:
+    """Return the fields of a graph with no entries."""
+    no_tokens = msgspec.msgpack.encode([])
+    return make_fields(Index(roots={}, shapes=[], names={}), no_tokens, no_tokens)
 
 
 class Graph:
-    """`entries` has the objects and then, from `first_value`, the values.
+    """The objects of one snapshot, read and checked.
 
-    `marks` has a number for each entry, 0 unless it is an original. In version 2 it is None.
-    `origins` has a record for each entry, all 0 unless it is an original. Before version 4
-    it is None.
+    - `entries` has the objects and then, from the number `first_value` on, the values.
+    - `roots` has a link to the entry of each part, by the part's name.
+    - `index` is the snapshot's `Index`.
+    - `marks` has a number for each entry, which is 0 unless the entry is an original. It is None
+      in version 2.
+    - `origins` has a record for each entry, which is all 0 unless the entry is an original. It is
+      None before version 4.
     """
 
-    def __init__(self, fields: Fields, may_be_hashed: bool = True) -> None:
-        """Raises SnapshotError unless the fields hold a graph, and within the limits."""
+    def __init__(self, fields: Fields, check_key_weights: bool = True) -> None:
+        """Read the fields. Raise SnapshotError if they are damaged or exceed a limit.
+
+        The weights of keys need no check if no real dictionary or set will be made from the graph.
+        """
         try:
             self._read(fields)
-            if may_be_hashed:
-                reader.check_keys(self.entries, self.first_value)
+            if check_key_weights:
+                reader.check_key_weights(self.entries, self.first_value)
             return
         except SnapshotError:
             raise
         except MemoryError:
             self.entries: list[Entry] = []
-        except _DAMAGE as error:
-            raise SnapshotError(f"the objects are damaged: {printable(str(error)[:200])}") from None
-        # Not in the handler, whose traceback holds all that was read. An error needs memory too.
+        except _SIGNS_OF_DAMAGE as error:
+            problem = printable(str(error)[:_MAX_PROBLEM_LENGTH])
+            raise SnapshotError(f"the objects are damaged: {problem}") from None
+
+        # Making an error needs memory too. Inside the handler, the MemoryError's traceback would
+        # still hold all that had been read.
         raise SnapshotError(TOO_LITTLE_MEMORY)
 
-    def _read(self, fields: Fields) -> None:
-        if list(fields) not in (_FIELDS, [*_FIELDS, MARKS], [*_FIELDS, MARKS, ORIGINS]):
-            raise ValueError("they have other fields")
-        index, objects, values = (fields[name].tobytes() for name in _FIELDS)
-        self.index = msgspec.msgpack.decode(index, type=Index)
-        self.roots = {name: Ref(at) for name, at in self.index.roots.items()}
-        self.entries, self.first_value = reader.read_entries(self.index.shapes, objects, values)
-        self.marks: list[int] | None = None
-        if MARKS in fields:
-            self.marks = np.frombuffer(fields[MARKS].tobytes(), "<u8").tolist()
-            if len(self.marks) != len(self.entries):
-                raise ValueError("the marks do not fit the entries")
-        self.origins = self._origins_in(fields) if ORIGINS in fields else None
-        if not all(map(is_name, self.roots)):
-            raise ValueError("a root has no valid name")
-        views = [at for memory in self.index.memories for at in memory.views]
-        objects_named = *self.roots.values(), *views
-        entries_named = (
-            *(*self.index.names, *self.index.other_names, *self.index.leftovers),
-            *(*self.index.assets, *self.index.variables),
-            *(*self.index.dicts, *self.index.dicts.values()),
-        )
-        for places, end in ((objects_named, self.first_value), (entries_named, len(self.entries))):
-            if not all(0 <= at < end for at in places):
-                raise ValueError("the index tells of an entry that is lost")
+    def children(self, number: int) -> Iterator[tuple[str, Token]]:
+        """Yield an entry's tokens, each after the step that leads to it, such as `.x` or `[3]`.
 
-    def _origins_in(self, fields: Fields) -> Origins:
+        A dictionary's key is yielded only if it is a link, since a plain key shows in its step.
+        """
+        entry = self.entries[number]
+        for name, token in entry.attributes.items():
+            yield f".{name}", token
+        for label, token in zip(entry.shape.labels, entry.items, strict=False):
+            yield f".{label}", token
+
+        if entry.shape.style == "dict":
+            for position, (key, token) in enumerate(paired(entry.members)):
+                if type(key) is Ref:
+                    yield f".keys()[{position}]", key
+                yield f"[{self.described(key)}]", token
+        elif entry.shape.style in ("list", "set"):
+            for position, token in enumerate(entry.members):
+                yield f"[{position}]", token
+
+    def links(self, number: int) -> list[tuple[str, Ref]]:
+        """Return those of an entry's `children` that are links."""
+        if not self.entries[number].links():  # a shortcut that spares formatting the steps
+            return []
+        return [(step, token) for step, token in self.children(number) if type(token) is Ref]
+
+    def paths(self, wanted: Iterable[int] | None = None) -> dict[int, str]:
+        """Return the shortest path to each entry that the roots reach, such as `game.mobs[3]`.
+
+        The nearest entries come first. With `wanted`, the search stops once it has those entries.
+        """
+        # Reversed, so that an object that is two roots gets the first of its names.
+        paths: dict[int, str] = {root: name for name, root in reversed(self.roots.items())}
+        waiting = deque(dict.fromkeys(self.roots.values()))
+        missing = None if wanted is None else set(wanted).difference(paths)
+        while waiting and (missing is None or missing):
+            holder = waiting.popleft()
+            for step, link in self.links(holder):
+                if link not in paths:
+                    paths[link] = extended(paths[holder], step)
+                    waiting.append(link)
+                    if missing:
+                        missing.discard(link)
+        return paths
+
+    def described(self, token: Token) -> str:
+        """Return a short text for a token that is safe to print: `7`, `Mood.ANGRY` or `<Mob>`."""
+        if type(token) is not Ref:
+            return short_repr(token)
+
+        shape, _, items = self.entries[token]
+        if shape.style == "name" and items and type(items[0]) is not Ref:
+            name = _shorten(items[0]) if isinstance(items[0], str) else short_repr(items[0])
+            is_class_or_function = shape.name == "code"
+            return name if is_class_or_function else f"{_shorten(shape.name)}.{name}"
+
+        is_numpy_scalar = shape.style == "array" and token >= self.first_value
+        if is_numpy_scalar:
+            return _shorten(str(stored_arrays.unpack(items)))
+
+        words = shape.name, shown(self.index.names.get(token, ""))
+        return f"<{_shorten(' '.join(filter(None, words)))}>"
+
+    def _read(self, fields: Fields) -> None:
+        """Set the graph's attributes. The caller turns any error here into a SnapshotError."""
+        if list(fields) not in _FIELDS_BY_VERSION.values():
+            raise ValueError("they have other fields")
+        index, objects, values = (fields[name].tobytes() for name in _MESSAGEPACK_FIELDS)
+        self.index = msgspec.msgpack.decode(index, type=Index)
+        self.roots = {name: Ref(number) for name, number in self.index.roots.items()}
+        self.entries, self.first_value = reader.read_entries(self.index.shapes, objects, values)
+        self.marks = self._read_marks(fields) if MARKS in fields else None
+        self.origins = self._read_origins(fields) if ORIGINS in fields else None
+        self._check_index()
+
+    def _read_marks(self, fields: Fields) -> list[int]:
+        marks: list[int] = np.frombuffer(fields[MARKS].tobytes(), "<u8").tolist()
+        if len(marks) != len(self.entries):
+            raise ValueError("the marks do not fit the entries")
+        return marks
+
+    def _read_origins(self, fields: Fields) -> Origins:
         """Return a record for every entry. The field has one only for each entry with a mark."""
         has_mark = np.frombuffer(fields[MARKS].tobytes(), "<u8") != 0
         stored = np.frombuffer(fields[ORIGINS].tobytes(), ORIGIN)
@@ -89,56 +167,38 @@ class Graph:
         origins[has_mark] = stored
         return origins
 
-    def children(self, at: int) -> Iterator[tuple[str, Token]]:
-        """Each token of an entry, with the step of a path that leads to it."""
-        entry = self.entries[at]
-        named = *entry.attributes.items(), *zip(entry.shape.labels, entry.items, strict=False)
-        yield from ((f".{name}", token) for name, token in named)
-        if entry.shape.style == "dict":
-            for place, (key, token) in enumerate(paired(entry.members)):
-                if type(key) is Ref:
-                    yield f".keys()[{place}]", key
-                yield f"[{self.described(key)}]", token
-        elif entry.shape.style in ("list", "set"):
-            yield from ((f"[{place}]", token) for place, token in enumerate(entry.members))
+    def _check_index(self) -> None:
+        """Raise ValueError if the index has a bad root name, or the number of a missing entry."""
+        index = self.index
+        if not all(map(is_name, self.roots)):
+            raise ValueError("a root has no valid name")
 
-    def links(self, at: int) -> list[tuple[str, Ref]]:
-        """Those of its children that are other entries."""
-        if not self.entries[at].links():
-            return []
-        return [(step, token) for step, token in self.children(at) if type(token) is Ref]
-
-    def paths(self, wanted: Iterable[int] | None = None) -> dict[int, str]:
-        """Return the first path to each entry that the roots reach, or at least to those wanted."""
-        paths: dict[int, str] = {at: name for name, at in reversed(self.roots.items())}
-        waiting = deque(dict.fromkeys(self.roots.values()))
-        missing = None if wanted is None else set(wanted).difference(paths)
-        while waiting and (missing is None or missing):
-            at = waiting.popleft()
-            for step, token in self.links(at):
-                if token not in paths:
-                    paths[token] = extended(paths[at], step)
-                    waiting.append(token)
-                    if missing:
-                        missing.discard(token)
-        return paths
-
-    def described(self, token: Token) -> str:
-        if type(token) is not Ref:
-            return short_repr(token)
-        shape, _, items = self.entries[token]
-        if shape.style == "name" and items and type(items[0]) is not Ref:
-            name = (
-                printable(str(items[0])[:80]) if isinstance(items[0], str) else short_repr(items[0])
-            )
-            return name if shape.name == "code" else f"{printable(shape.name[:80])}.{name}"
-        if shape.style == "array" and token >= self.first_value:
-            return printable(str(stored_arrays.unpack(items))[:80])
-        words = (shape.name, shown(self.index.names.get(token, "")))
-        return f"<{printable(' '.join(filter(None, words))[:80])}>"
+        views = [number for memory in index.memories for number in memory.views]
+        _check_entry_numbers([*self.roots.values(), *views], end=self.first_value)
+        for numbers in (
+            index.names,
+            index.other_names,
+            index.leftovers,
+            index.assets,
+            index.variables,
+            index.dicts.keys(),
+            index.dicts.values(),
+        ):
+            _check_entry_numbers(numbers, end=len(self.entries))
 
 
 def of_state(parts: dict[str, Record]) -> Graph:
-    """A state snapshot's objects, of which there may be none."""
-    found = [record.fields for record in parts.values() if record.type == "objects"]
-    return Graph(found[0] if found else write(Index({}, [], {}), NO_TOKENS, NO_TOKENS))
+    """Read the objects among a state snapshot's parts. The graph is empty if there are none."""
+    for record in parts.values():
+        if record.type == "objects":
+            return Graph(record.fields)
+    return Graph(empty_fields())
+
+
+def _check_entry_numbers(numbers: Iterable[int], end: int) -> None:
+    if not all(0 <= number < end for number in numbers):
+        raise ValueError("the index tells of an entry that is lost")
+
+
+def _shorten(text: str) -> str:
+    return printable(text[:_MAX_DESCRIPTION_LENGTH])

@@ -2,15 +2,25 @@ cimport cython
 
 cdef object MISSING, Ref, counted_items, packed, xxh3_64_intdigest
 
-@cython.locals(attributes=dict, items=list, steps=list, first_value=Py_ssize_t, place=Py_ssize_t)
-cpdef list steps_of(entry)
-@cython.locals(paths=dict, entries=list, reached=list)
-cpdef dict first_paths(graph)
+cpdef hash_token(token)
+
 @cython.locals(
-    entries=list, labels=dict, parts=dict, own=dict, links=dict, tokens=list, own_links=list,
-    marks=list, digests=dict, cycle=list, members=list, beyond=set,
+    attributes=dict, items=list, links=list, is_dict=bint, is_dict_value=bint,
+    label_count=Py_ssize_t, position=Py_ssize_t,
 )
-cpdef list marks_of(graph, dict paths, dict details)
-cpdef hashed(token)
-@cython.locals(attributes=dict, contents=list, items=list)
-cdef list _contents(entry, bint has_details)
+cpdef list links_with_steps(entry)
+
+@cython.locals(path_hashes=dict, entries=list, queue=list)
+cpdef dict first_paths(graph)
+
+@cython.locals(
+    entries=list, part_names=dict, link_hashes=dict, own_hashes=dict, links=dict, tokens=list,
+    own_links=list, marks=list,
+)
+cpdef list marks_of(graph, dict path_hashes, dict details)
+
+@cython.locals(deep_hashes=dict, component=list, hashes_within=list, hashes_beyond=set)
+cdef dict _deep_hashes(dict links, dict link_hashes, dict own_hashes)
+
+@cython.locals(attributes=dict, tokens=list, items=list)
+cdef list _tokens_for_mark(entry, bint has_details)

@@ -1,8 +1,20 @@
 """A *mark* tells an original from every other object, in any launch that starts exactly alike.
 
-It is a hash of the object's path and of all that it reached, to any depth, when the state was
-made. The state's parts do not count, nor do the positions of generators or the rows of rosters,
-since those tell nothing of which object it is.
+It is a hash of the object's first path and of all that it reached at the start, to any depth. So
+two equal mobs have different marks because their paths differ, and a mob whose sword starts with
+other numbers has another mark than it had in the last launch.
+
+Marks are computed in three steps:
+
+1. `first_path_hashes` hashes the shortest path to each entry.
+2. Each entry gets its *own hash*, of its class and its tokens. There, a link to an object counts by
+   that object's path, and a link to a value or an asset by that one's own hash.
+3. Each entry gets its *deep hash*, of its own hash and the deep hashes of all that it links to.
+   Entries that reach each other share one deep hash. The mark is a hash of the path and of this.
+
+What the State's parts hold does not count, or each object that refers back to the game would depend
+on the whole game. Nor do the positions of generators or the rows of rosters, since those say
+nothing of which object it is. Marks are stored, so none of these hashes may ever change.
 """
 
 from collections.abc import Iterator
@@ -12,102 +24,136 @@ from xxhash import xxh3_64_intdigest
 from tiptap_actors.rollback.objects.adapters.parts import record_in
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
 from tiptap_actors.rollback.objects.format.counted import counted_items
-from tiptap_actors.rollback.objects.format.encoder import packed
 from tiptap_actors.rollback.objects.format.entries import Entry, Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.objects.format.packing import packed
 
-_UNCOUNTED_PARTS = "generator", "random", "roster", "custom"  # the last is a roster's subclass
-
-
-def steps_of(entry: Entry) -> list[tuple[Token, Ref]]:
-    """Return each link of an entry, with a step that no other link of it has."""
-    shape, attributes, items = entry
-    steps: list[tuple[Token, Ref]] = []
-    for name, token in attributes.items():
-        if type(token) is Ref:
-            steps.append((name, token))
-    first_value = len(shape.labels) + 1 if shape.style == "dict" else len(items)
-    for place in range(len(items)):
-        if type(items[place]) is Ref:
-            is_value = place >= first_value and (place - first_value) % 2 == 0
-            has_plain_key = is_value and type(items[place - 1]) is not Ref
-            steps.append((packed(items[place - 1]) if has_plain_key else place, items[place]))
-    return steps
+_UNCOUNTED_PART_TYPES = "generator", "random", "roster", "custom"  # the last is a roster's subclass
 
 
-def first_paths(graph: Graph) -> dict[int, int]:
-    """Return the hash of the first path to each entry that the roots reach."""
-    paths: dict[int, int] = {}
-    for name, root in graph.roots.items():
-        paths.setdefault(root, hashed(name))
-    entries = graph.entries
-    reached = list(paths)
-    for holder in reached:  # which grows meanwhile
-        for step, held in steps_of(entries[holder]):
-            if held not in paths:
-                paths[held] = hashed((paths[holder], step))
-                reached.append(held)
-    return paths
-
-
-def marks_of(graph: Graph, paths: dict[int, int], details: dict[int, Token]) -> list[int]:
-    """Return a mark for each entry, or 0. `details` has what else counts, such as a name."""
-    entries = graph.entries
-    # A link counts by the name of a part, the path of an object, or what a value or an asset holds.
-    labels = dict(paths)
-    parts = _parts_in(graph)
-    for number, name in parts.items():
-        labels[number] = hashed(name)
-    own: dict[int, int] = {}
-    links: dict[int, list[int]] = {}
-    for number in _innermost_first(graph, paths.keys() - parts.keys()):
-        entry = entries[number]
-        tokens = []
-        links[number] = own_links = []
-        for role, token in _contents(entry, number in details):
-            if type(token) is not Ref:
-                tokens.append((role, token))
-                continue
-            tokens.append((role, [labels[token]]))
-            if token not in parts:
-                own_links.append(token)
-        shape = entry.shape
-        if shape.style == "set":
-            tokens.sort(key=packed)
-        own[number] = hashed((shape.name, details.get(number), tokens))
-        if shape.style == "asset" or number >= graph.first_value:
-            labels[number] = own[number]
-    marks = [0] * len(entries)
-    digests: dict[int, int] = {}  # of all that each entry reaches
-    for cycle in _cycles(links):
-        members = []
-        beyond = set()
-        for number in cycle:
-            members.append((labels[number], own[number]))
-            for link in links[number]:
-                if link in digests:
-                    beyond.add(digests[link])
-        members.sort()
-        digest = hashed((members, sorted(beyond)))
-        for number in cycle:
-            digests[number] = digest
-            marks[number] = hashed((paths[number], digest)) or 1
-    return marks
-
-
-def hashed(token: Token) -> int:
+def hash_token(token: Token) -> int:
+    """Return a 64-bit hash of a token or of nested tokens, which is the same in every process."""
     return xxh3_64_intdigest(packed(token))
 
 
-def _parts_in(graph: Graph) -> dict[int, str]:
-    """Return the entries that are parts of the State, with their names."""
-    parts: dict[int, str] = {number: name for name, number in graph.roots.items()}
-    return parts | {number: name for number, name in graph.index.names.items() if name[:1] == "("}
+def links_with_steps(entry: Entry) -> list[tuple[Token, Ref]]:
+    """Return each link of an entry, after a step that no other link of that entry has.
+
+    The step is an attribute's name, or the packed key of a value in a dictionary. For any other
+    item, and for a value whose key is itself a link, it is the item's position.
+    """
+    shape, attributes, items = entry
+    links: list[tuple[Token, Ref]] = []
+    for name, token in attributes.items():
+        if type(token) is Ref:
+            links.append((name, token))
+
+    is_dict = shape.style == "dict"
+    label_count = len(shape.labels)
+    for position in range(len(items)):
+        token = items[position]
+        if type(token) is not Ref:
+            continue
+        is_dict_value = is_dict and position > label_count and (position - label_count) % 2 == 1
+        if is_dict_value and type(items[position - 1]) is not Ref:
+            links.append((packed(items[position - 1]), token))
+        else:
+            links.append((position, token))
+    return links
 
 
-def _innermost_first(graph: Graph, numbers: set[int]) -> list[int]:
-    """Return assets, then values, then objects, since each needs what those before it hold."""
-    assets, values, objects = [], [], []
+def first_paths(graph: Graph) -> dict[int, int]:
+    """Return the hash of the first path to each entry, in a search by breadth from the roots."""
+    path_hashes: dict[int, int] = {}
+    for name, root in graph.roots.items():
+        path_hashes.setdefault(root, hash_token(name))
+
+    entries = graph.entries
+    queue = list(path_hashes)
+    for holder in queue:  # the list grows during the loop
+        for step, held in links_with_steps(entries[holder]):
+            if held not in path_hashes:
+                path_hashes[held] = hash_token((path_hashes[holder], step))
+                queue.append(held)
+    return path_hashes
+
+
+def marks_of(graph: Graph, path_hashes: dict[int, int], details: dict[int, Token]) -> list[int]:
+    """Return the mark of each entry, or 0 for a part and for an entry that has no path.
+
+    `details` has anything else that counts for an entry, such as an asset's name.
+    """
+    entries = graph.entries
+    part_names = _part_names(graph)
+
+    # What a link to each entry counts as. A value's or an asset's is replaced by its own hash.
+    link_hashes = dict(path_hashes)
+    for number, name in part_names.items():
+        link_hashes[number] = hash_token(name)
+
+    own_hashes: dict[int, int] = {}
+    links: dict[int, list[int]] = {}  # without those to parts
+    for number in _in_hashing_order(graph, path_hashes.keys() - part_names.keys()):
+        entry = entries[number]
+        tokens = []
+        own_links: list[int] = []
+        for role, token in _tokens_for_mark(entry, number in details):
+            if type(token) is Ref:
+                tokens.append((role, [link_hashes[token]]))
+                if token not in part_names:
+                    own_links.append(token)
+            else:
+                tokens.append((role, token))
+        links[number] = own_links
+
+        shape = entry.shape
+        if shape.style == "set":
+            tokens.sort(key=packed)
+        own_hashes[number] = hash_token((shape.name, details.get(number), tokens))
+        if shape.style == "asset" or number >= graph.first_value:
+            link_hashes[number] = own_hashes[number]
+
+    marks = [0] * len(entries)
+    for number, deep_hash in _deep_hashes(links, link_hashes, own_hashes).items():
+        marks[number] = hash_token((path_hashes[number], deep_hash)) or 1  # 0 means no mark
+    return marks
+
+
+def _deep_hashes(
+    links: dict[int, list[int]], link_hashes: dict[int, int], own_hashes: dict[int, int]
+) -> dict[int, int]:
+    """Return, for each entry in `links`, a hash of the entry and of all that it reaches."""
+    deep_hashes: dict[int, int] = {}
+    for component in _strong_components(links):
+        hashes_within = []
+        hashes_beyond = set()
+        for number in component:
+            hashes_within.append((link_hashes[number], own_hashes[number]))
+            for link in links[number]:
+                if link in deep_hashes:  # so it leads out of this component
+                    hashes_beyond.add(deep_hashes[link])
+
+        hashes_within.sort()
+        deep_hash = hash_token((hashes_within, sorted(hashes_beyond)))
+        for number in component:
+            deep_hashes[number] = deep_hash
+    return deep_hashes
+
+
+def _part_names(graph: Graph) -> dict[int, str]:
+    """Return the entries that are parts of the State: the roots, and those named as `(actors)`."""
+    names: dict[int, str] = {number: name for name, number in graph.roots.items()}
+    for number, name in graph.index.names.items():
+        if name.startswith("("):
+            names[number] = name
+    return names
+
+
+def _in_hashing_order(graph: Graph, numbers: set[int]) -> list[int]:
+    """Return assets, then values, then objects, since each needs the own hashes of those before."""
+    assets = []
+    values = []
+    objects = []
     for number in sorted(numbers):
         if graph.entries[number].shape.style == "asset":
             assets.append(number)
@@ -118,51 +164,62 @@ def _innermost_first(graph: Graph, numbers: set[int]) -> list[int]:
     return assets + values + objects
 
 
-def _contents(entry: Entry, has_details: bool) -> list[tuple[str, Token]]:
-    """Return the tokens that count in an entry's mark, each with its attribute's name if any."""
+def _tokens_for_mark(entry: Entry, has_details: bool) -> list[tuple[str, Token]]:
+    """Return the tokens that count in an entry's mark, each after its attribute's name or ""."""
     shape, attributes, _ = entry
-    contents = []
+    tokens = []
     for name in sorted(attributes):
         if attributes[name] is not None and attributes[name] is not MISSING:
-            contents.append((name, attributes[name]))
-    items = counted_items(entry)
-    # Version 2 stored the numbers of a list that was an asset.
+            tokens.append((name, attributes[name]))
+
+    # An asset's items never count, because version 2 stored the numbers of a list that was one.
     if shape.style == "asset":
-        return contents
-    if shape.style == "part" and record_in(items).type in _UNCOUNTED_PARTS:
-        return contents
+        return tokens
+    items = counted_items(entry)
+    if shape.style == "part" and record_in(items).type in _UNCOUNTED_PART_TYPES:
+        return tokens
+
+    # A closure's name includes its line, which a patch may move. Its fingerprint counts instead.
     if has_details and shape.labels[:2] == ("name", "module"):
-        items = items[1:]  # a closure's name has its line, and its fingerprint stands in for it
+        items = items[1:]
     for token in items:
-        contents.append(("", token))
-    return contents
+        tokens.append(("", token))
+    return tokens
 
 
-def _cycles(links: dict[int, list[int]]) -> Iterator[list[int]]:
-    """The groups of entries that reach each other, each after those that it reaches.
+def _strong_components(links: dict[int, list[int]]) -> Iterator[list[int]]:
+    """Yield the groups of entries that all reach each other, each after the groups that it reaches.
 
-    This is Gabow's search for strongly connected components, without recursion.
+    An entry that is in no cycle is a group of one. This is Gabow's path-based search for strongly
+    connected components, without recursion.
     """
-    places: dict[int, int | None] = {}  # in `stack`, or None once its group is given
-    stack: list[int] = []
-    starts: list[int] = []
-    visits: list[tuple[int | None, Iterator[int]]] = [(None, iter(links))]
-    while visits:
-        at, rest = visits[-1]
-        link = next(rest, None)
+    stack: list[int] = []  # the entries that have been met and are not yet in a finished group
+    positions: dict[int, int | None] = {}  # in `stack`, or None once the entry's group is finished
+    group_starts: list[int] = []  # the positions in `stack` at which the unfinished groups begin
+    # The path of the search, with the links that each entry on it has yet to follow. It begins with
+    # an imaginary entry that links to all the others.
+    path: list[tuple[int | None, Iterator[int]]] = [(None, iter(links))]
+
+    while path:
+        entry, remaining_links = path[-1]
+        link = next(remaining_links, None)
         if link is None:
-            visits.pop()
-            if at is not None and starts[-1] == places[at]:
-                cycle = stack[starts[-1] :]
-                del stack[starts.pop() :]
-                for member in cycle:
-                    places[member] = None
-                yield cycle
-        elif link not in places:
-            places[link] = len(stack)
-            starts.append(len(stack))
+            path.pop()
+            if entry is not None and group_starts[-1] == positions[entry]:
+                start = group_starts.pop()
+                component = stack[start:]
+                del stack[start:]
+                for finished in component:
+                    positions[finished] = None
+                yield component
+        elif link not in positions:
+            positions[link] = len(stack)
+            group_starts.append(len(stack))
             stack.append(link)
-            visits.append((link, iter(links[link])))
-        elif (place := places[link]) is not None:
-            while starts[-1] > place:
-                starts.pop()
+            path.append((link, iter(links[link])))
+        else:
+            # A link back into the stack closes a cycle, which merges the groups along it.
+            position = positions[link]
+            if position is not None:
+                while group_starts[-1] > position:
+                    group_starts.pop()

@@ -1,16 +1,15 @@
-"""A snapshot refers to assets and constants by name, to find them again in another process.
+"""Give names to assets and constants, so that another process can find them again.
 
 A name is a way to reach an object from outside the game, such as `levels:GOBLIN` or
-`Mob.breeds['imp']`. What is in `assets=` has names too, and so have the State's other parts.
+`Mob.breeds['imp']`. A name is *declared* if it comes from `assets=`, from another part of the State
+or from an engine. It is *inferred* if it comes from the search of the surroundings.
 
-An object with a name is a *constant* unless it is state: after `hero = game.hero`, the hero has a
-name, but play changes it. A name that passes through state, as `hero.bag` then does, is no name
-either. So the `NameTable` has every name, and `NameTable.during` gives those that count while
-certain objects are state.
+Not every inferred name can be used. After `hero = game.hero`, the hero has the name `hero`, but
+once play changes him he is state and must be stored whole. A name that passes through state, as
+`hero.bag` then does, cannot be used either. So a `NameTable` keeps every name, and its
+`usable_names` gives those that can be used while certain objects are state.
 """
 
-import re
-from abc import ABC, abstractmethod
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Mapping
@@ -24,53 +23,44 @@ from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.engines import ENGINES
 from tiptap_actors.rollback.objects.adapters.registry import name_of
 from tiptap_actors.rollback.objects.capture.nodes import Frame
-from tiptap_actors.rollback.objects.format.surroundings import MOST_PER_SEARCH, Scope, Surroundings
+from tiptap_actors.rollback.objects.format import naming
+from tiptap_actors.rollback.objects.format.naming import has_position as has_position  # MOVED
+from tiptap_actors.rollback.objects.format.naming import is_by_position as is_by_position  # MOVED
+from tiptap_actors.rollback.objects.format.naming import shown as shown  # MOVED
+from tiptap_actors.rollback.objects.format.surroundings import MAX_PER_SEARCH, Scope, Surroundings
 from tiptap_actors.rollback.objects.search import Labelled, Path, has_members
 from tiptap_actors.rollback.parts.stored_arrays import Array
 
-_MODULE = re.compile(r"^[\w.]+:")
-_POSITION = re.compile(r"\[[0-9]+\]")
-
 
 class Name(NamedTuple):
-    """One name of an object. Where an object has several, the one that sorts first is its best."""
+    """One name of an object. Of several, the best is the one that sorts first by these fields."""
 
     is_inferred: bool
     """False if the name comes from `assets=`, a part or an engine, and not from the search."""
     through: tuple[int, ...]
-    """The ids of the originals that the name passes through."""
+    """The ids of the originals that the name passes through, the outermost first."""
     order: int
     """When its variable was defined, so that `GOBLIN` comes before a later `breed = GOBLIN`."""
     text: str
     holder: int = 0
     """The id of the object that holds this one, or 0 if a variable does."""
-    is_cached: bool = False
-    """Whether it ends in a dictionary, which may be a cache that another launch has not filled."""
+    may_be_cache: bool = False
+    """Whether it leads through a dictionary, with no attribute after that. The dictionary may be a
+    cache that another launch has not filled."""
     is_register: bool = False
-    """Whether it is in a class's list of its instances, like `Mob.all`, and so is no constant."""
+    """Whether it leads through a class's list of its instances, like `Mob.all`. What lies there is
+    no constant, so such a name is never used."""
 
 
-class Names(ABC):
-    """The names that count for one snapshot or one restore."""
+class Names(naming.NameLookup):
+    """A way to look up the names within a game's surroundings.
+
+    `UsableNames` is the way of today's format. `older_formats` has that of versions 2 and 3.
+    """
 
     def __init__(self, surroundings: Surroundings) -> None:
+        super().__init__(surroundings.parts)
         self.surroundings = surroundings
-
-    @abstractmethod
-    def name_of(self, live: object, is_asset: bool) -> str | None:
-        """Return the name under which a snapshot stores this asset or constant, if it has one."""
-
-    @abstractmethod
-    def named_ids(self) -> Collection[int]:
-        """Return a collection with the id of every constant. It may have other ids too."""
-
-    @abstractmethod
-    def find(self, name: str) -> object:
-        """Return what a name from a snapshot leads to, or None."""
-
-    @abstractmethod
-    def arrays(self) -> list[tuple[str, Array]]:
-        """Return each NumPy array that has a name, with that name."""
 
 
 class NameTable:
@@ -78,225 +68,257 @@ class NameTable:
 
     def __init__(self, surroundings: Surroundings) -> None:
         self.surroundings = surroundings
-        self._names: dict[int, list[Name]] = defaultdict(list)
-        self._by_text: dict[str, tuple[int, Name]] = {}
-        self._by_shown_text: dict[str, list[str]] | None = None
-        self._declared: dict[int, object] = {}
-        self._arrays: set[int] = set()
-        self._order = 0
-        self.with_several_names: set[int] = set()
-        """The ids of the objects that have more than one name."""
+        self.ids_with_several_names: set[int] = set()
+        self._names_by_id: dict[int, list[Name]] = defaultdict(list)  # each list is sorted
+        self._by_text: dict[str, tuple[int, Name]] = {}  # with the id of the name's object
+        self._texts_by_bare_text: dict[str, list[str]] | None = None  # made when it is needed
+        self._declared_by_id: dict[int, object] = {}
+        self._array_ids: set[int] = set()
+        self._variable_count = 0
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy starts empty, as a copy of the surroundings does."""
+        """Make a copy start empty, since the table goes by ids."""
         return NameTable, (None,), {"surroundings": self.surroundings}
 
-    def search(self, frame: Frame) -> None:
-        """Name what lies in the classes and modules that are new since the last search."""
-        scopes = self.surroundings.search(frame)
+    def search(self, capture: Frame) -> None:
+        """Add names for what lies in the classes and modules that are new since the last search."""
+        new_scopes = self.surroundings.search(capture)
         if not self._by_text:
-            for text, thing in (*self.surroundings.given(), *self.surroundings.parts.items()):
-                self._declare(text, thing)
-        for scope in scopes:
+            for text, live in (*self.surroundings.given(), *self.surroundings.parts.items()):
+                self._declare(text, live)
+        for scope in new_scopes:
             self._add_scope(scope)
         for engine in ENGINES:
             for text, asset in engine.named_assets().items():
-                self._remove(text)  # the window may have been opened again
+                self._remove_declared(text)  # the window may have been opened again
                 self._declare(text, asset)
 
-    def during(self, state: Container[int]) -> "CurrentNames":
-        """Return the names that count while the objects with these ids are state."""
-        return CurrentNames(self, state)
+    def during(self, state_ids: Container[int]) -> "CurrentNames":
+        """Return the names that can be used while the objects with these ids are state."""
+        return CurrentNames(self, state_ids)
 
     def before_play(self) -> "CurrentNames":
-        """Return the names that count while nothing is state."""
+        """Return the names that can be used while nothing is state."""
         return self.during(())
 
     def names_of(self, live: object) -> list[Name]:
         """Return every name of an object, the best first."""
-        address = id(live)
-        names = self._names.get(address)
-        # An original may have been freed, and its id given to another object.
-        is_same = names and (self.surroundings.thing(address) is live or address in self._declared)
-        return names if names and is_same else []
+        object_id = id(live)
+        names = self._names_by_id.get(object_id)
+        if not names:
+            return []
+        # The object that had these names may have been freed, and its id given to this one.
+        is_same_object = (
+            object_id in self._declared_by_id or self.surroundings.object_by_id(object_id) is live
+        )
+        return names if is_same_object else []
 
     def direct_name(self, live: object) -> Name | None:
-        """Return an object's best name that passes through no original, if it has one."""
-        usable = (name for name in self.names_of(live) if not (name.through or name.is_register))
-        return next(usable, None)
+        """Return an object's best usable name that passes through no original, if it has one."""
+        for name in self.names_of(live):
+            if not name.through and not name.is_register:
+                return name
+        return None
 
     def is_declared(self, live: object) -> bool:
-        """Return whether the object is in `assets=`, is a part, or belongs to an engine."""
-        return id(live) in self._declared
+        """Return whether an object is in `assets=`, is a part, or belongs to an engine."""
+        return id(live) in self._declared_by_id
 
     def named_ids(self) -> Collection[int]:
-        return self._names
+        """Return the id of every object that has been given a name. Some may have been freed."""
+        return self._names_by_id
 
     def look_up(self, text: str) -> tuple[object, Name] | None:
-        """Return what has this name, with the name's record.
+        """Return the object that has this name, with the name's record, or None.
 
         A script's module is `__main__` only when it is run, and a patch may move a constant. So if
         the module lacks the name, it is taken from the game's other modules, provided they agree.
         """
-        found = self._by_text.get(text) or self._in_other_modules(text)
-        if found is None:
+        match = self._by_text.get(text) or self._look_up_in_other_modules(text)
+        if match is None:
             return None
-        address, name = found
-        thing = self.thing(address)
-        return None if thing is None else (thing, name)
+        object_id, name = match
+        live = self.thing(object_id)
+        return None if live is None else (live, name)
 
     def array_ids(self) -> list[int]:
-        return sorted(self._arrays, key=lambda address: self._names[address][0])
+        """Return the ids of the named NumPy arrays, in the order of their best names."""
+        return sorted(self._array_ids, key=lambda array_id: self._names_by_id[array_id][0])
 
-    def thing(self, address: int) -> object:
+    def thing(self, object_id: int) -> object:
         """Return the named object that has this id, or None if it has been freed."""
-        thing = self._declared.get(address)
-        return self.surroundings.thing(address) if thing is None else thing
+        declared = self._declared_by_id.get(object_id)
+        return self.surroundings.object_by_id(object_id) if declared is None else declared
 
-    def _in_other_modules(self, text: str) -> tuple[int, Name] | None:
-        if not _MODULE.match(text):
+    def _look_up_in_other_modules(self, text: str) -> tuple[int, Name] | None:
+        """Look up `levels:GOBLIN` as `GOBLIN` in every module. Return None unless they agree."""
+        if not naming.MODULE_PREFIX.match(text):
             return None
-        if self._by_shown_text is None:
-            self._by_shown_text = defaultdict(list)
-            for full_text in filter(_MODULE.match, self._by_text):
-                self._by_shown_text[shown(full_text)].append(full_text)
-        found = [self._by_text[namesake] for namesake in self._by_shown_text.get(shown(text), [])]
-        return found[0] if len({address for address, _ in found}) == 1 else None
+        if self._texts_by_bare_text is None:
+            self._texts_by_bare_text = defaultdict(list)
+            for full_text in filter(naming.MODULE_PREFIX.match, self._by_text):
+                self._texts_by_bare_text[naming.shown(full_text)].append(full_text)
 
-    def _declare(self, text: str, thing: object) -> None:
+        full_texts = self._texts_by_bare_text.get(naming.shown(text), [])
+        matches = [self._by_text[full_text] for full_text in full_texts]
+        distinct_ids = {object_id for object_id, _ in matches}
+        return matches[0] if len(distinct_ids) == 1 else None
+
+    def _declare(self, text: str, live: object) -> None:
+        """Give an object a declared name, unless that name is taken."""
         if text not in self._by_text:
-            self._declared[id(thing)] = thing
-            self._add(Name(False, (), 0, text), thing)
+            self._declared_by_id[id(live)] = live
+            self._add(Name(is_inferred=False, through=(), order=0, text=text), live)
 
-    def _remove(self, text: str) -> None:
+    def _remove_declared(self, text: str) -> None:
+        """Remove a declared name, if it is in use."""
         if text in self._by_text:
-            address, name = self._by_text.pop(text)
-            self._names[address].remove(name)
-            if all(other.is_inferred for other in self._names[address]):
-                del self._declared[address]
+            object_id, name = self._by_text.pop(text)
+            self._names_by_id[object_id].remove(name)
+            if all(other.is_inferred for other in self._names_by_id[object_id]):
+                del self._declared_by_id[object_id]
 
-    def _add(self, name: Name, thing: object) -> None:
-        if name.text not in self._by_text:
-            self._by_text[name.text] = id(thing), name
-            insort(self._names[id(thing)], name)
-            if len(self._names[id(thing)]) > 1:
-                self.with_several_names.add(id(thing))
-            if issubclass(type(thing), np.ndarray):
-                self._arrays.add(id(thing))
+    def _add(self, name: Name, live: object) -> None:
+        """Give an object a name, unless that name is taken."""
+        if name.text in self._by_text:
+            return
+        object_id = id(live)
+        self._by_text[name.text] = object_id, name
+        names = self._names_by_id[object_id]
+        insort(names, name)
+        if len(names) > 1:
+            self.ids_with_several_names.add(object_id)
+        if issubclass(type(live), np.ndarray):
+            self._array_ids.add(object_id)
 
     def _add_scope(self, scope: Scope) -> None:
+        """Name the variables and default arguments of a class or a module, and all within them."""
         variables = self.surroundings.variables(scope)
         if isinstance(scope, type):
             prefix = ""
             variables = {f"{name_of(scope)}.{key}": value for key, value in variables.items()}
-            is_register = self.surroundings.is_register
-            registers = {key for key, value in variables.items() if is_register(scope, value)}
+            instance_lists = {
+                variable
+                for variable, value in variables.items()
+                if self.surroundings.is_register(scope, value)
+            }
         else:
             prefix = f"{scope.__name__}:"
-            registers = set()
+            instance_lists = set()
         variables |= self.surroundings.default_arguments(scope)
+
         if variables:
-            self._by_shown_text = None
-            for name, thing in self._names_within(variables, prefix, registers):
-                self._add(name, thing)
+            self._texts_by_bare_text = None
+            for name, live in self._names_within(variables, prefix, instance_lists):
+                self._add(name, live)
 
     def _names_within(
-        self, variables: Mapping[str, object], prefix: str, registers: Container[str]
+        self, variables: Mapping[str, object], prefix: str, instance_lists: Container[str]
     ) -> Iterator[tuple[Name, object]]:
-        """Yield a name for each variable and for all that lies within those.
+        """Yield a name for each variable's value and for all that lies within it, with the object.
 
         What lies deep within two variables is named by the earlier one. So after `level =
         LEVELS[2]`, a name such as `LEVELS[2].walls[0]` does not depend on the level being played.
         """
-        entered: set[int] = set()
-        room = MOST_PER_SEARCH
+        entered_ids: set[int] = set()
+        read_members = partial(self._members_on_first_entry, entered_ids)
+        names_left = MAX_PER_SEARCH
         for variable, value in variables.items():
-            self._order += 1
-            outermost = Name(True, (), self._order, prefix + variable)
-            if variable in registers:
-                outermost = outermost._replace(is_register=True)
-            if not has_members(value):  # as most have not, such as modules and type hints
-                yield outermost, value
+            self._variable_count += 1
+            variable_name = Name(True, (), self._variable_count, prefix + variable)
+            if variable in instance_lists:
+                variable_name = variable_name._replace(is_register=True)
+            if not has_members(value):  # a shortcut for most, such as modules and type hints
+                yield variable_name, value
                 continue
-            entered.discard(id(value))
-            holders: dict[Path, tuple[Name, object]] = {}
-            read = partial(self._members_unless_entered, entered)
-            found = self.surroundings.paths({variable: value}, read)
-            for path, thing in islice(found, max(room, 1)):  # the variable itself always has a name
-                room -= 1
-                is_inner = len(path) > 1
-                name = self._name_within(*holders[path[:-1]], path[-1]) if is_inner else outermost
-                holders[path] = name, thing
-                yield name, thing
 
-    def _members_unless_entered(self, entered: set[int], thing: object) -> Labelled:
-        if id(thing) in entered:
+            entered_ids.discard(id(value))  # a variable always names its value's direct members
+            named_by_path: dict[Path, tuple[Name, object]] = {}
+            within = self.surroundings.paths({variable: value}, read_members)
+            for path, live in islice(within, max(names_left, 1)):  # always name the variable itself
+                names_left -= 1
+                if len(path) == 1:
+                    name = variable_name
+                else:
+                    holder_name, holder = named_by_path[path[:-1]]
+                    name = self._extend_name(holder_name, holder, path[-1])
+                named_by_path[path] = name, live
+                yield name, live
+
+    def _members_on_first_entry(self, entered_ids: set[int], holder: object) -> Labelled:
+        """Return an object's recorded members and add it to `entered_ids`, or none if it is in."""
+        if id(holder) in entered_ids:
             return ()
-        entered.add(id(thing))
-        return self.surroundings.recorded_members(thing)
+        entered_ids.add(id(holder))
+        return self.surroundings.recorded_members(holder)
 
-    def _name_within(self, outer: Name, holder: object, step: str) -> Name:
-        """Return the name of what a step leads to from a holder that has the name `outer`."""
-        through = outer.through
+    def _extend_name(self, holder_name: Name, holder: object, step: str) -> Name:
+        """Return the name of the object that a step, such as `.bag` or `[3]`, leads to."""
+        via_originals = holder_name.through
         if self.surroundings.is_original(id(holder)):
-            through += (id(holder),)
+            via_originals += (id(holder),)
+
         is_attribute = step[0] == "." and not step.startswith(".values()")
-        is_cached = not is_attribute and (outer.is_cached or issubclass(type(holder), dict))
-        text = outer.text + step
-        return Name(True, through, outer.order, text, id(holder), is_cached, outer.is_register)
+        is_within_dict = holder_name.may_be_cache or issubclass(type(holder), dict)
+        may_be_cache = is_within_dict and not is_attribute
+        return Name(  # by position, which is quicker for a large table
+            True,
+            via_originals,
+            holder_name.order,
+            holder_name.text + step,
+            id(holder),
+            may_be_cache,
+            holder_name.is_register,
+        )
 
 
 class CurrentNames(Names):
-    """The names of a table that count while certain objects are state."""
+    """Those names in `table` that can be used while the objects with certain ids are state."""
 
-    def __init__(self, table: NameTable, state: Container[int]) -> None:
+    def __init__(self, table: NameTable, state_ids: Container[int]) -> None:
         super().__init__(table.surroundings)
         self.table = table
-        self._state = state
+        self._state_ids = state_ids
 
     def all_names_of(self, live: object) -> list[Name]:
         """Return the names of an object that pass through no state, the best first."""
-        return list(filter(self._counts, self.table.names_of(live)))
+        return list(filter(self._is_usable, self.table.names_of(live)))
 
     def name_of(self, live: object, is_asset: bool) -> str | None:
+        """Return an object's best usable name, or None if it has none or is state."""
         for name in self.table.names_of(live):
             if not name.is_inferred:
                 return name.text
-            if self._counts(name):
-                # A group keeps its name, as new sprites must go on joining `Mob.containers`.
-                is_state = not is_asset and id(live) in self._state and not lookup.is_group(live)
-                return None if is_state else name.text
+            if self._is_usable(name):
+                # State loses its name, with two exceptions. A painted image is still found by its
+                # name, and new sprites must go on joining a group such as `Mob.containers`.
+                if is_asset or id(live) not in self._state_ids or lookup.is_group(live):
+                    return name.text
+                return None
         return None
 
     def named_ids(self) -> Collection[int]:
         return self.table.named_ids()
 
     def find(self, name: str) -> object:
-        found = self.table.look_up(name)
-        return found[0] if found and self._counts(found[1]) else None
+        match = self.table.look_up(name)
+        if match is None:
+            return None
+        live, record = match
+        return live if self._is_usable(record) else None
 
     def arrays(self) -> list[tuple[str, Array]]:
-        things = map(self.table.thing, self.table.array_ids())
-        named = ((self.name_of(thing, False), thing) for thing in things)
-        return [(name, thing) for name, thing in named if name and isinstance(thing, np.ndarray)]
+        named_arrays = []
+        for array_id in self.table.array_ids():
+            array = self.table.thing(array_id)
+            name = self.name_of(array, is_asset=False)
+            if name and isinstance(array, np.ndarray):
+                named_arrays.append((name, array))
+        return named_arrays
 
-    def _counts(self, name: Name) -> bool:
-        for holder in name.through:
-            if holder in self._state:
+    def _is_usable(self, name: Name) -> bool:
+        """Return whether a name passes through neither state nor a class's list of instances."""
+        for original_id in name.through:
+            if original_id in self._state_ids:
                 return False
         return not name.is_register
-
-
-def shown(name: str) -> str:
-    """Return a name as its own module writes it: `GOBLIN` for `levels:GOBLIN`."""
-    return _MODULE.sub("", name)
-
-
-def is_by_position(name: str) -> bool:
-    """Return whether a name ends as `FACES[3]` does. A patch may put something else there."""
-    return name.rpartition("[")[2].removesuffix("]").isdigit()
-
-
-def has_position(name: str) -> bool:
-    """Return whether any step of a name is a position, as in `items[3].stats`."""
-    return bool(_POSITION.search(name))

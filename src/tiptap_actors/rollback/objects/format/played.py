@@ -1,103 +1,121 @@
 # cython: boundscheck=False, wraparound=False
-"""This module finds which originals are state: those that play has changed, and their holders.
+"""Find which originals are state: those that play has changed, and those that hold them.
 
-When a State is made, each original gets a *digest* of what it holds itself. In a digest, a link to
-another original counts by that one's number. So an original is unchanged for as long as its digest
-is, and nothing has to be kept alive to compare it with. Digests count what checksums count, so
-giving an object its image, or changing an attribute that is skipped, is no change.
+When a State is made, each original gets a *digest*: a hash of what it holds itself. In a digest, a
+link to another original counts by that one's number. So an original is unchanged for as long as its
+digest is, and nothing has to be kept alive to compare it with. When the hero moves, his digest
+changes and the game's does not, but the game is state too because it holds him.
+
+Digests count what checksums count. So giving an object its image, or changing an attribute that is
+skipped, is no change.
+
+In every function here, `numbers_by_id` has the number of each original by its id.
 """
 
 from tiptap_actors import _arrays
 from tiptap_actors.rollback.objects.capture import nodes
-from tiptap_actors.rollback.objects.format.encoder import UNWANTED, Encoder
+from tiptap_actors.rollback.objects.format.encoder import NO_DIGEST, Encoder
+
+# `ids_of_all_state` borrows `node.number` as a flag. Indexing a capture sets it to -1.
+_IS_STATE = 0
 
 
-def numbers_by_id(objects: list[object]) -> dict[int, int]:
-    """Return the number of each original by its id, given a list with None for those freed."""
-    numbers = {}
-    for number in range(len(objects)):
-        if objects[number] is not None:
-            numbers[id(objects[number])] = number
-    return numbers
+def index_by_id(objects: list[object]) -> dict[int, int]:
+    """Return the position of each object in a list, by its id. None is left out."""
+    positions = {}
+    for position in range(len(objects)):
+        if objects[position] is not None:
+            positions[id(objects[position])] = position
+    return positions
 
 
-def digests_of(frame: nodes.Frame, numbers: dict[int, int]) -> list[int]:
-    """Return a digest for each node, or 0 if it is no original. `numbers` has those, by id."""
-    return _digests(frame, _numbers_of(frame, numbers))
+def digest_originals(capture: nodes.Frame, numbers_by_id: dict[int, int]) -> list[int]:
+    """Return a digest for each of a capture's nodes, or 0 if it is an asset or no original."""
+    return _digest_nodes(capture, _original_numbers(capture, numbers_by_id))
 
 
 def changed_originals(
-    frame: nodes.Frame, numbers: dict[int, int], first_digests: list[int]
+    capture: nodes.Frame, numbers_by_id: dict[int, int], digests_at_start: list[int]
 ) -> list[nodes.Node]:
     """Return the nodes of the originals whose digests are not those that they started with."""
-    in_order = _numbers_of(frame, numbers)
-    digests = _digests(frame, in_order)
+    numbers = _original_numbers(capture, numbers_by_id)
+    digests = _digest_nodes(capture, numbers)
     changed = []
-    for place in range(len(frame.nodes)):
-        node = frame.nodes[place]
-        number = in_order[place]
-        can_change = number is not UNWANTED and not node.info.by_value
-        if can_change and digests[place] != first_digests[number]:
+    for position in range(len(capture.nodes)):
+        node = capture.nodes[position]
+        number = numbers[position]
+        is_mutable_original = number is not NO_DIGEST and not node.info.by_value
+        if is_mutable_original and digests[position] != digests_at_start[number]:
             changed.append(node)
     return changed
 
 
-def state_ids(frame: nodes.Frame, changed: list[nodes.Node], numbers: dict[int, int]) -> set[int]:
-    """Return the ids of the changed nodes, of their holders, and of groups and their sprites."""
-    frame.index()
+def ids_of_all_state(
+    capture: nodes.Frame, changed: list[nodes.Node], numbers_by_id: dict[int, int]
+) -> set[int]:
+    """Return the ids of the changed nodes, of all that holds them, and of groups and sprites."""
+    capture.index()
     for node in changed:
-        node.number = 0  # here, a number marks a node as state
+        node.number = _IS_STATE
+
     holders: dict[nodes.Node, list[nodes.Node]] = {}
     ids = set()
-    for node in frame.nodes:
-        # A newer object need not be followed, since an original that holds it has changed anyway.
-        if node.number < 0 and (node.info.by_value or id(node.live) in numbers):
-            _note_holder(frame, node, holders)
+    for node in capture.nodes:
+        # Only originals and values can pass on a change. If a newer object holds a changed one,
+        # any original that holds the newer object has changed anyway.
+        if node.number != _IS_STATE and (node.info.by_value or id(node.live) in numbers_by_id):
+            _note_holder(capture, node, holders)
         if node.info.is_group:
+            _, _, members = capture.contents(node)
             ids.add(id(node.live))
-            ids.update(_sprite_ids(frame.contents(node)[2]))
+            ids.update(_sprite_ids(members))
+
     state = list(changed)
-    for node in state:  # which grows meanwhile
-        for holder in holders.get(node, ()):
-            if holder.number < 0:
-                holder.number = 0
-                state.append(holder)
-    for node in state:
+    for node in state:  # the list grows during the loop
         ids.add(id(node.live))
+        for holder in holders.get(node, ()):
+            if holder.number != _IS_STATE:
+                holder.number = _IS_STATE
+                state.append(holder)
     return ids
 
 
-def _numbers_of(frame: nodes.Frame, numbers: dict[int, int]) -> list[int]:
-    in_order = []
-    for node in frame.nodes:
-        in_order.append(numbers.get(id(node.live), UNWANTED))
-    return in_order
+def _original_numbers(capture: nodes.Frame, numbers_by_id: dict[int, int]) -> list[int]:
+    """Return each node's number among the originals, or `NO_DIGEST` if it is not one."""
+    numbers = []
+    for node in capture.nodes:
+        numbers.append(numbers_by_id.get(id(node.live), NO_DIGEST))
+    return numbers
 
 
-def _digests(frame: nodes.Frame, numbers: list[int]) -> list[int]:
-    return Encoder(_without_caches(frame), "checksum").digests(numbers)
+def _digest_nodes(capture: nodes.Frame, numbers: list[int]) -> list[int]:
+    return Encoder(_without_cached_attributes(capture), "checksum").digests(numbers)
 
 
 def _note_holder(
-    frame: nodes.Frame, holder: nodes.Node, holders: dict[nodes.Node, list[nodes.Node]]
+    capture: nodes.Frame, holder: nodes.Node, holders: dict[nodes.Node, list[nodes.Node]]
 ) -> None:
-    """Add the holder to the list of each node that it links to."""
-    values = frame.values
-    table: nodes.KeyTable = values[holder.start]
-    end = holder.start + 1 + table.count
+    """Add `holder` to the list of holders of each node that it links to."""
+    # This reads the capture in place, where `contents` would copy two lists for every object.
+    captured = capture.values
+    table: nodes.KeyTable = captured[holder.start]
+    start = holder.start + 1
+    end = start + table.count
     if holder.info.has_items:
-        end += 1 + _arrays.count_in(values, end)
-    for at in range(holder.start + 1, end):
-        value = values[at]
+        end += 1 + _arrays.count_in(captured, end)  # the count of items, and the items
+
+    for position in range(start, end):
+        value = captured[position]
         if type(value) is nodes.Node:
-            known = holders.get(value)
-            if known is None:
+            known_holders = holders.get(value)
+            if known_holders is None:
                 holders[value] = [holder]
             else:
-                known.append(holder)
+                known_holders.append(holder)
 
 
 def _sprite_ids(members: list[object]) -> list[int]:
+    """Return the ids of a group's captured members, other than scenery and other assets."""
     ids = []
     for member in members:
         if type(member) is nodes.Node:
@@ -107,19 +125,23 @@ def _sprite_ids(members: list[object]) -> list[int]:
     return ids
 
 
-def _without_caches(frame: nodes.Frame) -> nodes.Frame:
-    """Return the frame with None for each cached attribute, since reading one changes nothing."""
-    frame.index()
-    cached = []
-    for node in frame.nodes:
-        table: nodes.KeyTable = frame.values[node.start]
-        for place in table.cache_places:
-            cached.append(node.start + 1 + place)
-    if not cached:
-        return frame
+def _without_cached_attributes(capture: nodes.Frame) -> nodes.Frame:
+    """Return the capture, or a copy with None for each attribute such as a `cached_property`'s.
+
+    Such an attribute appears when it is first read, and reading is no change by play.
+    """
+    capture.index()
+    cached_positions = []
+    for node in capture.nodes:
+        table: nodes.KeyTable = capture.values[node.start]
+        for offset in table.cache_places:
+            cached_positions.append(node.start + 1 + offset)
+    if not cached_positions:
+        return capture
+
     copy = nodes.Frame()
-    copy.nodes.extend(frame.nodes)
-    copy.values.extend(frame.values)
-    for at in cached:
-        copy.values[at] = None
+    copy.nodes.extend(capture.nodes)
+    copy.values.extend(capture.values)
+    for position in cached_positions:
+        copy.values[position] = None
     return copy

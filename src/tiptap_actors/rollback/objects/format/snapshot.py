@@ -1,7 +1,7 @@
-"""This module writes a snapshot: a frame's entries, and all that finds their objects again."""
+"""Put a snapshot together: a capture's entries, and all that recognises their objects again."""
 
 from collections.abc import Container
-from itertools import compress, count, filterfalse, repeat
+from itertools import compress, count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,113 +18,144 @@ from tiptap_actors.rollback.objects.format.originals import Originals
 from tiptap_actors.rollback.objects.format.writer import Writer, Written
 from tiptap_actors.rollback.parts.records import MARKS, ORIGINS, Fields, as_field
 
-_MOST_NAMES = 4
+_MAX_OTHER_NAMES = 3
+_NOT_AN_ORIGINAL = -1
 
 
 class SnapshotWriter:
-    """Writes the snapshots of one State's objects."""
+    """Writes the snapshots of one State's objects. A restore consults its attributes too."""
 
     def __init__(
-        self, writer: Writer, table: NameTable, originals: Originals, given: GivenAssets
+        self, writer: Writer, name_table: NameTable, originals: Originals, given_assets: GivenAssets
     ) -> None:
         self.writer = writer
-        self.table = table
+        self.table = name_table
         self.originals = originals
-        self.given = given
+        self.given = given_assets
         self.contents = NamedContents()
-        self._assigned = class_notes.Assigned()
+        self._assigned_attributes = class_notes.AssignedAttributes()
 
-    def fields(self, frame: Frame, is_save: bool) -> Fields:
-        """Return the fields of a frame's snapshot.
+    def fields(self, capture: Frame, is_save: bool) -> Fields:
+        """Return the fields of a capture's snapshot. Raise SnapshotError if it could never open.
 
         A save must open in any launch of the game. A timeline's snapshot is for a game that started
         alike, so it leaves out the pixels of originals and the checks on what is in `assets=`.
         """
-        self.table.search(frame)
-        start = self.originals.start
-        numbers = self.originals.numbers()
-        state = self.originals.state_in(frame, with_pixels=is_save)
-        names = self.table.during(state)
-        written = self.writer.write(frame, names)
-        index = written.index
-        entry_numbers = np.array(list(map(numbers.get, written.ids, repeat(-1))), np.intp)
-        index.other_names = _other_names(written, names)
-        index.leftovers = self._leftovers(written, names, numbers)
-        index.variables = self._variables(written, entry_numbers)
-        index.assigned = self._assigned.by_class(written)
-        index.first_attributes = start.survey.attributes
-        index.skipped = class_notes.skipped(written)
-        index.flags = class_notes.flags(written)
+        # An object that is state has no name, so the state must be known before the writing.
+        self.table.search(capture)
+        numbers_by_id = self.originals.numbers()
+        state_ids = self.originals.state_in(capture, with_pixels=is_save)
+        names = self.table.during(state_ids)
+        draft = self.writer.write(capture, names)
+
+        # For each entry, the number of its object among the originals.
+        numbers = map(numbers_by_id.get, draft.ids, repeat(_NOT_AN_ORIGINAL))
+        original_numbers = np.array(list(numbers), np.intp)
+
+        index = draft.index
+        index.other_names = _other_names(draft, names)
+        index.leftovers = self._leftover_entries(draft, names, numbers_by_id)
+        index.variables = self._variables_by_entry(draft, original_numbers)
         index.scenery = self.table.surroundings.scenery.sizes
-        clues = ClueWriter(written, names, start, numbers)
+        self._add_class_notes(draft)
+
+        clues = ClueWriter(draft, names, self.originals.start, numbers_by_id)
         if is_save:
-            index.assets = clues.for_save(state, set(index.leftovers), self.given, self.contents)
-            index.given = self.given.stored(set(index.names.values()))
+            leftovers = set(index.leftovers)
+            index.assets = clues.for_save(state_ids, leftovers, self.given, self.contents)
+            index.given = self.given.records_for_save(set(index.names.values()))
         else:
-            index.assets = clues.for_match()
+            index.assets = clues.for_timeline()
         index.pictures = clues.pictures.stored
-        fields = written.fields() | self._identities(entry_numbers, written.ids, state)
-        if written.has_heavy_value:
-            Graph(fields)  # raises now, if it would on being opened
+
+        fields = draft.fields() | self._marks_and_origins(draft, original_numbers, state_ids)
+        if draft.has_heavy_value:
+            Graph(fields)  # if that value is a key, this raises the error that a restore would
         return fields
 
     def with_state_of(self, fields: Fields, later: Frame) -> Fields:
-        """Return a snapshot that also knows which of its originals had changed by a later frame.
+        """Return a snapshot's fields, with whatever is state in a later capture recorded as state.
 
-        Play has changed nothing yet in a replay's first state. Without this, a hero that starts at
-        random and that a global holds would be taken for a constant there.
+        Play has changed nothing yet in a replay's first snapshot. Without this, a hero who starts
+        at random and whom a global holds would be taken for a constant there.
         """
         objects = self.originals.objects()
-        state = self.originals.state_in(later, with_pixels=False)
-        is_state = np.fromiter(map(state.__contains__, map(id, objects)), bool, len(objects))
+        state_ids = self.originals.state_in(later, with_pixels=False)
+        is_state = np.fromiter(map(state_ids.__contains__, map(id, objects)), bool, len(objects))
+        marks_of_state = self.originals.identities().marks[is_state]
+
         marks = np.frombuffer(fields[MARKS].tobytes(), "<u8")
         origins = np.frombuffer(fields[ORIGINS].tobytes(), ORIGIN).copy()
-        origins["is_state"] |= np.isin(
-            marks[marks != 0], self.originals.identities().marks[is_state]
-        )
+        origins["is_state"] |= np.isin(marks[marks != 0], marks_of_state)
         return fields | {ORIGINS: as_field(origins.tobytes())}
 
-    def _identities(self, numbers: NDArray[np.intp], ids: list[int], state: set[int]) -> Fields:
-        """Return the fields of marks and origins, given each entry's original's number or -1."""
+    def _add_class_notes(self, draft: Written) -> None:
+        """Add to the index the facts about classes by which a restore notices a patch."""
+        index = draft.index
+        index.assigned = self._assigned_attributes.by_class(draft)
+        index.first_attributes = self.originals.start.survey.attributes
+        index.skipped = class_notes.skipped_attributes(draft)
+        index.flags = class_notes.flag_members(draft)
+
+    def _marks_and_origins(
+        self, draft: Written, original_numbers: NDArray[np.intp], state_ids: set[int]
+    ) -> Fields:
+        """Return the fields with a mark for every entry, and an origin for each that is not 0."""
         identities = self.originals.identities()
-        marks = np.zeros(len(numbers), "<u8")
-        marks[numbers >= 0] = identities.marks[numbers[numbers >= 0]]
-        marked = np.flatnonzero(marks)
-        origins = identities.origins.take(numbers[marked])
-        is_state = np.frombuffer(bytes(map(state.__contains__, ids)), np.uint8)
-        origins["is_state"] = is_state[marked]
+        is_original = original_numbers != _NOT_AN_ORIGINAL
+        marks = np.zeros(len(original_numbers), "<u8")
+        marks[is_original] = identities.marks[original_numbers[is_original]]
+
+        marked_entries = np.flatnonzero(marks)
+        origins = identities.origins.take(original_numbers[marked_entries])
+        is_state = np.frombuffer(bytes(map(state_ids.__contains__, draft.ids)), np.uint8)
+        origins["is_state"] = is_state[marked_entries]
         return {MARKS: as_field(marks.tobytes()), ORIGINS: as_field(origins.tobytes())}
 
-    def _variables(self, written: Written, numbers: NDArray[np.intp]) -> dict[int, tuple[str, ...]]:
-        """Return the variables that held each original. A constant's names stand in for them."""
-        of_originals = self.originals.start.variables.of_originals
-        is_held = map(of_originals.__contains__, numbers.tolist() if of_originals else ())
-        entries = filterfalse(written.index.names.__contains__, compress(count(), is_held))
-        return {at: of_originals[numbers[at]] for at in entries}
+    def _variables_by_entry(
+        self, draft: Written, original_numbers: NDArray[np.intp]
+    ) -> dict[int, tuple[str, ...]]:
+        """Return the variables that held each original. For a constant, its names serve instead."""
+        variables = self.originals.start.variables.of_originals
+        if not variables:
+            return {}
+        # This finds the entries that have variables without a Python loop over every entry.
+        has_variables = map(variables.__contains__, original_numbers.tolist())
+        return {
+            entry: variables[original_numbers[entry]]
+            for entry in compress(count(), has_variables)
+            if entry not in draft.index.names
+        }
 
-    def _leftovers(
-        self, written: Written, names: CurrentNames, numbers: dict[int, int]
+    def _leftover_entries(
+        self, draft: Written, names: CurrentNames, numbers_by_id: dict[int, int]
     ) -> tuple[int, ...]:
-        """Return the entries whose every name begins at a variable that points at one of many."""
+        """Return the entries whose every name begins at a leftover variable (see `start`)."""
         leftovers: Container[int] = self.originals.start.survey.leftovers
         if not leftovers:
             return ()
         entries = []
-        for at in written.index.names:
-            live = written.nodes[at].live
-            starts = ((*name.through, id(live))[0] for name in names.all_names_of(live))
-            if all(numbers.get(address) in leftovers for address in starts):
-                entries.append(at)
+        for entry in draft.index.names:
+            live = draft.nodes[entry].live
+            # The id of the first original along each name, which may be the object itself.
+            first_ids = [
+                name.through[0] if name.through else id(live) for name in names.all_names_of(live)
+            ]
+            if all(numbers_by_id.get(first_id) in leftovers for first_id in first_ids):
+                entries.append(entry)
         return tuple(entries)
 
 
-def _other_names(written: Written, names: CurrentNames) -> dict[int, tuple[str, ...]]:
-    """Return a few further names for each entry whose name does not come from `assets=`."""
+def _other_names(draft: Written, names: CurrentNames) -> dict[int, tuple[str, ...]]:
+    """Return a few more names for each named entry. An entry with a declared name needs none."""
     table = names.table
     other_names = {}
-    for at in written.index.names:
-        if written.ids[at] in table.with_several_names:
-            live = written.nodes[at].live
-            others = [] if table.is_declared(live) else names.all_names_of(live)[1:_MOST_NAMES]
-            other_names[at] = tuple(name.text for name in others)
-    return {at: others for at, others in other_names.items() if others}
+    for entry in draft.index.names:
+        if draft.ids[entry] not in table.ids_with_several_names:
+            continue
+        live = draft.nodes[entry].live
+        if not table.is_declared(live):
+            others = names.all_names_of(live)[1:]
+            if others:
+                other_names[entry] = tuple(name.text for name in others[:_MAX_OTHER_NAMES])
+    return other_names

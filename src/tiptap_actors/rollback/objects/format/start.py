@@ -1,8 +1,12 @@
 """A `Start` is the game as it was when a State was made. It holds none of the game's objects.
 
-It is kept as the bytes of a snapshot, with a few facts that could not be learnt from those later.
-Marks and addresses are worked out from it when they are first needed, since many games never
-save. An original's *number* is that of its entry here.
+The start is kept as the bytes of a snapshot, with a few facts that could not be learnt from those
+later. An original's *number* is that of its entry in this snapshot. Marks and addresses are slow to
+compute and many games never save, so a `StartAnalysis` works them out when they are first needed.
+
+The analysis also finds the *leftover* variables. After `for mob in game.mobs: ...` at the top of a
+module, the global `mob` holds the last mob. That name is an accident, and may lead to quite another
+mob in the next launch, so a restore does not rely on it.
 """
 
 import functools
@@ -16,21 +20,22 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors.rollback.objects.adapters.assets import PaintableAdapter, Picture, PictureAdapter
 from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame, Node
-from tiptap_actors.rollback.objects.format import marks, played, views
 from tiptap_actors.rollback.objects.format.addresses import Addresses
-from tiptap_actors.rollback.objects.format.class_notes import in_order
+from tiptap_actors.rollback.objects.format.class_notes import sort_attributes
 from tiptap_actors.rollback.objects.format.contents import content_of, pixel_digest
-from tiptap_actors.rollback.objects.format.entries import (
-    ORIGIN,
-    AssetClues,
-    Index,
-    Origins,
-    Ref,
-    Token,
+from tiptap_actors.rollback.objects.format.entries import ORIGIN, AssetClues, Origins, Ref, Token
+from tiptap_actors.rollback.objects.format.graph import Graph, empty_fields
+from tiptap_actors.rollback.objects.format.marks import (
+    first_paths,
+    hash_token,
+    links_with_steps,
+    marks_of,
 )
-from tiptap_actors.rollback.objects.format.graph import NO_TOKENS, Graph, write
-from tiptap_actors.rollback.objects.format.names import NameTable, shown
-from tiptap_actors.rollback.objects.format.variables import Variables, variables_at_start
+from tiptap_actors.rollback.objects.format.names import NameTable
+from tiptap_actors.rollback.objects.format.naming import shown
+from tiptap_actors.rollback.objects.format.played import digest_originals
+from tiptap_actors.rollback.objects.format.variables import Variables, find_variables
+from tiptap_actors.rollback.objects.format.views import owner_of, view_of
 from tiptap_actors.rollback.objects.format.writer import Written
 from tiptap_actors.rollback.objects.garbage_collector import collector_paused
 from tiptap_actors.rollback.parts.records import Fields
@@ -38,83 +43,62 @@ from tiptap_actors.rollback.parts.records import Fields
 
 @dataclass
 class Start:
-    fields: Fields = field(default_factory=lambda: write(Index({}, [], {}), NO_TOKENS, NO_TOKENS))
+    """What was recorded when a State was made. Lists and keys go by the originals' numbers."""
+
+    fields: Fields = field(default_factory=empty_fields)
+    """The snapshot, without marks, origins or clues."""
     ids: list[int] = field(default_factory=list)
     """The id that each original had, or 0 for a plain value."""
     digests: list[int] = field(default_factory=list)
-    """Each original's digest, as `played` explains."""
+    """Each original's digest, as `changed_by_play` explains."""
     variables: Variables = field(default_factory=lambda: Variables({}, set()))
     names: dict[int, str] = field(default_factory=dict)
-    """The names that pass through no original."""
+    """The names that pass through no original, without their modules."""
     declared: set[int] = field(default_factory=set)
-    """Those of the names that come from `assets=`, a part or an engine."""
-    memories: dict[int, tuple[Token, ...]] = field(default_factory=dict)
-    """For each view of a larger array, what tells that array and the view's place in it."""
+    """The originals whose names come from `assets=`, a part or an engine."""
+    array_views: dict[int, tuple[Token, ...]] = field(default_factory=dict)
+    """For each view of a larger array, a hash of that array and the view's offset and strides."""
     contents: dict[int, int] = field(default_factory=dict)
-    """The content of each asset. It is 0 for one that has none, or that its name alone tells."""
+    """The content hash of every asset. It is 0 if there is none, or if the name is enough."""
     pixel_digests: dict[int, int] = field(default_factory=dict)
     """For each image that play may paint on, a quick hash of its pixels."""
     pictures: dict[int, Picture] = field(default_factory=dict)
-    """The pixels of those of them that have names. A save leaves them out if they are unpainted."""
+    """The pixels of those images that have names. A save in which such an image is unpainted has
+    no pixels for it, so a restore paints it back from these."""
     as_older_formats_saw_it: object = None
     """What the reader of older formats has worked out from this start, kept for its next use."""
 
     def graph(self) -> Graph:
-        return Graph(self.fields, may_be_hashed=False)
+        """Read the snapshot of the start."""
+        return Graph(self.fields, check_key_weights=False)
 
     @functools.cached_property
-    def survey(self) -> "Survey":
+    def survey(self) -> "StartAnalysis":
         with collector_paused():
-            return Survey(self)
+            return StartAnalysis(self)
 
 
-class Survey:
-    """All that is worked out from a `Start`."""
+def record_start(capture: Frame, draft: Written, table: NameTable) -> Start:
+    """Return the start of a game that is as this capture has it now, given the capture's draft."""
+    nodes = draft.nodes
+    ids = [id(node.live) if has_identity(node) else 0 for node in nodes]
+    start = Start(draft.fields(), ids)
+    numbers_by_id = {object_id: number for number, object_id in enumerate(ids) if object_id}
 
-    def __init__(self, start: Start) -> None:
-        graph = start.graph()
-        paths = marks.first_paths(graph)
-        self.marks: NDArray[np.uint64] = np.array(
-            marks.marks_of(graph, paths, _details(start, graph)), "<u8"
-        )
-        addresses = Addresses(graph, start.names)
-        self.origins: Origins = np.zeros(len(graph.entries), ORIGIN)
-        self.origins["by_key"] = addresses.by_key
-        self.origins["by_position"] = addresses.by_position
-        self.origins["kind"] = addresses.kinds
-        self.holders = addresses.holders
-        """For each original, the one from which it has its address. Holders come first."""
-        self.asset_clues = dict(_asset_clues(start, graph, paths, addresses))
-        """For each asset, what finds it again, or the one that a patch has put in its place."""
-        self.leftovers = _leftovers(start, graph)
-        """The originals whose variable points at one of many, as one that a loop has left does."""
-        self.common_attributes: dict[str, set[str]] = {}
-        """By class, the attributes that all its instances had."""
-        attributes: dict[str, set[str]] = defaultdict(set)
-        for shape in graph.index.shapes:
-            attributes[shape.name].update(shape.attributes)
-            common = self.common_attributes.setdefault(shape.name, set(shape.attributes))
-            common.intersection_update(shape.attributes)
-        self.attributes = in_order(attributes)
-        """By class, the attributes that any of its instances had."""
-
-
-def start_of(frame: Frame, written: Written, table: NameTable) -> Start:
-    """Return the start of a game that is as this frame has it now."""
-    nodes = written.nodes
-    start = Start(written.fields(), [id(node.live) if has_identity(node) else 0 for node in nodes])
-    numbers = {address: number for number, address in enumerate(start.ids) if address}
-    digests = dict(zip(frame.nodes, played.digests_of(frame, numbers), strict=True))
+    # A capture has its nodes in another order than a snapshot has its entries.
+    digests = dict(zip(capture.nodes, digest_originals(capture, numbers_by_id), strict=True))
     start.digests = [digests[node] for node in nodes]
-    start.variables = variables_at_start(table, numbers)
-    for number in written.index.names:
+    start.variables = find_variables(table, numbers_by_id)
+
+    for number in draft.index.names:
         if name := table.direct_name(nodes[number].live):
             start.names[number] = shown(name.text)
             if not name.is_inferred:
                 start.declared.add(number)
-    start.memories = dict(_memories(written, table))
-    for number in written.assets:
-        _note_asset(start, number, nodes[number], number in written.index.names)
+
+    start.array_views = dict(_describe_array_views(draft, table))
+    for number in draft.assets:
+        _record_asset(start, number, nodes[number], has_name=number in draft.index.names)
     return start
 
 
@@ -123,84 +107,155 @@ def has_identity(node: Node) -> bool:
     return node.info.has_identity or not node.info.by_value
 
 
-def _note_asset(start: Start, number: int, asset: Node, has_name: bool) -> None:
+def _record_asset(start: Start, number: int, asset: Node, has_name: bool) -> None:
+    """Add an asset's content hash to the start, and its pixels if play may paint on them."""
     adapter = asset.info.adapter
-    is_told_by_name = number in start.names and not isinstance(adapter, PictureAdapter)
-    content = 0 if number in start.declared or is_told_by_name else content_of(asset)
-    start.contents[number] = content
-    if content and isinstance(adapter, PaintableAdapter):
+    is_image = isinstance(adapter, PictureAdapter)
+    is_name_enough = number in start.declared or (number in start.names and not is_image)
+    content_hash = 0 if is_name_enough else content_of(asset)
+    start.contents[number] = content_hash
+
+    if content_hash and isinstance(adapter, PaintableAdapter):
         start.pixel_digests[number] = pixel_digest(asset)
         if has_name:
             start.pictures[number] = adapter.picture(asset.live)
 
 
-def _memories(written: Written, table: NameTable) -> Iterator[tuple[int, tuple[Token, ...]]]:
-    """Yield what a view's mark must count of its array, or a restore could write to a constant."""
-    parts = (part for part in table.surroundings.parts.values() if isinstance(part, np.ndarray))
-    digests = {id(views.owner_of(part)): 0 for part in parts}
-    for number, array in written.arrays.items():
-        owner = views.owner_of(array)
-        if owner.nbytes != array.nbytes:
-            if id(owner) not in digests:
-                data = b"" if owner.dtype.hasobject else owner.tobytes()
-                digests[id(owner)] = xxh3_64_intdigest(data)
-            yield number, (digests[id(owner)], views.view_of(array, owner).offset, array.strides)
+def _describe_array_views(
+    draft: Written, table: NameTable
+) -> Iterator[tuple[int, tuple[Token, ...]]]:
+    """Yield the number of each view of a larger array, with that array's hash and its place there.
+
+    These count in the view's mark. Otherwise it could match an equal view of another array, or of
+    another row, and a restore could write to a constant. An array that is a part has the hash 0.
+    """
+    parts = table.surroundings.parts.values()
+    owner_hashes = {id(owner_of(part)): 0 for part in parts if isinstance(part, np.ndarray)}
+    for number, array in draft.arrays.items():
+        owner = owner_of(array)
+        if owner.nbytes == array.nbytes:
+            continue
+        if id(owner) not in owner_hashes:
+            data = b"" if owner.dtype.hasobject else owner.tobytes()
+            owner_hashes[id(owner)] = xxh3_64_intdigest(data)
+        yield number, (owner_hashes[id(owner)], view_of(array, owner).offset, array.strides)
+
+
+class StartAnalysis:
+    """All that is worked out from a `Start`. Arrays and keys go by the originals' numbers."""
+
+    def __init__(self, start: Start) -> None:
+        graph = start.graph()
+        path_hashes = first_paths(graph)
+        details = details_for_marks(start, graph, _names_and_content_hashes(start))
+        self.marks: NDArray[np.uint64] = np.array(marks_of(graph, path_hashes, details), "<u8")
+
+        addresses = Addresses(graph, start.names)
+        self.origins: Origins = np.zeros(len(graph.entries), ORIGIN)
+        self.origins["by_key"] = addresses.by_key
+        self.origins["by_position"] = addresses.by_position
+        self.origins["kind"] = addresses.kinds
+        self.holders = addresses.holders
+        """For each original, the one through which it has its address. Holders come first."""
+
+        self.asset_clues = dict(_asset_clues(start, graph, path_hashes, addresses))
+        """For each asset, what finds it again, or finds the one that a patch put in its place."""
+        self.leftovers = _held_by_leftover_variables(start, graph)
+        """The originals that leftover variables hold."""
+
+        attribute_sets: dict[str, list[set[str]]] = defaultdict(list)
+        for shape in graph.index.shapes:
+            attribute_sets[shape.name].append(set(shape.attributes))
+        self.common_attributes = {
+            class_name: set.intersection(*sets) for class_name, sets in attribute_sets.items()
+        }
+        """By class, the attributes that all its instances had."""
+        self.attributes = sort_attributes(
+            {class_name: set.union(*sets) for class_name, sets in attribute_sets.items()}
+        )
+        """By class, the attributes that any of its instances had."""
 
 
 def details_for_marks(start: Start, graph: Graph, labels: dict[int, Token]) -> dict[int, Token]:
-    """Return what counts in each mark besides its entry, given the names and contents that do."""
+    """Return what counts in each original's mark besides its entry.
+
+    That is its label, which is a name or a content hash, and then a closure's fingerprint or the
+    description of an array's view. The labels are an argument because version 3 had other ones.
+    """
     details = dict(labels)
     for number, fingerprint in graph.index.functions.items():
         details[number] = details.get(number), fingerprint.rough
-    for number, memory in start.memories.items():
-        details[number] = details.get(number), *memory
+    for number, view in start.array_views.items():
+        details[number] = details.get(number), *view
     return details
 
 
-def _details(start: Start, graph: Graph) -> dict[int, Token]:
-    """An asset counts by its name if it has one, so that new art leaves its holder's mark alone."""
-    labels: dict[int, Token] = {n: content for n, content in start.contents.items() if content}
+def _names_and_content_hashes(start: Start) -> dict[int, Token]:
+    """Return the label that counts in the mark of each asset, and of each declared object.
+
+    An asset counts by its name if it has one, so that new art leaves its holder's mark alone.
+    """
+    labels: dict[int, Token] = {
+        number: content_hash for number, content_hash in start.contents.items() if content_hash
+    }
     for number, name in start.names.items():
-        if number in start.contents or number in start.declared:
+        is_asset = number in start.contents
+        if is_asset or number in start.declared:
             labels[number] = name
-    return details_for_marks(start, graph, labels)
+    return labels
 
 
 def _asset_clues(
-    start: Start, graph: Graph, paths: dict[int, int], addresses: Addresses
+    start: Start, graph: Graph, path_hashes: dict[int, int], addresses: Addresses
 ) -> Iterator[tuple[int, AssetClues]]:
-    """Yield each asset's clues. Its path counts the kind of its owner, unless that is a part."""
-    values_of = functools.cache(functools.partial(_plain_values, graph))
-    for number, content in start.contents.items():
-        owner = addresses.owner_of(number)
-        kind = addresses.kinds[owner] if owner in addresses.holders else 0
-        path = marks.hashed((paths[number], kind))
-        yield number, AssetClues(path, content, None, 0 if owner is None else values_of(owner))
+    """Yield the number and the clues of each asset.
 
-
-def _plain_values(graph: Graph, number: int) -> int:
-    """Return a hash of the numbers and the text in an entry, and in those that it links to."""
-    entries = [graph.entries[near] for near in (number, *graph.entries[number].links())]
-    tokens = (token for entry in entries for token in (*entry.attributes.values(), *entry.items))
-    return marks.hashed([t for t in tokens if type(t) is not Ref and t is not MISSING]) >> 32
-
-
-def _leftovers(start: Start, graph: Graph) -> set[int]:
-    """Return the originals that have only a variable's name, and a fellow with no name at all.
-
-    Its fellows are the objects of its class in the same container, or in the same attribute of
-    another instance. So they were probably made by one loop, whose variable now holds the last.
+    The clue `first_path` covers the kind of the asset's owner, unless that is a part. So a bat's
+    image is not taken for new art for the slime that started in the same place.
     """
-    suspects = {number for number, name in start.names.items() if name.isidentifier()}
-    suspects -= start.declared
-    classes = {graph.entries[number].shape.name for number in suspects}
-    by_role: dict[tuple[object, ...], set[int]] = defaultdict(set)
-    for holder, entry in enumerate(graph.entries if suspects else ()):
-        for step, held in marks.steps_of(entry):
+    hash_plain_values = functools.cache(functools.partial(_hash_plain_values, graph))
+    for number, content_hash in start.contents.items():
+        owner = addresses.owner_of(number)
+        owner_kind = addresses.kinds[owner] if owner in addresses.holders else 0
+        first_path = hash_token((path_hashes[number], owner_kind))
+        owner_values = 0 if owner is None else hash_plain_values(owner)
+        yield number, AssetClues(first_path, content_hash, picture=None, kind=owner_values)
+
+
+def _hash_plain_values(graph: Graph, number: int) -> int:
+    """Return a 32-bit hash of the numbers and text in an entry, and in those that it links to."""
+    values = []
+    for nearby in (number, *graph.entries[number].links()):
+        entry = graph.entries[nearby]
+        for token in (*entry.attributes.values(), *entry.items):
+            if type(token) is not Ref and token is not MISSING:
+                values.append(token)
+    return hash_token(values) >> 32
+
+
+def _held_by_leftover_variables(start: Start, graph: Graph) -> set[int]:
+    """Return the originals that a plain global names, and that have a sibling with no name.
+
+    An object's *siblings* are those of its class in the same container, or in the same attribute of
+    another instance. They were probably made by one loop, whose variable still holds the last.
+    """
+    candidates = {number for number, name in start.names.items() if name.isidentifier()}
+    candidates -= start.declared
+    if not candidates:
+        return set()
+
+    candidate_classes = {graph.entries[number].shape.name for number in candidates}
+    sibling_groups: dict[tuple[object, str], set[int]] = defaultdict(set)
+    for holder, entry in enumerate(graph.entries):
+        for step, held in links_with_steps(entry):
             held_class = graph.entries[held].shape.name
-            if held_class in classes:
+            if held_class in candidate_classes:
                 is_attribute = entry.attributes.get(step, MISSING) is held
-                role = (entry.shape.name, step) if is_attribute else holder
-                by_role[role, held_class].add(held)
-    with_unnamed = (fellows for fellows in by_role.values() if fellows - start.names.keys())
-    return suspects & set().union(*with_unnamed)
+                location = (entry.shape.name, step) if is_attribute else holder
+                sibling_groups[location, held_class].add(held)
+
+    leftovers = set()
+    for siblings in sibling_groups.values():
+        if not siblings <= start.names.keys():
+            leftovers |= siblings & candidates
+    return leftovers

@@ -1,4 +1,9 @@
-"""The writer turns a frame into a checksum, or into the entries and the index of a snapshot."""
+"""The writer turns a capture into a checksum, or into the entries and the index of a snapshot.
+
+It runs the encoder, and for a snapshot fills in the parts of the index that follow from the objects
+themselves: names, closures' fingerprints, shared memory and shared `__dict__`s.
+`identity.snapshot_writer` adds the rest.
+"""
 
 from collections.abc import Mapping
 from itertools import compress, count
@@ -19,160 +24,208 @@ from tiptap_actors.rollback.objects.capture.nodes import (
     ids_of,
     places_by_info,
 )
-from tiptap_actors.rollback.objects.format import graph, views
-from tiptap_actors.rollback.objects.format.encoder import Encoder, Mode, packed
+from tiptap_actors.rollback.objects.format.encoder import Encoder, Mode
 from tiptap_actors.rollback.objects.format.entries import (
     MAX_ENTRIES,
     MAX_KEY_WEIGHT,
     TOO_MANY_ENTRIES,
     Index,
 )
-from tiptap_actors.rollback.objects.format.names import Names
-from tiptap_actors.rollback.objects.format.ranks import ranks
+from tiptap_actors.rollback.objects.format.graph import Graph, make_fields
+from tiptap_actors.rollback.objects.format.naming import NameLookup
+from tiptap_actors.rollback.objects.format.packing import array_header, packed
+from tiptap_actors.rollback.objects.format.set_order import rank_entries
+from tiptap_actors.rollback.objects.format.views import array_of, describe_layouts
 from tiptap_actors.rollback.parts.records import Fields
 from tiptap_actors.rollback.parts.stored_arrays import Array
 from tiptap_actors.roster.checked_taken import came_from
 from tiptap_actors.roster.roster import Roster
 
-_OF_THREE = b"\x93"  # how MessagePack begins such an array
+_ARRAY_OF_THREE = array_header(3)
 
 
 class Written(NamedTuple):
-    """A snapshot's objects, still without their marks and the clues to their assets."""
+    """An unfinished snapshot: its entries and the start of its index, with their live objects."""
 
     index: Index  # type: ignore[assignment]
     encoder: Encoder
     nodes: list[Node]
-    """The node of each entry. Equal values may share an entry, which has the first."""
+    """The node of each entry. Where equal values share an entry, this is the first of them."""
     ids: list[int]
     """The id of each entry's object."""
-    places: dict[TypeInfo, list[int]]
-    """The entries of each class."""
+    entries_by_class: dict[TypeInfo, list[int]]
     assets: list[int]
+    """The entries that are assets."""
     arrays: dict[int, Array]
+    """By entry, the NumPy arrays."""
 
     def fields(self) -> Fields:
-        return graph.write(self.index, *self.encoder.arrays())
+        """Return the index as it stands, the objects and the values, as a snapshot's fields."""
+        return make_fields(self.index, *self.encoder.arrays())
 
-    def graph(self) -> graph.Graph:
-        return graph.Graph(self.fields(), may_be_hashed=False)
+    def graph(self) -> Graph:
+        """Return the draft read back as plain data, to inspect or to compare with a saved graph."""
+        return Graph(self.fields(), check_key_weights=False)
 
     @property
     def has_heavy_value(self) -> bool:
-        """Whether a value holds too many others to be a key."""
+        """Whether some value holds too many others to be allowed as a key."""
         return max(self.encoder.weights, default=0) > MAX_KEY_WEIGHT
 
 
 class Writer:
+    """Writes captures that begin with the same roots."""
+
     def __init__(self, roots: dict[str, int]) -> None:
-        """`roots` has each root's place in a frame."""
         self.roots = roots
+        """By name, each root's position among a capture's nodes, which is also its entry number."""
 
-    def checksum(self, frame: Frame, seed: int, mode: Mode = "checksum") -> int:
-        encoder = self._encoded(frame, mode)
-        return xxh3_64_intdigest(b"".join([_OF_THREE, packed(self.roots), *encoder.arrays()]), seed)
+    def checksum(self, capture: Frame, seed: int, mode: Mode = "checksum") -> int:
+        """Return the hash of the MessagePack array `[roots, objects, values]`."""
+        objects, values = self._encode(capture, mode).arrays()
+        data = b"".join([_ARRAY_OF_THREE, packed(self.roots), objects, values])
+        return xxh3_64_intdigest(data, seed)
 
-    def write(self, frame: Frame, names: Names) -> Written:
-        if is_too_large(frame):
+    def write(self, capture: Frame, names: NameLookup) -> Written:
+        """Return a draft of a capture's snapshot. Raise SnapshotError for too many entries."""
+        if has_too_many_objects(capture):
             raise SnapshotError(TOO_MANY_ENTRIES)
-        encoder = self._encoded(_with_sources(frame, names.surroundings.parts), "snapshot")
-        nodes = encoder.objects + [group[0] for group in encoder.values]
+        encoder = self._encode(_with_source_rosters(capture, names.parts), "snapshot")
+        nodes = encoder.objects + [equal_nodes[0] for equal_nodes in encoder.values]
         if len(nodes) > MAX_ENTRIES:
             raise SnapshotError(TOO_MANY_ENTRIES)
+
         ids = ids_of(nodes)
-        places = places_by_info(nodes)
-        index = Index(self.roots, list(encoder.shapes), _entry_names(nodes, ids, places, names))
-        assets, arrays = list[int](), dict[int, Array]()
-        for info, group in places.items():
+        entries_by_class = places_by_info(nodes)
+        entry_names = _entry_names(nodes, ids, entries_by_class, names)
+        index = Index(self.roots, list(encoder.shapes), entry_names)
+
+        assets: list[int] = []
+        arrays: dict[int, Array] = {}
+        for info, numbers in entries_by_class.items():
             if info.is_asset:
-                assets += group
+                assets += numbers
             elif isinstance(info.adapter, ClosureAdapter):
-                index.functions |= {at: fingerprint_of(nodes[at].live.__code__) for at in group}
-            elif views.array_of(nodes[group[0]]) is not None:
-                arrays |= {at: np.asarray(nodes[at].live) for at in group}
-        index.memories, index.axes = views.describe(arrays, index.names, names)
-        index.dicts = _shared_dicts(nodes, ids, places)
-        return Written(index, encoder, nodes, ids, places, assets, arrays)
+                for number in numbers:
+                    index.functions[number] = fingerprint_of(nodes[number].live.__code__)
+            elif array_of(nodes[numbers[0]]) is not None:
+                for number in numbers:
+                    arrays[number] = np.asarray(nodes[number].live)
 
-    def _bare_graph(self, encoder: Encoder) -> graph.Graph:
-        index = Index(self.roots, list(encoder.shapes), {})
-        fields = graph.write(index, *encoder.arrays())
-        return graph.Graph(fields, may_be_hashed=False)
+        index.memories, index.axes = describe_layouts(arrays, entry_names, names)
+        index.dicts = _shared_dicts(nodes, ids, entries_by_class)
+        return Written(index, encoder, nodes, ids, entries_by_class, assets, arrays)
 
-    def _encoded(self, frame: Frame, mode: Mode) -> Encoder:
-        encoder = self._run(Encoder(frame, mode))
-        return self._run(Encoder(frame, mode, self._ranks(frame))) if encoder.has_ties else encoder
-
-    def _run(self, encoder: Encoder) -> Encoder:
-        encoder.encode(max(self.roots.values()) + 1)
+    def _encode(self, capture: Frame, mode: Mode) -> Encoder:
+        """Return an encoder that has written the capture, with every set in a reliable order."""
+        encoder = self._run_encoder(capture, mode)
+        if encoder.has_ties:
+            encoder = self._run_encoder(capture, mode, self._rank_nodes(capture))
         return encoder
 
-    def _ranks(self, frame: Frame) -> dict[Node, int]:
-        encoder = self._run(Encoder(frame, "ranks"))
-        groups = [[node] for node in encoder.objects] + encoder.values
-        ranked = zip(ranks(self._bare_graph(encoder)), groups, strict=True)
-        return {node: rank for rank, group in ranked for node in group}
+    def _run_encoder(
+        self, capture: Frame, mode: Mode, ranks: dict[Node, int] | None = None
+    ) -> Encoder:
+        """Return a new encoder that has written the capture once. It may have met ties."""
+        encoder = Encoder(capture, mode, ranks)
+        root_count = max(self.roots.values()) + 1  # two names may share one root
+        encoder.encode(root_count)
+        return encoder
+
+    def _rank_nodes(self, capture: Frame) -> dict[Node, int]:
+        """Return each node's rank, from a graph that has the capture's sets in any order."""
+        encoder = self._run_encoder(capture, "ranks")
+        index = Index(self.roots, list(encoder.shapes), names={})
+        graph = Graph(make_fields(index, *encoder.arrays()), check_key_weights=False)
+
+        nodes_by_entry = [[node] for node in encoder.objects] + encoder.values
+        ranked = zip(rank_entries(graph), nodes_by_entry, strict=True)
+        return {node: rank for rank, nodes in ranked for node in nodes}
 
 
-def is_too_large(frame: Frame) -> bool:
-    """Whether it surely has too many entries. Values may share theirs, so they are not counted."""
-    objects = (node for node in frame.nodes if not node.info.by_value)
-    return len(frame.nodes) > MAX_ENTRIES and sum(1 for _ in objects) > MAX_ENTRIES
+def has_too_many_objects(capture: Frame) -> bool:
+    """Return whether a capture's objects alone exceed the limit on a snapshot's entries.
+
+    Its values are not counted, since only encoding shows how many of them share an entry.
+    """
+    if len(capture.nodes) <= MAX_ENTRIES:
+        return False
+    return sum(1 for node in capture.nodes if not node.info.by_value) > MAX_ENTRIES
 
 
 def _entry_names(
-    nodes: list[Node], ids: list[int], places: dict[TypeInfo, list[int]], names: Names
+    nodes: list[Node],
+    ids: list[int],
+    entries_by_class: dict[TypeInfo, list[int]],
+    names: NameLookup,
 ) -> dict[int, str]:
-    """Return the name of each asset and constant. Plain values and roots need none."""
-    entries = set(compress(count(), map(names.named_ids().__contains__, ids)))
-    for info, group in places.items():
+    """Return the name of each asset and constant, by entry. Plain values and roots need none."""
+    # This finds the entries with named ids without a Python loop over every entry.
+    has_named_id = map(names.named_ids().__contains__, ids)
+    candidates = set(compress(count(), has_named_id))
+    for info, numbers in entries_by_class.items():
         if info.is_asset:
-            entries.update(group)
-    named = {}
-    for at in sorted(entries):
-        info = nodes[at].info
-        needs_name = not info.is_root and (info.has_identity or not info.by_value)
-        if needs_name and (name := names.name_of(nodes[at].live, info.is_asset)):
-            named[at] = name
-    return named
+            candidates.update(numbers)
+
+    entry_names = {}
+    for number in sorted(candidates):
+        info = nodes[number].info
+        is_plain_value = info.by_value and not info.has_identity
+        if info.is_root or is_plain_value:
+            continue
+        if name := names.name_of(nodes[number].live, info.is_asset):
+            entry_names[number] = name
+    return entry_names
 
 
 def _shared_dicts(
-    nodes: list[Node], ids: list[int], places: dict[TypeInfo, list[int]]
+    nodes: list[Node], ids: list[int], entries_by_class: dict[TypeInfo, list[int]]
 ) -> dict[int, int]:
-    """Return the entry with which each object shares its `__dict__`, as after `__dict__ = self`."""
-    dictionaries, owners = list[int](), list[int]()
-    for info, group in places.items():
+    """Return the entry with which each object shares its `__dict__`, as after `__dict__ = self`.
+
+    That is the dictionary's own entry if it has one, and otherwise the first object that uses it.
+    """
+    dictionaries: list[int] = []
+    instances: list[int] = []
+    for info, numbers in entries_by_class.items():
         if issubclass(info.cls, dict) and not info.is_asset:
-            dictionaries += group
+            dictionaries += numbers
         if info.has_dict and not info.is_class:
-            owners += group
-    own_dicts = [id(attributes_of(nodes[at].live)) for at in owners]
-    firsts = dict(zip(map(ids.__getitem__, dictionaries), dictionaries, strict=True))
-    if len(set(own_dicts)) == len(own_dicts) and firsts.keys().isdisjoint(own_dicts):
-        return {}
+            instances += numbers
+
+    dict_ids = [id(attributes_of(nodes[number].live)) for number in instances]
+    entry_by_dict_id = {ids[number]: number for number in dictionaries}
+    are_all_distinct = len(set(dict_ids)) == len(dict_ids)
+    if are_all_distinct and entry_by_dict_id.keys().isdisjoint(dict_ids):
+        return {}  # a shortcut for nearly every game
+
     shared = {}
-    for at, own_dict in zip(owners, own_dicts, strict=True):
-        if own_dict in firsts:
-            shared[at] = firsts[own_dict]
+    for number, dict_id in zip(instances, dict_ids, strict=True):
+        if dict_id in entry_by_dict_id:
+            shared[number] = entry_by_dict_id[dict_id]
         else:
-            firsts[own_dict] = at
+            entry_by_dict_id[dict_id] = number
     return shared
 
 
-def _with_sources(frame: Frame, parts: Mapping[str, object]) -> Frame:
-    """The frame with each `Taken`'s source: a node, another part's name, or else None."""
-    if not any(
-        isinstance(i.adapter, roster_results.TakenAdapter) for i in places_by_info(frame.nodes)
-    ):
-        return frame
-    held = *((node, node.live) for node in frame.nodes if not node.info.is_local), *parts.items()
-    rosters = [(token, live) for token, live in held if isinstance(live, Roster)]
-    linked = Frame()
-    linked.nodes.extend(frame.nodes)
-    linked.values.extend(frame.values)
-    for at, value in enumerate(frame.values):
+def _with_source_rosters(capture: Frame, parts: Mapping[str, object]) -> Frame:
+    """Return the capture, or a copy of it in which each `Taken` says which roster it came from.
+
+    A capture has only a placeholder there. The copy has the roster's node, or its name if it is a
+    part, or None if it is outside the State.
+    """
+    classes = places_by_info(capture.nodes)
+    if not any(isinstance(info.adapter, roster_results.TakenAdapter) for info in classes):
+        return capture
+
+    held = [(node, node.live) for node in capture.nodes if not node.info.is_local]
+    rosters = [(token, live) for token, live in (*held, *parts.items()) if isinstance(live, Roster)]
+
+    copy = Frame()
+    copy.nodes.extend(capture.nodes)
+    copy.values.extend(capture.values)
+    for position, value in enumerate(capture.values):
         if type(value) is roster_results.TakenSource:
             sources = (token for token, roster in rosters if came_from(value.taken, roster))
-            linked.values[at] = next(sources, None)
-    return linked
+            copy.values[position] = next(sources, None)
+    return copy
