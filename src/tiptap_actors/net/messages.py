@@ -295,14 +295,21 @@ def take_messages(stream: bytearray, max_bytes: int) -> Iterator[Message]:
     """
     while stream:
         span_code, seat = divmod(stream[0], 1 << _SEAT_BITS)
-        message: Message | None
-        if span_code < len(_SPANS):
-            message = _take_short_form(stream, seat, _SPANS[span_code])
-        else:
+        if span_code >= len(_SPANS):
             message = _take_long_form(stream, max_bytes)
-        if message is None:
+            if message is None:
+                return
+            yield message
+            continue
+
+        # The short form is read in place, since there is one for each seat in every tick.
+        first_byte, length = _SPANS[span_code]
+        end = 1 + length
+        if len(stream) < end:
             return
-        yield message
+        change = int.from_bytes(stream[1:end], "little") << (8 * first_byte)
+        del stream[:end]
+        yield Input(seat, change)
 
 
 def share_received(stream: bytearray) -> float:
@@ -316,16 +323,6 @@ def share_received(stream: bytearray) -> float:
     if marker != _LONG_MARKER or length <= limits.MAX_PACKET_BYTES:
         return 0.0
     return min(len(stream) / (_LONG_HEADER.size + int(length)), 1.0)
-
-
-def _take_short_form(stream: bytearray, seat: int, span: _Span) -> Input | None:
-    """Remove and return the input at the front of a stream, or None if part of it is missing."""
-    end = 1 + span.length
-    if len(stream) < end:
-        return None
-    change = int.from_bytes(stream[1:end], "little") << (8 * span.first_byte)
-    del stream[:end]
-    return Input(seat, change)
 
 
 def _take_long_form(stream: bytearray, max_bytes: int) -> Message | None:

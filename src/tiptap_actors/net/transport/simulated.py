@@ -7,21 +7,15 @@ with the time at which it is due. A link receives the packets in its queue whose
 import heapq
 import random
 from collections.abc import Hashable, Iterator
-from typing import NamedTuple
+from typing import TypeAlias
 
 from tiptap_actors.net.limits import checked_number
 
 # The clock is a sum of floats, and three frames of 1/60 must reach a latency of 0.05.
 _ROUNDING_SECONDS = 1e-9
 
-
-class _QueuedPacket(NamedTuple):
-    """A packet on its way. Packets sort by when they are due, and then by when they were sent."""
-
-    due: float
-    number: int
-    data: bytes
-    sender: Hashable
+_QueuedPacket: TypeAlias = tuple[float, int, bytes, Hashable]
+"""When a packet is due, its number, its data and its sender. The number breaks ties in sorting."""
 
 
 class SimulatedNetwork:
@@ -81,14 +75,17 @@ class SimulatedNetwork:
         for _ in range(copies):
             due = self._now + self.latency + self.jitter * (2 * self._random() - 1)
             self._packets_queued += 1
-            heapq.heappush(self._queues[to], _QueuedPacket(due, self._packets_queued, data, sender))
+            heapq.heappush(self._queues[to], (due, self._packets_queued, data, sender))
 
     def _receive(self, address: Hashable) -> Iterator[tuple[bytes, Hashable]]:
         """Remove and yield the packets that are due at an address, with their senders."""
         queue = self._queues[address]
-        while queue and queue[0].due <= self._now + _ROUNDING_SECONDS:
-            packet = heapq.heappop(queue)
-            yield packet.data, packet.sender
+        while queue:
+            due, _, data, sender = queue[0]
+            if due > self._now + _ROUNDING_SECONDS:
+                return
+            heapq.heappop(queue)
+            yield data, sender
 
 
 class SimulatedLink:
