@@ -1,4 +1,32 @@
-"""Exact, deterministic health, damage, resources, respawn timers and teams."""
+"""Exact, deterministic health, damage, resources, respawn timers and teams.
+
+A game writes its rules in a file, loads them as `Rules`, and keeps its actors in a `Roster`. Every
+rule is integer arithmetic, so the same calls give the same state on every machine. That is what
+lets `tiptap_actors.rollback` rewind a game, and `tiptap_actors.net` play it online.
+
+The package, in reading order. Each part imports only from those before it, apart from the helpers.
+
+    _kernel     every game rule, and every loop over actors
+    counters    `Resources` and `Respawn`, for one actor with no roster
+    rules       reading and checking rule files
+    roster      `Roster` and its batches, which check arguments and call the kernel; saves
+    rollback    saving a whole game, timelines, replays and finding desyncs
+    net         online matches
+    cli         the `tiptap-actors` command
+    examples    games, recipes and rule files, which use only the public API
+
+`portable` has floats with the same bits everywhere. `_numba` lets Numba's functions use a roster,
+and `_pyinstaller` has PyInstaller's hooks. The helpers are:
+
+    errors       the exceptions, and quoting values in messages
+    _arguments   what each argument of a call may be
+    _arrays      wrappers of NumPy's and CPython's C interfaces
+    _compiled    which build is installed
+    _container   the envelope of the stored formats
+    _files       reading and writing whole files
+    _names       what counts as a name, and suggestions for a misspelt one
+    _subclasses  copying and pickling subclasses of compiled classes
+"""
 
 import sys
 

@@ -3,11 +3,11 @@ cimport cython
 from tiptap_actors cimport _arrays, _kernel
 from tiptap_actors._kernel cimport i64
 
-cdef object _ndarray, _index, _INT64, _int64, _NO_NAME
-cdef tuple _NOT_INTEGERS, _NUMPY
+cdef object _ndarray, _index, _INT64_DTYPE, _int64, _NO_NAME
+cdef tuple _NOT_INTEGERS, _NUMPY_TYPES
 
 cpdef integer(value, name)
-cdef i64 _narrow(value, name) except -2
+cdef i64 _to_c_integer(value, name) except -2
 
 
 cdef class Range:
@@ -56,7 +56,7 @@ cdef class Choice(Range):
     cdef object first, second, third
 
     cdef i64 number(self, value, name) except? -2
-    cdef i64 _looked_up(self, value, name) except -2
+    cdef i64 _look_up(self, value, name) except -2
 
 
 cdef class ChoiceOrNone(Choice):

@@ -1,4 +1,11 @@
-"""The envelope of every stored format: magic, version, a JSON header, a body and a checksum.
+"""Roster snapshots, state snapshots and replays share one envelope, which this module handles.
+
+    magic         8 bytes that say which format this is
+    version       u32, little-endian like the other numbers
+    header size   u32
+    header        JSON, padded with spaces so that the body starts at a multiple of 8
+    body          whatever the format puts there
+    checksum      u64, the XXH3 of everything before it
 
 Each format counts its own versions from 1. Its writer uses the oldest version that can hold the
 content, so that equal content keeps its bytes, and its reader opens them all.
@@ -15,16 +22,26 @@ from tiptap_actors.errors import SnapshotError, printable
 
 Bytes: TypeAlias = bytes | bytearray | memoryview
 
-ROSTER, STATE, REPLAY = b"TTAROSTR", b"TTASTATE", b"TTAREPLY"
+# The magic that begins each format.
+ROSTER = b"TTAROSTR"
+STATE = b"TTASTATE"
+REPLAY = b"TTAREPLY"
+MAGIC_BYTES = 8
 DESCRIPTIONS = {ROSTER: "roster snapshot", STATE: "state snapshot", REPLAY: "replay"}
 MAX_HEADER_BYTES = 16 << 20
 
-_PREFIX = struct.Struct("<8sII")
+_PREFIX = struct.Struct("<8sII")  # the magic, the version and the header's size
+_CHECKSUM_BYTES = 8
+_BODY_ALIGNMENT = 8
+_MOST_QUOTED = 200  # how many characters of the JSON decoder's complaint a message repeats
 _Header = TypeVar("_Header")
 
 
 def frozen(data: Bytes) -> bytes:
-    """Bytes that cannot change between being checked and being used."""
+    """Return the data as `bytes`, which cannot change between being checked and being used.
+
+    Raise TypeError if it is not a buffer at all.
+    """
     if isinstance(data, bytes):
         return data
     try:
@@ -33,7 +50,11 @@ def frozen(data: Bytes) -> bytes:
         raise TypeError(f"data must be bytes, not {type(data).__name__}") from None
 
 
-def exactly(size: int, data: Bytes, owner: str) -> bytes:
+def freeze_exactly(size: int, data: Bytes, owner: str) -> bytes:
+    """Return the data as `bytes`, or raise SnapshotError unless it has the size that it should.
+
+    `owner` is the name of the class whose snapshot this should be.
+    """
     data = frozen(data)
     if len(data) != size:
         raise SnapshotError(f"data has {len(data)} bytes; a {owner} snapshot has {size}")
@@ -41,56 +62,74 @@ def exactly(size: int, data: Bytes, owner: str) -> bytes:
 
 
 def seal(magic: bytes, version: int, header: object, *body: Any) -> bytes:
+    """Return a header and a body in the envelope. The body may be given as several buffers."""
     text = msgspec.json.encode(header)
-    text += b" " * (-len(text) % 8)  # so that the body is aligned
+    text += b" " * (-len(text) % _BODY_ALIGNMENT)
     _check_header_size(len(text))
+
     data = io.BytesIO()
     data.writelines([_PREFIX.pack(magic, version, len(text)), text, *body])
-    # Of the copy, since another thread may change the body meanwhile.
-    data.write(xxhash.xxh3_64_intdigest(data.getbuffer()).to_bytes(8, "little"))
+    # The checksum is taken of the copy, since another thread may change the body meanwhile.
+    checksum = xxhash.xxh3_64_intdigest(data.getbuffer())
+    data.write(checksum.to_bytes(_CHECKSUM_BYTES, "little"))
     return data.getvalue()
 
 
 def check_magic(start: bytes, *magics: bytes) -> None:
+    """Raise SnapshotError unless `start` is one of the magics. The message says what it is."""
     if start not in magics:
         expected = " or ".join(DESCRIPTIONS[magic] for magic in magics)
-        found = f"a {DESCRIPTIONS[start]}" if start in DESCRIPTIONS else "something else"
-        raise SnapshotError(f"expected a {expected}, but the data is {found}")
+        actual = f"a {DESCRIPTIONS[start]}" if start in DESCRIPTIONS else "something else"
+        raise SnapshotError(f"expected a {expected}, but the data is {actual}")
 
 
 def unseal(
     magic: bytes, data: Bytes, *header_types: type[_Header]
 ) -> tuple[int, _Header, memoryview]:
-    """The version, the header and the body, given the header's type in each version from 1 on.
+    """Open an envelope, and return its version, its decoded header and its body.
 
-    The checksum finds accidents only, so callers check the rest.
+    `header_types` has the header's type in each version from 1 on. Raise SnapshotError if the data
+    is of another format or a newer version, or is damaged. The checksum finds only accidents, so
+    the caller must still check what the header and the body say.
     """
     view = memoryview(frozen(data))
-    what = DESCRIPTIONS[magic]
-    if len(view) < _PREFIX.size + 8:
-        raise SnapshotError(f"the data has {len(view)} bytes, too few for a {what}")
+    description = DESCRIPTIONS[magic]
+    if len(view) < _PREFIX.size + _CHECKSUM_BYTES:
+        raise SnapshotError(f"the data has {len(view)} bytes, too few for a {description}")
+
     start, version, header_size = _PREFIX.unpack_from(view)
     check_magic(start, magic)
-    if not 1 <= version <= len(header_types):
-        known = "version 1" if len(header_types) == 1 else f"versions 1 to {len(header_types)}"
+    _check_version(version, len(header_types), description)
+
+    body_stop = len(view) - _CHECKSUM_BYTES
+    stored_checksum = int.from_bytes(view[body_stop:], "little")
+    if xxhash.xxh3_64_intdigest(view[:body_stop]) != stored_checksum:
         raise SnapshotError(
-            f"the {what} has format version {version}, and this release reads {known}; "
-            "it is damaged, or it needs a newer tiptap-actors"
+            f"the {description} is damaged or cut short: its checksum does not match"
         )
-    if xxhash.xxh3_64_intdigest(view[:-8]) != int.from_bytes(view[-8:], "little"):
-        raise SnapshotError(f"the {what} is damaged or cut short: its checksum does not match")
+
     _check_header_size(header_size)
     body_start = _PREFIX.size + header_size
-    if body_start > len(view) - 8:
-        raise SnapshotError(f"the {what} is damaged: its header runs past its end")
+    if body_start > body_stop:
+        raise SnapshotError(f"the {description} is damaged: its header runs past its end")
+
+    header_text = view[_PREFIX.size : body_start]
     try:
-        header = msgspec.json.decode(
-            view[_PREFIX.size : body_start], type=header_types[version - 1]
-        )
+        header = msgspec.json.decode(header_text, type=header_types[version - 1])
     except (msgspec.DecodeError, UnicodeError) as error:
-        problem = printable(str(error)[:200])
-        raise SnapshotError(f"the {what} has a damaged header: {problem}") from None
-    return version, header, view[body_start:-8]
+        problem = printable(str(error)[:_MOST_QUOTED])
+        raise SnapshotError(f"the {description} has a damaged header: {problem}") from None
+    return version, header, view[body_start:body_stop]
+
+
+def _check_version(version: int, newest_version: int, description: str) -> None:
+    """Raise SnapshotError unless this release can read a format's version."""
+    if not 1 <= version <= newest_version:
+        known = "version 1" if newest_version == 1 else f"versions 1 to {newest_version}"
+        raise SnapshotError(
+            f"the {description} has format version {version}, and this release reads {known}; "
+            "it is damaged, or it needs a newer tiptap-actors"
+        )
 
 
 def _check_header_size(size: int) -> None:

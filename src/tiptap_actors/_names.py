@@ -5,37 +5,51 @@ from collections.abc import Collection
 from itertools import islice
 
 MAX_NAME_LENGTH = 64
-_CONTROLS = frozenset(("Cc", "Cs", "Zl", "Zp"))
-_MOST_LISTED = 32
 NAME_RULE = f"a name is text of 1 to {MAX_NAME_LENGTH} characters, with no control characters"
+
+# Unicode's categories for controls, surrogates, and the separators of lines and of paragraphs.
+_CONTROLS = frozenset(("Cc", "Cs", "Zl", "Zp"))
+_MOST_LISTED = 32  # how many names a message lists
+_MOST_COMPARED = 200  # how many characters of a wrong name are compared, which bounds the time
 
 
 def is_name(text: object) -> bool:
-    return (
-        isinstance(text, str)
-        and 0 < len(text) <= MAX_NAME_LENGTH
-        and (text.isprintable() or _CONTROLS.isdisjoint(map(unicodedata.category, text)))
-    )
+    """Return whether something is a string that keeps to NAME_RULE."""
+    if not isinstance(text, str) or not 0 < len(text) <= MAX_NAME_LENGTH:
+        return False
+    # `isprintable` is quick, but it also refuses harmless characters such as a no-break space.
+    return text.isprintable() or _CONTROLS.isdisjoint(map(unicodedata.category, text))
 
 
 def composed(name: str) -> str:
-    """The one spelling of a name that editors can save in two ways, such as one with an accent."""
+    """Return a name in its one standard spelling, Unicode's NFC.
+
+    Editors can save an accented letter as one character or as two, and both must mean one name.
+    """
     return unicodedata.normalize("NFC", name)
 
 
 def nearest(wrong: str, known: Collection[str], likeness: float = 0.6) -> str | None:
-    """The known name most like `wrong`, in any case, if one is alike enough."""
+    """Return the known name most like `wrong`, ignoring case, or None if none is alike enough.
+
+    `likeness` is the least similarity that will do, from 0 to 1.
+    """
     import difflib  # few calls get this far, so only they pay for the import
 
     by_lower_case = {name.lower(): name for name in known}
-    near = difflib.get_close_matches(wrong[:200].lower(), by_lower_case, 1, likeness)
-    return by_lower_case[near[0]] if near else None
+    wanted = wrong[:_MOST_COMPARED].lower()
+    matches = difflib.get_close_matches(wanted, by_lower_case, n=1, cutoff=likeness)
+    return by_lower_case[matches[0]] if matches else None
 
 
 def choices(wrong: object, known: Collection[str]) -> str:
-    """The end of a message: the known names, and the nearest one if any is near."""
-    near = nearest(wrong, known) if isinstance(wrong, str) else None
-    listed = "it must be one of " + ", ".join(map(repr, islice(known, _MOST_LISTED)))
+    """Return the end of a message about a wrong name: the known names, and any that is near."""
+    first_names = islice(known, _MOST_LISTED)
+    text = "it must be one of " + ", ".join(map(repr, first_names))
     if len(known) > _MOST_LISTED:
-        listed += f" and {len(known) - _MOST_LISTED} more"
-    return f"{listed}. Did you mean {near!r}?" if near else listed
+        text += f" and {len(known) - _MOST_LISTED} more"
+
+    suggestion = nearest(wrong, known) if isinstance(wrong, str) else None
+    if suggestion:
+        text += f". Did you mean {suggestion!r}?"
+    return text

@@ -4,10 +4,10 @@ from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64, u8, u16
 
 cdef _arguments.Range _SLOTS, _TICKS
-cdef list _wounds
+cdef list _cached_results
 
 @cython.locals(number=i64)
-cdef i64 _within(_arguments.Range allowed, value, name) except -2
+cdef i64 _check(_arguments.Range allowed, value, name) except -2
 
 
 cdef class Resources:
@@ -26,6 +26,7 @@ cdef class Respawn:
 
 
 @cython.locals(
-    victim=Resources, at=i64, wanted=u16, attackers=i64, level=u16, dealt=u16, killed=bint
+    victim=Resources, index=i64, wanted=u16, source_team=i64, target_team=i64, level=u16,
+    dealt=u16, killed=bint,
 )
 cpdef damage(resources, slot, amount, source, target)

@@ -1,6 +1,7 @@
 """These small classes hold one actor's counters and respawn countdown, with no roster.
 
-Nothing here wraps round, and every call reports what really happened, not what was asked for.
+Nothing here wraps round, and every call reports what really happened, not what was asked for. The
+arithmetic is the kernel's, so it is the same as a roster's.
 """
 
 import struct
@@ -8,13 +9,13 @@ from collections.abc import Iterator
 from typing import Any, SupportsIndex, TypeAlias
 
 from tiptap_actors import _arguments, _arrays, _kernel, _subclasses
-from tiptap_actors._container import Bytes, exactly
+from tiptap_actors._container import Bytes, freeze_exactly
 
 Team: TypeAlias = int
 """A side, 0 to 255."""
 
 TEAM_NONE = 0
-"""Free-for-all. Its members are not each other's allies, so deathmatch needs no mode flag."""
+"""Free-for-all. Actors on it are not each other's allies, so deathmatch needs no mode flag."""
 
 MAX_RESOURCES = 4
 """The slots in one `Resources`. Each costs two bytes a snapshot, used or not."""
@@ -25,13 +26,22 @@ SLOT_HEALTH = 0
 _MORE_SLOTS = "; a Roster has up to 16 resources"
 _SLOTS = _arguments.Range(0, 3, IndexError, _MORE_SLOTS)
 _TICKS = _arguments.Range(0, 255, ValueError, "; a Roster counts up to 65535 ticks")
-_wounds: list[Any] = [None] * 4096  # by amount, since making a pair costs more than a hit
+_FOUR_LEVELS = "<4H"  # the format of a snapshot of `Resources`
+
+# `damage` keeps each pair `(dealt, False)` that it returns, at the index `dealt`. Making a new pair
+# costs more than the hit itself.
+_cached_results: list[Any] = [None] * 4096
 
 
-def _within(allowed: _arguments.Range, value: object, name: str) -> int:
-    """`allowed.number`, with the common case where the compiler can inline it."""
+def _check(allowed: _arguments.Range, value: object, name: str) -> int:
+    """Return an argument as an int, or raise as `allowed` does.
+
+    The usual case, an int in range, is tested here so that the compiler can inline it.
+    """
     number = _arrays.narrowed(value)
-    return number if allowed.low <= number <= allowed.high else allowed.number(value, name)
+    if allowed.low <= number <= allowed.high:
+        return number
+    return allowed.number(value, name)
 
 
 class Resources:
@@ -46,55 +56,65 @@ class Resources:
             raise ValueError(
                 f"{len(levels)} levels given; the most is {MAX_RESOURCES}{_MORE_SLOTS}"
             )
-        checked = [_within(_arguments.AMOUNTS, level, "level") for level in levels]
+        checked = [_check(_arguments.AMOUNTS, level, "level") for level in levels]
         self._levels = checked + [0] * (MAX_RESOURCES - len(levels))
 
     def drain(self, slot: SupportsIndex, amount: SupportsIndex) -> int:
-        """Take up to `amount`. Returns what was taken, so a last hit scores only what was left."""
-        at, wanted = _within(_SLOTS, slot, "slot"), _within(_arguments.AMOUNTS, amount, "amount")
-        return self._drain(at, wanted)
+        """Take up to `amount`, and return what was taken, so a last hit scores what was left."""
+        index = _check(_SLOTS, slot, "slot")
+        wanted = _check(_arguments.AMOUNTS, amount, "amount")
+        return self._drain(index, wanted)
 
     def refill(self, slot: SupportsIndex, amount: SupportsIndex, ceiling: SupportsIndex) -> int:
-        """Add up to `amount`, as far as `ceiling`. Returns the gain: on 0, leave the pickup."""
-        at, offered = _within(_SLOTS, slot, "slot"), _within(_arguments.AMOUNTS, amount, "amount")
-        return self._refill(at, offered, _within(_arguments.AMOUNTS, ceiling, "ceiling"))
+        """Add up to `amount`, as far as `ceiling`, and return the gain.
+
+        A gain of 0 tells the game to leave the pickup where it is.
+        """
+        index = _check(_SLOTS, slot, "slot")
+        offered = _check(_arguments.AMOUNTS, amount, "amount")
+        highest = _check(_arguments.AMOUNTS, ceiling, "ceiling")
+        return self._refill(index, offered, highest)
 
     def spend(self, slot: SupportsIndex, amount: SupportsIndex) -> bool:
-        """Take all of `amount` and return True, or take nothing."""
-        at, cost = _within(_SLOTS, slot, "slot"), _within(_arguments.AMOUNTS, amount, "amount")
-        if not _kernel.affordable(self._levels[at], cost):
+        """Take all of `amount` and return True, or take nothing and return False."""
+        index = _check(_SLOTS, slot, "slot")
+        cost = _check(_arguments.AMOUNTS, amount, "amount")
+        if not _kernel.can_afford(self._levels[index], cost):
             return False
-        self._drain(at, cost)
+        self._drain(index, cost)
         return True
 
     def empty(self, slot: SupportsIndex) -> bool:
-        """Whether the slot is at 0."""
-        return self._levels[_within(_SLOTS, slot, "slot")] == 0
+        """Return whether the slot is at 0."""
+        return self._levels[_check(_SLOTS, slot, "slot")] == 0
 
     def snapshot(self) -> bytes:
-        """Eight bytes: the levels as little-endian u16."""
-        return struct.pack("<4H", *self._levels)
+        """Return the levels as eight bytes, each level a little-endian u16."""
+        return struct.pack(_FOUR_LEVELS, *self._levels)
 
     def restore(self, data: Bytes) -> None:
-        """Go back to a snapshot. Raises SnapshotError unless it has eight bytes."""
-        self._levels = list(struct.unpack("<4H", exactly(8, data, "Resources")))
+        """Go back to a snapshot. Raise SnapshotError unless it has eight bytes."""
+        snapshot = freeze_exactly(8, data, "Resources")
+        self._levels = list(struct.unpack(_FOUR_LEVELS, snapshot))
 
     def _drain(self, slot: int, amount: int) -> int:
+        """Do as `drain` does, with arguments that have been checked."""
         taken = _kernel.taken(self._levels[slot], amount)
         self._levels[slot] -= taken
         return taken
 
     def _refill(self, slot: int, amount: int, ceiling: int) -> int:
-        added = _kernel.added(self._levels[slot], amount, ceiling)
+        """Do as `refill` does, with arguments that have been checked."""
+        added = _kernel.amount_added(self._levels[slot], amount, ceiling)
         self._levels[slot] += added
         return added
 
     def __getitem__(self, slot: SupportsIndex) -> int:
-        return self._levels[_within(_SLOTS, slot, "slot")]
+        return self._levels[_check(_SLOTS, slot, "slot")]
 
     def __setitem__(self, slot: SupportsIndex, level: SupportsIndex) -> None:
-        at = _within(_SLOTS, slot, "slot")
-        self._levels[at] = _within(_arguments.AMOUNTS, level, "level")
+        index = _check(_SLOTS, slot, "slot")
+        self._levels[index] = _check(_arguments.AMOUNTS, level, "level")
 
     def __delitem__(self, slot: SupportsIndex) -> None:
         raise TypeError("a slot cannot be deleted; set it to 0")
@@ -106,7 +126,9 @@ class Resources:
         return iter(list(self._levels))
 
     def __eq__(self, other: object) -> bool:
-        return tuple(self) == tuple(other) if isinstance(other, Resources) else NotImplemented
+        if not isinstance(other, Resources):
+            return NotImplemented
+        return tuple(self) == tuple(other)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}{tuple(self)}"
@@ -115,8 +137,9 @@ class Resources:
         return _subclasses.reduced(self, Resources, tuple(self))
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        Resources.__init__(self, *state[0])
-        _subclasses.set_attributes(self, state[1])
+        levels, added_attributes = state
+        Resources.__init__(self, *levels)
+        _subclasses.set_attributes(self, added_attributes)
 
 
 class Respawn:
@@ -127,7 +150,7 @@ class Respawn:
     __slots__ = ("_remaining",)
 
     def __init__(self, remaining: SupportsIndex = 0) -> None:
-        self._remaining = _within(_TICKS, remaining, "remaining")
+        self._remaining = _check(_TICKS, remaining, "remaining")
 
     def begin(self, ticks: SupportsIndex) -> bool:
         """Start counting, and return whether this call did. 0 ticks acts as 1.
@@ -135,20 +158,20 @@ class Respawn:
         A running countdown is left alone. Otherwise each late hit on the body would put the
         return off again, and under rollback it might do so on one peer only.
         """
-        wanted = _within(_TICKS, ticks, "ticks")
+        wanted = _check(_TICKS, ticks, "ticks")
         was_alive = self._remaining == 0
-        self._remaining = _kernel.begun(self._remaining, wanted)
+        self._remaining = _kernel.begin_countdown(self._remaining, wanted)
         return was_alive
 
     def tick(self) -> bool:
-        """Count one tick. True once: on the tick the actor comes back."""
-        back = _kernel.ends_now(self._remaining)
-        self._remaining = _kernel.counted_down(self._remaining)
-        return back
+        """Count one tick, and return whether this is the tick on which the actor comes back."""
+        comes_back = _kernel.ends_now(self._remaining)
+        self._remaining = _kernel.count_down(self._remaining)
+        return comes_back
 
     @property
     def remaining(self) -> int:
-        """Ticks until the actor comes back."""
+        """The ticks until the actor comes back."""
         return self._remaining
 
     @property
@@ -157,15 +180,17 @@ class Respawn:
         return self._remaining == 0
 
     def snapshot(self) -> bytes:
-        """One byte: the ticks remaining."""
+        """Return the ticks remaining, as one byte."""
         return bytes([self._remaining])
 
     def restore(self, data: Bytes) -> None:
-        """Go back to a snapshot. Raises SnapshotError unless it has one byte."""
-        self._remaining = exactly(1, data, "Respawn")[0]
+        """Go back to a snapshot. Raise SnapshotError unless it has one byte."""
+        self._remaining = freeze_exactly(1, data, "Respawn")[0]
 
     def __eq__(self, other: object) -> bool:
-        return self._remaining == other.remaining if isinstance(other, Respawn) else NotImplemented
+        if not isinstance(other, Respawn):
+            return NotImplemented
+        return self._remaining == other.remaining
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._remaining})"
@@ -174,14 +199,16 @@ class Respawn:
         return _subclasses.reduced(self, Respawn, self._remaining)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        Respawn.__init__(self, state[0])
-        _subclasses.set_attributes(self, state[1])
+        remaining, added_attributes = state
+        Respawn.__init__(self, remaining)
+        _subclasses.set_attributes(self, added_attributes)
 
 
 def friendly(a: SupportsIndex, b: SupportsIndex) -> bool:
-    """Whether two teams must not hurt each other: they are the same, and not TEAM_NONE."""
-    first = _within(_arguments.TEAMS, a, "a")
-    return _kernel.friendly(first, _within(_arguments.TEAMS, b, "b"))
+    """Return whether two teams must not hurt each other: they are the same, and not TEAM_NONE."""
+    first_team = _check(_arguments.TEAMS, a, "a")
+    second_team = _check(_arguments.TEAMS, b, "b")
+    return _kernel.friendly(first_team, second_team)
 
 
 def damage(
@@ -193,22 +220,27 @@ def damage(
 ) -> tuple[int, bool]:
     """Drain a slot unless the teams `source` and `target` are friendly.
 
-    Returns `(dealt, killed)`: what was lost, and whether this very call emptied the slot. Hitting
+    Return `(dealt, killed)`: what was lost, and whether this very call emptied the slot. Hitting
     a body again gives `(0, False)`, never a second kill.
     """
     if not isinstance(resources, Resources):
         raise TypeError(f"resources must be a Resources, not {type(resources).__name__}")
-    victim = resources
-    at, wanted = _within(_SLOTS, slot, "slot"), _within(_arguments.AMOUNTS, amount, "amount")
-    attackers = _within(_arguments.TEAMS, source, "source")
-    if _kernel.friendly(attackers, _within(_arguments.TEAMS, target, "target")):
+    victim = resources  # the .pxd gives this name the C type, now that the check has passed
+    index = _check(_SLOTS, slot, "slot")
+    wanted = _check(_arguments.AMOUNTS, amount, "amount")
+    source_team = _check(_arguments.TEAMS, source, "source")
+    target_team = _check(_arguments.TEAMS, target, "target")
+    if _kernel.friendly(source_team, target_team):
         return 0, False
-    level = victim._levels[at]
-    dealt = victim._drain(at, wanted)
-    killed = _kernel.emptied(level, dealt)
-    if killed or dealt >= len(_wounds):
+
+    level = victim._levels[index]
+    dealt = victim._drain(index, wanted)
+    killed = _kernel.loss_empties(level, dealt)
+    if killed or dealt >= len(_cached_results):
         return dealt, killed
-    wound: tuple[int, bool] | None = _wounds[dealt]
-    if wound is None:
-        wound = _wounds[dealt] = dealt, False
-    return wound
+
+    result: tuple[int, bool] | None = _cached_results[dealt]
+    if result is None:
+        result = dealt, False
+        _cached_results[dealt] = result
+    return result

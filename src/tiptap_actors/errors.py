@@ -2,6 +2,8 @@
 
 import reprlib
 
+_MOST_PRINTED_BITS = 128
+
 
 class RulesError(ValueError):
     """Rules that cannot be used. The message has the file, the key's path and what is allowed."""
@@ -15,24 +17,35 @@ class RosterFullError(RuntimeError):
     """A spawn with no free row to take."""
 
 
-class _Brief(reprlib.Repr):
+class _ShortRepr(reprlib.Repr):
+    """The standard library's abbreviating `repr`, made safe for integers of any size."""
+
     def repr_int(self, x: int, level: int) -> str:
         # Python refuses to print very long integers at all.
-        return repr(x) if x.bit_length() <= 128 else f"a {x.bit_length()}-bit number"
+        if x.bit_length() > _MOST_PRINTED_BITS:
+            return f"a {x.bit_length()}-bit number"
+        return repr(x)
 
 
-_brief = _Brief()
-_brief.maxstring = _brief.maxother = 80
-_brief.maxlevel = 2
+_short = _ShortRepr()
+_short.maxstring = 80
+_short.maxother = 80
+_short.maxlevel = 2
 
 
 def short_repr(value: object) -> str:
-    """`repr(value)`, kept short whatever the value is."""
-    return _brief.repr(value)
+    """Return `repr(value)` for a message, kept short whatever the value is."""
+    return _short.repr(value)
 
 
 def printable(text: str) -> str:
-    """The text with control characters escaped, so that it cannot steer a terminal."""
+    """Return the text with control characters escaped, so that it cannot steer a terminal."""
     if text.isprintable():
         return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(map(_escape_if_unprintable, text))
+
+
+def _escape_if_unprintable(character: str) -> str:
+    if character.isprintable():
+        return character
+    return ascii(character)[1:-1]  # without the quotes

@@ -1,8 +1,9 @@
 """Each actor can remember the enemies who lately damaged it. This module keeps that list.
 
-A row's list has the latest first, each attacker once, and WORLD in its unused places. Each entry
-has the ticks until it is forgotten. Those stop while the actor is down, so that the game can still
-read who killed it, and the list clears when it comes back.
+A row's list has a slot for each entry. It has the latest attacker first, each attacker once, and
+WORLD in its unused slots. Each entry also has the ticks until it is forgotten, which `ticks` counts
+down. That count stops while the actor is dead, so that the game can still read who killed it. The
+list is cleared when the actor comes back.
 """
 
 from tiptap_actors._kernel.constants import WORLD
@@ -10,46 +11,60 @@ from tiptap_actors._kernel.ids import find, id_at, storable_id
 from tiptap_actors._kernel.rows import Rows
 
 
-def credit(rows: Rows, row: int, source: int) -> None:
-    """Puts the source first. The others move down into its old place, or the last drops off."""
+def credit_attacker(rows: Rows, row: int, source: int) -> None:
+    """Put a source first among the row's attackers, unless it is WORLD or the actor itself.
+
+    The others each move down one slot, as far as the source's old slot or an unused one. If the
+    list has neither, the last attacker drops off.
+    """
     source = storable_id(rows, source)
     if source == WORLD or source == id_at(rows, row):
         return
-    attacker, ticks = source, rows.totals.attacker_ticks
-    for place in range(rows.totals.attackers):
-        cell = rows.cell(place, row)
+
+    # Each pass puts one entry into a slot, and picks up the entry that was there.
+    attacker = source
+    ticks = rows.totals.attacker_ticks
+    for slot in range(rows.totals.attackers):
+        cell = rows.cell(slot, row)
         attacker, rows.attackers[cell] = rows.attackers[cell], attacker
         ticks, rows.attacker_ticks[cell] = rows.attacker_ticks[cell], ticks
         if attacker == source or attacker == WORLD:
             break
 
 
-def clear_attackers(rows: Rows, row: int, first_place: int) -> None:
-    for place in range(first_place, rows.totals.attackers):
-        cell = rows.cell(place, row)
-        rows.attackers[cell] = rows.attacker_ticks[cell] = 0
+def clear_attackers(rows: Rows, row: int, first_slot: int) -> None:
+    """Forget the row's attackers from `first_slot` on."""
+    for slot in range(first_slot, rows.totals.attackers):
+        cell = rows.cell(slot, row)
+        rows.attackers[cell] = WORLD
+        rows.attacker_ticks[cell] = 0
 
 
 def tidy_attackers(rows: Rows, row: int) -> None:
-    """After the ids were rewritten, drops WORLD, the actor itself and repeats."""
+    """Drop WORLD, the actor itself and repeats from a list whose ids have been rewritten."""
     kept = 0
-    for place in range(rows.totals.attackers):
-        attacker = rows.attackers[rows.cell(place, row)]
+    for slot in range(rows.totals.attackers):
+        attacker = rows.attackers[rows.cell(slot, row)]
         is_new = attacker != WORLD and attacker != id_at(rows, row)
-        for earlier in range(kept):
-            is_new &= rows.attackers[rows.cell(earlier, row)] != attacker
+        for earlier_slot in range(kept):
+            is_new &= rows.attackers[rows.cell(earlier_slot, row)] != attacker
         if is_new:
             rows.attackers[rows.cell(kept, row)] = attacker
-            rows.attacker_ticks[rows.cell(kept, row)] = rows.attacker_ticks[rows.cell(place, row)]
+            rows.attacker_ticks[rows.cell(kept, row)] = rows.attacker_ticks[rows.cell(slot, row)]
             kept += 1
     clear_attackers(rows, row, kept)
 
 
 def attackers_of(rows: Rows, actor: int) -> list[int]:
-    row, count = find(rows, actor), 0
-    for place in range(rows.totals.attackers if row >= 0 else 0):
-        count += rows.attackers[rows.cell(place, row)] != WORLD
-    found = [WORLD] * count
-    for place in range(count):
-        found[place] = rows.attackers[rows.cell(place, row)]
-    return found
+    """Return the ids of an actor's attackers, the latest first. A stale id has none."""
+    row = find(rows, actor)
+    if row < 0:
+        return []
+
+    count = 0
+    for slot in range(rows.totals.attackers):
+        count += rows.attackers[rows.cell(slot, row)] != WORLD
+    attackers = [WORLD] * count
+    for slot in range(count):
+        attackers[slot] = rows.attackers[rows.cell(slot, row)]
+    return attackers

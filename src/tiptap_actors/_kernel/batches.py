@@ -1,6 +1,10 @@
-"""These loops make one change to many actors.
+"""These loops are the batch forms of the calls that change actors. `batch_hits` has that of `hit`.
 
-Each fills `out` with what `count` single calls would give, in order.
+Each `NAME_each` makes `count` single calls of `NAME`, in order, and puts their results in `out`.
+
+The caller has checked every array, but another thread can change one after that. So each number is
+masked or clamped as it is read, unless the single call is safe with any number. Whatever an array
+holds, no index then leaves its table, and no value is too large for its column.
 """
 
 from tiptap_actors._arrays import Cells
@@ -21,27 +25,34 @@ from tiptap_actors._kernel.levels import (
 )
 from tiptap_actors._kernel.maximums import set_kind, set_maximum
 from tiptap_actors._kernel.rows import Rows
-from tiptap_actors._kernel.spawning import despawn, next_free_row, occupy, reset
+from tiptap_actors._kernel.spawning import despawn, next_free_row, occupy_row, reset
 from tiptap_actors._kernel.stats import set_stat
 from tiptap_actors._kernel.teams import set_team
 
 
 def clamped_index(number: int, total: int) -> int:
-    """A kind, damage type or effect that is in range, whatever another thread has made of it."""
+    """Return the number of a kind, damage type or effect, forced to be from 0 to `total - 1`."""
     return min(number & INDEX_MASK, total - 1)
 
 
 def spawn_each(rows: Rows, count: int, teams: Argument, kinds: Argument, out: Cells) -> None:
-    """Lists the free rows up to the end of a group, fills them, and goes on to the next."""
+    """Spawn `count` actors, or as many as there are free rows for.
+
+    This takes the rows that single calls would, but searches only once for each group of rows.
+    """
     i = 0
     while i < count and rows.count[0] < rows.capacity:
-        first, free = next_free_row(rows), 0
-        for row in range(first, min((first | (GROUP_ROWS - 1)) + 1, rows.capacity)):
-            rows.scratch[free] = row
-            free += 1 - is_spawned_at(rows, row)
-        for at in range(min(free, count - i)):
+        # List, without a branch, the free rows from the next one to the end of its group.
+        first_row = next_free_row(rows)
+        group_stop = min((first_row | (GROUP_ROWS - 1)) + 1, rows.capacity)
+        free_count = 0
+        for row in range(first_row, group_stop):
+            rows.scratch[free_count] = row
+            free_count += 1 - is_spawned_at(rows, row)
+
+        for index in range(min(free_count, count - i)):
             kind = clamped_index(kinds.at(i), rows.totals.kinds)
-            out[i] = occupy(rows, rows.scratch[at], teams.at(i) & TEAM_MASK, kind)
+            out[i] = occupy_row(rows, rows.scratch[index], teams.at(i) & TEAM_MASK, kind)
             i += 1
 
 
@@ -96,14 +107,15 @@ def remove_each(
     stacks: Argument,
     out: Cells,
 ) -> None:
+    """Remove effects. The usual call, which removes each one whole, has a loop of its own."""
     if sources.is_always(NONE) and stacks.is_always(NONE):
         for i in range(count):
             effect = clamped_index(effects.at(i), rows.totals.effects)
             out[i] = remove_whole(rows, actors.at(i), effect)
-        return
-    for i in range(count):
-        effect = clamped_index(effects.at(i), rows.totals.effects)
-        out[i] = remove(rows, actors.at(i), effect, sources.at(i), stacks.at(i))
+    else:
+        for i in range(count):
+            effect = clamped_index(effects.at(i), rows.totals.effects)
+            out[i] = remove(rows, actors.at(i), effect, sources.at(i), stacks.at(i))
 
 
 def set_remaining_each(
@@ -125,29 +137,32 @@ def reset_each(
     rows: Rows, count: int, actors: Argument, teams: Argument, kinds: Argument, out: Cells
 ) -> None:
     for i in range(count):
-        out[i] = reset(rows, actors.at(i), teams.at(i), min(kinds.at(i), rows.totals.kinds - 1))
+        kind = min(kinds.at(i), rows.totals.kinds - 1)  # `clamped_index` would lose NONE
+        out[i] = reset(rows, actors.at(i), teams.at(i), kind)
 
 
 def drain_each(
     rows: Rows, count: int, actors: Argument, resource: int, amounts: Argument, out: Cells
 ) -> None:
+    """Drain one resource. If that only lowers levels, it has a quicker loop of its own."""
     if is_plain_use(rows, resource):
         for i in range(count):
             out[i] = drain_by_rule(rows, actors.at(i), resource, True, amounts.at(i) & rows.limit)
-        return
-    for i in range(count):
-        out[i] = drain(rows, actors.at(i), resource, amounts.at(i) & rows.limit)
+    else:
+        for i in range(count):
+            out[i] = drain(rows, actors.at(i), resource, amounts.at(i) & rows.limit)
 
 
 def spend_each(
     rows: Rows, count: int, actors: Argument, resource: int, amounts: Argument, out: Cells
 ) -> None:
+    """Spend one resource. If that only lowers levels, it has a quicker loop of its own."""
     if is_plain_use(rows, resource):
         for i in range(count):
             out[i] = spend_by_rule(rows, actors.at(i), resource, True, amounts.at(i) & rows.limit)
-        return
-    for i in range(count):
-        out[i] = spend(rows, actors.at(i), resource, amounts.at(i) & rows.limit)
+    else:
+        for i in range(count):
+            out[i] = spend(rows, actors.at(i), resource, amounts.at(i) & rows.limit)
 
 
 def set_level_each(
@@ -189,13 +204,17 @@ def apply_each(
     stacks: Argument,
     out: Cells,
 ) -> None:
+    """Apply effects. The usual call has a loop of its own, in which its defaults are literals."""
     if amounts.is_always(NONE) and teams.is_always(NONE) and stacks.is_always(1):
-        for i in range(count):  # the compiler drops what these literals rule out
+        for i in range(count):
             effect = clamped_index(effects.at(i), rows.totals.effects)
             out[i] = apply(rows, sources.at(i), targets.at(i), effect, ticks.at(i), NONE, NONE, 1)
-        return
-    for i in range(count):
-        effect = clamped_index(effects.at(i), rows.totals.effects)
-        source, target = sources.at(i), targets.at(i)
-        length, amount, more = ticks.at(i), amounts.at(i), max(stacks.at(i), 1)
-        out[i] = apply(rows, source, target, effect, length, amount, teams.at(i), more)
+    else:
+        for i in range(count):
+            effect = clamped_index(effects.at(i), rows.totals.effects)
+            source = sources.at(i)
+            target = targets.at(i)
+            length = ticks.at(i)
+            amount = amounts.at(i)
+            new_stacks = max(stacks.at(i), 1)
+            out[i] = apply(rows, source, target, effect, length, amount, teams.at(i), new_stacks)

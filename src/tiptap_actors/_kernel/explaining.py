@@ -8,12 +8,14 @@ from typing import Any
 
 from tiptap_actors._kernel.constants import (
     BY_RELATION,
+    DENOMINATOR,
     FACTOR_FIELDS,
-    GROUP,
     NO_AMOUNT,
     NOTED_DAMAGE,
     NOTED_FLAT,
     NOTED_LAYERS,
+    NUMERATOR,
+    ORIGIN,
     PASSES,
     STALE,
 )
@@ -26,23 +28,33 @@ from tiptap_actors._kernel.teams import acting_team, relation
 
 
 def explain(
-    rows: Rows, source: int, target: int, amount: int, damage_type: int, team: int
+    rows: Rows, source: int, target: int, amount: int, damage_type: int, source_team: int
 ) -> tuple[Any, ...]:
-    """The arguments of `Explainer.explain`."""
+    """Return the arguments of `Explainer.explain` for a hit, without changing any actor.
+
+    They are `(amount, damage_type, reason, kind, factors, outcome, losses)`, cut short if the hit
+    is stopped. `factors` has a numerator, a denominator and an origin for each multiplier, the
+    relation's first. `losses` has the damage, what flat armour stopped, and what each layer took.
+    """
     row = find(rows, target)
-    if amount == 0 or row < 0:
-        return amount, damage_type, NO_AMOUNT if amount == 0 else STALE
-    source_team = acting_team(rows, source, team)
-    number = find_plan(rows, source, source_team, target, row, damage_type)
-    plan = address(rows.tables.plans[number])
+    if amount == 0:
+        return amount, damage_type, NO_AMOUNT
+    if row < 0:
+        return amount, damage_type, STALE
+
+    source_team = acting_team(rows, source, source_team)
+    plan_number = find_plan(rows, source, source_team, target, row, damage_type)
+    plan = address(rows.tables.plans[plan_number])
     reason = stop_reason(rows, plan, False, source, row)
-    if PASSES < reason < BY_RELATION:
+    if PASSES < reason < BY_RELATION:  # it is stopped at step 1
         return amount, damage_type, reason
 
+    # A hit that is blocked at step 2 still lists its multipliers, since one of them is the block.
     factors = [plan.numerator, plan.denominator, relation(rows, source, target, source_team)]
     for factor in range(list_hit_factors(rows, plan, source, row)):
-        for field in range(GROUP):
-            factors.append(rows.factors[factor * FACTOR_FIELDS + field])
+        factors.append(rows.factors[factor * FACTOR_FIELDS + NUMERATOR])
+        factors.append(rows.factors[factor * FACTOR_FIELDS + DENOMINATOR])
+        factors.append(rows.factors[factor * FACTOR_FIELDS + ORIGIN])
     if reason != PASSES:
         return amount, damage_type, reason, rows.kind_at(row), tuple(factors)
 

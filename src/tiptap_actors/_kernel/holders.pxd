@@ -1,8 +1,13 @@
 cdef inline void index_effect(Rows rows, i64 row, i64 effect, int change) noexcept
+
 cdef inline void end_effect(Rows rows, i64 row, i64 effect) noexcept
+
 @cython.locals(instance=i64)
 cdef void _clear_younger_instances(Rows rows, i64 row, const EffectRule* rule) noexcept
-cdef void end_effects(Rows rows, i64 row, i64 effects) noexcept
-cdef bint after_losing_stacks(Rows rows, i64 row, i64 effect) noexcept
+
+cdef void end_effects(Rows rows, i64 row, i64 effect_set) noexcept
+
+cdef bint settle_lost_stacks(Rows rows, i64 row, i64 effect) noexcept
+
 @cython.locals(fill=i64)
-cdef void move_maximums(Rows rows, i64 row, i64 effect, int event) noexcept
+cdef void update_maximums_for_effect(Rows rows, i64 row, i64 effect, int event) noexcept

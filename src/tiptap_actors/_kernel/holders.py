@@ -1,8 +1,11 @@
-"""This module ends effects, and keeps the indexes of which rows have which.
+"""This module ends effects, and keeps the indexes of which rows have which effects.
 
-An effect runs while it has an instance. That is indexed twice: `effects` has each row's set of
-effects, for hits, and `holders` has each effect's set of rows in every group, for ticks. Effects
-that end together end one by one, lowest first.
+An effect is running on an actor, its *holder*, while it has an instance there. That is indexed in
+two ways. `rows.effects` has each row's set of effects, which is what a hit asks for. `rows.holders`
+has each effect's set of rows, as one word for each group of rows, which is what a tick asks for.
+`rows.holder_counts` lets a tick skip an effect that nobody has.
+
+Effects that end together end one by one, the lowest first.
 """
 
 from tiptap_actors._kernel.arithmetic import bit
@@ -15,20 +18,24 @@ from tiptap_actors._kernel.rows import Rows
 
 
 def index_effect(rows: Rows, row: int, effect: int, change: int) -> None:
-    """Enters the effect in both indexes if `change` is 1, or strikes it out if it is -1."""
+    """Enter an effect in the indexes if `change` is 1, or strike it out if `change` is -1.
+
+    This flips bits, so call it only when the effect really begins or ends.
+    """
     flip_effect(rows, row, effect)
     rows.holders[effect * rows.groups + (row >> GROUP_BITS)] ^= bit(row & (GROUP_ROWS - 1))
     rows.holder_counts[effect] += change
 
 
 def end_effect(rows: Rows, row: int, effect: int) -> None:
+    """End all the instances of an effect that the row has, and take its bonuses away."""
     rule = address(rows.tables.effects[effect])
     clear_instance(rows, row, rule, 0)
     if rule.instances > 1:
         _clear_younger_instances(rows, row, rule)
     index_effect(rows, row, effect, -1)
     if rule.changes_maximums:
-        move_maximums(rows, row, effect, ENDS)
+        update_maximums_for_effect(rows, row, effect, ENDS)
 
 
 def _clear_younger_instances(rows: Rows, row: int, rule: EffectRule) -> None:
@@ -36,35 +43,39 @@ def _clear_younger_instances(rows: Rows, row: int, rule: EffectRule) -> None:
         clear_instance(rows, row, rule, instance)
 
 
-def end_effects(rows: Rows, row: int, effects: int) -> None:
-    """Ends those of a set of effects that are running."""
-    effect = first_running(rows, row, effects)
+def end_effects(rows: Rows, row: int, effect_set: int) -> None:
+    """End those effects of a set that are running in the row."""
+    effect = first_running(rows, row, effect_set)
     while effect >= 0:
         end_effect(rows, row, effect)
-        effect = next_running(rows, row, effects, effect)
+        effect = next_running(rows, row, effect_set, effect)
 
 
-def after_losing_stacks(rows: Rows, row: int, effect: int) -> bool:
-    """Follows the loss of some stacks or instances. Returns whether that ended the effect."""
+def settle_lost_stacks(rows: Rows, row: int, effect: int) -> bool:
+    """End an effect if it has just lost its last instance, or else update its bonuses.
+
+    Call this after taking stacks or instances away. Return whether the effect ended.
+    """
     rule = address(rows.tables.effects[effect])
     if instance_ticks(rows, row, rule, 0) == 0:
         end_effect(rows, row, effect)
         return True
     if rule.changes_maximums:
-        move_maximums(rows, row, effect, CHANGES)
+        update_maximums_for_effect(rows, row, effect, CHANGES)
     return False
 
 
-def move_maximums(rows: Rows, row: int, effect: int, event: int) -> None:
-    """Updates the maximums that an effect changes, and their levels, as it BEGINS, CHANGES or ENDS.
+def update_maximums_for_effect(rows: Rows, row: int, effect: int, event: int) -> None:
+    """Update the maximums that an effect changes, and their levels, as it BEGINS, CHANGES or ENDS.
 
-    It fills up only as it begins, and keeps a level's share only as it begins and ends.
+    FILL_UP counts only as the effect begins, and FILL_SHARE only as it begins and ends.
     """
     fill = rows.tables.effects[effect].fill
     if event == CHANGES or (event == ENDS and fill == FILL_UP):
         fill = NO_FILL
+
     for resource in range(rows.totals.resources):
         if is_in_set(rows, rows.tables.resources[resource].changed_by, effect):
-            before = maximum_at(rows, row, resource)
+            old_maximum = maximum_at(rows, row, resource)
             update_maximum(rows, row, resource)
-            follow_maximum(rows, row, resource, before, fill)
+            follow_maximum(rows, row, resource, old_maximum, fill)

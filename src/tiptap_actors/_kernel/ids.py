@@ -1,4 +1,8 @@
-"""An actor's id names a row and a generation. The id is stale once that row has been freed.
+"""An actor's id names a row and a generation, and this module turns ids into rows and back.
+
+Each spawn raises its row's generation, and the row's *tag* holds the current one, along with the
+team and whether the row is spawned. An id is *stale* once its row has been freed, because it then
+no longer matches the tag. So a late call with an old id cannot reach the row's next actor.
 
 WORLD has generation 0, which no actor has, so it is always stale.
 """
@@ -25,57 +29,72 @@ from tiptap_actors._kernel.rows import Rows, is_alive_at
 
 
 def id_fault(number: int, capacity: int) -> int:
-    """Negative unless the number is WORLD or could be an id at this capacity."""
+    """Return a negative number unless `number` is WORLD or could be an id at this capacity."""
+    # Each of these is negative for one fault, and `|` keeps the sign without a branch.
     too_large = -(number >> ID_BITS)
     past_last_row = capacity - 1 - (number & ROW_MASK)
-    no_generation = (number - FIRST_ID) & -number
+    no_generation = (number - FIRST_ID) & -number  # below FIRST_ID, and also above WORLD
     return number | too_large | past_last_row | no_generation
 
 
 def all_ids(actors: Argument, capacity: int) -> bool:
-    """Whether none has an `id_fault`. It works in 32 bits where it can, for wider vectors."""
-    all_bits = last_row = stray_rows = 0
+    """Return whether no element of an argument has an `id_fault`.
+
+    This makes the same tests in another way: in 32 bits where it can, so that a vector instruction
+    covers twice as many ids.
+    """
+    all_bits = 0
+    last_row = 0
+    rows_without_generation = 0  # stays 0 for WORLD, whose row is 0 too
     for position in range(actors.length):
         actor = actors.values[position]
-        row, generation = actor & ROW_MASK, actor >> ROW_BITS
+        row = actor & ROW_MASK
+        generation = actor >> ROW_BITS
         all_bits |= actor
         last_row = max(last_row, row)
-        stray_rows |= row if generation == 0 else 0  # only WORLD has no generation
-    return all_bits >> ID_BITS == 0 and last_row < capacity and stray_rows == 0
+        rows_without_generation |= row if generation == 0 else 0
+    return all_bits >> ID_BITS == 0 and last_row < capacity and rows_without_generation == 0
 
 
 def storable_id(rows: Rows, actor: int) -> int:
-    """The id, or WORLD if another thread has changed it since it was checked."""
+    """Return the id if it is fit to keep in a column, or else WORLD.
+
+    Another thread may have changed a batch's array since it was checked, and a snapshot that held
+    something other than an id would be refused.
+    """
     return actor if id_fault(actor, rows.capacity) >= 0 else WORLD
 
 
 def row_named(rows: Rows, actor: int) -> int:
-    """The row that an id names, stale or not."""
+    """Return the row that an id names, stale or not. Any number gives a row that exists."""
     return min(actor & ROW_MASK, rows.capacity - 1)
 
 
 def tag_matches(tag: int, actor: int) -> bool:
-    """Whether a row with this tag is the actor's, and not free or a later actor's."""
+    """Return whether a row with this tag is the actor's, and not free or a later actor's."""
     return tag >> TEAM_BITS == (actor >> ROW_BITS) | SPAWNED
 
 
 def find(rows: Rows, actor: int) -> int:
-    """The actor's row, or NONE if the id is stale."""
+    """Return the actor's row, or NONE if the id is stale."""
     row = actor & ROW_MASK
     return row if row < rows.capacity and tag_matches(rows.tags[row], actor) else NONE
 
 
 def living_row(rows: Rows, actor: int) -> int:
+    """Return the actor's row, or NONE if the id is stale or the actor is dead."""
     row = find(rows, actor)
     return row if row >= 0 and is_alive_at(rows, row) else NONE
 
 
-def down_row(rows: Rows, actor: int) -> int:
+def dead_row(rows: Rows, actor: int) -> int:
+    """Return the actor's row, or NONE if the id is stale or the actor is alive."""
     row = find(rows, actor)
     return row if row >= 0 and not is_alive_at(rows, row) else NONE
 
 
 def is_spawned_at(rows: Rows, row: int) -> int:
+    """Return 1 if the row has an actor, alive or dead, and 0 if it is free."""
     return rows.tags[row] >> SPAWNED_SHIFT
 
 
@@ -84,8 +103,10 @@ def generation_at(rows: Rows, row: int) -> int:
 
 
 def id_at(rows: Rows, row: int) -> int:
-    """The id of the row's actor; WORLD if it is free."""
-    return (generation_at(rows, row) << ROW_BITS | row) & -is_spawned_at(rows, row)
+    """Return the id of the row's actor, or WORLD if the row is free."""
+    actor = generation_at(rows, row) << ROW_BITS | row
+    spawned_mask = -is_spawned_at(rows, row)  # all ones, or 0, which is WORLD
+    return actor & spawned_mask
 
 
 def id_of_each_row(rows: Rows, out: Cells) -> None:
@@ -94,6 +115,7 @@ def id_of_each_row(rows: Rows, out: Cells) -> None:
 
 
 def spawned_ids(rows: Rows) -> list[int]:
+    """Return the ids of all actors in the order of their rows, skipping empty pages and groups."""
     ids = []
     row = 0
     while row < rows.capacity:

@@ -1,7 +1,11 @@
 """An effect runs on an actor as one or more instances. This module reads and moves their cells.
 
-An instance has ticks left and, where the rule needs them, stacks, an amount, a source and a pulse.
-The running instances come first, from the oldest. Every cell of the others is 0.
+Most effects allow one instance. One that allows several, such as a poison for each attacker, has
+that many neighbouring slots in each of its columns. An instance has ticks left and, where the rule
+needs them, stacks, an amount, a source and a pulse.
+
+The running instances come first, from the oldest. Every cell of the others is 0, so an instance is
+running exactly if it has ticks left.
 """
 
 from tiptap_actors._kernel.constants import WORLD
@@ -11,16 +15,19 @@ from tiptap_actors._kernel.rows import Rows
 
 
 def instance_ticks(rows: Rows, row: int, rule: EffectRule, instance: int) -> int:
+    """Return the ticks that an instance has left: `rows.limit` for forever, 0 if not running."""
     return rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)]
 
 
 def instance_stacks(rows: Rows, row: int, rule: EffectRule, instance: int) -> int:
+    """Return an instance's stacks. A running instance of an effect that cannot stack has one."""
     if rule.stack_slot >= 0:
         return rows.stacks[rows.cell(rule.stack_slot + instance, row)]
     return 1 if instance_ticks(rows, row, rule, instance) else 0
 
 
 def instance_amount(rows: Rows, row: int, rule: EffectRule, instance: int) -> int:
+    """Return the amount of one of an instance's stacks, or 0 if the effect has no amounts."""
     return rows.amounts[rows.cell(rule.amount_slot + instance, row)] if rule.amount_slot >= 0 else 0
 
 
@@ -32,12 +39,14 @@ def instance_total(rows: Rows, row: int, rule: EffectRule, instance: int) -> int
 
 
 def instance_source(rows: Rows, row: int, rule: EffectRule, instance: int) -> int:
+    """Return the id of whoever applied an instance, or WORLD if the effect does not keep that."""
     if rule.source_slot < 0:
         return WORLD
     return rows.sources[rows.cell(rule.source_slot + instance, row)]
 
 
 def count_instances(rows: Rows, row: int, rule: EffectRule) -> int:
+    """Return how many instances of the effect are running in the row."""
     count = 0
     while count < rule.instances and instance_ticks(rows, row, rule, count) != 0:
         count += 1
@@ -45,7 +54,9 @@ def count_instances(rows: Rows, row: int, rule: EffectRule) -> int:
 
 
 def remaining_at(rows: Rows, row: int, rule: EffectRule) -> int:
-    longest, instance = instance_ticks(rows, row, rule, 0), 1
+    """Return the most ticks that any instance of the effect has left in the row."""
+    longest = instance_ticks(rows, row, rule, 0)
+    instance = 1
     while instance < rule.instances:
         longest = max(longest, instance_ticks(rows, row, rule, instance))
         instance += 1
@@ -53,7 +64,9 @@ def remaining_at(rows: Rows, row: int, rule: EffectRule) -> int:
 
 
 def stacks_at(rows: Rows, row: int, rule: EffectRule) -> int:
-    total, instance = instance_stacks(rows, row, rule, 0), 1
+    """Return the stacks of all the effect's instances in the row."""
+    total = instance_stacks(rows, row, rule, 0)
+    instance = 1
     while instance < rule.instances:
         total += instance_stacks(rows, row, rule, instance)
         instance += 1
@@ -61,6 +74,7 @@ def stacks_at(rows: Rows, row: int, rule: EffectRule) -> int:
 
 
 def clear_instance(rows: Rows, row: int, rule: EffectRule, instance: int) -> None:
+    """Set every cell of one instance to 0. This leaves the indexes in `holders` as they are."""
     rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = 0
     if rule.stack_slot >= 0:
         rows.stacks[rows.cell(rule.stack_slot + instance, row)] = 0
@@ -72,16 +86,20 @@ def clear_instance(rows: Rows, row: int, rule: EffectRule, instance: int) -> Non
         rows.sources[rows.cell(rule.source_slot + instance, row)] = WORLD
     if rule.pulse_slot >= 0:
         cell = rows.cell(rule.pulse_slot + instance, row)
-        rows.pulse_waits[cell] = rows.pulse_teams[cell] = 0
+        rows.pulse_waits[cell] = 0
+        rows.pulse_teams[cell] = 0
 
 
 def drop_instance(rows: Rows, row: int, rule: EffectRule, instance: int) -> None:
-    """Clears a running instance, and moves the younger ones up to close the gap."""
-    last = max(count_instances(rows, row, rule) - 1, instance)  # in range, whatever a thread did
+    """Take a running instance away, and move the younger ones up to close the gap."""
+    # The `max` keeps this in range even if another thread has just ended the effect.
+    last = max(count_instances(rows, row, rule) - 1, instance)
+
+    # Each instance takes the cells of the next. Those are one slot, or `capacity` cells, further.
     for older in range(instance, last):
         cell = rows.cell(rule.ticks_slot + older, row)
         rows.effect_ticks[cell] = rows.effect_ticks[cell + rows.capacity]
-        cell = rows.cell(rule.source_slot + older, row)
+        cell = rows.cell(rule.source_slot + older, row)  # several instances always have sources
         rows.sources[cell] = rows.sources[cell + rows.capacity]
         if rule.stack_slot >= 0:
             cell = rows.cell(rule.stack_slot + older, row)
@@ -96,14 +114,19 @@ def drop_instance(rows: Rows, row: int, rule: EffectRule, instance: int) -> None
             cell = rows.cell(rule.pulse_slot + older, row)
             rows.pulse_waits[cell] = rows.pulse_waits[cell + rows.capacity]
             rows.pulse_teams[cell] = rows.pulse_teams[cell + rows.capacity]
+
     clear_instance(rows, row, rule, last)
 
 
-def free_instance(rows: Rows, row: int, rule: EffectRule) -> int:
-    """The place for a new instance. If all are taken, the oldest with least time left goes."""
+def make_room_for_instance(rows: Rows, row: int, rule: EffectRule) -> int:
+    """Return the number that a new instance should have.
+
+    If all are running, this first drops the one with the least time left, or the oldest of equals.
+    """
     count = count_instances(rows, row, rule)
     if count < rule.instances:
         return count
+
     shortest = 0
     for instance in range(1, count):
         if instance_ticks(rows, row, rule, instance) < instance_ticks(rows, row, rule, shortest):

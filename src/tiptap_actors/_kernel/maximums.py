@@ -1,11 +1,12 @@
-"""This module works out an actor's maximums, and moves its levels when one changes.
+"""This module works out an actor's maximums, and moves its levels when a maximum changes.
 
-A maximum is the actor's own or else its kind's, plus what its effects add. It is held between 0
-(1 for life) and the limit. Where it can vary it is kept in a column, so that a tick need not work
-it out; whatever it depends on must call `update_maximum`.
+The *base* maximum is the actor's own, or else its kind's. The maximum is the base plus the *bonus*
+of each running effect, held between 0 (1 for life) and `rules.limit`. Where a maximum can vary, it
+is kept in the column `maximums`, so that a tick need not work it out. So whatever changes a kind,
+an own maximum or such an effect must call `update_maximum`.
 
-A *carry* is the fraction of a point that a rate has earned and not yet paid. It is dropped as soon
-as the level has nowhere to go.
+A *carry* is the fraction of a point that regen or decay has earned and not yet paid; see `regen`.
+It is dropped as soon as the level has nowhere to go in that direction.
 """
 
 from tiptap_actors._kernel.arithmetic import excess, percent_of, taken
@@ -22,12 +23,13 @@ from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.ids import find
 from tiptap_actors._kernel.instances import instance_amount, instance_total, stacks_at
 from tiptap_actors._kernel.records import ResourceRule, address
-from tiptap_actors._kernel.regen import has_wide_carries, put_carry, update_paces
+from tiptap_actors._kernel.regen import has_wide_carries, put_carry, update_rates
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.stats import modifier_of
 
 
 def maximum_at(rows: Rows, row: int, resource: int) -> int:
+    """Return the row's maximum of a resource, with all bonuses."""
     slot = rows.tables.resources[resource].maximum_slot
     if slot >= 0:
         return rows.maximums[rows.cell(slot, row)]
@@ -35,25 +37,30 @@ def maximum_at(rows: Rows, row: int, resource: int) -> int:
 
 
 def base_maximum_at(rows: Rows, row: int, resource: int) -> int:
+    """Return the actor's own maximum, or its kind's if its own is stored as 0."""
     slot = rows.tables.resources[resource].own_maximum_slot
-    own = rows.own_maximums[rows.cell(slot, row)] if slot >= 0 else 0
-    return own or rows.bounds_at(row, resource).maximum
+    own_maximum = rows.own_maximums[rows.cell(slot, row)] if slot >= 0 else 0
+    return own_maximum or rows.bounds_at(row, resource).maximum
 
 
 def update_maximum(rows: Rows, row: int, resource: int) -> None:
+    """Work a maximum out again and store it, if it has a column. The level stays as it is."""
     rule = rows.tables.resources[resource]
     if rule.maximum_slot < 0:
         return
+
     maximum = base_maximum_at(rows, row, resource)
     if first_running(rows, row, rule.changed_by) >= 0:
-        maximum += _all_bonuses(rows, row, resource)
-    least = 1 if resource == LIFE else 0
+        maximum += _sum_bonuses(rows, row, resource)
+    least = 1 if resource == LIFE else 0  # a change of maximum never kills
     rows.maximums[rows.cell(rule.maximum_slot, row)] = min(max(maximum, least), rows.limit)
     rows.edits += 1
 
 
-def _all_bonuses(rows: Rows, row: int, resource: int) -> int:
-    total, changed_by = 0, rows.tables.resources[resource].changed_by
+def _sum_bonuses(rows: Rows, row: int, resource: int) -> int:
+    """Return what all the row's running effects add to a maximum."""
+    total = 0
+    changed_by = rows.tables.resources[resource].changed_by
     effect = first_running(rows, row, changed_by)
     while effect >= 0:
         total += bonus_of(rows, row, effect, resource)
@@ -61,18 +68,18 @@ def _all_bonuses(rows: Rows, row: int, resource: int) -> int:
     return total
 
 
-def follow_kind(rows: Rows, row: int) -> None:
-    """Fills in the columns that follow from a row's kind: its maximums and its paces."""
-    update_paces(rows, row)
+def update_kind_columns(rows: Rows, row: int) -> None:
+    """Fill in the derived columns that follow from a row's kind: its rates and its maximums."""
+    update_rates(rows, row)
     if rows.totals.has_varying_maximums:
         for resource in range(rows.totals.resources):
             update_maximum(rows, row, resource)
 
 
 def bonus_of(rows: Rows, row: int, effect: int, resource: int) -> int:
-    """Return what a running effect adds to a maximum."""
+    """Return what a running effect adds to a maximum. A bonus may be negative."""
     rule = address(rows.tables.effects[effect])
-    # An effect whose `max` follows its amount has only one instance.
+    # An effect whose `max` follows its amount has only one instance, so the first has the amount.
     if rule.max_per_stack:
         total = instance_total(rows, row, rule, 0)
         return bonus_of_stacks(rows, row, effect, resource, stacks_at(rows, row, rule), total)
@@ -90,39 +97,56 @@ def bonus_of_stacks(
 
 
 def can_change(rows: Rows, row: int, rule: ResourceRule) -> bool:
-    """Levels freeze while down, or an area heal would revive those who are down."""
+    """Return whether a level may change now: the actor is alive, or the resource is kept.
+
+    Other levels freeze while the actor is dead, or an area heal would revive the dead.
+    """
     return (rows.levels[row] | rule.keep) != 0
 
 
-def follow_maximum(rows: Rows, row: int, resource: int, before: int, fill: int) -> None:
-    """Moves a level after a change of its maximum, which was `before`."""
-    cell, after = rows.cell(resource, row), maximum_at(rows, row, resource)
+def follow_maximum(rows: Rows, row: int, resource: int, old_maximum: int, fill: int) -> None:
+    """Move a level after its maximum has changed from `old_maximum`.
+
+    With FILL_SHARE, the level keeps its share of the maximum either way. Otherwise a maximum that
+    falls by `k` takes up to `k` of the level, but does not take it below the new maximum. One that
+    rises takes the level up with it only with FILL_UP.
+    """
+    cell = rows.cell(resource, row)
+    new_maximum = maximum_at(rows, row, resource)
     level = rows.levels[cell]
-    if after != before and can_change(rows, row, rows.tables.resources[resource]):
+    if new_maximum != old_maximum and can_change(rows, row, rows.tables.resources[resource]):
         if fill == FILL_SHARE:
-            level = (level * after + before // 2) // before if before else after
-            level = max(level, 1 if resource == LIFE else 0)
-        elif after < before:
-            level -= taken(excess(level, after), before - after)
+            if old_maximum:
+                level = (level * new_maximum + old_maximum // 2) // old_maximum  # halves round up
+            else:
+                level = new_maximum  # 0 of 0 counts as full
+            level = max(level, 1 if resource == LIFE else 0)  # rounding never kills
+        elif new_maximum < old_maximum:
+            level -= taken(excess(level, new_maximum), old_maximum - new_maximum)
         elif fill == FILL_UP:
-            level += after - before
+            level += new_maximum - old_maximum
         rows.levels[cell] = min(level, rows.limit)
     drop_spent_carries(rows, row, resource)
 
 
 def drop_spent_carries(rows: Rows, row: int, resource: int) -> None:
-    if rows.totals.carries:
+    """Drop a resource's carries that have nowhere to go, after its level or maximum has changed."""
+    if rows.totals.carries:  # only this test is inlined in the callers
         _drop_carries(rows, row, resource)
 
 
 def _drop_carries(rows: Rows, row: int, resource: int) -> None:
-    level, maximum = rows.levels[rows.cell(resource, row)], maximum_at(rows, row, resource)
-    slot = rows.tables.drifts[resource * DIRECTIONS + REGEN].carry_slot
-    if slot >= 0 and level >= maximum:
-        put_carry(rows, rows.cell(slot, row), has_wide_carries(rows), 0)
-    slot = rows.tables.drifts[resource * DIRECTIONS + DECAY].carry_slot
-    if slot >= 0 and level <= maximum:
-        put_carry(rows, rows.cell(slot, row), has_wide_carries(rows), 0)
+    """Drop regen's carry unless the level is below its maximum, and decay's unless it is above."""
+    level = rows.levels[rows.cell(resource, row)]
+    maximum = maximum_at(rows, row, resource)
+
+    regen_slot = rows.tables.drifts[resource * DIRECTIONS + REGEN].carry_slot
+    if regen_slot >= 0 and level >= maximum:
+        put_carry(rows, rows.cell(regen_slot, row), has_wide_carries(rows), 0)
+
+    decay_slot = rows.tables.drifts[resource * DIRECTIONS + DECAY].carry_slot
+    if decay_slot >= 0 and level <= maximum:
+        put_carry(rows, rows.cell(decay_slot, row), has_wide_carries(rows), 0)
 
 
 def clear_carries(rows: Rows, row: int) -> None:
@@ -131,25 +155,27 @@ def clear_carries(rows: Rows, row: int) -> None:
 
 
 def set_maximum(rows: Rows, actor: int, resource: int, maximum: int) -> bool:
-    """Give the actor its own maximum, and take its level down as the end of a buff would.
+    """Give an actor its own maximum, or with NONE its kind's. Return False if the id is stale.
 
-    NONE goes back to the kind's. The resource must have a column of own maximums.
+    A lower maximum takes the level down as the end of a buff would. The resource must have a slot
+    in `own_maximums`.
     """
     row = find(rows, actor)
     if row >= 0:
         slot = rows.tables.resources[resource].own_maximum_slot
-        before = maximum_at(rows, row, resource)
-        rows.own_maximums[rows.cell(slot, row)] = max(maximum, 0) & rows.limit
+        old_maximum = maximum_at(rows, row, resource)
+        rows.own_maximums[rows.cell(slot, row)] = max(maximum, 0) & rows.limit  # NONE becomes 0
         update_maximum(rows, row, resource)
-        follow_maximum(rows, row, resource, before, NO_FILL)
+        follow_maximum(rows, row, resource, old_maximum, NO_FILL)
     return row >= 0
 
 
 def set_kind(rows: Rows, actor: int, kind: int) -> bool:
+    """Change an actor's kind, and leave its levels as they are. Return False if the id is stale."""
     row = find(rows, actor)
     if row >= 0:
         rows.put_kind(row, kind)
         rows.edits += 1
-        follow_kind(rows, row)
-        clear_carries(rows, row)
+        update_kind_columns(rows, row)
+        clear_carries(rows, row)  # they were fractions of the old kind's rates
     return row >= 0

@@ -1,8 +1,16 @@
 """The outcome of a hit is four numbers: dealt, absorbed, overkill, and 1 if it killed.
 
-Results keep an outcome packed. Its low word has the low 16 bits of each amount, and the kill. Its
-high word has the rest of each amount in the same places, so 16-bit rules need no high word. A game
-can save its results, which makes these layouts a stored format.
+Results keep an outcome packed into one or two words. The *low word* has the low 16 bits of each
+amount, and the kill. The *high word* has the rest of each amount in the same places, so 16-bit
+rules need no high word:
+
+    bits         0-15     16-31       32-47       48
+    low word     dealt    absorbed    overkill    killed
+    high word    dealt    absorbed    overkill
+
+A pulse reports only what it dealt and the kill, and always takes one word; see `pulse_word`.
+
+A game can save its results, which makes these layouts a stored format.
 """
 
 from tiptap_actors._arrays import Cells
@@ -22,38 +30,50 @@ from tiptap_actors._kernel.rows import Rows
 
 
 def low_word(rows: Rows, outcome: Outcome) -> int:
+    """Return the low word of a packed outcome."""
     dealt, absorbed, overkill, killed = outcome
     if rows.limit > PACKED_MASK:
-        dealt, absorbed = dealt & PACKED_MASK, absorbed & PACKED_MASK
+        dealt &= PACKED_MASK
+        absorbed &= PACKED_MASK
         overkill &= PACKED_MASK
-    return _word_of(dealt, absorbed, overkill) | killed << KILLED_SHIFT
+    return _pack_amounts(dealt, absorbed, overkill) | killed << KILLED_SHIFT
 
 
 def high_word(outcome: Outcome) -> int:
+    """Return the high word of a packed outcome."""
     dealt, absorbed, overkill, _killed = outcome
-    return _word_of(dealt >> PACKED_BITS, absorbed >> PACKED_BITS, overkill >> PACKED_BITS)
+    return _pack_amounts(dealt >> PACKED_BITS, absorbed >> PACKED_BITS, overkill >> PACKED_BITS)
 
 
-def _word_of(dealt: int, absorbed: int, overkill: int) -> int:
+def _pack_amounts(dealt: int, absorbed: int, overkill: int) -> int:
     return dealt << DEALT_SHIFT | absorbed << ABSORBED_SHIFT | overkill << OVERKILL_SHIFT
 
 
-def store_outcome(rows: Rows, lows: Cells, highs: Cells, at: int, outcome: Outcome) -> None:
-    lows[at] = low_word(rows, outcome)
+def store_outcome(rows: Rows, lows: Cells, highs: Cells, position: int, outcome: Outcome) -> None:
+    """Pack an outcome into a batch's results. Under 16-bit rules this leaves `highs` alone."""
+    lows[position] = low_word(rows, outcome)
     if rows.limit > PACKED_MASK:
-        highs[at] = high_word(outcome)
+        highs[position] = high_word(outcome)
 
 
 def amount_in(low: int, high: int, shift: int) -> int:
-    return (low >> shift) & PACKED_MASK | ((high >> shift) & PACKED_MASK) << PACKED_BITS
+    """Return one amount of a packed outcome. `shift` says which, and is such as DEALT_SHIFT."""
+    low_bits = (low >> shift) & PACKED_MASK
+    high_bits = (high >> shift) & PACKED_MASK
+    return low_bits | high_bits << PACKED_BITS
 
 
 def killed_in(low: int) -> bool:
+    """Return whether a low word, or a pulse's word, records a kill."""
     return (low >> KILLED_SHIFT) & 1 != 0
 
 
 def pulse_word(rows: Rows, outcome: Outcome) -> int:
-    """A pulse reports only what it dealt and the kill, so even a large one fits in one word."""
+    """Return a pulse's outcome as one word.
+
+    That is the low word if `dealt` fits in 16 bits. Otherwise `dealt` spreads over the place of
+    `absorbed`, and the bit at LARGE_PULSE_SHIFT says so.
+    """
     dealt, _absorbed, _overkill, killed = outcome
     if dealt <= PACKED_MASK:
         return low_word(rows, outcome)
@@ -61,7 +81,12 @@ def pulse_word(rows: Rows, outcome: Outcome) -> int:
 
 
 def pulse_amount_in(word: int) -> int:
-    return word & (WIDE_LIMIT if word >> LARGE_PULSE_SHIFT else PACKED_MASK)
+    """Return what a pulse dealt, given its `pulse_word`."""
+    is_large = word >> LARGE_PULSE_SHIFT
+    return word & (WIDE_LIMIT if is_large else PACKED_MASK)
+
+
+# These loops fill `out` with one field of `count` packed outcomes.
 
 
 def unpack_amounts(lows: Cells, count: int, shift: int, out: Cells) -> None:

@@ -1,14 +1,22 @@
-"""In each tick, effects pulse and then those that have run out end, both by effect and row.
+"""This module runs effects for one tick: first they all pulse, and then those out of time end.
 
-A pulse acts as the game's own call would. One that hits comes from the remembered source and team,
-whatever has become of the source. An effect that a pulse ends does nothing more. Several instances
-pulse from the oldest, and their effect is reported as ended when the last of them runs out.
+Both passes go by effect, then by row, then from the oldest instance. So every effect is still
+running for every pulse of its last tick, whatever the order of the effects.
+
+A *pulse* is an effect's repeated action, and it acts as the game's own call would. One that hits
+comes from the remembered source and team, whatever has become of the source. An effect that a
+pulse ends, such as by killing its holder, does nothing more.
+
+The first pass, `run_effect`, uses the report `rows.ended` as a list of *candidates*: pairs of a row
+and an effect that may end in this tick. The second pass, `end_expired_effects`, ends those that are
+out of time, and leaves only them in the report, with ids in place of rows. An effect with several
+instances is reported when the last of them runs out.
 
 Each effect is on one *clock*, and only that clock's ticks run it. The clock NONE is the plain tick.
 """
 
-from tiptap_actors._kernel.arithmetic import counted_down, ends_now, lowest, without_lowest
-from tiptap_actors._kernel.attackers import credit
+from tiptap_actors._kernel.arithmetic import count_down, ends_now, lowest, without_lowest_bit
+from tiptap_actors._kernel.attackers import credit_attacker
 from tiptap_actors._kernel.constants import (
     ENDED_ACTOR,
     ENDED_EFFECT,
@@ -30,7 +38,7 @@ from tiptap_actors._kernel.constants import (
 )
 from tiptap_actors._kernel.effect_sets import has_effect
 from tiptap_actors._kernel.hits import find_plan, resolve_hit
-from tiptap_actors._kernel.holders import after_losing_stacks, end_effect
+from tiptap_actors._kernel.holders import end_effect, settle_lost_stacks
 from tiptap_actors._kernel.ids import id_at
 from tiptap_actors._kernel.instances import (
     count_instances,
@@ -54,14 +62,15 @@ def run_effects(rows: Rows, clock: int) -> None:
         if rows.holder_counts[effect] != 0 and rows.tables.effects[effect].clock == clock:
             for page in range(rows.pages):
                 if rows.page_counts[page] != 0:
-                    run_effect(rows, effect, _list_holders(rows, effect, page))
-    end_those_run_out(rows)
+                    count = _list_holders(rows, effect, page)
+                    run_effect(rows, effect, count)
+    end_expired_effects(rows)
 
 
 def run_effect(rows: Rows, effect: int, count: int) -> None:
-    """Count an effect down and pulse it, on the first `count` rows in `scratch`.
+    """Run the first pass for one effect, on the `count` rows that are listed in `rows.scratch`.
 
-    Once every effect has run, `end_those_run_out` must follow.
+    Once every effect has run, `end_expired_effects` must follow.
     """
     if rows.tables.effects[effect].instances > 1:
         _run_instances(rows, effect, count)
@@ -72,136 +81,179 @@ def run_effect(rows: Rows, effect: int, count: int) -> None:
 
 
 def _list_holders(rows: Rows, effect: int, page: int) -> int:
-    """Puts the page's rows that have the effect in `scratch`, and returns how many there are."""
-    count = groups = 0
-    first = page * PAGE_GROUPS
-    for group in range(first, min(first + PAGE_GROUPS, rows.groups)):
-        rows.long_scratch[groups] = group
-        groups += rows.holders[effect * rows.groups + group] != 0
-    for at in range(groups):
-        group = rows.long_scratch[at]
-        members = rows.holders[effect * rows.groups + group]
-        for _ in range(2):  # most groups have no more, so these need no branch to mispredict
-            rows.scratch[count] = group * GROUP_ROWS + lowest(members)
-            count += members != 0
-            members = without_lowest(members)
-        while members:
-            rows.scratch[count] = group * GROUP_ROWS + lowest(members)
+    """List a page's rows that have an effect in `rows.scratch`, and return how many there are."""
+    # First list, without a branch, the groups that have any holder.
+    group_count = 0
+    first_group = page * PAGE_GROUPS
+    for group in range(first_group, min(first_group + PAGE_GROUPS, rows.groups)):
+        rows.long_scratch[group_count] = group
+        group_count += rows.holders[effect * rows.groups + group] != 0
+
+    count = 0
+    for index in range(group_count):
+        group = rows.long_scratch[index]
+        holders = rows.holders[effect * rows.groups + group]
+        # Most groups have one or two holders. Listing two without a branch leaves the loop below
+        # with nothing to do, which the processor predicts well.
+        for _ in range(2):
+            rows.scratch[count] = group * GROUP_ROWS + lowest(holders)
+            count += holders != 0
+            holders = without_lowest_bit(holders)
+        while holders:
+            rows.scratch[count] = group * GROUP_ROWS + lowest(holders)
             count += 1
-            members = without_lowest(members)
+            holders = without_lowest_bit(holders)
     return count
 
 
 def _count_down_effect(rows: Rows, effect: int, count: int) -> None:
-    """Those in their last tick stay at 1 and go in the log, by row until they really end."""
+    """Count down an effect of one instance, on the listed rows.
+
+    An effect in its last tick stays at 1, so that it is still running, and becomes a candidate.
+    """
     rows.ended.reserve(count * ENDED_FIELDS)
-    log, length = rows.ended.values, rows.ended.length
-    first = rows.cell(rows.tables.effects[effect].ticks_slot, 0)
-    for at in range(count):
-        row = rows.scratch[at]
-        left = rows.effect_ticks[first + row]
-        is_last = ends_now(left)
-        rows.effect_ticks[first + row] = counted_down(left) + (is_last | (left == rows.limit))
-        log[length + ENDED_ACTOR], log[length + ENDED_EFFECT] = row, effect
-        length += is_last * ENDED_FIELDS
+    candidates = rows.ended.values
+    length = rows.ended.length
+    first_cell = rows.cell(rows.tables.effects[effect].ticks_slot, 0)
+    for index in range(count):
+        row = rows.scratch[index]
+        ticks_left = rows.effect_ticks[first_cell + row]
+        is_last_tick = ends_now(ticks_left)
+        stands_still = is_last_tick | (ticks_left == rows.limit)  # the limit means forever
+        rows.effect_ticks[first_cell + row] = count_down(ticks_left) + stands_still
+
+        # The entry is always written, and kept only in the last tick, which needs no branch.
+        candidates[length + ENDED_ACTOR] = row
+        candidates[length + ENDED_EFFECT] = effect
+        length += is_last_tick * ENDED_FIELDS
     rows.ended.length = length
 
 
 def _run_pulses(rows: Rows, effect: int, count: int) -> None:
+    """Count down the pulse of an effect of one instance on the listed rows, and fire those due."""
     rule = address(rows.tables.effects[effect])
-    due = 0
-    for at in range(count):
-        row = rows.scratch[at]
-        rows.scratch[due] = row
-        due += _count_down_pulse(rows, row, rule, 0)
-    rows.pulsed.reserve(due * PULSED_FIELDS)
-    for at in range(due):
-        _pulse(rows, rows.scratch[at], effect, 0)
+    # Narrow the list, without a branch, to the rows whose pulse is due.
+    due_count = 0
+    for index in range(count):
+        row = rows.scratch[index]
+        rows.scratch[due_count] = row
+        due_count += _count_down_pulse(rows, row, rule, 0)
+
+    rows.pulsed.reserve(due_count * PULSED_FIELDS)
+    for index in range(due_count):
+        _pulse(rows, rows.scratch[index], effect, 0)
 
 
 def _run_instances(rows: Rows, effect: int, count: int) -> None:
-    """Pulses an effect of several instances. Each row goes in the log, to be counted down later."""
+    """Pulse an effect of several instances, on the listed rows.
+
+    Every row becomes a candidate, because the second pass counts such an effect's time down.
+    """
     rule = address(rows.tables.effects[effect])
     rows.ended.reserve(count * ENDED_FIELDS)
     rows.pulsed.reserve(count * rule.instances * PULSED_FIELDS)
-    for at in range(count):
-        row, instance = rows.scratch[at], 0
-        while rule.pulse_slot >= 0 and instance < count_instances(rows, row, rule):
-            if _count_down_pulse(rows, row, rule, instance):
-                _pulse(rows, row, effect, instance)
-            instance += 1
+    for index in range(count):
+        row = rows.scratch[index]
+        if rule.pulse_slot >= 0:
+            # The instances are counted again after each, since a pulse may end the effect.
+            instance = 0
+            while instance < count_instances(rows, row, rule):
+                if _count_down_pulse(rows, row, rule, instance):
+                    _pulse(rows, row, effect, instance)
+                instance += 1
+
         rows.ended.values[rows.ended.length + ENDED_ACTOR] = row
         rows.ended.values[rows.ended.length + ENDED_EFFECT] = effect
         rows.ended.length += ENDED_FIELDS
 
 
 def _count_down_pulse(rows: Rows, row: int, rule: EffectRule, instance: int) -> bool:
-    """Returns whether the pulse is due."""
+    """Count down the wait for a pulse, and return whether it is due. If so, the wait restarts."""
     cell = rows.cell(rule.pulse_slot + instance, row)
     wait = rows.pulse_waits[cell]
     is_due = ends_now(wait)
-    rows.pulse_waits[cell] = counted_down(wait) + is_due * rule.pulse_every_ticks
+    rows.pulse_waits[cell] = count_down(wait) + is_due * rule.pulse_every_ticks
     return is_due
 
 
 def _pulse(rows: Rows, row: int, effect: int, instance: int) -> None:
+    """Carry out one instance's pulse, and report it if it changed a level or has no action.
+
+    The caller has reserved room in `rows.pulsed`.
+    """
     rule = address(rows.tables.effects[effect])
-    source, target = instance_source(rows, row, rule, instance), id_at(rows, row)
+    source = instance_source(rows, row, rule, instance)
+    target = id_at(rows, row)
     source_team = rows.pulse_teams[rows.cell(rule.pulse_slot + instance, row)]
     amount = min(instance_total(rows, row, rule, instance), rows.limit)
+
     if rule.pulse_action == PULSE_HIT:
-        plan = find_plan(rows, source, source_team, target, row, rule.damage_type)
-        outcome = resolve_hit(rows, plan, WORLD, source, row, amount)
+        # The hit comes from WORLD, so the source's present life and effects do not count.
+        plan_number = find_plan(rows, source, source_team, target, row, rule.damage_type)
+        outcome = resolve_hit(rows, plan_number, WORLD, source, row, amount)
     elif rule.pulse_action == PULSE_DRAIN:
         was_alive = is_alive_at(rows, row)
         loss = drain(rows, target, rule.pulse_resource, amount)
         if loss != 0 and was_alive and relation(rows, source, target, source_team) == ENEMY:
-            credit(rows, row, source)
-        outcome = loss, 0, 0, was_alive and not is_alive_at(rows, row)
+            credit_attacker(rows, row, source)
+        killed = was_alive and not is_alive_at(rows, row)
+        outcome = loss, 0, 0, killed
     elif rule.pulse_action == PULSE_REFILL:
-        outcome = refill(rows, target, rule.pulse_resource, amount, NONE), 0, 0, 0
+        gain = refill(rows, target, rule.pulse_resource, amount, NONE)
+        outcome = gain, 0, 0, 0
     else:
         outcome = amount, 0, 0, 0
-    if outcome[0] != 0 or rule.pulse_action == PULSE_REPORT:
-        log, length = rows.pulsed.values, rows.pulsed.length
-        log[length + PULSED_EFFECT], log[length + PULSED_OUTCOME] = (
-            effect,
-            pulse_word(rows, outcome),
-        )
-        log[length + PULSED_SOURCE], log[length + PULSED_TARGET] = source, target
+
+    dealt, _absorbed, _overkill, _killed = outcome
+    if dealt != 0 or rule.pulse_action == PULSE_REPORT:
+        report = rows.pulsed.values
+        length = rows.pulsed.length
+        report[length + PULSED_EFFECT] = effect
+        report[length + PULSED_OUTCOME] = pulse_word(rows, outcome)
+        report[length + PULSED_SOURCE] = source
+        report[length + PULSED_TARGET] = target
         rows.pulsed.length += PULSED_FIELDS
 
 
-def end_those_run_out(rows: Rows) -> None:
-    """Go through the log `ended`, and leave in it only the effects that really end."""
-    log, length = rows.ended.values, 0
-    for number in range(rows.ended.length // ENDED_FIELDS):
-        entry = number * ENDED_FIELDS
-        row, effect = log[entry + ENDED_ACTOR], log[entry + ENDED_EFFECT]
-        if not has_effect(rows, row, effect):
+def end_expired_effects(rows: Rows) -> None:
+    """Run the second pass: end the candidates that are out of time, and report only those."""
+    report = rows.ended.values
+    kept_length = 0
+    for candidate in range(rows.ended.length // ENDED_FIELDS):
+        start = candidate * ENDED_FIELDS
+        row = report[start + ENDED_ACTOR]
+        effect = report[start + ENDED_EFFECT]
+        if not has_effect(rows, row, effect):  # a pulse has ended it meanwhile
             continue
+
         rule = address(rows.tables.effects[effect])
         if rule.instances == 1 and not rule.expires_by_stack:
             end_effect(rows, row, effect)
         elif not _count_down_instances(rows, row, effect):
             continue
-        log[length + ENDED_ACTOR], log[length + ENDED_EFFECT] = id_at(rows, row), effect
-        length += ENDED_FIELDS
-    rows.ended.length = length
+
+        report[kept_length + ENDED_ACTOR] = id_at(rows, row)
+        report[kept_length + ENDED_EFFECT] = effect
+        kept_length += ENDED_FIELDS
+    rows.ended.length = kept_length
 
 
 def _count_down_instances(rows: Rows, row: int, effect: int) -> bool:
     """Count down each instance, and let those at their end expire. Return whether all are gone."""
     rule = address(rows.tables.effects[effect])
     any_expired = False
+    # The youngest goes first, because dropping an instance renumbers the younger ones.
     for instance in range(count_instances(rows, row, rule) - 1, -1, -1):
-        left = instance_ticks(rows, row, rule, instance)
-        if ends_now(left):
+        ticks_left = instance_ticks(rows, row, rule, instance)
+        if ends_now(ticks_left):
             _expire(rows, row, rule, instance)
             any_expired = True
-        elif left != rows.limit:
-            rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = left - 1
-    return any_expired and after_losing_stacks(rows, row, effect)
+        elif ticks_left != rows.limit:
+            rows.effect_ticks[rows.cell(rule.ticks_slot + instance, row)] = ticks_left - 1
+
+    if not any_expired:
+        return False
+    return settle_lost_stacks(rows, row, effect)
 
 
 def _expire(rows: Rows, row: int, rule: EffectRule, instance: int) -> None:

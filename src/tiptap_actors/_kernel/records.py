@@ -1,74 +1,82 @@
 """The kernel reads a game's rules as these flat records. The build makes each a C struct.
 
-A *slot* says which of the columns of one sort is meant, such as which regen delay. It is NONE
-where the rules need no such column. `roster.tables` fills the records in.
+Every field is a 64-bit integer, so a flag is 0 or 1, and a resource, stat, kind or effect is its
+number. `roster.tables` fills the records in, and `rows.Tables` holds the tables of them.
+
+A roster may have several columns of one sort, such as a regen delay for each of two resources. A
+field named `..._slot` says which of those columns is meant, and is NONE if the rules need none.
+A pair of fields named `..._start` and `..._stop` is a range of entries in another table.
 """
 
 from typing import NamedTuple, TypeAlias, TypeVar
 
-Effects: TypeAlias = int  # where a set of effects starts in `Tables.sets`
-Outcome: TypeAlias = tuple[int, int, int, int]  # see `outcomes`
+Effects: TypeAlias = int  # a set of effects, as the index of its first word in `Tables.sets`
+Outcome: TypeAlias = tuple[int, int, int, int]  # dealt, absorbed, overkill, killed
 _Record = TypeVar("_Record")
 
 
 def address(record: _Record) -> _Record:
-    """Compiled, this is a pointer to the record, which spares copying a large one."""
+    """Return the record. Compiled, this takes a pointer to it, which spares copying a large one."""
     return record
 
 
 class Totals(NamedTuple):
-    resources: int
+    """Facts about the rules as a whole. The flags let the kernel skip what a game never uses."""
+
+    resources: int  # how many there are, as for the next three
     kinds: int
     damage_types: int
     effects: int
-    effect_words: int  # how many words a set of effects takes
-    effect_bits: int  # and how many bits in a row; see `effect_sets`
-    plans: int
-    limit: int
-    most_factors: int  # in one product
-    delays: int
-    carries: int
-    paces: int
-    attackers: int
-    attacker_ticks: int
+    effect_words: int  # how many words a set of effects takes in `Tables.sets`
+    effect_bits: int  # how many bits a row's set of running effects takes; see `effect_sets`
+    plans: int  # how many hit plans there are
+    limit: int  # the largest value: NARROW_LIMIT or WIDE_LIMIT
+    most_factors: int  # the most multipliers that one hit can have
+    delays: int  # how many slots the column `delays` has
+    carries: int  # how many slots the column `carries` has
+    paces: int  # how many slots the column `kind_rates` has
+    attackers: int  # how many attackers an actor remembers
+    attacker_ticks: int  # for how long it remembers each
     has_alliances: int
-    has_varying_maximums: int
-    has_only_plain_hits: int
-    has_nearly_plain_hits: int  # all are plain but for effects, whose sets take one word
+    has_varying_maximums: int  # some resource has a slot in the column `maximums`
+    has_only_plain_hits: int  # every hit plan that is not blocked is plain
+    has_nearly_plain_hits: int  # they are all plain but for effects, whose sets take one word
     has_hits_through_protection: int
-    has_hits_that_read_sources: int  # whether one lives, or what effects it has
-    has_manual_respawns: int
-    has_rivals: int  # see `stats`
-    remainders: int
-    has_wide_carries: int
+    has_hits_that_read_sources: int  # some hit depends on its source's life or effects
+    has_manual_respawns: int  # some kind stays dead until the game brings it back
+    has_rivals: int  # some effects compete for a stat; see `stats`
+    remainders: int  # how many slots the column `remainders` has
+    has_wide_carries: int  # carries take 32 bits, not 16
     has_steps_by_elapsed: int  # some regen or decay has `every_ticks` above 1
     all_effects: Effects
     ended_by_death: Effects
-    healed: Effects  # those that multiply a refill of life
-    healed_start: int  # and where their factors are
+    healed: Effects  # the effects that multiply a refill of life
+    healed_start: int  # where their multipliers start in `Tables.factors`, one for every effect
 
 
 class ResourceRule(NamedTuple):
-    keep: int
-    reacts_to_use: int  # a drain may start a delay, drop a carry or end an effect
-    delay_slot: int
-    own_maximum_slot: int
-    maximum_slot: int  # NONE: the maximum is the kind's
-    changed_by: Effects
-    ends: Effects  # when it is emptied
+    """The rules of one resource that are the same for every kind."""
+
+    keep: int  # the level outlasts death, and can change while the actor is dead
+    reacts_to_use: int  # a drain or a spend may start a delay, drop a carry or end an effect
+    delay_slot: int  # its regen delay
+    own_maximum_slot: int  # the maximum that `set_maximum` gave an actor
+    maximum_slot: int  # its maximum with all bonuses; with NONE, the maximum is the kind's
+    changed_by: Effects  # the effects that change its maximum
+    ends: Effects  # the effects that end when it is emptied
     is_healed: int  # effects multiply its refills
 
 
 class Bounds(NamedTuple):
-    """One resource for one kind."""
+    """The rules of one resource for one kind."""
 
     maximum: int
-    spawn: int  # NONE: the actor's maximum
-    delay_after_use: int  # or NONE
+    spawn: int  # the level at the start of a life; with NONE, the actor's maximum
+    delay_after_use: int  # the ticks without regen after a drain or a spend, or NONE
 
 
 class StatRule(NamedTuple):
-    """One stat for one kind."""
+    """The rules of one stat for one kind."""
 
     base: int
     least: int
@@ -81,78 +89,86 @@ class Modifier(NamedTuple):
 
     add: int
     percent: int
-    per_amount: int  # 1 or -1: it adds or subtracts the application's amount
-    rivals: Effects  # of which only the largest counts, this one included; or else NO_EFFECTS
+    per_amount: int  # 1 or -1 if the effect adds or subtracts the application's amount
+    rivals: Effects  # the effect and its rivals (see `stats`), or NO_EFFECTS if it has none
 
 
 class Drift(NamedTuple):
-    """A resource's regen, or its decay."""
+    """One resource's regen, or its decay, for all kinds. `regen` explains the rate's numbers."""
 
-    periods_start: int  # in `Tables.periods`: the distinct periods of its kinds
+    periods_start: int  # in `Tables.periods`: the distinct periods that the kinds have
     periods_stop: int
-    carry_slot: int
-    period_slot: int  # NONE: there is only one period
-    pace_slot: int  # NONE: all kinds have the pace below
+    carry_slot: int  # NONE if every kind moves by whole points
+    period_slot: int  # each row's period, in `kind_rates`; NONE if there is only one period
+    pace_slot: int  # each row's rate, in `kind_rates`; NONE if all kinds have the rate below
     amount: int
     numerator: int
     complement: int
 
 
 class KindRule(NamedTuple):
-    respawn_ticks: int  # 0: manual
-    protection_ticks: int
+    """The rules of one kind that belong to no resource, stat or damage type."""
+
+    respawn_ticks: int  # 0 if the actor stays dead until the game brings it back
+    protection_ticks: int  # at the start of each life
     immune: Effects
 
 
 class Plan(NamedTuple):
-    """All that a hit reads, for one damage type, kind of target and relation."""
+    """A hit plan: all the rules that a hit reads, for one damage type, kind of target and relation.
 
-    is_plain: int  # it has no use for the fields from `layers_stop` down
-    is_scaled: int  # if not, the next three change no amount
-    multiplier: int  # the scale in fixed point
+    A *plain* plan needs only a scale, one layer, flat armour and one pause. The fields for those
+    come first, so that a plain hit reads little memory. `hits` applies the plan.
+    """
+
+    is_plain: int  # it has no use for `layers_stop` or any later field
+    is_scaled: int  # if 0, the next three fields change no amount
+    multiplier: int  # with `bias`, the relation's scale in fixed point
     bias: int
-    least: int
-    flat: int
-    respawn_ticks: int
-    layer_resource: int  # the first layer, or NONE
+    least: int  # the least damage after multiplying
+    flat: int  # flat armour
+    respawn_ticks: int  # the countdown that a kill starts
+    layer_resource: int  # with the next three, a copy of the first `LayerRule`; or NONE
     layer_multiplier: int
     layer_bias: int
     layer_leak: int
-    pause_slot: int  # the first pause, or NONE
+    pause_slot: int  # with `pause_ticks`, the first `Pause`; or NONE
     pause_ticks: int
-    rounds_up: int
-    numerator: int  # the scale again
+    rounds_up: int  # how the multiplied damage is rounded
+    numerator: int  # with `denominator`, the relation's scale as an exact ratio
     denominator: int
-    layers_start: int  # all the layers, the first included
+    layers_start: int  # in `Tables.layers`: all the layers, the first included
     layers_stop: int
-    more_pauses_start: int
+    more_pauses_start: int  # in `Tables.pauses`: the pauses after the first
     more_pauses_stop: int
-    flat_leak: int
-    floor: int
+    flat_leak: int  # flat armour lets up to this much through
+    floor: int  # the hit takes life no lower than this
     ignores_protection: int
     needs_living_source: int
-    stopped_by: int  # BY_RELATION, BY_KIND or PASSES
-    flat_stat: int  # or NONE
-    resist_resource: int  # or NONE
-    resist_stat: int  # or NONE
-    resist_half_at: int
-    kind_factor: int  # where the kind's `taken` is among the factors, or NONE
-    factors_start: int  # what each effect does to damage dealt, then to damage taken
-    dealt: Effects  # those that multiply or block
-    taken: Effects
-    blocking_dealt: Effects
-    blocking_taken: Effects
-    credits_source: int
-    ends_effects: int  # it can empty a resource that some effect ends with
-    is_plain_but_for_effects: int  # for actors who have none of `dealt` and `taken`
+    stopped_by: int  # BY_RELATION or BY_KIND if one of those blocks the hit, or else PASSES
+    flat_stat: int  # the stat that gives flat armour in place of `flat`, or NONE
+    resist_resource: int  # the resource whose level resists, or NONE
+    resist_stat: int  # the stat that resists, or NONE
+    resist_half_at: int  # the resistance that halves the damage; 0 if nothing resists
+    kind_factor: int  # where the kind's `taken` multiplier is in `Tables.factors`, or NONE
+    factors_start: int  # in `Tables.factors`: every effect's `dealt`, then every effect's `taken`
+    dealt: Effects  # the effects that multiply or block the hit when its source has them
+    taken: Effects  # the effects that do so when its target has them
+    blocking_dealt: Effects  # those of `dealt` that block
+    blocking_taken: Effects  # those of `taken` that block
+    credits_source: int  # the source joins the target's attackers
+    ends_effects: int  # the hit can empty a resource that some effect ends with
+    is_plain_but_for_effects: int  # it is plain for actors who have none of `dealt` and `taken`
 
 
 class LayerRule(NamedTuple):
+    """A layer: a resource, such as a shield, that absorbs a share of a hit before life does."""
+
     resource: int
-    multiplier: int
+    multiplier: int  # with `bias`, the share in fixed point
     bias: int
-    leak: int
-    numerator: int  # the share again
+    leak: int  # of any damage above this, the layer lets at least this much through
+    numerator: int  # with `denominator`, the share as an exact ratio
     denominator: int
     rounds_up: int
 
@@ -160,43 +176,43 @@ class LayerRule(NamedTuple):
 class Pause(NamedTuple):
     """A regen delay that a hit restarts."""
 
-    slot: int
+    slot: int  # in the column `delays`
     ticks: int
 
 
 class Factor(NamedTuple):
-    """A multiplier. One that blocks is 0/0."""
+    """A multiplier of a hit or a heal. One that blocks is 0/0."""
 
     numerator: int
     denominator: int
-    group: int  # 0: none
+    group: int  # only the strongest multiplier of a group counts; 0 is no group
 
 
 class EffectRule(NamedTuple):
-    """Each slot is that of the first instance, and the others follow it."""
+    """The rules of one effect. Each slot is that of the first instance, and the others follow."""
 
-    ticks: int
-    again: int
-    instances: int
-    per_source: int
+    ticks: int  # the length, for an application that gives none
+    again: int  # what applying it again does: REFRESH, EXTEND, RESTART or IGNORE
+    instances: int  # the most that can run on one actor
+    per_source: int  # an application renews its source's instance, if there is one
     max_stacks: int
     amount: int  # for an application that gives none
-    winner: int  # of two applications with different amounts
+    winner: int  # which of two applications with different amounts stays; see `effects`
     ticks_slot: int
     stack_slot: int
     amount_slot: int
     source_slot: int
-    pulse_slot: int
-    is_hostile: int
+    pulse_slot: int  # in both `pulse_waits` and `pulse_teams`
+    is_hostile: int  # it lands only where a hit would
     changes_maximums: int
-    max_per_stack: int
-    fill: int
-    ends: Effects  # those that it cures or replaces
-    refused_by: Effects
+    max_per_stack: int  # its change to maximums counts for each stack, and not just once
+    fill: int  # how levels follow those maximums: NO_FILL, FILL_UP or FILL_SHARE
+    ends: Effects  # the effects that it cures or replaces
+    refused_by: Effects  # the effects that cure it
     pulse_every_ticks: int
-    pulse_action: int
-    pulse_resource: int
-    damage_type: int
-    clock: int  # NONE: it counts plain ticks
-    expires_by_stack: int
+    pulse_action: int  # one of the PULSE_ constants, or NONE
+    pulse_resource: int  # what a pulse refills or drains
+    damage_type: int  # of a pulse's hit, and of the hit that a hostile effect is tested as
+    clock: int  # the clock whose ticks it counts; NONE is the plain tick
+    expires_by_stack: int  # running out of time takes one stack, and not all of them
     remainder_slot: int

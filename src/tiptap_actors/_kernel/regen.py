@@ -1,13 +1,21 @@
-"""Regen and decay, together called drift, move a living actor's level towards its maximum.
+"""Regen and decay move a living actor's level towards its maximum, a little in each tick.
 
-Regen raises a level that is below, unless a delay is running. Decay lowers one that is above. A
-step is due when `elapsed` is a multiple of its period. A rate is due every tick, and gathers its
-fractions in the actor's own carry.
+Regen raises a level that is below the maximum, unless a delay is running. Decay lowers one that is
+above it. The two are one piece of code with a *direction*, and each has a `RegenRule`.
 
-A drift's *pace* is `amount + numerator / (numerator + complement)` once a period. Comparing the
-carry with the complement, before adding, keeps every number within a value's bits, so the loop
-vectorises at that width. Where kinds differ, each row has a copy of its kind's pace in the columns
-`paces`, since a loop that looked up kinds could not be vectorised. `follow_kind` fills them in.
+Either moves the level by its *rate* once in each *period*. It is due when `rows.elapsed` is a
+multiple of the period. A rule file's `every_ticks` gives a period and a whole rate. Its `rate`
+gives a period of 1 and a rate that may have a fraction, which is stored in three numbers:
+
+    amount + numerator / (numerator + complement)
+
+The fraction gathers in the actor's own *carry* until it makes a whole point. For 2/5 of a point a
+tick, the numerator is 2 and the complement 3. The carry goes 0, 2, 4, 1, 3, 0, and a point is paid
+each time that it falls. Comparing the carry with the complement, before adding to it, keeps every
+number within a value's bits, so the compiler can vectorise the loop at that width.
+
+Where kinds differ, each row has a copy of its kind's rate in the column `kind_rates`, because a
+loop that looked kinds up could not be vectorised. `update_kind_columns` fills the copy in.
 """
 
 from tiptap_actors._arrays import Cells
@@ -18,9 +26,9 @@ from tiptap_actors._kernel.constants import (
     NARROW_CARRY,
     NARROW_LIMIT,
     NO_CARRY,
-    PACE_AMOUNT,
-    PACE_COMPLEMENT,
-    PACE_NUMERATOR,
+    RATE_AMOUNT,
+    RATE_COMPLEMENT,
+    RATE_NUMERATOR,
     REGEN,
     WIDE_CARRY,
 )
@@ -28,7 +36,8 @@ from tiptap_actors._kernel.rows import Rows
 
 
 def has_wide_carries(rows: Rows) -> bool:
-    """Return whether carries have 32 bits. The first test is free, and spares 16-bit rules."""
+    """Return whether carries have 32 bits, and so are read through `rows.wide_carries`."""
+    # The limit is a constant in each compiled copy, so under 16-bit rules this costs nothing.
     return rows.limit > NARROW_LIMIT and rows.totals.has_wide_carries != 0
 
 
@@ -39,44 +48,51 @@ def put_carry(rows: Rows, cell: int, is_wide: bool, carry: int) -> None:
         rows.carries[cell] = carry
 
 
-def update_paces(rows: Rows, row: int) -> None:
+def update_rates(rows: Rows, row: int) -> None:
+    """Copy the rates of the row's kind into the row."""
     for slot in range(rows.totals.paces):
-        pace = rows.tables.paces[rows.kind_at(row) * rows.totals.paces + slot]
-        rows.paces[rows.cell(slot, row)] = pace
+        number = rows.tables.paces[rows.kind_at(row) * rows.totals.paces + slot]
+        rows.paces[rows.cell(slot, row)] = number
 
 
-def drift_levels(rows: Rows, start: int, stop: int) -> None:
+def run_regen_and_decay(rows: Rows, start: int, stop: int) -> None:
+    """Run one tick of every resource's regen and decay, on a range of rows."""
     for resource in range(rows.totals.resources):
-        # Each literal, here and below, gets loops of its own from the compiler.
-        _drift(rows, resource, REGEN, start, stop)
-        _drift(rows, resource, DECAY, start, stop)
+        # The direction is a literal, so that each direction is compiled to loops of its own.
+        _run_regen_rule(rows, resource, REGEN, start, stop)
+        _run_regen_rule(rows, resource, DECAY, start, stop)
 
 
-def _drift(rows: Rows, resource: int, direction: int, start: int, stop: int) -> None:
-    drift = rows.tables.drifts[resource * DIRECTIONS + direction]
-    for at in range(drift.periods_start, drift.periods_stop):
-        period = rows.tables.periods[at]
-        if period != 1 and rows.elapsed[0] % period != 0:
+def _run_regen_rule(rows: Rows, resource: int, direction: int, start: int, stop: int) -> None:
+    """Run one resource's regen or decay, in one pass over the rows for each period that is due."""
+    rule = rows.tables.drifts[resource * DIRECTIONS + direction]
+    for index in range(rule.periods_start, rule.periods_stop):
+        period = rows.tables.periods[index]
+        if period != 1 and rows.elapsed[0] % period != 0:  # the first test spares a division
             continue
-        by_kind, has_carry = drift.pace_slot >= 0, drift.carry_slot >= 0
-        if has_carry and has_wide_carries(rows):
-            if by_kind:
-                _drift_rows(rows, resource, direction, period, True, WIDE_CARRY, True, start, stop)
-            else:
-                _drift_rows(rows, resource, direction, period, False, WIDE_CARRY, True, start, stop)
+
+        # These calls differ only in three literals: `by_kind`, `carry_width` and
+        # `may_have_maximums`. Each is compiled to a loop that has only the work that it needs.
+        by_kind = rule.pace_slot >= 0
+        has_carry = rule.carry_slot >= 0
+        is_wide = has_carry and has_wide_carries(rows)
+        if is_wide and by_kind:
+            _move_levels(rows, resource, direction, period, True, WIDE_CARRY, True, start, stop)
+        elif is_wide:
+            _move_levels(rows, resource, direction, period, False, WIDE_CARRY, True, start, stop)
         elif by_kind and has_carry:
-            _drift_rows(rows, resource, direction, period, True, NARROW_CARRY, True, start, stop)
+            _move_levels(rows, resource, direction, period, True, NARROW_CARRY, True, start, stop)
         elif by_kind:
-            _drift_rows(rows, resource, direction, period, True, NO_CARRY, True, start, stop)
+            _move_levels(rows, resource, direction, period, True, NO_CARRY, True, start, stop)
         elif has_carry:
-            _drift_rows(rows, resource, direction, period, False, NARROW_CARRY, True, start, stop)
+            _move_levels(rows, resource, direction, period, False, NARROW_CARRY, True, start, stop)
         elif rows.tables.resources[resource].maximum_slot >= 0:
-            _drift_rows(rows, resource, direction, period, False, NO_CARRY, True, start, stop)
+            _move_levels(rows, resource, direction, period, False, NO_CARRY, True, start, stop)
         else:
-            _drift_rows(rows, resource, direction, period, False, NO_CARRY, False, start, stop)
+            _move_levels(rows, resource, direction, period, False, NO_CARRY, False, start, stop)
 
 
-def _drift_rows(
+def _move_levels(
     rows: Rows,
     resource: int,
     direction: int,
@@ -87,28 +103,46 @@ def _drift_rows(
     start: int,
     stop: int,
 ) -> None:
-    """Moves the levels of the rows whose pace has this period."""
-    rule = rows.tables.resources[resource]
-    drift = rows.tables.drifts[resource * DIRECTIONS + direction]
-    levels, first_level = rows.levels, rows.cell(resource, 0)
+    """Move one resource's level by its rate, in each of a range of rows that has this period.
+
+    `by_kind` says to read each row's own copy of the rate. `carry_width` is NO_CARRY, NARROW_CARRY
+    or WIDE_CARRY. `may_have_maximums` is False only if the resource has no column of maximums.
+
+    The loop must have no branch that depends on the row, or it could not be vectorised. So a
+    condition is a number, 0 or 1, that is multiplied in. And where the rules lack a column, the
+    loop reads another column in its place, and a mask of 0 discards what it read.
+    """
+    resource_rule = rows.tables.resources[resource]
+    regen_rule = rows.tables.drifts[resource * DIRECTIONS + direction]
+    levels = rows.levels
+    first_level = rows.cell(resource, 0)
     has_carry = carry_width != NO_CARRY
-    first_carry = rows.cell(drift.carry_slot, 0)
-    # Where the rules lack a column, another stands in and is masked to 0: that needs no branch.
-    has_delays, has_maximums = rule.delay_slot >= 0, may_have_maximums and rule.maximum_slot >= 0
-    delay_mask, maximum_mask = rows.limit * has_delays, rows.limit * has_maximums
+    first_carry = rows.cell(regen_rule.carry_slot, 0)
+
+    has_delays = resource_rule.delay_slot >= 0
+    delay_mask = rows.limit * has_delays
     delays: Cells = rows.delays if has_delays else levels
+    first_delay = rows.cell(max(resource_rule.delay_slot, 0), 0)
+
+    # A resource that has regen or decay, and no column of maximums, has one maximum for all kinds.
+    has_maximums = may_have_maximums and resource_rule.maximum_slot >= 0
+    maximum_mask = rows.limit * has_maximums
     maximums: Cells = rows.maximums if has_maximums else levels
-    first_delay = rows.cell(max(rule.delay_slot, 0), 0)
-    first_maximum = rows.cell(max(rule.maximum_slot, 0), 0)
-    # With no column of maximums, a drifting resource has the same one for all kinds.
-    shared = 0 if has_maximums else rows.tables.bounds[resource * rows.totals.kinds].maximum
-    period_mask = rows.limit * (drift.period_slot >= 0)
-    first_period = rows.cell(drift.period_slot if period_mask else drift.pace_slot, 0)
-    amount, numerator, complement = drift.amount, drift.numerator, drift.complement
+    first_maximum = rows.cell(max(resource_rule.maximum_slot, 0), 0)
+    shared_maximum = 0 if has_maximums else rows.tables.bounds[resource * rows.totals.kinds].maximum
+
+    period_mask = rows.limit * (regen_rule.period_slot >= 0)
+    first_period = rows.cell(regen_rule.period_slot if period_mask else regen_rule.pace_slot, 0)
+
+    amount = regen_rule.amount
+    numerator = regen_rule.numerator
+    complement = regen_rule.complement
 
     for row in range(start, stop):
         level = levels[first_level + row]
-        maximum = maximums[first_maximum + row] & maximum_mask | shared
+        maximum = maximums[first_maximum + row] & maximum_mask | shared_maximum
+
+        # The rule applies to a living actor with this period, unless a delay holds its regen back.
         applies = levels[row] != 0
         if direction == REGEN:
             delay = delays[first_delay + row] & delay_mask
@@ -116,19 +150,24 @@ def _drift_rows(
         if by_kind:
             period_differs = (rows.paces[first_period + row] ^ period) & period_mask
             applies &= period_differs == 0
-            amount = rows.paces[rows.cell(drift.pace_slot + PACE_AMOUNT, row)]
+            amount = rows.paces[rows.cell(regen_rule.pace_slot + RATE_AMOUNT, row)]
         if by_kind and has_carry:
-            numerator = rows.paces[rows.cell(drift.pace_slot + PACE_NUMERATOR, row)]
-            complement = rows.paces[rows.cell(drift.pace_slot + PACE_COMPLEMENT, row)]
+            numerator = rows.paces[rows.cell(regen_rule.pace_slot + RATE_NUMERATOR, row)]
+            complement = rows.paces[rows.cell(regen_rule.pace_slot + RATE_COMPLEMENT, row)]
+
+        # The level moves by the amount and any point that the carry pays, as far as the maximum.
         gap = excess(maximum, level) if direction == REGEN else excess(level, maximum)
         if carry_width == WIDE_CARRY:
             carry = rows.wide_carries[first_carry + row]
         else:
             carry = rows.carries[first_carry + row] if has_carry else 0
-        is_whole = has_carry & (carry >= complement)
-        step = taken(gap, (amount + is_whole) * applies)
+        pays_point = has_carry & (carry >= complement)
+        step = taken(gap, (amount + pays_point) * applies)
+
+        # A level that has reached its maximum keeps no carry, so that it cannot save up points.
         if has_carry:
-            change = -complement if is_whole else numerator
-            carry = (carry + change * applies) * (step != gap)
+            carry_change = -complement if pays_point else numerator
+            has_gap_left = step != gap
+            carry = (carry + carry_change * applies) * has_gap_left
             put_carry(rows, first_carry + row, carry_width == WIDE_CARRY, carry)
         levels[first_level + row] = level + step if direction == REGEN else level - step

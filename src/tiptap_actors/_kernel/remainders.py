@@ -1,8 +1,11 @@
-"""An instance's stacks have an exact total: `amount * stacks + remainder`.
+"""The amounts of an instance's stacks have an exact total: `amount * stacks + remainder`.
 
-The remainder is below the number of stacks. It is 0 unless stacks of different amounts have met,
-which in most games they never do. So `remainder_count` counts the cells that are not 0, and while
-there are none, nothing reads the column and snapshots leave it out.
+Stacks of 5, 2, 1 and 1 are stored as 4 stacks with an amount of 2 and a remainder of 1. The
+remainder is always below the number of stacks, so it fits in a byte.
+
+It is 0 unless stacks of different amounts have met, which in most games they never do. So
+`rows.remainder_count` counts the cells that are not 0. While there are none, nothing reads the
+column, and snapshots leave it out.
 """
 
 from tiptap_actors._kernel.records import EffectRule
@@ -21,11 +24,12 @@ def instance_remainder(rows: Rows, row: int, rule: EffectRule, instance: int) ->
 
 
 def put_remainder(rows: Rows, slot: int, row: int, remainder: int) -> None:
+    """Write one remainder, and keep `remainder_count` up to date."""
     cell = rows.cell(slot, row)
     old = rows.remainders[cell]
     if remainder != old:
         rows.remainders[cell] = remainder
-        rows.remainder_count[0] += min(remainder, 1) - min(old, 1)
+        rows.remainder_count[0] += min(remainder, 1) - min(old, 1)  # a cell counts unless it is 0
         rows.edits += 1
 
 
@@ -36,7 +40,7 @@ def clear_remainders(rows: Rows, row: int) -> None:
 
 
 def count_remainders(rows: Rows, start: int, stop: int) -> None:
-    """Count the remainders of rows whose cells have been written directly."""
+    """Add to `remainder_count` for a range of rows whose cells have been written directly."""
     for slot in range(rows.totals.remainders):
         count = 0
         for cell in range(rows.cell(slot, start), rows.cell(slot, stop)):

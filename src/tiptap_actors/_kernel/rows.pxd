@@ -23,12 +23,14 @@ cdef class Tables:
 cdef class Rows:
     cdef Tables tables
     cdef Totals totals
-    cdef object block, row_shaped, spare_numbers, spare_longs, spare_factors, spare_row
+    cdef object block, row_shaped
+    cdef object scratch_array, long_scratch_array, factors_array, single_row_array
     cdef Py_ssize_t capacity, groups, pages, edits, limit, factor_room, digit_room
     cdef bint is_busy
     cdef int gil_keepers
     cdef unsigned long reserving_thread
 
+    # Saved columns
     cdef i64* elapsed
     cdef i64* next_row
     cdef u64* alliances
@@ -52,6 +54,7 @@ cdef class Rows:
     cdef u8* has_own_stats
     cdef u8* remainders
 
+    # Derived columns
     cdef int* count
     cdef int* page_counts
     cdef u16* group_counts
@@ -62,12 +65,14 @@ cdef class Rows:
     cdef int* holder_counts
     cdef i64* remainder_count
 
+    # The same memory, by the size of a cell
     cdef i64* id_cells
     cdef int* int_cells
     cdef u16* short_cells
     cdef u8* byte_cells
     cdef Py_ssize_t id_columns, int_columns, short_columns, byte_columns, first_stack_column
 
+    # Working space, and a tick's reports
     cdef u8* flags
     cdef int* scratch
     cdef u64* long_scratch

@@ -1,8 +1,12 @@
 """The kernel works on two things: a game's rules as `Tables`, and a roster's state as `Rows`.
 
-A row is free, alive (life above 0) or down. A free row is zero but for its generation, so a sweep
-can treat it as down with no countdown. `roster.schema` describes each column. Where there are
-several of a sort, they lie end to end, and `cell` finds a row's place in them.
+A roster's state is one block of memory, divided into columns that have a cell for each row.
+`roster.memory.schema` lists the columns. Where there are several of a sort, such as the levels of
+three resources, they lie end to end and are numbered by *slot*. So an actor's level of a resource
+is `rows.levels[rows.cell(resource, row)]`.
+
+A row is free, alive (its life is above 0) or dead. A free row is all zero but for its generation,
+so a loop over rows can treat it as a dead actor with no countdown, and needs no test for it.
 """
 
 import threading
@@ -40,67 +44,103 @@ from tiptap_actors._kernel.records import (
 
 
 class Tables:
+    """A game's rules as tables of `records`, which all its rosters share and nothing changes."""
+
     def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
-        self.arrays = arrays  # compiled, the fields below only point into these
-        self.totals: Sequence[Totals] = _arrays.records(arrays["totals"])
+        self.arrays = arrays  # compiled, the attributes below only point into these
+
+        self.totals: Sequence[Totals] = _arrays.records(arrays["totals"])  # just one record
         self.resources: Sequence[ResourceRule] = _arrays.records(arrays["resources"])
         self.kinds: Sequence[KindRule] = _arrays.records(arrays["kinds"])
         self.effects: Sequence[EffectRule] = _arrays.records(arrays["effects"])
-        self.bounds: Sequence[Bounds] = _arrays.records(arrays["bounds"])  # by resource, then kind
-        # By resource, then direction
+        # Indexed by `resource * kinds + kind`.
+        self.bounds: Sequence[Bounds] = _arrays.records(arrays["bounds"])
+
+        # Indexed by `resource * DIRECTIONS + direction`.
         self.drifts: Sequence[Drift] = _arrays.records(arrays["drifts"])
         self.periods = _arrays.i32s(arrays["periods"])
-        self.paces = _arrays.i32s(arrays["paces"])  # by kind, then slot
-        self.stats: Sequence[StatRule] = _arrays.records(arrays["stats"])  # by stat, then kind
-        # By resource and after those by stat, then by effect
+        # What each kind has in the column of the same name, indexed by `kind * slots + slot`.
+        self.paces = _arrays.i32s(arrays["paces"])
+
+        # Indexed by `stat * kinds + kind`.
+        self.stats: Sequence[StatRule] = _arrays.records(arrays["stats"])
+        # Read through `modifier_of`.
         self.modifiers: Sequence[Modifier] = _arrays.records(arrays["modifiers"])
+        # The words of every set of effects that a record names.
         self.sets = _arrays.u64s(arrays["sets"])
-        # By damage type, then kind, then relation
+
+        # An index into `plans` for each damage type, kind and relation; read through `find_plan`.
         self.plan_numbers = _arrays.i32s(arrays["plan_numbers"])
         self.plans: Sequence[Plan] = _arrays.records(arrays["plans"])
+        # Hit plans hold indexes into these three.
         self.layers: Sequence[LayerRule] = _arrays.records(arrays["layers"])
         self.pauses: Sequence[Pause] = _arrays.records(arrays["pauses"])
         self.factors: Sequence[Factor] = _arrays.records(arrays["factors"])
 
 
 class Rows:
-    lock: threading.Lock  # held while busy; only compiled rows have it
+    """One roster as the kernel sees it: its columns, its rules, and some working space.
+
+    Compiled, each column is a bare pointer into `block`. An attribute named `..._array` only keeps
+    alive the memory that another attribute points into.
+    """
+
+    lock: threading.Lock  # held while the rows are busy; only compiled rows have it
 
     def __init__(self, tables: Tables, block: NDArray[np.uint8], spans: dict[str, Any]) -> None:
         self.tables = tables
         self.totals = self.tables.totals[0]
         self.limit: int = self.totals.limit
-        self.edits = 0  # must rise whenever a column that seldom changes may have
-        self.is_busy, self.gil_keepers, self.reserving_thread = False, 0, 0  # see `threads`
+        # Whatever writes a column that the schema marks `changes_often=False` must raise this
+        # count. A timeline skips copying those columns while the count stands still.
+        self.edits = 0
 
-        # Working space, which holds nothing from one call to the next
+        # `threads` explains these three.
+        self.is_busy = False
+        self.gil_keepers = 0
+        self.reserving_thread = 0
+
+        # Working space holds nothing from one call to the next. `move_to` adds `scratch`.
+        self.long_scratch_array = np.empty(CHUNK, np.uint64)
+        self.long_scratch = _arrays.u64s(self.long_scratch_array)
+        # The same memory, as one byte for each row of a page.
+        self.flags = _arrays.u8s(self.long_scratch_array.view(np.uint8))
+        # A hit's multipliers, followed by the digits of two long numbers; see `products`.
         self.factor_room: int = self.totals.most_factors * FACTOR_FIELDS
-        self.digit_room: int = self.totals.most_factors + SPARE_DIGITS  # for one long number
-        self.spare_longs = np.empty(CHUNK, np.uint64)
-        self.spare_factors = _arrays.new_int64(self.factor_room + 2 * self.digit_room)
-        self.long_scratch = _arrays.u64s(self.spare_longs)
-        self.flags = _arrays.u8s(self.spare_longs.view(np.uint8))  # the same memory, a byte a row
-        self.factors = _arrays.i64s(self.spare_factors)  # and after them, a product's digits
-        self.spare_row = _arrays.new_int64(1)
-        self.single_row = _arrays.i64s(self.spare_row)  # the list of rows, for a turn of one actor
+        self.digit_room: int = self.totals.most_factors + SPARE_DIGITS
+        self.factors_array = _arrays.new_int64(self.factor_room + 2 * self.digit_room)
+        self.factors = _arrays.i64s(self.factors_array)
+        # The list of rows for a turn of one actor.
+        self.single_row_array = _arrays.new_int64(1)
+        self.single_row = _arrays.i64s(self.single_row_array)
 
-        # What the latest tick did
-        self.returned, self.pulsed, self.ended = Log(), Log(), Log()
+        # The reports of the latest tick.
+        self.returned = Log()  # the id of each actor who came back to life
+        self.pulsed = Log()  # PULSED_FIELDS numbers for each pulse
+        self.ended = Log()  # ENDED_FIELDS numbers for each effect that ran out of time
+
         self.move_to(block, spans)
 
     def move_to(self, block: NDArray[np.uint8], spans: dict[str, Any]) -> None:
-        """Works on this block from now on. It has at least as many rows as any before it."""
+        """Work on this block from now on. `spans` says where each column lies in it.
+
+        The block must have at least as many rows as any before it.
+        """
         capacity = spans["tags"].length
-        page = min(capacity, PAGE_ROWS)
-        self.spare_numbers = np.empty(max(page + page // WORD_BYTES + 2, CHUNK), np.int32)
-        self.scratch = _arrays.i32s(self.spare_numbers)
-        self.row_shaped = block[:capacity]  # for its shape alone
         self.block = block
         self.capacity: int = capacity
         self.groups = spans["group_counts"].length
         self.pages = spans["page_counts"].length
+        self.row_shaped = block[:capacity]  # only for its shape, which a result for every row has
         self.edits += 1
 
+        # `scratch` holds a chunk of a batch, or a page's rows and what `_list_flagged` adds.
+        page = min(capacity, PAGE_ROWS)
+        self.scratch_array = np.empty(max(page + page // WORD_BYTES + 2, CHUNK), np.int32)
+        self.scratch = _arrays.i32s(self.scratch_array)
+
+        # The saved columns. A column of values is taken as `u16s_in` at either width: compiled
+        # code casts the pointer where it uses it, and uncompiled code goes by the span's own type.
         self.elapsed = _arrays.i64s_in(block, spans["elapsed"])
         self.next_row = _arrays.i64s_in(block, spans["next_row"])
         self.alliances = _arrays.u64s_in(block, spans["alliances"])
@@ -111,7 +151,7 @@ class Rows:
         self.delays = _arrays.u16s_in(block, spans["delays"])
         self.own_maximums = _arrays.u16s_in(block, spans["own_maximums"])
         self.carries = _arrays.u16s_in(block, spans["carries"])
-        self.wide_carries = _arrays.i32s_in(block, spans["carries"])  # in rules that have those
+        self.wide_carries = _arrays.i32s_in(block, spans["carries"])  # if `has_wide_carries`
         self.effect_ticks = _arrays.u16s_in(block, spans["effect_ticks"])
         self.stacks = _arrays.u8s_in(block, spans["stacks"])
         self.pulse_waits = _arrays.u16s_in(block, spans["pulse_waits"])
@@ -124,6 +164,8 @@ class Rows:
         self.has_own_stats = _arrays.u8s_in(block, spans["has_own_stats"])
         self.remainders = _arrays.u8s_in(block, spans["remainders"])
 
+        # The derived columns, which are kept for speed. A snapshot leaves them out, and `copies`
+        # works them out again. The first three count spawned rows: in all, by page and by group.
         self.count = _arrays.i32s_in(block, spans["count"])
         self.page_counts = _arrays.i32s_in(block, spans["page_counts"])
         self.group_counts = _arrays.u16s_in(block, spans["group_counts"])
@@ -134,7 +176,9 @@ class Rows:
         self.holder_counts = _arrays.i32s_in(block, spans["holder_counts"])
         self.remainder_count = _arrays.i64s_in(block, spans["remainder_count"])
 
-        # The same memory by width, for work on all that an actor has but its tag and remainders
+        # The actors' columns again, gathered by the size of a cell: 8, 4, 2 and 1 bytes. Clearing
+        # or copying an actor goes through these, and so need not know what each column means.
+        # They cover all that an actor has but its tag and its remainders.
         self.id_cells = _arrays.i64s_in(block, spans["id_cells"])
         self.int_cells = _arrays.i32s_in(block, spans["int_cells"])
         self.short_cells = _arrays.u16s_in(block, spans["short_cells"])
@@ -147,28 +191,33 @@ class Rows:
         self.first_stack_column: int = bytes_before_stacks // capacity  # among the byte columns
 
     def must_wait(self) -> bool:
-        """Whether another thread has made the rows busy."""
+        """Return whether another thread has made the rows busy."""
         return self.is_busy and self.reserving_thread != _arrays.thread_id()
 
     def cell(self, slot: int, row: int) -> int:
+        """Return the index of a row's cell in one slot of a column."""
         return slot * self.capacity + row
 
     def kind_at(self, row: int) -> int:
-        if self.totals.kinds == 1:  # one cache miss fewer
+        """Return a row's kind. With more than 256 kinds, its high byte is in a second slot."""
+        if self.totals.kinds == 1:  # not reading the column spares a cache miss
             return 0
         if self.totals.kinds <= BYTE_MASK + 1:
             return self.kinds[row]
         kind = self.kinds[row] | self.kinds[self.cell(1, row)] << BYTE_BITS
-        return min(kind, self.totals.kinds - 1)  # uncompiled, another thread may be half way
+        # Uncompiled, another thread may have written only one of the two bytes so far.
+        return min(kind, self.totals.kinds - 1)
 
     def put_kind(self, row: int, kind: int) -> None:
+        """Write a row's kind. The caller must then call `update_kind_columns`."""
         self.kinds[row] = kind & BYTE_MASK
         if self.totals.kinds > BYTE_MASK + 1:
             self.kinds[self.cell(1, row)] = kind >> BYTE_BITS
 
     def bounds_at(self, row: int, resource: int) -> Bounds:
+        """Return the rules of a resource for a row's kind."""
         return self.tables.bounds[resource * self.totals.kinds + self.kind_at(row)]
 
 
 def is_alive_at(rows: Rows, row: int) -> bool:
-    return rows.levels[row] != 0
+    return rows.levels[row] != 0  # life is the first slot of `levels`

@@ -1,7 +1,7 @@
 """This module gives rows to new actors, and frees them again.
 
-A spawn takes the first free row after the one last issued, wrapping round, and raises that row's
-generation. Nothing of a row's last actor reaches the next.
+A spawn takes the first free row after the one last issued, wrapping round at the end, and raises
+that row's generation. Despawning clears the row, so nothing of one actor reaches the next.
 """
 
 from tiptap_actors._kernel.constants import (
@@ -20,57 +20,66 @@ from tiptap_actors._kernel.deaths import start_life
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.holders import index_effect
 from tiptap_actors._kernel.ids import find, generation_at, id_at, is_spawned_at
-from tiptap_actors._kernel.maximums import follow_kind
+from tiptap_actors._kernel.maximums import update_kind_columns
 from tiptap_actors._kernel.remainders import clear_remainders
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.teams import put_on_team
 
 
 def spawn(rows: Rows, team: int, kind: int) -> int:
-    """The new actor's id, or WORLD if no row is free."""
+    """Make a new actor and return its id, or return WORLD if no row is free."""
     row = next_free_row(rows)
-    return occupy(rows, row, team, kind) if row >= 0 else WORLD
+    return occupy_row(rows, row, team, kind) if row >= 0 else WORLD
 
 
-def occupy(rows: Rows, row: int, team: int, kind: int) -> int:
+def occupy_row(rows: Rows, row: int, team: int, kind: int) -> int:
+    """Make a new actor in a free row, and return its id."""
     generation = generation_at(rows, row)
-    generation = generation + 1 if generation < GENERATION_MASK else 1  # generation 0 is no id
+    # The last generation wraps round to 1, because no actor's id may have generation 0.
+    generation = generation + 1 if generation < GENERATION_MASK else 1
     rows.tags[row] = (SPAWNED | generation) << TEAM_BITS | team
     rows.next_row[0] = row + 1
-    count_rows(rows, row, 1)
+    add_to_spawned_counts(rows, row, 1)
     _start_afresh(rows, row, kind)
     return id_at(rows, row)
 
 
 def despawn(rows: Rows, actor: int) -> bool:
+    """Free an actor's row, which keeps only its generation. Return False if the id is stale."""
     row = find(rows, actor)
     if row >= 0:
         rows.tags[row] = generation_at(rows, row) << TEAM_BITS
-        _blank(rows, row)
-        count_rows(rows, row, -1)
+        _clear_row(rows, row)
+        add_to_spawned_counts(rows, row, -1)
     return row >= 0
 
 
 def reset(rows: Rows, actor: int, team: int, kind: int) -> bool:
-    """A team or kind of NONE stays as it is."""
+    """Make an actor as if it had just spawned, with the same id. Return False if the id is stale.
+
+    A team or a kind of NONE stays as it is.
+    """
     row = find(rows, actor)
     if row >= 0:
-        kind = kind if kind >= 0 else rows.kind_at(row)
+        if kind < 0:
+            kind = rows.kind_at(row)
         if team >= 0:
             put_on_team(rows, row, team & TEAM_MASK)
-        _blank(rows, row)
+        _clear_row(rows, row)
         _start_afresh(rows, row, kind)
         rows.edits += 1
     return row >= 0
 
 
 def _start_afresh(rows: Rows, row: int, kind: int) -> None:
+    """Give a clear row its kind and its first life."""
     rows.put_kind(row, kind)
-    follow_kind(rows, row)
+    update_kind_columns(rows, row)
     start_life(rows, row, False)
 
 
-def _blank(rows: Rows, row: int) -> None:
+def _clear_row(rows: Rows, row: int) -> None:
+    """Set all of a row's cells to 0, except its tag."""
     unindex_effects(rows, row)
     for column in range(rows.id_columns):
         rows.id_cells[rows.cell(column, row)] = 0
@@ -83,7 +92,10 @@ def _blank(rows: Rows, row: int) -> None:
 
 
 def unindex_effects(rows: Rows, row: int) -> None:
-    """For a row whose cells are about to be overwritten."""
+    """Strike a row's effects out of the indexes, and clear its remainders.
+
+    This is for a row whose cells are about to be overwritten, so it leaves the instances alone.
+    """
     clear_remainders(rows, row)
     effect = first_running(rows, row, rows.totals.all_effects)
     while effect >= 0:
@@ -91,8 +103,8 @@ def unindex_effects(rows: Rows, row: int) -> None:
         effect = next_running(rows, row, rows.totals.all_effects, effect)
 
 
-def count_rows(rows: Rows, row: int, change: int) -> None:
-    """Notes that so many more rows of this one's group are spawned."""
+def add_to_spawned_counts(rows: Rows, row: int, change: int) -> None:
+    """Add to the counts of spawned rows: the whole roster's, and this row's page's and group's."""
     rows.edits += 1
     rows.count[0] += change
     rows.page_counts[row >> PAGE_BITS] += change
@@ -100,16 +112,18 @@ def count_rows(rows: Rows, row: int, change: int) -> None:
 
 
 def next_free_row(rows: Rows) -> int:
+    """Return the row that the next spawn should take, or NONE if the roster is full."""
     row = _free_row_from(rows, rows.next_row[0])
     return row if row >= 0 else _free_row_from(rows, 0)
 
 
 def _free_row_from(rows: Rows, row: int) -> int:
+    """Return the first free row from this one on, or NONE. Full pages and groups are skipped."""
     while row < rows.capacity:
         if rows.page_counts[row >> PAGE_BITS] == PAGE_ROWS:
-            row = (row | (PAGE_ROWS - 1)) + 1
+            row = (row | (PAGE_ROWS - 1)) + 1  # the first row of the next page
         elif rows.group_counts[row >> GROUP_BITS] == GROUP_ROWS:
-            row = (row | (GROUP_ROWS - 1)) + 1
+            row = (row | (GROUP_ROWS - 1)) + 1  # the first row of the next group
         elif is_spawned_at(rows, row):
             row += 1
         else:

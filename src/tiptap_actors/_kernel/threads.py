@@ -1,10 +1,14 @@
 """A long batch or tick releases the GIL. This module keeps other threads off its rows meanwhile.
 
-The rows are *busy* while that runs. Any other call on them waits, and then has the GIL until it
-ends or makes them busy in its turn. So calls on one roster never overlap, just as if each held the
-GIL. Only a thread that has the GIL reads or writes `is_busy` and `gil_keepers`.
+The rows are *busy* while such a call runs, and its thread holds `rows.lock`. Any other call on the
+rows first waits for that lock. It then has the GIL until it ends, or until it makes the rows busy
+in its turn. So calls on one roster never overlap, just as if each had held the GIL throughout.
 
-The build puts these calls around each function that other modules call; see `join_kernel.py`.
+`rows.gil_keepers` counts those who need the rows to stay idle. While it is above 0, even a long
+call keeps the GIL. Only a thread that has the GIL reads or writes `is_busy` and `gil_keepers`.
+
+No rule calls these functions. `join_kernel.py` puts `wait_for` before each function that other
+modules call, or `begin_batch` or `begin_tick` and `end_busy` around one that is declared `nogil`.
 Uncompiled rows are never busy.
 """
 
@@ -14,26 +18,37 @@ from tiptap_actors._kernel.rows import Rows
 
 
 def wait_for(rows: Rows) -> None:
-    """Other threads may run during this, so read what they could change after it."""
+    """Wait until no other thread has the rows busy.
+
+    Other threads may run meanwhile, so read whatever they could change only after this returns.
+    """
     if rows.must_wait():
-        _sleep_on(rows)
+        _sleep_until_idle(rows)
 
 
-def _sleep_on(rows: Rows) -> None:
-    rows.gil_keepers += 1  # or the other thread could begin again before this one wakes
+def _sleep_until_idle(rows: Rows) -> None:
+    """Block, with the GIL released, until the busy thread lets go of the lock."""
+    # Without this count, that thread could make the rows busy again before this one wakes.
+    rows.gil_keepers += 1
     rows.lock.acquire()
     rows.lock.release()
     rows.gil_keepers -= 1
 
 
 def keep_gil(rows: Rows, change: int) -> None:
-    """From a change of 1 until one of -1, the rows stay idle between calls."""
+    """Keep the rows from becoming busy, from a call with a change of 1 until one with -1.
+
+    This is for code that works on the block by itself, in several steps.
+    """
     wait_for(rows)
     rows.gil_keepers += change
 
 
 def begin_batch(rows: Rows, count: int) -> bool:
-    """Returns whether the rows are now busy, and the caller is to release the GIL."""
+    """Wait for the rows, and make them busy if a batch of `count` elements is long enough.
+
+    Return whether they are now busy. If so, the caller releases the GIL and later calls `end_busy`.
+    """
     wait_for(rows)
     if count < LONG_BATCH or rows.gil_keepers:
         return False
@@ -43,7 +58,8 @@ def begin_batch(rows: Rows, count: int) -> bool:
 
 
 def begin_tick(rows: Rows) -> bool:
-    wait_for(rows)
+    """Do as `begin_batch` does for a tick, whose length follows from the number of actors."""
+    wait_for(rows)  # before reading the count, which a busy thread may be changing
     return begin_batch(rows, rows.count[0] // ROWS_PER_ELEMENT)
 
 
@@ -53,11 +69,15 @@ def end_busy(rows: Rows) -> None:
 
 
 def begin_reserved(rows: Rows) -> bool:
-    """Makes the rows busy for Numba, if no thread keeps the GIL. This thread's calls still pass."""
+    """Make the rows busy for a Numba function, and return True, unless someone keeps the GIL.
+
+    Calls from this same thread still pass. If this returns True, `end_reserved` must follow.
+    """
     if not begin_batch(rows, LONG_BATCH):
         return False
     rows.reserving_thread = _arrays.thread_id()
-    rows.gil_keepers += 1  # or a batch of this thread's would wait for the lock
+    # Without this count, a long batch from this thread would wait for the lock that it holds.
+    rows.gil_keepers += 1
     return True
 
 

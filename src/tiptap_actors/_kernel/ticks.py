@@ -1,17 +1,27 @@
-"""In one tick, delays and attackers count down, levels drift, timers run, and effects act.
+"""This module runs one tick for every actor. A tick has these steps, in this order:
 
-Timers come after drift, so that nobody regenerates or loses protection in the tick they come back.
-Each step is a short pass over a page, which the compiler can vectorise.
+1. Regen delays count down.
+2. Remembered attackers count down, and are forgotten at 0.
+3. Levels regenerate and decay; see `regen`.
+4. Timers count down. Protection wears off, and a dead actor whose countdown ends comes back.
+5. Effects pulse, and then those out of time end; see `pulses`.
+
+Timers come after regen, and protection and countdowns share one step. So nobody regenerates or
+loses protection in the tick in which they come back.
+
+Steps 1 to 4 run on one page of rows at a time, while it is in the processor's cache. Each is a
+short loop over a column that the compiler can vectorise. Where a few rows need more work, such as
+coming back to life, the loop only sets their bytes in `rows.flags`, and `_list_flagged` finds them.
 """
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.arithmetic import (
-    counted_down,
+    count_down,
     ends_now,
     excess,
     lowest,
     taken,
-    without_lowest,
+    without_lowest_bit,
 )
 from tiptap_actors._kernel.constants import (
     BYTE_BITS,
@@ -24,7 +34,7 @@ from tiptap_actors._kernel.constants import (
 from tiptap_actors._kernel.deaths import start_life
 from tiptap_actors._kernel.ids import id_at
 from tiptap_actors._kernel.pulses import run_effects
-from tiptap_actors._kernel.regen import drift_levels
+from tiptap_actors._kernel.regen import run_regen_and_decay
 from tiptap_actors._kernel.rows import Rows
 
 
@@ -42,99 +52,138 @@ def tick(rows: Rows, clock: int) -> None:
 
 
 def _tick_pages(rows: Rows) -> None:
+    """Run steps 1 to 4 on each page that has actors, less any empty groups at its two ends."""
     for page in range(rows.pages):
         if rows.page_counts[page] != 0:
-            first = page * PAGE_GROUPS
-            last = min(first + PAGE_GROUPS, rows.groups) - 1
-            while first < last and rows.group_counts[first] == 0:
-                first += 1
-            while first < last and rows.group_counts[last] == 0:
-                last -= 1
-            tick_rows(rows, first * GROUP_ROWS, min((last + 1) * GROUP_ROWS, rows.capacity))
+            first_group = page * PAGE_GROUPS
+            last_group = min(first_group + PAGE_GROUPS, rows.groups) - 1
+            while first_group < last_group and rows.group_counts[first_group] == 0:
+                first_group += 1
+            while first_group < last_group and rows.group_counts[last_group] == 0:
+                last_group -= 1
+
+            start = first_group * GROUP_ROWS
+            stop = min((last_group + 1) * GROUP_ROWS, rows.capacity)
+            tick_rows(rows, start, stop)
 
 
 def clear_logs(rows: Rows) -> None:
-    rows.returned.length = rows.pulsed.length = rows.ended.length = 0
+    """Empty the reports of the tick before."""
+    rows.returned.length = 0
+    rows.pulsed.length = 0
+    rows.ended.length = 0
 
 
 def tick_rows(rows: Rows, start: int, stop: int) -> None:
-    """Run all of a tick but its effects, on neighbouring rows that are no more than a page."""
+    """Run steps 1 to 4 of a tick on a range of rows, which may be no longer than a page."""
     for slot in range(rows.totals.delays):
-        if _any_running(rows.delays, rows.cell(slot, start), rows.cell(slot, stop)):
-            _count_down(rows.delays, rows.cell(slot, start), rows.cell(slot, stop))
-    for place in range(rows.totals.attackers):
-        _forget_attackers(rows, place, start, stop)
-    drift_levels(rows, start, stop)
+        first_cell = rows.cell(slot, start)
+        stop_cell = rows.cell(slot, stop)
+        if _any_running(rows.delays, first_cell, stop_cell):
+            _count_down_cells(rows.delays, first_cell, stop_cell)
+
+    for slot in range(rows.totals.attackers):
+        _forget_attackers(rows, slot, start, stop)
+
+    run_regen_and_decay(rows, start, stop)
+
     if _any_running(rows.timers, start, stop):
         _run_timers(rows.timers, rows.levels, rows.flags, start, stop)
-        count = _list_flagged(rows, start, stop)
-        rows.returned.reserve(count)
-        for at in range(count):
-            start_life(rows, rows.scratch[at], True)
-            rows.returned.values[rows.returned.length + at] = id_at(rows, rows.scratch[at])
-        rows.returned.length += count
+        returning_count = _list_flagged(rows, start, stop)
+        rows.returned.reserve(returning_count)
+        for index in range(returning_count):
+            row = rows.scratch[index]
+            start_life(rows, row, True)
+            rows.returned.values[rows.returned.length + index] = id_at(rows, row)
+        rows.returned.length += returning_count
 
 
-def _any_running(timers: Cells, start: int, stop: int) -> bool:
-    """A quiet page is only read. In a busy one, the first few rows give the answer."""
-    seen, early = False, min(start + GROUP_ROWS, stop)
-    for cell in range(start, early):
-        seen |= timers[cell] != 0
-    for cell in range(early, early if seen else stop):
-        seen |= timers[cell] != 0
-    return seen != 0
+def _any_running(countdowns: Cells, start: int, stop: int) -> bool:
+    """Return whether any countdown in a range of cells is running.
+
+    With this test, a quiet page is only read and never written. A loop that stopped at the first
+    running countdown could not be vectorised. So this stops early at just one point: after the
+    first group of cells, which on a busy page has the answer.
+    """
+    any_running = False
+    first_group_stop = min(start + GROUP_ROWS, stop)
+    for cell in range(start, first_group_stop):
+        any_running |= countdowns[cell] != 0
+    if not any_running:
+        for cell in range(first_group_stop, stop):
+            any_running |= countdowns[cell] != 0
+    return any_running != 0
 
 
-def _count_down(cells: Cells, start: int, stop: int) -> None:
+def _count_down_cells(countdowns: Cells, start: int, stop: int) -> None:
     for cell in range(start, stop):
-        cells[cell] = counted_down(cells[cell])
+        countdowns[cell] = count_down(countdowns[cell])
 
 
 def _run_timers(timers: Cells, life: Cells, flags: Cells, start: int, stop: int) -> None:
-    """Flags the rows that come back: those whose timer was 1 and whose life is 0."""
+    """Count timers down, and flag the rows that come back: their timer was 1 and life is 0."""
     for row in range(start, stop):
         timer = timers[row]
-        timers[row] = left = counted_down(timer)
-        # That test as a difference, which takes fewer vector operations
-        flags[row - start] = excess(taken(timer, 1), left | life[row])
+        ticks_left = count_down(timer)
+        timers[row] = ticks_left
+        # The flag is 1 if the timer was running, less whatever ticks or life the row has left.
+        # That difference takes fewer vector instructions than two comparisons would.
+        was_running = taken(timer, 1)
+        flags[row - start] = excess(was_running, ticks_left | life[row])
 
 
-def _forget_attackers(rows: Rows, place: int, start: int, stop: int) -> None:
-    ticks, life, flags, first = rows.attacker_ticks, rows.levels, rows.flags, rows.cell(place, 0)
+def _forget_attackers(rows: Rows, slot: int, start: int, stop: int) -> None:
+    """Count down one slot of the living rows' attackers, and forget those whose time is up."""
+    attacker_ticks = rows.attacker_ticks
+    life = rows.levels
+    flags = rows.flags
+    first_cell = rows.cell(slot, 0)
+
     any_forgotten = False
     for row in range(start, stop):
-        left, is_alive = ticks[first + row], life[row] != 0
-        forgotten = ends_now(left) & is_alive
-        ticks[first + row] = left - (is_alive & (left != 0))
-        flags[row - start] = forgotten
-        any_forgotten |= forgotten
-    for at in range(_list_flagged(rows, start, stop) if any_forgotten else 0):
-        rows.attackers[first + rows.scratch[at]] = WORLD
+        ticks_left = attacker_ticks[first_cell + row]
+        is_alive = life[row] != 0
+        is_forgotten = ends_now(ticks_left) & is_alive
+        counts_down = is_alive & (ticks_left != 0)
+        attacker_ticks[first_cell + row] = ticks_left - counts_down
+        flags[row - start] = is_forgotten
+        any_forgotten |= is_forgotten
+
+    if any_forgotten:
+        for index in range(_list_flagged(rows, start, stop)):
+            rows.attackers[first_cell + rows.scratch[index]] = WORLD
 
 
 def _list_flagged(rows: Rows, start: int, stop: int) -> int:
-    """Puts the flagged rows in `scratch`, and returns how many there are.
+    """List the flagged rows of a range in `rows.scratch`, and return how many there are.
 
-    Few are flagged, so it first lists the words of flags that have any, beyond those rows.
+    `rows.flags` has a byte, 0 or 1, for each row from `start` on. Few rows are flagged, so this
+    reads the flags eight at a time, through `rows.long_scratch`, which is the same memory as words.
     """
-    words = (stop - start + WORD_BYTES - 1) // WORD_BYTES
-    for stale in range(stop - start, words * WORD_BYTES):  # whatever was there before
-        rows.flags[stale] = 0
-    first = end = stop - start
-    for word in range(words):
-        rows.scratch[end] = word
-        end += rows.long_scratch[word] != 0
+    row_count = stop - start
+    word_count = (row_count + WORD_BYTES - 1) // WORD_BYTES
+    for leftover in range(row_count, word_count * WORD_BYTES):  # the rest of the last word
+        rows.flags[leftover] = 0
+
+    # List, without a branch, the words that have any flag. This list goes in `scratch` too, beyond
+    # the room for the rows.
+    words_stop = row_count
+    for word in range(word_count):
+        rows.scratch[words_stop] = word
+        words_stop += rows.long_scratch[word] != 0
+
     count = 0
-    for at in range(first, end):
-        word = rows.scratch[at]
+    for index in range(row_count, words_stop):
+        word = rows.scratch[index]
         flags = rows.long_scratch[word]
         while flags:
             rows.scratch[count] = start + word * WORD_BYTES + lowest(flags) // BYTE_BITS
             count += 1
-            flags = without_lowest(flags)
+            flags = without_lowest_bit(flags)
     return count
 
 
 def run_ticks(rows: Rows, count: int) -> None:
+    """Run so many plain ticks. Only the last one's reports are kept."""
     for _ in range(count):
         tick(rows, NONE)
