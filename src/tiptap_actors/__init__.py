@@ -12,8 +12,8 @@ The package, in reading order. Each part imports only from those before it, apar
     roster      `Roster` and its batches, which check arguments and call the kernel; saves
     rollback    saving a whole game, timelines, replays and finding desyncs
     net         online matches
-    cli         the `tiptap-actors` command
     examples    games, recipes and rule files, which use only the public API
+    cli         the `tiptap-actors` command
 
 `portable` has floats with the same bits everywhere. `_numba` lets Numba's functions use a roster,
 and `_pyinstaller` has PyInstaller's hooks. The helpers are:

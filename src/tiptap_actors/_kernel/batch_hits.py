@@ -16,7 +16,7 @@ hit's place in the batch.
 
 On a roster too large for the processor's cache, the chunk is the whole batch, up to LONG_CHUNK, so
 that each stage has the cache to itself. Before stage 3 the hits are then sorted by *region*, a
-range of rows that does fit. That takes a fifth off a rollback frame of a million actors.
+range of rows that does fit. That takes about a sixth off a rollback frame of a million actors.
 """
 
 from tiptap_actors._arrays import Cells

@@ -120,6 +120,7 @@ def _is_stronger(rows: Rows, numerator: int, denominator: int, entry: int) -> bo
 def _put_factor(
     rows: Rows, entry: int, numerator: int, denominator: int, origin: int, group: int
 ) -> None:
+    """Write all the fields of one entry of the list."""
     start = entry * FACTOR_FIELDS
     rows.factors[start + NUMERATOR] = numerator
     rows.factors[start + DENOMINATOR] = denominator

@@ -229,6 +229,7 @@ def _convert_into(numbers: Cells, start: int, stop: int, out: NDArray[Any], item
 def relation_each(
     rows: Rows, count: int, sources: Argument, targets: Argument, teams: Argument, out: Cells
 ) -> None:
+    """Fill `out` with the relation of each source to its target: ENEMY, ALLY or SELF."""
     for i in range(count):
         out[i] = relation(rows, sources.at(i), targets.at(i), teams.at(i))
 

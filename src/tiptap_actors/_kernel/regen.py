@@ -42,6 +42,7 @@ def has_wide_carries(rows: Rows) -> bool:
 
 
 def put_carry(rows: Rows, cell: int, is_wide: bool, carry: int) -> None:
+    """Write a carry. `is_wide` is what `has_wide_carries` returns."""
     if is_wide:
         rows.wide_carries[cell] = carry
     else:
