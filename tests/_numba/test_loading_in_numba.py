@@ -18,6 +18,7 @@ from tiptap_actors._kernel import hits
 from tiptap_actors._numba import rule_sets, version
 from tiptap_actors.roster.memory.storage import Storage
 from tiptap_actors.roster.tables.rulebook import Rulebook
+from tiptap_actors.rules import times
 
 pytestmark = ONE_BUILD
 
@@ -95,7 +96,7 @@ def test_the_key_of_the_cache_covers_subfolders(tmp_path):
     )
 
 
-@pytest.mark.parametrize("needed", [hits.hit, rule_sets.RuleSet, Rulebook, Storage])
+@pytest.mark.parametrize("needed", [hits.hit, rule_sets.RuleSet, Rulebook, Storage, times.Units])
 def test_the_key_of_the_cache_covers_the_real_source(needed, tmp_path):
     """This fails if such code moves to a folder that is not hashed."""
     copy = tmp_path.joinpath(*needed.__module__.split(".")[1:]).with_suffix(".py")

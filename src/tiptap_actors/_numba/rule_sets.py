@@ -21,7 +21,8 @@ from tiptap_actors.rules.model import Model
 from tiptap_actors.rules.rules import rules_of
 
 _PACKAGE = Path(__file__).parents[1]
-_HASHED_FOLDERS = ("_kernel", "_numba", "roster")
+# `rules` is here because it reads a literal time such as "2s" when a call is compiled.
+_HASHED_FOLDERS = ("_kernel", "_numba", "roster", "rules")
 
 
 class RuleSet:
