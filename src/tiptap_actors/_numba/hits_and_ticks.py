@@ -222,7 +222,10 @@ def _effect_names(digest: str) -> NDArray[np.str_]:
 
 @overload_attribute(TickType, "pulses")
 def _overload_pulses(tick: Any) -> Any:
-    """Implement `tick.pulses`. Numba needs the parameter here to be named as the inner one is."""
+    """Implement `tick.pulses`.
+
+    The outer `tick` is a type, and the inner one a value. Numba needs the two to have one name.
+    """
     effect_names = _effect_names(tick.digest)
 
     def pulses(tick: Any) -> list[Pulse]:

@@ -17,9 +17,9 @@ from tiptap_actors._numba.rows import RowsType
 from tiptap_actors._numba.rule_sets import rule_set_of
 from tiptap_actors.roster.roster import Roster, storage_of
 
-# The positions in the tuple that `Roster._enter_numba` returns. The first item is an object that
-# keeps the roster's memory in place for as long as it lives.
-_MEMORY_KEEPER, _HEADER_ADDRESS, _LEAVE_FUNCTION = range(3)
+# The positions in the tuple that `Roster._enter_numba` returns. The *keep-alive* is an object that
+# keeps the roster's memory in place for as long as the object lives.
+_KEEP_ALIVE, _HEADER_ADDRESS, _LEAVE_FUNCTION = range(3)
 
 _OPERATORS = ("__len__", "__contains__")
 
@@ -41,6 +41,7 @@ class RosterType(RuleSetType):
 
 
 def _refuse_to_store(*_: object) -> NoReturn:
+    """Raise TypingError. This stands in for each way in which Numba could store a roster."""
     raise errors.TypingError(
         "in Numba a Roster must be an argument; it cannot be a global, be kept in a container or "
         "a generator, or be shared by the threads of prange"
@@ -53,7 +54,7 @@ class _RosterModel(models.StructModel):
 
     `header` points to the header of the roster's handle, and is what the kernel gets as `rows`.
     `address` is that of the Python object, for `refusals`. `meminfo` is Numba's count of references
-    to the memory keeper, and each array that `column` returns adds one to it.
+    to the keep-alive, and each array that `column` returns adds one to it.
     """
 
     def __init__(self, manager: object, roster_type: RosterType) -> None:
@@ -108,13 +109,14 @@ def _unbox_roster(roster_type: RosterType, roster_object: Value, boxer: Boxer) -
     entry_variable = cgutils.alloca_once_value(builder, entry)
     has_failed = cgutils.is_null(builder, entry)
     with builder.if_then(builder.not_(has_failed), likely=True):
-        memory_keeper = api.tuple_getitem(entry, _MEMORY_KEEPER)
+        keep_alive = api.tuple_getitem(entry, _KEEP_ALIVE)
         header = api.long_as_voidptr(api.tuple_getitem(entry, _HEADER_ADDRESS))
         roster.header = builder.bitcast(header, WORD.as_pointer())
         roster.address = builder.ptrtoint(roster_object, WORD)
-        roster.meminfo = api.nrt_meminfo_new_from_pyobject(roster_object, memory_keeper)
+        roster.meminfo = api.nrt_meminfo_new_from_pyobject(roster_object, keep_alive)
 
     def emit_cleanup() -> None:
+        """Emit the end of the call. Numba calls this for the code that follows the function."""
         entry = builder.load(entry_variable)
         with api.err_push():  # sets aside any exception that the function has raised
             leave = api.tuple_getitem(entry, _LEAVE_FUNCTION)

@@ -249,7 +249,7 @@ def _regen_or_decay_fields(keys: Table, path: Path, limit: int) -> Table:
 
 
 def _check_life_resource(resource: Resource, path: Path, limit: int) -> None:
-    """Raise RulesError if the life resource could be 0 at a spawn, which would mean dead."""
+    """Raise RulesError if the life resource could be 0 at a spawn, or be kept at a respawn."""
     advice = f"for the life resource it must be 1 to {limit}"
     if resource.max == 0:
         raise bad_value((*path, "max"), 0, advice)
@@ -266,7 +266,7 @@ def _make_respawning(keys: Table) -> Respawning:
 
 
 def _make_stat(name: str, keys: Table, path: Path) -> Stat:
-    """Return the record for a stat's merged keys. Raises RulesError."""
+    """Return the record for a stat's merged keys, whatever its name. Raises RulesError."""
     require_key(keys, path, "base", "it is the stat's value with no effects")
     stat = Stat(**keys)
     if stat.min > stat.max:

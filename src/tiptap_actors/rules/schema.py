@@ -99,6 +99,7 @@ def _file(units: Units) -> Check:
 
 
 def _check_bits(value: object, path: Path) -> int:
+    """Check the key `bits`, which is the width of levels, amounts and tick counts."""
     bits = exact(value)
     if bits is None or bits not in model.LIMITS:
         raise bad_value(path, value, "it must be 16 or 32")
