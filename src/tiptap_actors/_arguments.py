@@ -121,7 +121,7 @@ class StatOrNone(Range):
         if value is None:
             return self.low - 1
 
-        # `narrowed` gives -1 for whatever it cannot convert, so a real -1 takes the slow way too.
+        # This gives -1 for whatever it cannot convert, so a real -1 takes the slow way too.
         number = _arrays.narrowed(value)
         if number != -1 and self.low <= number <= self.high:
             return number
