@@ -3,7 +3,7 @@ cimport cython
 from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64
 
-cdef object _every_row, _ndarray, _INT64, _ONE
+cdef object _every_row, _ndarray, _INT64, _SCALAR_TEMPLATE
 cdef _kernel.Argument _NONE, _ZERO
 
 
@@ -12,8 +12,8 @@ cdef _kernel.Argument _NONE, _ZERO
 @cython.freelist(4)
 cdef class Call:
     cdef _kernel.Rows rows
-    cdef _kernel.Argument _last
-    cdef object shaped
+    cdef _kernel.Argument _last_array
+    cdef object template
     cdef i64 count
 
     cdef _kernel.Argument add(self, _arguments.Range allowed, value, str name)
@@ -21,9 +21,9 @@ cdef class Call:
     @cython.locals(argument=_kernel.Argument)
     cdef _kernel.Argument _add_array(self, value, str name, bint is_checked)
     cdef int add_every_row(self, str name) except -1
-    cdef int add_shape(self, value, str name) except -1
+    cdef int _add_shape(self, value, str name) except -1
     @cython.locals(argument=_kernel.Argument)
-    cdef int settle(self) except -1
+    cdef int broadcast(self) except -1
     cdef new_result(self, dtype)
 
 
@@ -34,9 +34,10 @@ cdef _kernel.Argument of_number(i64 number)
 cdef _kernel.Argument _new_number(i64 number)
 cdef every_id(_kernel.Rows rows)
 cdef int check(_arguments.Range allowed, _kernel.Argument argument) except -1
+cdef _convert(_arguments.Range allowed, value, str name)
 @cython.locals(argument=_kernel.Argument)
-cdef _numbers(_arguments.Range allowed, value, str name)
+cdef _convert_array(_arguments.Range allowed, value, str name)
 @cython.locals(items=tuple)
-cdef _of_sequence(_arguments.Range allowed, values, str name)
+cdef _convert_sequence(_arguments.Range allowed, values, str name)
 @cython.locals(items=tuple, numbers=cython.p_longlong, position=Py_ssize_t)
-cdef _each(_arguments.Range allowed, values, tuple shape, str name)
+cdef _convert_each(_arguments.Range allowed, values, tuple shape, str name)

@@ -1,4 +1,21 @@
-"""This module checks a batch's arguments, and turns them into flat int64 arrays of one shape."""
+"""This module checks a batch's arguments, and turns them into flat int64 arrays of one shape.
+
+Each argument of a batch may be a scalar, a sequence or an array. The kernel takes each as an
+`Argument`, which holds either one number for every position, or a flat array. A batch form gathers
+its arguments in a `Call`:
+
+    call = new_call(rows)
+    actors = call.add(ids, actor, "actor")  # checks the argument, and notes its shape
+    teams = call.add(TEAMS, team, "team")
+    done = call.new_result(BOOL)            # broadcasts, and makes an array of the common shape
+    _kernel.set_team_each(rows, call.count, actors, teams, ...)
+
+Every argument is checked before the kernel runs, which is why a batch applies whole or not at all.
+An array is first checked in one quick pass. Only if that fails is each element checked as a single
+call would check it, so that the error is that call's, with the element's index added.
+
+A *plain* array is one whose memory the kernel can use as it is (see `_arrays.is_plain`).
+"""
 
 import enum
 from array import array
@@ -15,6 +32,8 @@ _arrays.import_numpy()
 
 
 class EveryRow(enum.Enum):
+    """The type of EVERY_ROW, which stands for `roster.ids()` in any batch form."""
+
     EVERY_ROW = 0
 
     def __repr__(self) -> str:
@@ -24,86 +43,106 @@ class EveryRow(enum.Enum):
 EVERY_ROW: Final = EveryRow.EVERY_ROW
 """Stands for `roster.ids()` in any batch form, with no ids to check or look up."""
 
+# The .pxd makes these C variables.
 _every_row = EVERY_ROW
-_ndarray, _INT64 = np.ndarray, np.dtype(np.int64)
-_empty, _NO_BYTES = np.empty, np.dtype([])
-_ONE = np.zeros(1)  # scalars alone make a batch of one
+_ndarray = np.ndarray
+_INT64 = np.dtype(np.int64)
+_SCALAR_TEMPLATE = np.zeros(1)  # scalars alone make a batch of one
+
+_empty = np.empty
+_NO_BYTES = np.dtype([])  # an array of this type has a shape, and takes no memory
 
 
 class Call:
-    """The arguments of one batch, given in order. Once all are added, it is settled."""
+    """The arguments of one batch. Add each in order, and then call `broadcast` or `new_result`."""
 
     rows: _kernel.Rows
-    _last: "_kernel.Argument | None"  # of the arrays
-    count: int  # how many single calls the batch stands for
-    shaped: Any  # an array of the results' shape; None while all arguments are scalars
+    # An array that has the shape of the results. It is None while all arguments are scalars.
+    template: Any
+    count: int  # how many single calls the batch stands for; `broadcast` sets it
+    # The latest argument that is an array. Each such argument links to the `previous` one.
+    _last_array: "_kernel.Argument | None"
 
     def add(self, allowed: _arguments.Range, value: Any, name: str) -> _kernel.Argument:
+        """Add an argument and return it, or raise unless all its elements are `allowed`."""
         argument = self.add_unchecked(allowed, value, name)
         check(allowed, argument)
         return argument
 
     def add_unchecked(self, allowed: _arguments.Range, value: Any, name: str) -> _kernel.Argument:
-        """A plain int64 array is used as it is, and its numbers may still be out of range."""
+        """Add an argument as `add` does, but leave a plain int64 array unchecked.
+
+        Such an array is used without a copy, and the caller must `check` it or do as well some
+        quicker way. Anything else is checked as it is converted.
+        """
         if value is None or type(value) is int or type(value) is str:
             return of_number(allowed.number(value, name))
         if _arrays.is_plain(value) and _arrays.is_int64(value) and _arrays.dimensions(value):
-            return self._add_array(value, name, False)
+            return self._add_array(value, name, is_checked=False)
         if value is _every_row and isinstance(allowed, _arguments.Ids):
-            return self._add_array(every_id(self.rows), name, True)
-        value = _numbers(allowed, value, name)
-        if type(value) is int:
-            return of_number(value)
-        return self._add_array(value, name, True)
+            return self._add_array(every_id(self.rows), name, is_checked=True)
+
+        converted = _convert(allowed, value, name)
+        if type(converted) is int:
+            return of_number(converted)
+        return self._add_array(converted, name, is_checked=True)
 
     def _add_array(self, value: NDArray[Any], name: str, is_checked: bool) -> _kernel.Argument:
-        self.add_shape(value, name)
+        """Add a plain int64 array, and link it into the chain that `broadcast` goes through."""
+        self._add_shape(value, name)
         argument = _kernel.Argument.__new__(_kernel.Argument)
-        argument.name, argument.is_checked, argument.previous = name, is_checked, self._last
+        argument.name = name
+        argument.is_checked = is_checked
         argument.hold_array(value)
-        self._last = argument
+        argument.previous = self._last_array
+        self._last_array = argument
         return argument
 
     def add_every_row(self, name: str) -> None:
-        """Counts an argument of one id a row, without making it."""
-        self.add_shape(self.rows.row_shaped, name)
+        """Add the shape of an argument that has an id for each row, without making those ids."""
+        self._add_shape(self.rows.row_shaped, name)
 
-    def add_shape(self, value: NDArray[Any], name: str) -> None:
-        """Takes an array's shape into account."""
-        if self.shaped is None:
-            self.shaped = value
-        elif not _arrays.same_shape(self.shaped, value):
-            self.shaped = _empty(_broadcast(self.shaped.shape, value.shape, name), _NO_BYTES)
+    def _add_shape(self, value: NDArray[Any], name: str) -> None:
+        """Widen the call's shape to fit an array, or raise ValueError if the two do not fit."""
+        if self.template is None:
+            self.template = value
+        elif not _arrays.same_shape(self.template, value):
+            shape = _broadcast_shapes(self.template.shape, value.shape, name)
+            self.template = _empty(shape, _NO_BYTES)
 
-    def settle(self) -> None:
-        """Sets `shaped` and `count`, and gives every array that many numbers."""
-        if self.shaped is None:
-            self.shaped = _ONE
-        self.count = _arrays.size(self.shaped)
-        argument = self._last
+    def broadcast(self) -> None:
+        """Fix the call's `template` and `count`, and spread each smaller array to that shape."""
+        if self.template is None:
+            self.template = _SCALAR_TEMPLATE
+        self.count = _arrays.size(self.template)
+
+        argument = self._last_array
         while argument is not None:
             if argument.length != self.count:
-                spread = _arrays.new_like(self.shaped, _INT64)
+                spread = _arrays.new_like(self.template, _INT64)
                 _arrays.copy_into(spread, argument.array)
                 argument.hold_array(spread)
             argument = argument.previous
 
     def new_result(self, dtype: "np.dtype[Any]") -> NDArray[Any]:
-        """Settles the call, and gives an array to fill."""
-        self.settle()
-        return _arrays.new_like(self.shaped, dtype)
+        """Broadcast the arguments, and return an array of their shape for the kernel to fill."""
+        self.broadcast()
+        return _arrays.new_like(self.template, dtype)
 
 
 def new_call(rows: _kernel.Rows) -> Call:
-    if rows is None:  # compiled, after `__new__` alone
+    """Return a `Call` with no arguments yet. This is quicker than an `__init__`."""
+    if rows is None:  # a compiled Roster has None there after `__new__` alone
         raise AttributeError("this Roster's __init__ has not run")
     call = Call.__new__(Call)
-    call.rows, call._last, call.shaped = rows, None, None
+    call.rows = rows
+    call.template = None
+    call._last_array = None
     return call
 
 
 def of_number(number: int) -> _kernel.Argument:
-    """A checked number for every position."""
+    """Return an argument that has the same number, already checked, at every position."""
     if number == _kernel.NONE:
         return _NONE
     return _ZERO if number == 0 else _new_number(number)
@@ -116,88 +155,120 @@ def _new_number(number: int) -> _kernel.Argument:
     return argument
 
 
-_NONE, _ZERO = _new_number(_kernel.NONE), _new_number(0)  # what most defaults come to
+# Most default values come to one of these, so all calls share them.
+_NONE = _new_number(_kernel.NONE)
+_ZERO = _new_number(0)
 
 
 def every_id(rows: _kernel.Rows) -> NDArray[np.int64]:
-    _kernel.wait_for(rows)  # before the capacity is read
+    """Return the id in each row, with 0 for a free row."""
+    _kernel.wait_for(rows)  # another thread could grow the roster, so read its capacity afterwards
     ids = _arrays.new_int64(rows.capacity)
     _kernel.id_of_each_row(rows, _arrays.i64s(ids))
     return ids
 
 
 def check(allowed: _arguments.Range, argument: _kernel.Argument) -> None:
-    """Raises what a single call would for the first bad element."""
+    """Raise what a single call would for the argument's first bad element, if it has one."""
     if not argument.is_checked and not allowed.holds(argument):
         shape = argument.array.shape
-        _each(allowed, argument.array.reshape(-1).tolist(), shape, argument.name)
+        _convert_each(allowed, argument.array.reshape(-1).tolist(), shape, argument.name)
     argument.is_checked = True
 
 
-def place(position: int, shape: tuple[int, ...]) -> str:
-    """A flat position as the caller would index it."""
+def index_text(position: int, shape: tuple[int, ...]) -> str:
+    """Return a flat position as an index into an array of this shape, such as "[2, 0]"."""
     return str([int(index) for index in np.unravel_index(position, shape)])
 
 
-def _broadcast(so_far: tuple[int, ...], shape: tuple[int, ...], name: str) -> tuple[int, ...]:
+def _broadcast_shapes(
+    so_far: tuple[int, ...], shape: tuple[int, ...], name: str
+) -> tuple[int, ...]:
+    """Return the shape that two different shapes broadcast to, or raise ValueError.
+
+    This is stricter than NumPy. Both must have the same number of dimensions, and shapes of one
+    dimension never broadcast. `shape` is that of the argument called `name`.
+    """
     if len(so_far) == len(shape) == 1:
         raise ValueError(
             f"{name} has length {shape[0]}; it must be {so_far[0]}, like the arguments before it"
         )
-    pairs = list(zip(shape, so_far, strict=False))
     if len(so_far) != len(shape):
-        problem = "; it must have as many dimensions as"
-    elif any(1 != ours != theirs != 1 for ours, theirs in pairs):
-        problem = ", which does not broadcast with"
-    else:
-        return tuple([theirs if ours == 1 else ours for ours, theirs in pairs])
-    raise ValueError(f"{name} has shape {shape}{problem} those before it, {so_far}")
+        raise ValueError(
+            f"{name} has shape {shape}; "
+            f"it must have as many dimensions as those before it, {so_far}"
+        )
+
+    lengths = []
+    for length, length_so_far in zip(shape, so_far, strict=True):
+        if length != length_so_far and length != 1 and length_so_far != 1:
+            raise ValueError(
+                f"{name} has shape {shape}, which does not broadcast with those before it, {so_far}"
+            )
+        lengths.append(length_so_far if length == 1 else length)
+    return tuple(lengths)
 
 
-def _numbers(allowed: _arguments.Range, value: Any, name: str) -> Any:
-    """An int or a plain array of int64, checked."""
+# Converting whatever is not a plain int64 array. Each function checks every element.
+
+
+def _convert(allowed: _arguments.Range, value: Any, name: str) -> Any:
+    """Return a scalar as an int, and a sequence or an array as a plain array of int64."""
     if isinstance(value, (str, np.generic)):
         return allowed.number(value, name)
-    if not (isinstance(value, (memoryview, array)) or hasattr(value, "__array__")):
-        if isinstance(value, Sequence):
-            return _of_sequence(allowed, value, name)
-        if isinstance(value, Iterable):
-            kinds = f"an integer, a sequence or an array, not {type(value).__name__}"
-            raise TypeError(f"{name} is {short_repr(value)}; it must be {kinds}")
-        return allowed.number(value, name)
-    value = np.asanyarray(value)
+    if isinstance(value, (memoryview, array)) or hasattr(value, "__array__"):
+        return _convert_array(allowed, np.asanyarray(value), name)
+    if isinstance(value, Sequence):
+        return _convert_sequence(allowed, value, name)
+    if isinstance(value, Iterable):  # such as a set or a generator
+        expected = f"an integer, a sequence or an array, not {type(value).__name__}"
+        raise TypeError(f"{name} is {short_repr(value)}; it must be {expected}")
+    return allowed.number(value, name)
+
+
+def _convert_array(allowed: _arguments.Range, value: Any, name: str) -> Any:
+    """Return a NumPy array as a plain array of int64, or as an int if it has no dimensions."""
     if value.ndim == 0:
         return allowed.number(value[()], name)
-    if value.dtype.kind not in "iu" or (type(value) is not _ndarray and np.ma.is_masked(value)):
-        return _each(allowed, value.flat, value.shape, name)
+    has_integers = value.dtype.kind in "iu"
+    if not has_integers or (type(value) is not _ndarray and np.ma.is_masked(value)):
+        return _convert_each(allowed, value.flat, value.shape, name)
+
     allowed.check_type(value.dtype, name)
     numbers = np.array(value, _INT64, order="C")
     argument = _kernel.Argument.__new__(_kernel.Argument)
     argument.hold_array(numbers)
+    # A large uint64 wraps round to a negative int64, which some ranges would allow.
     has_wrapped = allowed.low < 0 and value.dtype.kind == "u" and numbers.min(initial=0) < 0
-    if has_wrapped or not allowed.holds(argument):  # as given, since a large uint64 wraps round
-        _each(allowed, value.reshape(-1).tolist(), value.shape, name)
+    if has_wrapped or not allowed.holds(argument):
+        _convert_each(allowed, value.reshape(-1).tolist(), value.shape, name)  # this raises
     return numbers
 
 
-def _of_sequence(allowed: _arguments.Range, values: Any, name: str) -> NDArray[np.int64]:
+def _convert_sequence(allowed: _arguments.Range, values: Any, name: str) -> NDArray[np.int64]:
+    """Return a sequence, which may be nested, as an array."""
     items = tuple(values)  # an element's __index__ could resize a list
     if not items or type(items[0]) is int or not _is_nested(items[0]):
-        return _each(allowed, items, (len(items),), name)
+        return _convert_each(allowed, items, (len(items),), name)
+
     for item in items:
         if isinstance(item, _ndarray):
             allowed.check_type(item.dtype, name)
-    nested = np.array(items, object)
-    return _each(allowed, nested.flat, nested.shape, name)
+    nested = np.array(items, object)  # as objects, so that NumPy does not turn 1.5 or True into 1
+    return _convert_each(allowed, nested.flat, nested.shape, name)
 
 
 def _is_nested(item: object) -> bool:
     return isinstance(item, (list, tuple)) or (isinstance(item, _ndarray) and item.ndim > 0)
 
 
-def _each(
+def _convert_each(
     allowed: _arguments.Range, values: Any, shape: tuple[int, ...], name: str
 ) -> NDArray[np.int64]:
+    """Return flat values as an array of this shape, each converted as a single call would.
+
+    In an error, the element's index follows the argument's name: "amount[3] is -1; ...".
+    """
     items = tuple(values)
     converted = _arrays.new_int64(len(items))
     numbers = _arrays.i64s(converted)
@@ -208,6 +279,6 @@ def _each(
     except (TypeError, ValueError, LookupError) as error:
         message = error.args[0] if error.args else None
         if isinstance(message, str) and message.startswith(f"{name} is "):
-            error.args = (f"{name}{place(position, shape)}{message.removeprefix(name)}",)
+            error.args = (f"{name}{index_text(position, shape)}{message.removeprefix(name)}",)
         raise
     return converted if len(shape) == 1 else converted.reshape(shape)

@@ -6,12 +6,12 @@ from tiptap_actors.roster cimport arguments
 
 cdef object _every_row, _INT64
 
-cdef _kernel.Argument actors_to_read(arguments.Call call, _arguments.Ids ids, actor)
-@cython.locals(item_type=int, found=bint)
+cdef _kernel.Argument add_actors(arguments.Call call, _arguments.Ids ids, actor)
+@cython.locals(item_type=int, found_all=bint)
 cdef read(
     arguments.Call call, _arguments.Ids ids, int field, _kernel.Argument actors,
     _kernel.Argument which, dtype, out,
 )
-cdef rows_of(arguments.Call call, _arguments.Ids ids, _kernel.Argument actors, str name, str lacks)
-cdef named(numbers, names, out)
-cdef output(shaped, dtype, out)
+cdef rows_of(arguments.Call call, _arguments.Ids ids, _kernel.Argument actors, str name, str wanted)
+cdef look_up_names(numbers, names, out)
+cdef result_array(template, dtype, out)

@@ -1,4 +1,11 @@
-"""The batch forms that only read share this handling of `EVERY_ROW`, `out=` and stale ids."""
+"""This module has what the batch forms that only read have in common.
+
+Such a *query* takes two short cuts. For EVERY_ROW it makes no ids, and the kernel reads the column
+straight through. And since reading is harmless, it checks an array of ids only if the kernel fails
+to find one of them: an id that is found must be valid.
+
+A query may also write into the caller's array, `out`, which may be of float32.
+"""
 
 from typing import Any
 
@@ -11,13 +18,13 @@ from tiptap_actors.roster import arguments
 
 _arrays.import_numpy()
 
-_every_row, _INT64 = arguments.EVERY_ROW, np.dtype(np.int64)
+# The .pxd makes these C variables.
+_every_row = arguments.EVERY_ROW
+_INT64 = np.dtype(np.int64)
 
 
-def actors_to_read(
-    call: arguments.Call, ids: _arguments.Ids, actor: Any
-) -> "_kernel.Argument | None":
-    """None for every row. The ids may still be unchecked."""
+def add_actors(call: arguments.Call, ids: _arguments.Ids, actor: Any) -> "_kernel.Argument | None":
+    """Add a query's argument `actor`, and return it still unchecked, or None for EVERY_ROW."""
     if actor is _every_row:
         call.add_every_row("actor")
         return None
@@ -33,53 +40,73 @@ def read(
     dtype: "np.dtype[Any]",
     out: Any,
 ) -> NDArray[Any]:
+    """Return one of the kernel's fields, such as LEVEL, for each of the actors from `add_actors`.
+
+    `which` is the resource, stat or effect that the field is about. `dtype` is the result's type,
+    unless `out` is of float32.
+    """
+    # Check first if a bad id would leave `out` changed, or if broadcasting could move the id to
+    # another index than the error should give.
     if actors is not None and (out is not None or not which.is_number()):
-        arguments.check(ids, actors)  # before `out` changes, or broadcasting moves a bad id
-    call.settle()
-    result = output(call.shaped, dtype, out)
-    item_type = _kernel.INT32 if _arrays.is_int32(result) else _kernel.BOOL
-    if _arrays.is_float32(result):
-        item_type = _kernel.FLOAT32
-    found = _kernel.read_each(call.rows, call.count, field, actors, which, result, item_type)
-    # Reading is harmless and an id that is found is valid, so only a miss calls for a check.
-    if not found and actors is not None:
         arguments.check(ids, actors)
+    call.broadcast()
+
+    result = result_array(call.template, dtype, out)
+    if _arrays.is_int32(result):
+        item_type = _kernel.INT32
+    elif _arrays.is_float32(result):
+        item_type = _kernel.FLOAT32
+    else:
+        item_type = _kernel.BOOL
+
+    found_all = _kernel.read_each(call.rows, call.count, field, actors, which, result, item_type)
+    if not found_all and actors is not None:
+        arguments.check(ids, actors)  # a stale id passes, and has been read as 0
     return result
 
 
 def rows_of(
-    call: arguments.Call, ids: _arguments.Ids, actors: _kernel.Argument, name: str, lacks: str
+    call: arguments.Call, ids: _arguments.Ids, actors: _kernel.Argument, name: str, wanted: str
 ) -> NDArray[np.int64]:
-    """The row of each of a call's only argument. A stale id raises, as it has no `lacks`."""
-    found = call.new_result(_INT64)
-    if not _kernel.rows_of(call.rows, actors, _arrays.i64s(found)):
+    """Return the row of each of the actors, which must be the call's only argument.
+
+    Raises IndexError for a stale id. The message calls the argument `name`, and says that the id
+    has no `wanted`, such as "row" or "kind".
+    """
+    rows = call.new_result(_INT64)
+    if not _kernel.rows_of(call.rows, actors, _arrays.i64s(rows)):
         arguments.check(ids, actors)
-        position = int(found.argmin())
-        place = f"{name}{arguments.place(position, found.shape)}"
-        raise IndexError(f"{place} is {actors.at(position)}, a stale id, which has no {lacks}")
-    return found
+        position = int(rows.argmin())  # a stale id's row is NONE, which is negative
+        element = f"{name}{arguments.index_text(position, rows.shape)}"
+        raise IndexError(f"{element} is {actors.at(position)}, a stale id, which has no {wanted}")
+    return rows
 
 
-def named(numbers: NDArray[Any], names: NDArray[np.str_], out: Any) -> NDArray[Any]:
-    """The names at those positions; or in an `out` of float32, the positions."""
+def look_up_names(numbers: NDArray[Any], names: NDArray[np.str_], out: Any) -> NDArray[Any]:
+    """Return the name that each number stands for. An `out` of float32 gets the numbers instead."""
     if out is None:
         return names.take(numbers)
-    result = output(numbers, names.dtype, out)
+    result = result_array(numbers, names.dtype, out)
     result[...] = numbers if _arrays.is_float32(result) else names.take(numbers)
     return result
 
 
-def output(shaped: NDArray[Any], dtype: "np.dtype[Any]", out: Any) -> NDArray[Any]:
-    """`out` if it is fit to hold the result, or a new array if it is None."""
+def result_array(template: NDArray[Any], dtype: "np.dtype[Any]", out: Any) -> NDArray[Any]:
+    """Return the array for a query to fill: `out`, or if that is None a new one.
+
+    Raises TypeError or ValueError unless `out` has the shape of `template`, is of `dtype` or
+    float32, and is memory that the kernel can write.
+    """
     if out is None:
-        return _arrays.new_like(shaped, dtype)
+        return _arrays.new_like(template, dtype)
     if not isinstance(out, np.ndarray):
         raise TypeError(f"out is {short_repr(out)}; it must be a NumPy array")
+
     plain = np.asarray(out)  # the memory as it is, whatever a subclass says of it
     if plain.dtype is not dtype and plain.dtype != np.float32 and plain.dtype != dtype:
         raise TypeError(f"out is of type {plain.dtype}; it must be {dtype} or float32")
-    if not _arrays.same_shape(shaped, plain):
-        raise ValueError(f"out has shape {plain.shape}; it must be {shaped.shape}")
+    if not _arrays.same_shape(template, plain):
+        raise ValueError(f"out has shape {plain.shape}; it must be {template.shape}")
     if not (_arrays.is_plain(plain) and _arrays.is_writable(plain)):
         raise ValueError("out must be writable, aligned and C-contiguous")
     result: NDArray[Any] = out

@@ -1,4 +1,8 @@
-"""An `Explanation` says why a hit would do what it does. This module names the kernel's numbers."""
+"""An `Explanation` says why a hit would do what it does.
+
+The kernel works the hit out without changing anything (`_kernel/explaining.py`), and returns only
+numbers. This module gives those numbers their names.
+"""
 
 from fractions import Fraction
 from typing import NamedTuple
@@ -6,31 +10,34 @@ from typing import NamedTuple
 from tiptap_actors._kernel import constants
 from tiptap_actors.roster.hit import Hit
 from tiptap_actors.roster.tables.vocabulary import RELATIONS
-from tiptap_actors.rules.model import Model
+from tiptap_actors.rules.model import Damage, Model
 
-# As the kernel numbers them
+# The values of `stopped_by`, as the kernel numbers them
 _REASONS = None, "amount", "stale", "down", "protected", "source", "relation", "kind", "effect"
-_WORDS = {
+# For the other reasons, the text is "blocked".
+_REASON_TEXTS = {
     "amount": "there is no damage",
     "stale": "the target is gone",
     "down": "the target is down",
     "protected": "the target is protected",
     "source": "the source is down or gone",
 }
+_NUMBERS_PER_FACTOR = 3
 
 
 class Explanation(NamedTuple):
-    """What `roster.explain` gives. `str()` makes it a line for a combat log.
+    """What a hit would do and why, from `roster.explain`. `str()` gives a line for a combat log.
 
     hit          The Hit that the call would return.
-    stopped_by   None, or the first that applies of "amount", "stale", "down", "protected",
-                 "source", "relation", "kind" and "effect".
+    stopped_by   None if the hit lands. Otherwise the first reason that applies: "amount", "stale",
+                 "down", "protected", "source", "relation", "kind" or "effect".
     factors      A `(name, Fraction)` for each multiplier that counts and is not 1, with 0 for one
                  that blocks. The names are of the relation, the kind, the target's effects, the
                  source's, and what resists. It is empty if the hit stopped before "relation".
-    absorbed_by  A `(resource, amount)` for each layer that took any.
+    absorbed_by  A `(resource, amount)` for each layer that took any damage.
     flat         What flat armour took off.
-    amount       The argument, as is `damage_type`.
+    amount       The amount that `explain` was given.
+    damage_type  The name of the damage type that it was given.
     damage       The product of the amount and the factors, rounded and held within its limits.
     life         The name of the life resource.
     """
@@ -46,18 +53,30 @@ class Explanation(NamedTuple):
     life: str
 
     def __str__(self) -> str:
-        typed = "" if self.damage_type == "default" else f" {self.damage_type}"
-        text = f"{self.amount}{typed}" + "".join(f" x {n} ({name})" for name, n in self.factors)
+        product = str(self.amount)
+        if self.damage_type != "default":
+            product += f" {self.damage_type}"
+        for name, factor in self.factors:
+            product += f" x {factor} ({name})"
         if self.stopped_by:
-            return f"{text}; {_WORDS.get(self.stopped_by, 'blocked')}"
-        parts = [f"{text} = {self.damage}" if self.factors or self.damage != self.amount else text]
-        parts += [f"{resource} took {amount}" for resource, amount in self.absorbed_by]
-        parts += [f"flat armour took {self.flat}"] if self.flat else []
+            return f"{product}; {_REASON_TEXTS.get(self.stopped_by, 'blocked')}"
+        if self.factors or self.damage != self.amount:
+            product += f" = {self.damage}"
+
+        parts = [product]
+        for resource, amount in self.absorbed_by:
+            parts.append(f"{resource} took {amount}")
+        if self.flat:
+            parts.append(f"flat armour took {self.flat}")
         parts.append(f"{self.life} lost {self.hit.dealt - self.hit.absorbed}")
-        return "; ".join([*parts, "killed"] if self.hit.killed else parts)
+        if self.hit.killed:
+            parts.append("killed")
+        return "; ".join(parts)
 
 
 class Explainer:
+    """Makes explanations under one set of rules."""
+
     def __init__(self, model: Model) -> None:
         self.model = model
 
@@ -71,32 +90,49 @@ class Explainer:
         outcome: tuple[int, int, int, int] = (0, 0, 0, 0),
         losses: tuple[int, ...] = (0, 0),
     ) -> Explanation:
-        """`factors` has a numerator, a denominator and an origin for each, the relation's first.
+        """Return the explanation of the numbers that `_kernel.explain` gave.
 
-        `losses` has the damage, what flat armour took, and what each layer took.
+        The kernel leaves out the later arguments if the hit stopped before it got to them. `kind`
+        is the target's. `losses` has the damage, what flat armour took, and what each layer took.
         """
-        model = self.model
-        rule = model.kinds[kind].damage[damage_type]
-        others = {constants.FROM_KIND: model.kind_names[kind]}
-        if rule.resist:
-            others[constants.FROM_RESIST] = rule.resist.stat or rule.resist.resource or ""
-        named = []
-        for at in range(0, len(factors), 3):
-            numerator, denominator, origin = factors[at : at + 3]
-            if numerator != denominator or not denominator:
-                names = model.effect_names if at else RELATIONS
-                name = others[origin] if origin < 0 else names[origin]
-                named.append((name, Fraction(numerator, denominator or 1)))
-        damage, flat, *absorbed = losses
-        layers = zip(rule.absorb, absorbed, strict=False)
+        rule = self.model.kinds[kind].damage[damage_type]
+        dealt, absorbed, overkill, killed = outcome
+        damage, flat, *layer_losses = losses
+        layers = zip(rule.absorb, layer_losses, strict=False)
         return Explanation(
-            hit=Hit(*outcome[:3], bool(outcome[3])),
+            hit=Hit(dealt, absorbed, overkill, bool(killed)),
             stopped_by=_REASONS[reason],
-            factors=tuple(named),
-            absorbed_by=tuple((layer.resource, took) for layer, took in layers if took),
+            factors=self._name_factors(factors, kind, rule),
+            absorbed_by=tuple((layer.resource, loss) for layer, loss in layers if loss),
             flat=flat,
             amount=amount,
-            damage_type=model.damage_type_names[damage_type],
+            damage_type=self.model.damage_type_names[damage_type],
             damage=damage,
-            life=model.resource_names[0],
+            life=self.model.resource_names[constants.LIFE],
         )
+
+    def _name_factors(
+        self, factors: tuple[int, ...], kind: int, rule: Damage
+    ) -> tuple[tuple[str, Fraction], ...]:
+        """Return each factor that is not 1, with the name of what it comes from.
+
+        `factors` has a numerator, a denominator and an origin for each. The first origin is a
+        relation, and each later one is an effect's number, FROM_KIND or FROM_RESIST.
+        """
+        named = []
+        for start in range(0, len(factors), _NUMBERS_PER_FACTOR):
+            numerator, denominator, origin = factors[start : start + _NUMBERS_PER_FACTOR]
+            is_blocked = denominator == 0
+            if numerator == denominator and not is_blocked:
+                continue
+
+            if start == 0:
+                name = RELATIONS[origin]
+            elif origin == constants.FROM_KIND:
+                name = self.model.kind_names[kind]
+            elif origin == constants.FROM_RESIST and rule.resist:
+                name = rule.resist.stat or rule.resist.resource or ""
+            else:
+                name = self.model.effect_names[origin]
+            named.append((name, Fraction(0) if is_blocked else Fraction(numerator, denominator)))
+        return tuple(named)

@@ -4,7 +4,7 @@ from tiptap_actors cimport _arrays, _kernel
 
 
 @cython.final
-cdef class Loan:
+cdef class KeepAlive:
     cdef object __weakref__, block
     cdef public object handle
 
@@ -13,10 +13,10 @@ cdef class Loan:
 cdef class NumbaAccess:
     cdef _kernel.Rows rows
     cdef object roster_type, handle
-    cdef Loan _latest_loan
+    cdef KeepAlive _latest_keep_alive
     cdef Py_ssize_t calls
     cdef unsigned long _thread
 
-    @cython.locals(loan=Loan)
+    @cython.locals(keep_alive=KeepAlive)
     cdef tuple enter(self, handle)
     cdef int drop_unused_handle(self) except -1

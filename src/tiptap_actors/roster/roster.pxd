@@ -4,17 +4,16 @@ from tiptap_actors cimport _arguments, _arrays, _kernel
 from tiptap_actors._kernel cimport i64
 from tiptap_actors.roster cimport arguments, cloning, numba_access, results, ticking
 from tiptap_actors.roster.memory cimport storage
-from tiptap_actors.roster cimport turns
 from tiptap_actors.roster.tables cimport vocabulary
 from tiptap_actors.roster cimport batch as batches
 
-cdef _arguments.Range _CAPACITIES, _ALLIES, _ABSENCES
+cdef _arguments.Range _CAPACITIES, _ALLIED_TEAMS, _OFFLINE_TICKS
 cdef object _Instance
 cdef tuple _RELATIONS
 
 @cython.locals(number=i64)
 cdef inline i64 _within(_arguments.Range allowed, value, name) except -2
-cdef inline i64 _optional(_arguments.Range allowed, value, name) except -2
+cdef inline i64 _within_or_none(_arguments.Range allowed, value, name) except -2
 
 
 cdef class Roster:
@@ -38,10 +37,10 @@ cdef class Roster:
     @cython.locals(number=i64)
     cdef inline int _amount(self, value, name) except -1
     @cython.final
-    cdef i64 _length(self, ticks, Py_ssize_t effect) except -2
+    cdef i64 _duration(self, ticks, Py_ssize_t effect) except -2
     @cython.final
     @cython.locals(value=i64)
-    cdef inline int _spawned(self, int field, actor) except -1
+    cdef inline int _read_spawned(self, int field, actor) except -1
     @cython.final
     @cython.locals(number=i64, is_id=bint)
     cdef inline i64 _id_as(self, actor, name) except 1

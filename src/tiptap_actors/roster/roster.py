@@ -1,4 +1,16 @@
-"""`Roster` holds many actors. Each of its methods checks its arguments and calls the kernel."""
+"""`Roster` holds many actors. Each of its methods checks its arguments and calls the kernel.
+
+A single call takes some tens of nanoseconds, so this module is written for the compiler. Arguments
+arrive as Python objects, because a C parameter would take 1.5 as 1. A small helper, declared
+`inline` in the .pxd, turns each one into a checked C integer. It handles the usual case itself, and
+leaves anything else to `_arguments`, which converts it or raises. The kernel knows None as NONE.
+
+The compiler infers the C type of a local from the helper that gives its value. So a checked value
+gets a new name, such as `actor_id`. Assigned back to its parameter, it would be a Python object.
+
+A new call also needs its rule in `_kernel`, its batch form in `batch`, and a line in
+`_numba/calls.py`.
+"""
 
 import copy
 from collections.abc import Callable, Iterator, Mapping
@@ -10,12 +22,12 @@ from numpy.typing import NDArray
 from tiptap_actors import _arguments, _arrays, _kernel, _subclasses
 from tiptap_actors._container import Bytes
 from tiptap_actors.errors import RosterFullError, short_repr
-from tiptap_actors.roster import arguments, cloning, numba_access, results, ticking, turns
+from tiptap_actors.roster import arguments, cloning, numba_access, results, ticking
 from tiptap_actors.roster import batch as batches
 from tiptap_actors.roster.batch import Actors, Name
 from tiptap_actors.roster.explanation import Explanation
 from tiptap_actors.roster.hit import Hit, Instance
-from tiptap_actors.roster.memory import growth, storage
+from tiptap_actors.roster.memory import in_use, storage
 from tiptap_actors.roster.memory.layout import MAX_CAPACITY
 from tiptap_actors.roster.saves import characters
 from tiptap_actors.roster.tables import vocabulary
@@ -25,50 +37,59 @@ WORLD = 0
 """Nobody's id: the source of lava and falls. It acts as a stale id."""
 
 _CAPACITIES = _arguments.Range(1, MAX_CAPACITY)
-_ALLIES = _arguments.Range(1, 255, ValueError, ", since TEAM_NONE has no allies")
-_ABSENCES = _arguments.Range(0, 2**62)
+_ALLIED_TEAMS = _arguments.Range(1, 255, ValueError, ", since TEAM_NONE has no allies")
+_OFFLINE_TICKS = _arguments.Range(0, 2**62)
 _RELATIONS = vocabulary.RELATIONS
 _Instance = Instance
 
 
 def _within(allowed: _arguments.Range, value: object, name: str) -> int:
-    """`allowed.number`, with the common case where the compiler can inline it."""
-    number = _arrays.narrowed(value)
+    """Return `allowed.number(value, name)`, with the usual case in code that can be inlined."""
+    number = _arrays.narrowed(value)  # -1 for anything but an int that fits in 64 bits
     return number if allowed.low <= number <= allowed.high else allowed.number(value, name)
 
 
-def _optional(allowed: _arguments.Range, value: object, name: str) -> int:
+def _within_or_none(allowed: _arguments.Range, value: object, name: str) -> int:
     return _kernel.NONE if value is None else _within(allowed, value, name)
 
 
 class Roster:
     """Roster(rules, capacity)\n--\n
-    A number of rows, each free or holding one actor.
+    Holds up to `capacity` actors under one set of rules, each in a row of its own.
 
-    An actor is known by the id that `spawn` gives. After `despawn` the id is stale: calls on it
-    change nothing and give 0 or False. A resource, kind, damage type, effect, stat or clock is a
-    name or its number. Use a roster from one thread at a time.
+    An actor is known by the id that `spawn` returns. After `despawn` the id is stale: calls on it
+    change nothing, and return 0 or False. Give a resource, kind, damage type, effect, stat or clock
+    by its name, or by its position in the rules. Use a roster from one thread at a time.
     """
 
+    # _rules        The `Rules`.
+    # _row_storage  Owns the memory, and saves and loads it.
+    # _rows         The kernel's view of that memory, and of the rules' tables.
+    # _ids          Checks an argument that is an id.
+    # _vocabulary   Checks the arguments whose range depends on the rules.
     __slots__ = ("_ids", "_row_storage", "_rows", "_rules", "_vocabulary")
 
     def __init__(self, rules: Rules, capacity: SupportsIndex) -> None:
         if not isinstance(rules, Rules):
             raise TypeError(f"rules must be a Rules, not {type(rules).__name__}")
-        rows = _CAPACITIES.number(capacity, "capacity")
+        row_count = _CAPACITIES.number(capacity, "capacity")
         # Batches, timelines and calls in progress rely on the rows and the rules staying.
         if getattr(self, "_rules", None) is not None:
             raise TypeError("this Roster is already initialised; make a new one")
-        self._row_storage = storage.Storage(rules, rows)
-        self._rules, self._rows = rules, self._row_storage.rows
-        self._ids = _arguments.Ids(0, rows - 1)
+
+        self._row_storage = storage.Storage(rules, row_count)
+        self._rules = rules
+        self._rows = self._row_storage.rows
+        self._ids = _arguments.Ids(0, row_count - 1)
         self._vocabulary = self._row_storage.book.vocabulary
+
+    # Checking arguments. Each of these returns the kernel's integer for an argument, or raises.
 
     def _id(self, actor: SupportsIndex) -> int:
         return self._id_as(actor, "actor")
 
     def _id_as(self, actor: SupportsIndex, name: str) -> int:
-        """`Ids.number`, with the common case where the compiler can inline it."""
+        """Return an id, which may be stale. `name` is what an error calls the argument."""
         number = _arrays.narrowed(actor)
         is_id = number >= _kernel.FIRST_ID and number >> _kernel.ID_BITS == 0
         if (is_id or number == _kernel.WORLD) and number & _kernel.ROW_MASK < self._rows.capacity:
@@ -85,31 +106,37 @@ class Roster:
         return self._vocabulary.stats.number(stat, "stat")
 
     def _amount(self, value: object, name: str) -> int:
+        """Return a level, an amount or a count of ticks, from 0 to the rules' limit."""
         number = _arrays.narrowed(value)
-        return (
-            number
-            if 0 <= number <= self._rows.limit
-            else self._vocabulary.amounts.number(value, name)
-        )
+        if 0 <= number <= self._rows.limit:
+            return number
+        return self._vocabulary.amounts.number(value, name)
 
-    def _spawned(self, field: int, actor: SupportsIndex) -> int:
-        """A field that a stale id lacks."""
+    def _duration(self, ticks: object, effect: int) -> int:
+        """Return the ticks for which to apply an effect, given a number or a time like "800ms"."""
+        if isinstance(ticks, str):
+            return self._vocabulary.ticks_in(ticks, effect, 1)
+        return _within(self._vocabulary.positive_or_none, ticks, "ticks")
+
+    def _read_spawned(self, field: int, actor: SupportsIndex) -> int:
+        """Return the actor's ROW or KIND, or raise IndexError if its id is stale."""
         value = _kernel.read(self._rows, field, self._id(actor), 0, _kernel.NONE)
         if value < 0:
             raise IndexError(f"actor is {actor}, a stale id, which has no row or kind")
         return value
 
-    # Coming and going
+    # Spawning, dying and ticking
 
     def spawn(self, team: SupportsIndex = 0, kind: Name = "default") -> int:
-        """Add an actor and return its id. Raises RosterFullError if no row is free."""
-        side = _within(_arguments.TEAMS, team, "team")
-        actor = _kernel.spawn(self._rows, side, self._vocabulary.kinds.number(kind, "kind"))
-        if actor == _kernel.WORLD:
+        """Add an actor, and return its id. Raises RosterFullError if no row is free."""
+        team_number = _within(_arguments.TEAMS, team, "team")
+        kind_number = self._vocabulary.kinds.number(kind, "kind")
+        actor_id = _kernel.spawn(self._rows, team_number, kind_number)
+        if actor_id == _kernel.WORLD:
             raise RosterFullError(
                 f"all {self._rows.capacity} rows are in use; despawn the dead, or call grow"
             )
-        return actor
+        return actor_id
 
     def spawn_from(
         self,
@@ -118,80 +145,91 @@ class Roster:
         renamed: Mapping[str, str | None] | None = None,
         away: SupportsIndex = 0,
     ) -> int:
-        """Add the actor that `export` gave, under these rules or others, and return its id.
+        """Add an actor from a dictionary that `export` returned, and return its new id.
 
-        It first lives through `away` ticks alone, and if it dies in them it arrives dead.
-        `renamed` is as in `restore`. Raises SnapshotError if the data is damaged.
+        The dictionary may come from other rules, and `renamed` is then as in `restore`. With no
+        `team`, the actor keeps the one that it had. It first lives through `away` ticks alone, and
+        if it dies in them it arrives dead. Raises SnapshotError if the data is damaged.
         """
-        side, ticks = (
-            _optional(_arguments.TEAMS_OR_NONE, team, "team"),
-            _within(_ABSENCES, away, "away"),
-        )
-        character = characters.opened(data, self._row_storage.book, side, renamed, ticks)
+        team_number = _within_or_none(_arguments.TEAMS_OR_NONE, team, "team")
+        offline_ticks = _within(_OFFLINE_TICKS, away, "away")
+        book = self._row_storage.book
+        character = characters.load_character(data, book, team_number, renamed, offline_ticks)
+
         with storage.Idle(self._rows):  # no loop may be under way while the cells are written
             actor = Roster.spawn(self, character.team, character.kind)
-            characters.write(character, self._row_storage.views(), actor)
+            characters.write_character(character, self._row_storage.views(), actor)
             _kernel.derive_row(self._rows, _kernel.row_named(self._rows, actor))
         return actor
 
     def grow(self, capacity: SupportsIndex) -> None:
-        """Add free rows, up to `capacity`. Ids stay valid. Raises RuntimeError under a timeline.
+        """Add free rows, until there are `capacity` rows in all. Ids stay valid.
 
         Earlier snapshots then need `migrate=True`, and the game's own arrays by row must grow too.
+        Raises RuntimeError if a timeline could roll the roster back, or while a view from `column`
+        exists.
         """
-        rows = _arguments.Range(self._rows.capacity, MAX_CAPACITY).number(capacity, "capacity")
-        if rows > self._rows.capacity:
-            growth.check_can_grow(self)
-            self._row_storage.grow(rows)
+        row_count = _arguments.Range(self._rows.capacity, MAX_CAPACITY).number(capacity, "capacity")
+        if row_count > self._rows.capacity:
+            in_use.check_can_grow(self)
+            self._row_storage.grow(row_count)
             self._ids.high = self._rows.capacity - 1
 
     def despawn(self, actor: SupportsIndex) -> bool:
-        """Free the actor's row. False if the id was already stale."""
+        """Remove the actor and free its row. Return False if the id was already stale."""
         return _kernel.despawn(self._rows, self._id(actor))
 
     def reset(
         self, actor: SupportsIndex, team: SupportsIndex | None = None, kind: Name | None = None
     ) -> bool:
-        """Make the actor as if newly spawned, with the same id. None keeps its team or kind."""
-        who, side = self._id(actor), _optional(_arguments.TEAMS_OR_NONE, team, "team")
-        return _kernel.reset(
-            self._rows, who, side, self._vocabulary.kinds_or_none.number(kind, "kind")
-        )
+        """Make the actor as if newly spawned, with the same id. Return False if the id is stale.
+
+        A team or kind of None stays as it is.
+        """
+        actor_id = self._id(actor)
+        team_number = _within_or_none(_arguments.TEAMS_OR_NONE, team, "team")
+        kind_number = self._vocabulary.kinds_or_none.number(kind, "kind")
+        return _kernel.reset(self._rows, actor_id, team_number, kind_number)
 
     def kill(self, actor: SupportsIndex) -> bool:
-        """Empty life, protected or not. False unless the actor was alive."""
+        """Kill the actor, even if it is protected. Return whether it was alive."""
         return _kernel.kill(self._rows, self._id(actor))
 
     def revive(self, actor: SupportsIndex) -> bool:
-        """Bring the actor back now, ending any countdown. False unless it was down."""
+        """Respawn a dead actor now, ending any countdown. Return whether it was dead."""
         return _kernel.revive(self._rows, self._id(actor))
 
     def begin_respawn(self, actor: SupportsIndex, ticks: SupportsIndex) -> bool:
-        """Start the countdown of an actor that is down and has none running. 0 acts as 1."""
-        who = self._id(actor)
-        return _kernel.begin_respawn(self._rows, who, self._amount(ticks, "ticks"))
+        """Start a countdown after which a dead actor respawns. A count of 0 acts as 1.
+
+        Return whether it started, which it does only if the actor is dead and has none running.
+        """
+        actor_id = self._id(actor)
+        return _kernel.begin_respawn(self._rows, actor_id, self._amount(ticks, "ticks"))
 
     def protect(self, actor: SupportsIndex, ticks: SupportsIndex) -> bool:
-        """Stop hits on a living actor for `ticks`. Returns whether that lengthened protection."""
-        who = self._id(actor)
-        return _kernel.protect(self._rows, who, self._amount(ticks, "ticks"))
+        """Protect a living actor from hits for `ticks`. Return whether protection got longer."""
+        actor_id = self._id(actor)
+        return _kernel.protect(self._rows, actor_id, self._amount(ticks, "ticks"))
 
     def unprotect(self, actor: SupportsIndex) -> bool:
-        """End protection. Returns whether there was any."""
+        """End the actor's protection. Return whether it had any."""
         return _kernel.unprotect(self._rows, self._id(actor))
 
     def tick(self, actors: Actors | None = None, clock: Name | None = None) -> ticking.Tick:
-        """Run one tick. Returns a list of who came back, which also has `pulses` and `ended`.
+        """Run one tick of timers, regen, decay and effects.
 
-        With `actors`, an id or a sequence of ids, only those are ticked. With a `clock`, only the
-        effects on that clock run. With either, `elapsed` does not rise.
+        Return a `Tick`, which is a list of the ids that respawned, and has `pulses` and `ended`.
+
+        With `actors`, an id or a sequence of ids, only those actors are ticked. With a `clock`,
+        only the effects on that clock run. With either, `elapsed` does not rise.
         """
-        effects = self._vocabulary.effects.names
+        effect_names = self._vocabulary.effects.names
         if actors is None and clock is None:
             _kernel.tick(self._rows, _kernel.NONE)
         else:
-            turns.run(self._rows, self._ids, self._vocabulary, actors, clock)
-        return ticking.tick_of(self._rows, effects)
+            ticking.run_partial_tick(self._rows, self._ids, self._vocabulary, actors, clock)
+        return ticking.tick_of(self._rows, effect_names)
 
     # Changing levels
 
@@ -203,16 +241,17 @@ class Roster:
         damage_type: Name = "default",
         source_team: SupportsIndex | None = None,
     ) -> Hit:
-        """Hit `target` under the rules of its kind.
+        """Deal damage to `target`, under the rules of its kind, and return the outcome as a `Hit`.
 
-        `source_team` stands in for the source's team: pass the one it had when it fired.
+        `source_team` stands in for the source's team. For a projectile, pass the team that the
+        source had when it fired.
         """
-        attacker = self._id_as(source, "source")
-        victim = self._id_as(target, "target")
+        source_id = self._id_as(source, "source")
+        target_id = self._id_as(target, "target")
         damage = _within(_arguments.HITS, amount, "amount")
         type_number = self._vocabulary.damage_types.number(damage_type, "damage_type")
-        team = _optional(_arguments.TEAMS_OR_NONE, source_team, "source_team")
-        low, high = _kernel.hit(self._rows, attacker, victim, damage, type_number, team)
+        team = _within_or_none(_arguments.TEAMS_OR_NONE, source_team, "source_team")
+        low, high = _kernel.hit(self._rows, source_id, target_id, damage, type_number, team)
         return results.hit_of(low, high)
 
     def explain(
@@ -223,18 +262,20 @@ class Roster:
         damage_type: Name = "default",
         source_team: SupportsIndex | None = None,
     ) -> Explanation:
-        """What `hit` would do with these arguments, and why. It changes nothing."""
-        one, other = self._id_as(source, "source"), self._id_as(target, "target")
+        """Return an `Explanation` of what `hit` would do with these arguments. Nothing changes."""
+        source_id = self._id_as(source, "source")
+        target_id = self._id_as(target, "target")
         damage = _within(_arguments.HITS, amount, "amount")
-        what = self._vocabulary.damage_types.number(damage_type, "damage_type")
-        team = _optional(_arguments.TEAMS_OR_NONE, source_team, "source_team")
-        numbers = _kernel.explain(self._rows, one, other, damage, what, team)
+        type_number = self._vocabulary.damage_types.number(damage_type, "damage_type")
+        team = _within_or_none(_arguments.TEAMS_OR_NONE, source_team, "source_team")
+        numbers = _kernel.explain(self._rows, source_id, target_id, damage, type_number, team)
         return self._row_storage.book.explain(*numbers)
 
     def drain(self, actor: SupportsIndex, resource: Name, amount: SupportsIndex) -> int:
-        """Take up to `amount`, past layers and protection. Returns what was taken."""
-        who, what = self._id(actor), self._resource(resource)
-        return _kernel.drain(self._rows, who, what, self._amount(amount, "amount"))
+        """Take up to `amount`, ignoring layers and protection. Return how much was taken."""
+        actor_id = self._id(actor)
+        resource_number = self._resource(resource)
+        return _kernel.drain(self._rows, actor_id, resource_number, self._amount(amount, "amount"))
 
     def refill(
         self,
@@ -243,21 +284,28 @@ class Roster:
         amount: SupportsIndex,
         ceiling: SupportsIndex | None = None,
     ) -> int:
-        """Add up to `amount`, stopping at `ceiling` or else the maximum. Returns what was added."""
-        who, what = self._id(actor), self._resource(resource)
+        """Add up to `amount`, as far as `ceiling` or else the maximum. Return what was added."""
+        actor_id = self._id(actor)
+        resource_number = self._resource(resource)
         offered = self._amount(amount, "amount")
         limit = _kernel.NONE if ceiling is None else self._amount(ceiling, "ceiling")
-        return _kernel.refill(self._rows, who, what, offered, limit)
+        return _kernel.refill(self._rows, actor_id, resource_number, offered, limit)
 
     def spend(self, actor: SupportsIndex, resource: Name, amount: SupportsIndex) -> bool:
-        """Take all of `amount` and return True, or take nothing."""
-        who, what = self._id(actor), self._resource(resource)
-        return _kernel.spend(self._rows, who, what, self._amount(amount, "amount"))
+        """Take all of `amount` and return True, or take nothing and return False."""
+        actor_id = self._id(actor)
+        resource_number = self._resource(resource)
+        return _kernel.spend(self._rows, actor_id, resource_number, self._amount(amount, "amount"))
 
     def set_level(self, actor: SupportsIndex, resource: Name, level: SupportsIndex) -> bool:
-        """Set a level, even above the maximum. False while down, unless the resource is kept."""
-        who, what = self._id(actor), self._resource(resource)
-        return _kernel.set_level(self._rows, who, what, self._amount(level, "level"))
+        """Set a level, even above the maximum. Return whether it was set.
+
+        A dead actor's level can be set only if the resource has `keep = true`.
+        """
+        actor_id = self._id(actor)
+        resource_number = self._resource(resource)
+        new_level = self._amount(level, "level")
+        return _kernel.set_level(self._rows, actor_id, resource_number, new_level)
 
     # Effects
 
@@ -271,24 +319,23 @@ class Roster:
         source_team: SupportsIndex | None = None,
         stacks: SupportsIndex = 1,
     ) -> bool:
-        """Give a living target an effect. Returns whether it took hold.
+        """Give a living target an effect, with so many stacks. Return whether it took hold.
 
-        `ticks`, which may be a time such as "800ms", and `amount` stand in for the rule's.
+        `ticks` and `amount` stand in for those in the effect's rule. `ticks` may be a time such as
+        "800ms", or `rules.limit` for forever. `source_team` is as in `hit`.
         """
-        giver, who = self._id_as(source, "source"), self._id_as(target, "target")
-        what = self._effect(effect)
-        length = _kernel.NONE if ticks is None else self._length(ticks, what)
+        source_id = self._id_as(source, "source")
+        target_id = self._id_as(target, "target")
+        effect_number = self._effect(effect)
+        duration = _kernel.NONE if ticks is None else self._duration(ticks, effect_number)
         strength = _kernel.NONE if amount is None else self._amount(amount, "amount")
-        team = _optional(_arguments.TEAMS_OR_NONE, source_team, "source_team")
+        team = _within_or_none(_arguments.TEAMS_OR_NONE, source_team, "source_team")
         added = 1 if _arrays.narrowed(stacks) == 1 else _arguments.STACKS.number(stacks, "stacks")
         if amount is not None or self._vocabulary.any_needs_amount:
-            self._vocabulary.check_amount(what, amount is not None, False)
-        return _kernel.apply(self._rows, giver, who, what, length, strength, team, added)
-
-    def _length(self, ticks: object, effect: int) -> int:
-        if isinstance(ticks, str):
-            return self._vocabulary.ticks_in(ticks, effect, 1)
-        return _within(self._vocabulary.positive_or_none, ticks, "ticks")
+            self._vocabulary.check_amount(effect_number, amount is not None, may_be_unused=False)
+        return _kernel.apply(
+            self._rows, source_id, target_id, effect_number, duration, strength, team, added
+        )
 
     def remove(
         self,
@@ -297,170 +344,202 @@ class Roster:
         source: SupportsIndex | None = None,
         stacks: SupportsIndex | None = None,
     ) -> bool:
-        """End an effect, or take only a source's instances or so many stacks, oldest first.
+        """End an effect, and return whether anything was removed.
 
-        Returns whether anything was removed.
+        With `source`, remove only the instances that this source applied. With `stacks`, remove
+        only so many stacks, from the oldest instance on.
         """
-        who, what = self._id(actor), self._effect(effect)
+        actor_id = self._id(actor)
+        effect_number = self._effect(effect)
         if source is None and stacks is None:
-            return _kernel.remove_whole(self._rows, who, what)
-        giver = _kernel.NONE if source is None else self._id_as(source, "source")
-        count = _optional(_arguments.STACKS_OR_NONE, stacks, "stacks")
+            return _kernel.remove_whole(self._rows, actor_id, effect_number)
+
+        source_id = _kernel.NONE if source is None else self._id_as(source, "source")
+        stack_count = _within_or_none(_arguments.STACKS_OR_NONE, stacks, "stacks")
         if source is not None:
-            self._vocabulary.require_sources(what)
-        return _kernel.remove(self._rows, who, what, giver, count)
+            self._vocabulary.require_sources(effect_number)
+        return _kernel.remove(self._rows, actor_id, effect_number, source_id, stack_count)
 
     def set_remaining(self, actor: SupportsIndex, effect: Name, ticks: SupportsIndex | str) -> bool:
-        """Set the time left of each instance of an effect. Returns whether it was running.
+        """Set the time left of each instance of an effect. Return whether the effect was running.
 
         0 ends the effect, and `rules.limit` is forever. `ticks` may be a time such as "800ms".
         """
-        who = self._id(actor)
-        what = self._effect(effect)
+        actor_id = self._id(actor)
+        effect_number = self._effect(effect)
         if isinstance(ticks, str):
-            ticks = self._vocabulary.ticks_in(ticks, what, 0)
-        return _kernel.set_remaining(self._rows, who, what, self._amount(ticks, "ticks"))
+            ticks = self._vocabulary.ticks_in(ticks, effect_number, 0)
+        ticks_left = self._amount(ticks, "ticks")
+        return _kernel.set_remaining(self._rows, actor_id, effect_number, ticks_left)
 
-    # Changing the actor: these work while it is dead too
+    # Changing the actor. These work while it is dead too.
 
     def set_maximum(
         self, actor: SupportsIndex, resource: Name, maximum: SupportsIndex | None
     ) -> bool:
-        """Give the actor its own maximum, or with None its kind's. Needs `per_actor_max`.
+        """Give the actor its own maximum, or with None its kind's again.
 
-        A lower maximum takes the level down with it, and a higher one adds nothing.
+        A lower maximum takes the level down with it, and a higher one adds nothing. The resource
+        must have `per_actor_max = true`. Return False if the id is stale.
         """
-        who, what = self._id(actor), self._resource(resource)
-        limit = _optional(self._vocabulary.positive_or_none, maximum, "maximum")
-        self._vocabulary.require_own_maximums(what)
-        return _kernel.set_maximum(self._rows, who, what, limit)
+        actor_id = self._id(actor)
+        resource_number = self._resource(resource)
+        own_maximum = _within_or_none(self._vocabulary.positive_or_none, maximum, "maximum")
+        self._vocabulary.require_own_maximums(resource_number)
+        return _kernel.set_maximum(self._rows, actor_id, resource_number, own_maximum)
 
     def set_stat(self, actor: SupportsIndex, stat: Name, base: SupportsIndex | None) -> bool:
-        """Give the actor its own base of a stat, or with None its kind's."""
-        who, what = self._id(actor), self._stat(stat)
-        return _kernel.set_stat(self._rows, who, what, _arguments.BASES.number(base, "base"))
+        """Give the actor its own base of a stat, or with None its kind's again.
+
+        Return False if the id is stale.
+        """
+        actor_id = self._id(actor)
+        stat_number = self._stat(stat)
+        own_base = _arguments.BASES.number(base, "base")
+        return _kernel.set_stat(self._rows, actor_id, stat_number, own_base)
 
     def set_team(self, actor: SupportsIndex, team: SupportsIndex) -> bool:
-        """Move the actor to a team."""
-        who = self._id(actor)
-        return _kernel.set_team(self._rows, who, _within(_arguments.TEAMS, team, "team"))
+        """Move the actor to a team. Return False if the id is stale."""
+        actor_id = self._id(actor)
+        return _kernel.set_team(self._rows, actor_id, _within(_arguments.TEAMS, team, "team"))
 
     def set_kind(self, actor: SupportsIndex, kind: Name) -> bool:
-        """Put the actor under another kind's rules. Its levels and timers stay."""
-        who = self._id(actor)
-        return _kernel.set_kind(self._rows, who, self._vocabulary.kinds.number(kind, "kind"))
+        """Change the actor's kind, keeping its levels and timers. Return False for a stale id."""
+        actor_id = self._id(actor)
+        return _kernel.set_kind(self._rows, actor_id, self._vocabulary.kinds.number(kind, "kind"))
 
     def set_allied(self, a: SupportsIndex, b: SupportsIndex, allied: bool = True) -> bool:
-        """Make or end an alliance of two teams. Returns whether that changed anything."""
-        first, second = _within(_ALLIES, a, "a"), _within(_ALLIES, b, "b")
+        """Make or end the alliance of teams `a` and `b`. Return whether that changed anything.
+
+        The rules must have a `[teams]` table.
+        """
+        team_a = _within(_ALLIED_TEAMS, a, "a")
+        team_b = _within(_ALLIED_TEAMS, b, "b")
         if not isinstance(allied, (bool, np.bool_)):
             raise TypeError(f"allied is {short_repr(allied)}; it must be True or False")
-        if first == second:
-            raise ValueError(f"a and b are both {first}; a team is always its own ally")
+        if team_a == team_b:
+            raise ValueError(f"a and b are both {team_a}; a team is always its own ally")
         if not self._rows.totals.has_alliances:
             raise ValueError("set_allied needs rules with a [teams] table")
-        return _kernel.set_allied(self._rows, first, second, allied)
+        return _kernel.set_allied(self._rows, team_a, team_b, allied)
 
-    # Reading
+    # Reading. After the actor, `_kernel.read` takes the resource, stat or effect that the field is
+    # about, and the value to return for a stale id.
 
     def level(self, actor: SupportsIndex, resource: Name) -> int:
-        """How much of the resource the actor has."""
-        who, what = self._id(actor), self._resource(resource)
-        return _kernel.read(self._rows, _kernel.LEVEL, who, what, 0)
+        """Return how much of the resource the actor has."""
+        actor_id = self._id(actor)
+        return _kernel.read(self._rows, _kernel.LEVEL, actor_id, self._resource(resource), 0)
 
     def maximum(self, actor: SupportsIndex, resource: Name) -> int:
-        """The actor's own maximum if it has one, else its kind's, plus what its effects add."""
-        who, what = self._id(actor), self._resource(resource)
-        return _kernel.read(self._rows, _kernel.MAXIMUM, who, what, 0)
+        """Return the actor's own maximum or else its kind's, plus what its effects add."""
+        actor_id = self._id(actor)
+        return _kernel.read(self._rows, _kernel.MAXIMUM, actor_id, self._resource(resource), 0)
 
     def base_maximum(self, actor: SupportsIndex, resource: Name) -> int:
-        """The maximum without effects, which is what a level-up should add to."""
-        who, what = self._id(actor), self._resource(resource)
-        return _kernel.read(self._rows, _kernel.BASE_MAXIMUM, who, what, 0)
+        """Return the actor's maximum without effects, which is what a level-up should add to."""
+        actor_id = self._id(actor)
+        return _kernel.read(self._rows, _kernel.BASE_MAXIMUM, actor_id, self._resource(resource), 0)
 
     def stat(self, actor: SupportsIndex, stat: Name) -> int:
-        """The stat's value, with all that the actor's effects do to it."""
-        who = self._id(actor)
-        return _kernel.read(self._rows, _kernel.STAT, who, self._stat(stat), 0)
+        """Return the stat's value, with all that the actor's effects do to it."""
+        actor_id = self._id(actor)
+        return _kernel.read(self._rows, _kernel.STAT, actor_id, self._stat(stat), 0)
 
     def base_stat(self, actor: SupportsIndex, stat: Name) -> int:
-        """The actor's own base of a stat if it has one, else its kind's."""
-        who = self._id(actor)
-        return _kernel.read(self._rows, _kernel.BASE_STAT, who, self._stat(stat), 0)
+        """Return the actor's own base of a stat or else its kind's, without its effects."""
+        actor_id = self._id(actor)
+        return _kernel.read(self._rows, _kernel.BASE_STAT, actor_id, self._stat(stat), 0)
 
     def is_alive(self, actor: SupportsIndex) -> bool:
-        """Whether the actor is spawned and has life."""
+        """Return whether the actor is spawned and its life is above 0."""
         return _kernel.read(self._rows, _kernel.IS_ALIVE, self._id(actor), 0, 0) != 0
 
     def team(self, actor: SupportsIndex) -> int:
-        """The actor's team."""
+        """Return the actor's team, or TEAM_NONE for a stale id."""
         return _kernel.read(self._rows, _kernel.TEAM, self._id(actor), 0, 0)
 
     def countdown(self, actor: SupportsIndex) -> int:
-        """Ticks until the actor comes back; 0 if it is alive or no countdown is running."""
+        """Return the ticks until the actor respawns, or 0 if it is alive or has no countdown."""
         return _kernel.read(self._rows, _kernel.COUNTDOWN, self._id(actor), 0, 0)
 
     def protection(self, actor: SupportsIndex) -> int:
-        """Ticks until hits can land again."""
+        """Return the ticks left of the actor's protection from hits, or 0 if it has none."""
         return _kernel.read(self._rows, _kernel.PROTECTION, self._id(actor), 0, 0)
 
     def remaining(self, actor: SupportsIndex, effect: Name) -> int:
-        """Ticks until the effect ends: 0 if it is absent, and `rules.limit` for "forever"."""
-        who = self._id(actor)
-        return _kernel.read(self._rows, _kernel.REMAINING, who, self._effect(effect), 0)
+        """Return the ticks until the effect ends: 0 if it is absent, or `rules.limit` for forever.
+
+        Of several instances, the one with most time left counts.
+        """
+        actor_id = self._id(actor)
+        return _kernel.read(self._rows, _kernel.REMAINING, actor_id, self._effect(effect), 0)
 
     def stacks(self, actor: SupportsIndex, effect: Name) -> int:
-        """How many stacks of the effect are running, over all its instances."""
-        who = self._id(actor)
-        return _kernel.read(self._rows, _kernel.STACKS, who, self._effect(effect), 0)
+        """Return how many stacks of the effect are running, over all its instances."""
+        actor_id = self._id(actor)
+        return _kernel.read(self._rows, _kernel.STACKS, actor_id, self._effect(effect), 0)
 
     def instances(self, actor: SupportsIndex, effect: Name) -> list[Instance]:
-        """The effect's running instances, oldest first."""
-        who = self._id(actor)
-        return _kernel.instances_of(self._rows, who, self._effect(effect), _Instance)
+        """Return an `Instance` for each running instance of the effect, oldest first."""
+        actor_id = self._id(actor)
+        return _kernel.instances_of(self._rows, actor_id, self._effect(effect), _Instance)
 
     def effects(self, actor: SupportsIndex) -> tuple[str, ...]:
-        """The names of the actor's effects, sorted."""
+        """Return the names of the actor's running effects, sorted."""
         return _kernel.effects_of(self._rows, self._id(actor), self._vocabulary.effects.names)
 
     def attackers(self, actor: SupportsIndex) -> list[int]:
-        """The enemies who lately took something from the actor, latest first."""
-        who = self._id(actor)
+        """Return the ids of the enemies who lately took something from the actor, latest first.
+
+        The rules must have an `[attackers]` table, which says how many are kept and for how long.
+        """
+        actor_id = self._id(actor)
         if not self._rows.totals.attackers:
             raise ValueError("attackers needs rules with an [attackers] table")
-        return _kernel.attackers_of(self._rows, who)
+        return _kernel.attackers_of(self._rows, actor_id)
 
     def relation(
         self, source: SupportsIndex, target: SupportsIndex, source_team: SupportsIndex | None = None
     ) -> str:
-        """What the target is to the source: "self", "ally" or "enemy"."""
-        one, other = self._id_as(source, "source"), self._id_as(target, "target")
-        team = _optional(_arguments.TEAMS_OR_NONE, source_team, "source_team")
-        return _RELATIONS[_kernel.relation(self._rows, one, other, team)]
+        """Return what the target is to the source, as a hit finds it: "self", "ally" or "enemy"."""
+        source_id = self._id_as(source, "source")
+        target_id = self._id_as(target, "target")
+        team = _within_or_none(_arguments.TEAMS_OR_NONE, source_team, "source_team")
+        return _RELATIONS[_kernel.relation(self._rows, source_id, target_id, team)]
 
     def kind(self, actor: SupportsIndex) -> str:
-        """The name of the actor's kind. Raises IndexError for a stale id."""
-        return self._vocabulary.kinds.names[self._spawned(_kernel.KIND, actor)]
+        """Return the name of the actor's kind. Raises IndexError for a stale id."""
+        return self._vocabulary.kinds.names[self._read_spawned(_kernel.KIND, actor)]
 
     def kind_number(self, actor: SupportsIndex) -> int:
-        """The position of the actor's kind in `rules.kinds`. Raises IndexError for a stale id."""
-        return self._spawned(_kernel.KIND, actor)
+        """Return the position of the actor's kind in `rules.kinds`.
+
+        Raises IndexError for a stale id.
+        """
+        return self._read_spawned(_kernel.KIND, actor)
 
     def row(self, actor: SupportsIndex) -> int:
-        """Where the actor lies in the game's own arrays. Raises IndexError for a stale id."""
-        return self._spawned(_kernel.ROW, actor)
+        """Return the actor's row, by which a game can index its own arrays.
+
+        Raises IndexError for a stale id.
+        """
+        return self._read_spawned(_kernel.ROW, actor)
 
     def ids(self) -> NDArray[np.int64]:
-        """The id in each row; 0 where the row is free."""
+        """Return a new array with the id in each row, and 0 where the row is free."""
         return arguments.every_id(self._row_storage.rows)
 
     def column(self, resource: Name) -> NDArray[Any]:
-        """A read-only view of the resource's level in each row, which follows every change."""
+        """Return a read-only view of the resource's level in each row, which follows every change.
+
+        Its type is uint16, or int32 under rules with `bits = 32`.
+        """
         return self._row_storage.column(self._resource(resource))
 
     @property
     def elapsed(self) -> int:
-        """How many ticks have run."""
+        """How many ticks have run, not counting those for only some actors or for a clock."""
         return self._rows.elapsed[0]
 
     @property
@@ -470,23 +549,25 @@ class Roster:
 
     @property
     def capacity(self) -> int:
-        """The number of rows."""
+        """The number of rows, which is the most actors that the roster can hold."""
         return self._rows.capacity
 
     @property
     def batch(self) -> batches.Batch:
-        """Batch forms of the single calls that take and give arrays."""
+        """The batch forms of the calls, which take and return arrays. See `Batch`."""
         # Made afresh, as a stored one would form a cycle and keep a dropped roster's memory alive.
         return batches.new_batch(self, self._rows, self._ids, self._vocabulary)
 
     def __len__(self) -> int:
+        """Return how many actors are spawned, alive or dead."""
         return self._rows.count[0]
 
     def __iter__(self) -> Iterator[int]:
-        """The ids spawned right now, in row order. It is safe to despawn along the way."""
+        """Iterate over the ids spawned right now, in row order. It is safe to despawn meanwhile."""
         return iter(_kernel.spawned_ids(self._row_storage.rows))
 
     def __contains__(self, actor: SupportsIndex) -> bool:
+        """Return whether the actor is spawned, alive or dead."""
         return _kernel.find(self._rows, self._id(actor)) >= 0
 
     def __repr__(self) -> str:
@@ -497,42 +578,55 @@ class Roster:
 
     @property
     def _numba_type_(self) -> Any:
+        """The type that Numba gives this roster, which depends on its rules."""
         access = self._row_storage.numba
         if access.roster_type is None:
             access.roster_type = numba_access.load_support().type_of_roster(self)
         return access.roster_type
 
     def _enter_numba(self) -> tuple[Any, int, Callable[[], None]]:
+        """Begin a call of a Numba function, as `NumbaAccess.enter` describes."""
         access = self._row_storage.numba
-        return access.enter(access.handle or numba_access.load_support().Handle(self._row_storage))
+        handle = access.handle
+        if handle is None:
+            handle = numba_access.load_support().Handle(self._row_storage)
+        return access.enter(handle)
 
     # Saving and copying
 
     def export(self, actor: SupportsIndex) -> dict[str, Any]:
-        """The actor as a dictionary for JSON and `spawn_from`. Raises IndexError for a stale id."""
-        who, names = self._id(actor), self._vocabulary
-        kind = names.kinds.names[self._spawned(_kernel.KIND, who)]
-        running = _kernel.effects_of(self._rows, who, names.effects.names)
-        return self._row_storage.book.characters.write(
-            self._row_storage.views(), who, kind, running
-        )
+        """Return the actor as a dictionary that JSON can store, and that `spawn_from` accepts.
+
+        Raises IndexError for a stale id.
+        """
+        actor_id = self._id(actor)
+        kind = self._vocabulary.kinds.names[self._read_spawned(_kernel.KIND, actor_id)]
+        effects = _kernel.effects_of(self._rows, actor_id, self._vocabulary.effects.names)
+        character_format = self._row_storage.book.character_format
+        return character_format.write(self._row_storage.views(), actor_id, kind, effects)
 
     def take(self, actors: Actors) -> cloning.Taken:
-        """A copy of all that these actors have, for `put`. Raises IndexError for a stale id."""
+        """Return a copy of all that these actors have, for `put`. The actors do not change.
+
+        Raises IndexError for a stale id, and ValueError if an actor is given twice.
+        """
         return cloning.take(self._rows, self._ids, self._rules, actors)
 
     def put(self, actors: Actors, saved: cloning.Taken) -> None:
-        """Give these actors, in order, all that the taken ones had. Their ids stay as they are."""
+        """Overwrite these actors, in order, with the copies that `take` returned. No id changes.
+
+        `saved` must have as many actors, and come from a roster with equal rules.
+        """
         cloning.put(self._rows, self._ids, self._rules, actors, saved)
 
     def snapshot(self) -> bytes:
-        """The whole state, as the same bytes on every machine and build."""
+        """Return the whole state as bytes for `restore`, the same on every machine and build."""
         return self._row_storage.write(self._row_storage.live)
 
     def restore(
         self, data: Bytes, migrate: bool = False, renamed: Mapping[str, str | None] | None = None
     ) -> None:
-        """Go back to a snapshot, or raise SnapshotError and change nothing.
+        """Replace the whole state with a snapshot's, or raise SnapshotError and change nothing.
 
         With `migrate`, the snapshot may come from other rules or a smaller capacity. `renamed`
         must map each resource, kind, effect and stat that it uses, and that these rules lack, to a
@@ -541,8 +635,10 @@ class Roster:
         self._row_storage.load(self._row_storage.parse(data, migrate, renamed))
 
     def checksum(self) -> int:
-        """64 bits over the state that `snapshot` holds."""
+        """Return a 64-bit hash of the state that `snapshot` holds."""
         return self._row_storage.digest(self._row_storage.live, 0)
+
+    # Copies and pickles keep a subclass's type, and the attributes that it has added.
 
     def __copy__(self) -> Self:
         copied = self._clone()
@@ -550,12 +646,14 @@ class Roster:
         return copied
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        copied = memo[id(self)] = self._clone()
+        copied = self._clone()
+        memo[id(self)] = copied  # an added attribute may refer back to the roster
         added = _subclasses.added_attributes(self, Roster)
         _subclasses.set_attributes(copied, copy.deepcopy(added, memo))
         return copied
 
     def _clone(self) -> Self:
+        """Return a roster of the same type and state, without running a subclass's `__init__`."""
         copied = type(self).__new__(type(self))
         Roster.__init__(copied, self._rules, self._rows.capacity)
         with storage.Idle(self._rows):  # `load` waits only for the rows that it writes
@@ -563,9 +661,8 @@ class Roster:
         return copied
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _subclasses.reduced(
-            self, Roster, (self._rules, self.capacity, Roster.snapshot(self))
-        )
+        state = (self._rules, self.capacity, Roster.snapshot(self))
+        return _subclasses.reduced(self, Roster, state)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         (rules, capacity, data), added = state
@@ -575,5 +672,5 @@ class Roster:
 
 
 def storage_of(roster: Roster) -> storage.Storage:
-    """For rollback, which saves and loads a roster without making bytes."""
+    """Return the roster's `Storage`, by which rollback saves and loads it with no snapshot."""
     return roster._row_storage

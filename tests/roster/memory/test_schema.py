@@ -31,7 +31,7 @@ def lucky(request, monkeypatch):
         noun="more luck",
     )
     monkeypatch.setattr(schema, "SAVED", (*schema.SAVED, luck))
-    caches = schema.placed, snapshots._placement_of
+    caches = schema.placement_of, snapshots._checked_placement
     for cache in caches:
         cache.cache_clear()
     roster, a, b = duel("[resources.ammo]\nmax = 5", capacity=5000)

@@ -1,1 +1,26 @@
-"""These modules lay out a roster's block of memory, and own it."""
+"""This package lays out a roster's memory, and owns it.
+
+All of a roster's state lies in one array of bytes, its *block*. The block is made of *columns*.
+Most columns have a value for each *row*, and a row is free or holds one actor. A column is repeated
+for each of its *slots*: the column `levels` has a slot for each resource, and `effect_ticks` has
+one for each instance of each effect. So `levels[1][7]` is the level of the second resource in row
+7. A *cell* is one such value. A column for which the rules have no use has no slots, and no memory.
+
+The *saved* columns come first, and are byte for byte the *body* of a snapshot. After them come the
+*derived* columns, which the kernel keeps for speed and can rebuild from the saved ones.
+
+Three things decide where a value lies:
+
+    the table in `schema`  Every column that a roster can have.
+    a `Layout`             The capacity, and the names for which these rules need slots.
+    a `Placement`          The offsets in the block that follow from those two.
+
+The modules, in reading order:
+
+    schema   The table of columns.
+    layout   `Layout`, which is also the header of a snapshot, in all its versions.
+    columns  `Column`, `Placement`, and `Columns`, which views a block as NumPy arrays.
+    storage  Owns the block, and copies, compares and hashes it for rollback.
+    fields   Unpacks the columns that hold several values, for `diff` and `inspect`.
+    in_use   Keeps track of the views and timelines that depend on a roster's block.
+"""

@@ -1,4 +1,8 @@
-"""Some columns pack several values. This module unpacks them for `diff` and `inspect`."""
+"""This module unpacks the columns that hold several values, for `diff` and `inspect`.
+
+A *field* is one value as a person would name it, such as "team". A column's entry in `schema` names
+its function here as `show`. Each function returns an array for each of the column's fields.
+"""
 
 from typing import Any, TypeAlias
 
@@ -11,46 +15,46 @@ from tiptap_actors.roster.memory.columns import Columns
 Fields: TypeAlias = dict[str, NDArray[Any]]
 
 
-def tags(saved: Columns) -> Fields:
-    packed = saved["tags"][0]
+def show_tags(saved: Columns) -> Fields:
+    tags = saved["tags"][0]
     return {
         "spawned": saved.spawned(),
-        "generation": (packed >> constants.TEAM_BITS) & constants.GENERATION_MASK,
-        "team": packed.astype(np.uint8),
+        "generation": (tags >> constants.TEAM_BITS) & constants.GENERATION_MASK,
+        "team": tags.astype(np.uint8),  # the low byte
     }
 
 
-def kinds(saved: Columns) -> Fields:
-    return {"kind": np.array(saved.layout.kinds, object)[saved.kind_numbers()]}
+def show_kinds(saved: Columns) -> Fields:
+    names = np.array(saved.layout.kinds, object)
+    return {"kind": names[saved.kind_numbers()]}
 
 
-def timers(saved: Columns) -> Fields:
-    ticks, alive = saved["timers"][0], saved.alive()
-    return {"countdown": ticks * ~alive, "protection": ticks * alive}
+def show_timers(saved: Columns) -> Fields:
+    """Split the timer, which is a countdown for the dead and protection for the living."""
+    ticks = saved["timers"][0]
+    is_alive = saved.alive()
+    return {"countdown": np.where(is_alive, 0, ticks), "protection": np.where(is_alive, ticks, 0)}
 
 
-def own_stats(saved: Columns) -> Fields:
-    """A base of 0 differs from none, so each stat has two fields."""
-    return {
-        f"{name}.{field}": values[number]
-        for number, name in enumerate(saved.layout.stats)
-        for field, values in (
-            ("has_base", saved["has_own_stats"] != 0),
-            ("base", saved["own_stats"]),
-        )
-    }
+def show_own_stats(saved: Columns) -> Fields:
+    """Give each stat two fields, because a base of 0 differs from having no base."""
+    fields = {}
+    for number, name in enumerate(saved.layout.stats):
+        fields[f"{name}.has_base"] = saved["has_own_stats"][number] != 0
+        fields[f"{name}.base"] = saved["own_stats"][number]
+    return fields
 
 
-def nothing(saved: Columns) -> Fields:
-    """For a column that another's fields cover."""
+def show_nothing(saved: Columns) -> Fields:
+    """Hide a column that the fields of another column already cover."""
     return {}
 
 
-def allied(saved: Columns) -> NDArray[np.bool_]:
-    """By one team and then the other."""
+def show_alliances(saved: Columns) -> Fields:
+    return {"allied": np.triu(alliance_matrix(saved))}  # each pair once
+
+
+def alliance_matrix(saved: Columns) -> NDArray[np.bool_]:
+    """Return a square array in which `[a, b]` says whether team `a` is allied with team `b`."""
     pairs = np.unpackbits(saved["alliances"].view(np.uint8), bitorder="little")
     return pairs.view(np.bool_).reshape(-1, constants.TEAM_MASK + 1)
-
-
-def alliances(saved: Columns) -> Fields:
-    return {"allied": np.triu(allied(saved))}  # each pair once

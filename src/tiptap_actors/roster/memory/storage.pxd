@@ -11,10 +11,10 @@ cdef class Copy:
     cdef readonly object block
     cdef _kernel.Rows source
     cdef Py_ssize_t edits
-    cdef list whole, _hot
+    cdef list whole, _hot_runs
     cdef object _body, _short_body, _remainder_count
 
-    cdef list hot(self, placement)
+    cdef list hot_runs(self, placement)
     cdef body(self, placement)
     cdef stored_body(self, placement)
 
@@ -30,7 +30,7 @@ cdef class Storage:
     cdef readonly Copy live
     cdef _kernel.Rows rows
     cdef dict _views
-    cdef object _lent
+    cdef object _viewed_levels
     cdef readonly numba_access.NumbaAccess numba
 
     cpdef dict views(self)
@@ -40,10 +40,12 @@ cdef class Storage:
     cpdef Copy save(self, Copy copy)
     @cython.locals(only_hot=bint)
     cpdef load(self, Copy copy)
-    @cython.locals(run=Py_ssize_t)
+    @cython.locals(run=Py_ssize_t, live_runs=list, saved_runs=list)
     cpdef bint matches(self, Copy copy) except -1
     cpdef digest(self, Copy copy, seed)
     cpdef write(self, Copy copy)
     cdef bint _differs_only_where_hot(self, Copy copy) except -1
-    @cython.locals(run=Py_ssize_t, only_hot=bint, into=list, out_of=list)
-    cdef bint _transfer(self, Copy copy, bint loads) except -1
+    @cython.locals(
+        run=Py_ssize_t, only_hot=bint, live_runs=list, saved_runs=list, targets=list, sources=list
+    )
+    cdef bint _transfer(self, Copy copy, bint is_load) except -1

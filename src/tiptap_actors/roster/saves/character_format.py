@@ -27,9 +27,12 @@ The total of its stacks is `amount * stacks + remainder`, and a `remainder` of 0
 
 A database may give a whole number back as a float or a `Decimal`, and may leave out an empty table.
 Such a character reads as the same actor.
+
+Version 2 only adds optional keys and larger carries, so one reader serves both versions and nothing
+needs upgrading. A writer uses version 1 whenever it can, so that older releases can read that.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import msgspec
@@ -38,164 +41,205 @@ import xxhash
 from tiptap_actors._kernel import constants
 from tiptap_actors._names import choices
 from tiptap_actors.errors import SnapshotError, short_repr
-from tiptap_actors.roster.memory.columns import Placement
-from tiptap_actors.roster.memory.layout import EffectNote
+from tiptap_actors.roster.memory.columns import Placement, Views
+from tiptap_actors.roster.memory.layout import EffectNote, effect_rule
 from tiptap_actors.roster.saves import validation
+from tiptap_actors.roster.saves.character_values import (
+    checked_table,
+    error_at,
+    read_int,
+    wrong_value,
+)
 from tiptap_actors.rules.model import MAX_STACKS, MAX_STAT, MIN_STAT, Model
-from tiptap_actors.rules.values import Path, dotted, exact
+from tiptap_actors.rules.values import Path
 
-VERSION = 2
-ITSELF = -1  # as a source, until the actor has its id
+NEWEST_VERSION = 2
 
-Cell = tuple[str, int, int]
-"""A column's name, a slot in it, and a value."""
-Views = Mapping[str, Any]
-"""Each saved column as a flat memoryview."""
+OWN_ID = -1
+"""In the column `sources`, this stands for the character's own id, which it gets when it spawns."""
 
-# The tables that list what an actor has by name, with their columns
-_TABLES = {"delays": "delays", "maximums": "own_maximums", "carries": "carries"}
-_OF_INSTANCES = {
+CellValue = tuple[str, int, int]
+"""A column's name, the number of a slot in that column, and the character's value there."""
+
+# The keys that hold a number for each of some names, with the column that each one fills
+_TABLE_COLUMNS = {"delays": "delays", "maximums": "own_maximums", "carries": "carries"}
+# The keys of an instance besides "remaining" and "remainder", with the column that each one fills
+_INSTANCE_COLUMNS = {
     "stacks": "stacks",
     "amount": "amounts",
     "next_pulse": "pulse_waits",
     "source": "sources",
     "source_team": "pulse_teams",
 }
-_OF_RULES = "version", "rules", "bits", "ticks_per_second", "names", "life"
+# Every key of a character. A dictionary is quick to search, and keeps its order for messages.
 _KEYS = dict.fromkeys(
-    (*_OF_RULES, "kind", "team", "levels", "protection", "countdown", *_TABLES, "stats", "effects")
+    (
+        *("version", "rules", "bits", "ticks_per_second", "names", "life"),
+        *("kind", "team", "levels", "protection", "countdown", *_TABLE_COLUMNS, "stats", "effects"),
+    )
 )
+_NO_NOTE = EffectNote()
 
 
 class Character(NamedTuple):
+    """A character that has been read and checked, as numbers for a row."""
+
     team: int
     kind: int
-    cells: list[Cell]
+    """The kind's position among the kinds of the layout that it was read with."""
+    cells: list[CellValue]
+    """What to write over a newly spawned actor of that team and kind."""
 
 
-def fault(path: Path, problem: str) -> SnapshotError:
-    return SnapshotError(f"the character's {dotted(path)} {problem}")
+_InstanceKey = tuple[str, str, int, int, int]
+"""A key of an instance, its column, the first instance's slot there, and its least and most."""
 
 
-def wrong(table: Mapping[str, Any], path: Path, key: str, allowed: str) -> SnapshotError:
-    found = short_repr(table[key]) if key in table else "missing"
-    return fault((*path, key), f"is {found}; {allowed}")
+class _EffectFormat(NamedTuple):
+    """How one effect is stored. Each slot is the first instance's, and the others follow it."""
 
-
-def as_int(value: object) -> object:
-    """Return a whole number of any type, such as 5.0, as an `int`, and anything else as it is."""
-    if isinstance(value, (int, str)):
-        return value
-    number = exact(value)
-    return int(number) if number is not None and number.denominator == 1 else value
-
-
-def whole(table: Mapping[str, Any], path: Path, key: str, low: int, high: int) -> int:
-    """Return the whole number under the key, or raise SnapshotError."""
-    value = table.get(key)
-    if type(value) is not int:
-        value = as_int(value)
-    if type(value) is not int or not low <= value <= high:
-        raise wrong(table, path, key, f"it must be a whole number, {low} to {high}")
-    return value
-
-
-def as_table(value: object, path: Path, known: Collection[str] | None = None) -> dict[str, Any]:
-    """The value, if it is a dictionary with no key that is not known."""
-    if not isinstance(value, dict):
-        raise fault(path, f"is {short_repr(value)}; it must be a dictionary")
-    for key in value if known is not None else ():
-        if key not in (known or ()):
-            allowed = choices(key, known) if known else "these rules have none"
-            raise fault(
-                (*path, key if isinstance(key, str) else short_repr(key)), f"is unknown; {allowed}"
-            )
-    return value
-
-
-def digest(names: Iterable[str]) -> str:
-    """Stands for all the effects or stats of the rules, of which a character lists only a few."""
-    return xxhash.xxh32_hexdigest("\n".join(sorted(names)).encode())
-
-
-class _Effect(NamedTuple):
     ticks_slot: int
-    instances: int
-    fields: list[tuple[str, str, int, int, int]]  # key, column, first slot, least and most
-    keys: dict[str, None]
     remainder_slot: int | None
-    note: bytes = b""  # as JSON, from which each export gets its own copy
+    most_instances: int
+    instance_keys: list[_InstanceKey]
+    """Those keys of `_INSTANCE_COLUMNS` for which this effect has a use."""
+    allowed_keys: dict[str, None]
+    """Every key that an instance may have."""
+    # The rest are known only under today's rules.
+    rule_json: bytes = b""
+    """The effect's note as JSON, from which each export decodes a copy of its own."""
     rule: dict[str, Any] | None = None
+    """The same note, decoded, with which to compare a stored one."""
     outlasts_death: bool = True
 
 
+def check_version(data: Any) -> None:
+    """Raise SnapshotError unless the data is a dictionary of a version that this release reads."""
+    if not isinstance(data, dict):
+        raise SnapshotError(
+            f"the character is {short_repr(data)}; it must be a dictionary from export"
+        )
+    version = read_int(data, (), "version", 1, constants.WIDE_LIMIT)
+    if version > NEWEST_VERSION:
+        raise SnapshotError(
+            f"the character's version is {version}, and this release reads 1 to {NEWEST_VERSION}; "
+            "it is damaged, or it needs a newer tiptap-actors"
+        )
+
+
+def _hash_names(names: Iterable[str]) -> str:
+    """Return one half of the key `names`: the hash of all the rules' effects, or of their stats."""
+    return xxhash.xxh32_hexdigest("\n".join(sorted(names)).encode())
+
+
 class CharacterFormat:
-    """Characters under one set of rules. With no model, only their layout is known."""
+    """Writes and reads the characters of one set of rules.
+
+    For a character from other rules, `model` is None, and the layout is what `character_layout`
+    could work out. Such a format only reads, and checks values against the limits of any rules.
+    """
 
     def __init__(self, placement: Placement, model: Model | None) -> None:
-        self.layout = layout = placement.layout
+        layout = placement.layout
         self.placement = placement
-        self.model, self.slots, self.limit = model, placement.slot_numbers, layout.limit
-        self.kinds = {name: number for number, name in enumerate(layout.kinds)}
-        self.of_rules = {
+        self.layout = layout
+        self.rule_values = {
             "rules": layout.rules,
             "bits": layout.bits,
             "ticks_per_second": layout.ticks_per_second,
-            "names": digest(layout.effects) + digest(layout.stats),
-            "life": layout.resources[0],
+            "names": _hash_names(layout.effects) + _hash_names(layout.stats),
+            "life": layout.resources[constants.LIFE],
         }
-        self.tables = [(key, column, self.slots[column]) for key, column in _TABLES.items()]
-        self.longest_delays = {
-            name: validation.longest_delay(model, name) if model else self.limit
+        """The keys that have the same value in every character of these rules."""
+
+        self._model = model
+        self._limit = layout.limit
+        self._slot_numbers = placement.slot_numbers
+        self._kind_numbers = {name: number for number, name in enumerate(layout.kinds)}
+        self._tables = [
+            (key, column, self._slot_numbers[column]) for key, column in _TABLE_COLUMNS.items()
+        ]
+        self._longest_delays = {
+            name: validation.longest_delay(model, name) if model else self._limit
             for name in layout.delays
         }
-        notes, counts = layout.all_notes(), dict(layout.instances)
-        self.effects = {
-            name: self._effect(name, notes.get(name, EffectNote()), counts.get(name, 1))
+
+        notes = layout.all_notes()
+        instance_counts = dict(layout.instances)
+        self._effects = {
+            name: self._effect_format(name, notes.get(name, _NO_NOTE), instance_counts.get(name, 1))
             for name in layout.effects
         }
 
-    def _effect(self, name: str, note: EffectNote, instances: int) -> _Effect:
-        model, limit = self.model, self.limit
+    def _effect_format(self, name: str, note: EffectNote, most_instances: int) -> _EffectFormat:
+        """Return the keys that the effect's instances have, with their slots and ranges."""
+        model = self._model
         ranges = {
             "stacks": (1, validation.most_stacks(model, name) if model else MAX_STACKS),
-            "next_pulse": (1, validation.longest_wait(model, name) if model else limit),
+            "next_pulse": (1, validation.longest_pulse_wait(model, name) if model else self._limit),
             "source_team": (0, constants.TEAM_MASK),
         }
-        fields = [
-            (key, column, self.slots[column][name], *ranges.get(key, (0, limit)))
-            for key, column in _OF_INSTANCES.items()
-            if name in self.slots[column]
-        ]
-        keys = dict.fromkeys(["remaining", *(each[0] for each in fields)])
-        first = self.slots["effect_ticks"][name]
-        remainder_slot = self.slots["remainders"].get(name)
+        instance_keys = []
+        allowed_keys: dict[str, None] = {"remaining": None}
+        for key, column in _INSTANCE_COLUMNS.items():
+            slot = self._slot_numbers[column].get(name)
+            if slot is not None:
+                least, most = ranges.get(key, (0, self._limit))
+                instance_keys.append((key, column, slot, least, most))
+                allowed_keys[key] = None
+
+        ticks_slot = self._slot_numbers["effect_ticks"][name]
+        remainder_slot = self._slot_numbers["remainders"].get(name)
         if remainder_slot is not None:
-            keys["remainder"] = None
-        if not model:  # which is never written, and has no rule to be compared with
-            return _Effect(first, instances, fields, keys, remainder_slot)
-        text = msgspec.json.encode(note)
-        keep = validation.effect_named(model, name).keep
-        return _Effect(
-            first, instances, fields, keys, remainder_slot, text, msgspec.json.decode(text), keep
+            allowed_keys["remainder"] = None
+
+        effect = _EffectFormat(
+            ticks_slot, remainder_slot, most_instances, instance_keys, allowed_keys
+        )
+        if not model:
+            return effect
+        rule_json = msgspec.json.encode(note)
+        return effect._replace(
+            rule_json=rule_json,
+            rule=msgspec.json.decode(rule_json),
+            outlasts_death=effect_rule(model, name).keep,
         )
 
+    # Writing. In `views`, a column's value for a slot and a row is at `slot * capacity + row`, so
+    # `[row::capacity]` is the row's value in every slot.
+
     def write(self, views: Views, actor: int, kind: str, effects: Iterable[str]) -> dict[str, Any]:
-        """The dictionary of a spawned actor, given its kind and its running effects."""
-        row, step, layout = actor & constants.ROW_MASK, len(views["tags"]), self.layout
-        data: dict[str, Any] = {"version": 1, **self.of_rules}
-        data["kind"], data["team"] = kind, views["tags"][row] & constants.TEAM_MASK
-        data["levels"] = dict(zip(layout.resources, views["levels"][row::step], strict=True))
-        if timer := views["timers"][row]:
-            data["protection" if views["levels"][row] else "countdown"] = timer
-        for key, column, slots in self.tables:
-            if slots and any(values := views[column][row::step]):
+        """Return the dictionary of a spawned actor, given the names of its kind and its effects."""
+        layout = self.layout
+        row = actor & constants.ROW_MASK
+        capacity = len(views["tags"])
+
+        data: dict[str, Any] = {"version": 1, **self.rule_values}
+        data["kind"] = kind
+        data["team"] = views["tags"][row] & constants.TEAM_MASK
+        data["levels"] = dict(zip(layout.resources, views["levels"][row::capacity], strict=True))
+
+        timer = views["timers"][row]
+        if timer:
+            life = views["levels"][row]
+            data["protection" if life else "countdown"] = timer
+
+        for key, column, slots in self._tables:
+            if not slots:
+                continue
+            values = views[column][row::capacity]
+            if any(values):
                 data[key] = {name: values[slot] for name, slot in slots.items() if values[slot]}
-        if layout.stats and any(has_own := views["has_own_stats"][row::step]):
-            bases = views["own_stats"][row::step]
-            data["stats"] = {name: bases[at] for at, name in enumerate(layout.stats) if has_own[at]}
-        if layout.wide_carries and max(views["carries"][row::step]) > constants.NARROW_LIMIT:
+        if layout.wide_carries and max(views["carries"][row::capacity]) > constants.NARROW_LIMIT:
             data["version"] = 2
+
+        if layout.stats:
+            has_own = views["has_own_stats"][row::capacity]
+            if any(has_own):
+                bases = views["own_stats"][row::capacity]
+                stats = enumerate(layout.stats)
+                data["stats"] = {name: bases[slot] for slot, name in stats if has_own[slot]}
+
         if effects:
             data["effects"] = {}
             for name in effects:
@@ -203,95 +247,149 @@ class CharacterFormat:
         return data
 
     def _write_effect(self, views: Views, actor: int, name: str, data: dict[str, Any]) -> None:
-        """Add a running effect to the character, and raise its version if that is needed."""
-        effect, step, instances = self.effects[name], len(views["tags"]), []
-        first = actor & constants.ROW_MASK
-        for cell in range(first, first + effect.instances * step, step):
-            if not (ticks := views["effect_ticks"][effect.ticks_slot * step + cell]):
-                break
-            instance = {"remaining": "forever" if ticks == self.limit else ticks}
-            for key, column, slot, _, _ in effect.fields:
-                instance[key] = views[column][slot * step + cell]
+        """Add a running effect to the character, and raise its version if the effect needs that."""
+        effect = self._effects[name]
+        row = actor & constants.ROW_MASK
+        capacity = len(views["tags"])
+
+        instances = []
+        for number in range(effect.most_instances):
+            offset = number * capacity + row  # from the start of the first instance's slot
+            ticks = views["effect_ticks"][effect.ticks_slot * capacity + offset]
+            if not ticks:
+                break  # the running instances come first
+            instance = {"remaining": "forever" if ticks == self._limit else ticks}
+            for key, column, slot, _least, _most in effect.instance_keys:
+                instance[key] = views[column][slot * capacity + offset]
             if effect.remainder_slot is not None:
-                remainder = views["remainders"][effect.remainder_slot * step + cell]
+                remainder = views["remainders"][effect.remainder_slot * capacity + offset]
                 if remainder:
                     instance["remainder"] = remainder
                     data["version"] = 2
-            if "source" in instance:
+            if "source" in instance:  # another actor's id would mean nothing in another roster
                 instance["source"] = "self" if instance["source"] == actor else "world"
             instances.append(instance)
-        rule = msgspec.json.decode(effect.note)
+
+        rule = msgspec.json.decode(effect.rule_json)
         data["effects"][name] = {"instances": instances, "rule": rule}
         if "clock" in rule:
             data["version"] = 2
 
+    # Reading. Each step checks some keys, and adds their values to the list `cells`.
+
     def read(self, data: dict[str, Any]) -> Character:
-        """Raises SnapshotError, naming the key, unless a roster could have written this."""
-        as_table(data, (), _KEYS)
-        for key, value in self.of_rules.items():
+        """Return the character in a dictionary.
+
+        Raises SnapshotError, naming the key, unless a roster could have written the dictionary.
+        """
+        checked_table(data, (), _KEYS)
+        for key, value in self.rule_values.items():
             if data.get(key) != value:
-                raise wrong(data, (), key, f"under its rules it must be {value!r}")
-        kind = self.kinds.get(data["kind"]) if isinstance(data.get("kind"), str) else None
-        if kind is None:
-            raise wrong(data, (), "kind", choices(data.get("kind"), self.kinds))
-        limit, slots = self.limit, self.slots["levels"]
-        levels = as_table(data.get("levels"), ("levels",), slots)
-        cells = [("levels", at, whole(levels, ("levels",), n, 0, limit)) for n, at in slots.items()]
-        is_alive = cells[constants.LIFE][2] != 0
-        timer, other = ("protection", "countdown") if is_alive else ("countdown", "protection")
-        if other in data:
-            raise wrong(data, (), other, f"one who is {'alive' if is_alive else 'down'} has none")
-        cells.append(("timers", 0, whole(data, (), timer, 0, limit) if timer in data else 0))
-        for key, column, slots in self.tables:
+                raise wrong_value(data, (), key, f"under its rules it must be {value!r}")
+
+        kind_name = data.get("kind")
+        if not isinstance(kind_name, str) or kind_name not in self._kind_numbers:
+            raise wrong_value(data, (), "kind", choices(kind_name, self._kind_numbers))
+        kind = self._kind_numbers[kind_name]
+
+        cells: list[CellValue] = []
+        is_alive = self._read_levels_and_timer(data, cells)
+        for key, column, slots in self._tables:
             if key in data:
-                for name in (table := as_table(data[key], (key,), slots)):
-                    most = self._most(key, name, kind)
-                    cells.append((column, slots[name], whole(table, (key,), name, 0, most)))
+                table = checked_table(data[key], (key,), slots)
+                for name in table:
+                    most = self._most_in_table(key, name, kind)
+                    cells.append((column, slots[name], read_int(table, (key,), name, 0, most)))
         if "stats" in data:
-            slots = self.slots["own_stats"]
-            for name in (table := as_table(data["stats"], ("stats",), slots)):
-                base = whole(table, ("stats",), name, MIN_STAT, MAX_STAT)
-                cells += ("own_stats", slots[name], base), ("has_own_stats", slots[name], 1)
+            self._read_stats(data["stats"], cells)
         if "effects" in data:
-            for name, entry in as_table(data["effects"], ("effects",), self.effects).items():
+            effects = checked_table(data["effects"], ("effects",), self._effects)
+            for name, entry in effects.items():
                 self._read_effect(name, entry, is_alive, cells)
-        return Character(whole(data, (), "team", 0, constants.TEAM_MASK), kind, cells)
 
-    def _most(self, key: str, name: str, kind: int) -> int:
-        if key != "carries":
-            return self.longest_delays[name] if key == "delays" else self.limit
-        if not self.model:
-            return self.limit
-        resource, _, direction = name.rpartition(".")
-        drift = getattr(self.model.kinds[kind].resources[self.slots["levels"][resource]], direction)
-        return int(drift.rate.denominator - 1) if drift and drift.rate else 0
+        team = read_int(data, (), "team", 0, constants.TEAM_MASK)
+        return Character(team, kind, cells)
 
-    def _read_effect(self, name: str, entry: Any, is_alive: bool, cells: list[Cell]) -> None:
-        effect, path = self.effects[name], ("effects", name)
-        instances = as_table(entry, path, ("instances", "rule")).get("instances")
-        if not (is_alive or effect.outlasts_death):
-            raise fault(path, "ends at death, but the character is down")
-        if self.model and entry.get("rule", {}) != effect.rule:
-            raise wrong(
-                entry, path, "rule", f"under its rules it must be {short_repr(effect.rule)}"
-            )
-        if not isinstance(instances, list) or not 1 <= len(instances) <= effect.instances:
-            raise wrong(entry, path, "instances", f"it must be a list of 1 to {effect.instances}")
+    def _read_levels_and_timer(self, data: dict[str, Any], cells: list[CellValue]) -> bool:
+        """Read every level, and the protection or countdown. Return whether the actor is alive."""
+        slots = self._slot_numbers["levels"]
+        levels = checked_table(data.get("levels"), ("levels",), slots)
+        is_alive = False
+        for name, slot in slots.items():
+            level = read_int(levels, ("levels",), name, 0, self._limit)
+            cells.append(("levels", slot, level))
+            if slot == constants.LIFE:
+                is_alive = level != 0
+
+        if is_alive and "countdown" in data:
+            raise wrong_value(data, (), "countdown", "one who is alive has none")
+        if not is_alive and "protection" in data:
+            raise wrong_value(data, (), "protection", "one who is down has none")
+        timer_key = "protection" if is_alive else "countdown"
+        timer = read_int(data, (), timer_key, 0, self._limit) if timer_key in data else 0
+        cells.append(("timers", 0, timer))
+        return is_alive
+
+    def _most_in_table(self, key: str, name: str, kind: int) -> int:
+        """Return the largest valid `data[key][name]`, for one of the keys in `_TABLE_COLUMNS`."""
+        if key == "delays":
+            return self._longest_delays[name]
+        if key == "carries" and self._model:
+            resource, _, direction = name.rpartition(".")
+            resource_number = self._slot_numbers["levels"][resource]
+            rule = getattr(self._model.kinds[kind].resources[resource_number], direction)
+            return int(rule.rate.denominator - 1) if rule and rule.rate else 0
+        return self._limit
+
+    def _read_stats(self, stored: object, cells: list[CellValue]) -> None:
+        """Read the character's `stats`, which are its own bases."""
+        slots = self._slot_numbers["own_stats"]
+        stats = checked_table(stored, ("stats",), slots)
+        for name in stats:
+            base = read_int(stats, ("stats",), name, MIN_STAT, MAX_STAT)
+            cells.append(("own_stats", slots[name], base))
+            cells.append(("has_own_stats", slots[name], 1))
+
+    def _read_effect(self, name: str, entry: Any, is_alive: bool, cells: list[CellValue]) -> None:
+        """Read `entry`, which is the character's `effects[name]`."""
+        effect = self._effects[name]
+        path = ("effects", name)
+        checked_table(entry, path, ("instances", "rule"))
+        if not is_alive and not effect.outlasts_death:
+            raise error_at(path, "ends at death, but the character is down")
+        if self._model and entry.get("rule", {}) != effect.rule:
+            allowed = f"under its rules it must be {short_repr(effect.rule)}"
+            raise wrong_value(entry, path, "rule", allowed)
+
+        instances = entry.get("instances")
+        if not isinstance(instances, list) or not 1 <= len(instances) <= effect.most_instances:
+            allowed = f"it must be a list of 1 to {effect.most_instances}"
+            raise wrong_value(entry, path, "instances", allowed)
         for number, instance in enumerate(instances):
-            place = "effects", name, "instances", number
-            is_forever = as_table(instance, place, effect.keys).get("remaining") == "forever"
-            ticks = (
-                self.limit if is_forever else whole(instance, place, "remaining", 1, self.limit - 1)
-            )
-            cells.append(("effect_ticks", effect.ticks_slot + number, ticks))
-            for key, column, slot, least, most in effect.fields:
-                if key != "source":
-                    cells.append((column, slot + number, whole(instance, place, key, least, most)))
-                elif instance.get(key) == "self":
-                    cells.append((column, slot + number, ITSELF))
-                elif instance.get(key) != "world":
-                    raise wrong(instance, place, key, 'it must be "self" or "world"')
-            if effect.remainder_slot is not None and "remainder" in instance:
-                most = 0 if instance["amount"] == self.limit else int(instance["stacks"]) - 1
-                remainder = whole(instance, place, "remainder", 0, most)
-                cells.append(("remainders", effect.remainder_slot + number, remainder))
+            instance_path = ("effects", name, "instances", number)
+            self._read_instance(effect, number, instance, instance_path, cells)
+
+    def _read_instance(
+        self, effect: _EffectFormat, number: int, instance: Any, path: Path, cells: list[CellValue]
+    ) -> None:
+        """Read one instance of an effect. `number` is its position in the effect's list."""
+        checked_table(instance, path, effect.allowed_keys)
+        if instance.get("remaining") == "forever":
+            ticks = self._limit
+        else:
+            ticks = read_int(instance, path, "remaining", 1, self._limit - 1)
+        cells.append(("effect_ticks", effect.ticks_slot + number, ticks))
+
+        for key, column, slot, least, most in effect.instance_keys:
+            if key != "source":
+                cells.append((column, slot + number, read_int(instance, path, key, least, most)))
+            elif instance.get(key) == "self":
+                cells.append((column, slot + number, OWN_ID))
+            elif instance.get(key) != "world":  # WORLD is 0, which needs no writing
+                raise wrong_value(instance, path, key, 'it must be "self" or "world"')
+
+        if effect.remainder_slot is not None and "remainder" in instance:
+            # The stacks' mean cannot pass the limit, even by a fraction.
+            most = 0 if instance["amount"] == self._limit else int(instance["stacks"]) - 1
+            remainder = read_int(instance, path, "remainder", 0, most)
+            cells.append(("remainders", effect.remainder_slot + number, remainder))

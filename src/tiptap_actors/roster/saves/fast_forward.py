@@ -1,17 +1,20 @@
-"""This module works out many ticks at once for the only actor of a roster of one row.
+"""This module computes many ticks at once for the only actor of a roster of one row.
 
 An *event* is the end of a timer, or a pulse that has an action. Between two events, timers only
 count down, and each level only moves towards its maximum. That takes a few sums, however many
 ticks pass. The events themselves are left to the kernel.
+
+These sums repeat the kernel's rules for regen, decay and timers, so a change to those rules must be
+made here too. `tests/roster/saves/test_offline_ticks.py` compares the two.
 """
 
 from collections.abc import Collection
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tiptap_actors._kernel import constants
 from tiptap_actors.roster.memory.columns import Columns
-from tiptap_actors.roster.saves.validation import effect_named
+from tiptap_actors.roster.memory.layout import effect_rule
 from tiptap_actors.rules.model import Decay, Model, Pulse, Regen
 
 
@@ -23,28 +26,38 @@ class Cell(NamedTuple):
 
 
 class LoneActor:
-    """The actor in a roster of one row, to which nothing is applied from outside."""
+    """The actor in a roster of one row, to which nothing is applied from outside.
 
-    def __init__(self, alone: Columns, model: Model) -> None:
+    With only one row, `views[column][slot]` is the actor's value in that slot.
+    """
+
+    def __init__(self, one_row: Columns, model: Model) -> None:
         self.model = model
-        self.kind = model.kinds[int(alone.kind_numbers()[0])]
-        self.slots = alone.placement.slot_numbers
-        self.views: dict[str, Any] = alone.placement.views(alone.memory)
-        self._maximums = alone["maximums"]
-        # No effect can begin, so only the slots that are in use now will ever be.
-        self._effect_slots = list(self._in_use("effect_ticks").values())
-        self._stack_slots = list(self._in_use("stacks").values())
-        self._pulses = {
-            number: pulse
-            for slot, number in self._in_use("pulse_waits").items()
-            if (pulse := effect_named(model, slot).pulse)
-        }
+        self.kind = model.kinds[int(one_row.kind_numbers()[0])]
+        self.slot_numbers = one_row.placement.slot_numbers
+        self.views = one_row.placement.views(one_row.memory)
+        self._maximums = one_row["maximums"]  # a derived column, which `views` lacks
 
-    def _in_use(self, column: str) -> dict[str, int]:
-        """Return the column's slots for the running effects that plain ticks count down."""
-        in_use = compress(self.slots[column].items(), self.views.get(column, ()))
+        # No effect can begin, so only the slots that are in use now will ever be.
+        self._effect_slots = list(self._slots_in_use("effect_ticks").values())
+        self._stack_slots = list(self._slots_in_use("stacks").values())
+        self._pulses: dict[int, Pulse] = {}  # by slot in `pulse_waits`
+        for slot, number in self._slots_in_use("pulse_waits").items():
+            pulse = effect_rule(model, slot).pulse
+            if pulse:
+                self._pulses[number] = pulse
+
+    def _slots_in_use(self, column: str) -> dict[str, int]:
+        """Return the column's slots, with their numbers, for running effects that have no clock.
+
+        An effect on a clock stands still while the actor is away.
+        """
+        values = self.views.get(column, ())
+        nonzero_slots = compress(self.slot_numbers[column].items(), values)
         return {
-            slot: number for slot, number in in_use if effect_named(self.model, slot).clock is None
+            slot: number
+            for slot, number in nonzero_slots
+            if effect_rule(self.model, slot).clock is None
         }
 
     @property
@@ -55,9 +68,18 @@ class LoneActor:
     def is_alive(self) -> bool:
         return bool(self.views["levels"][constants.LIFE])
 
+    @property
+    def timer(self) -> int:
+        """The ticks of protection while the actor is alive, and its countdown while it is dead."""
+        return int(self.views["timers"][0])
+
+    @timer.setter
+    def timer(self, ticks: int) -> None:
+        self.views["timers"][0] = ticks
+
     def count_instances(self) -> int:
         """Return how many instances of effects are running."""
-        return sum(self.views["effect_ticks"][slot] != 0 for slot in self._effect_slots)
+        return sum(1 for slot in self._effect_slots if self.views["effect_ticks"][slot])
 
     def count_stacks(self) -> int:
         """Return how many stacks there are of the effects that can have several."""
@@ -66,18 +88,19 @@ class LoneActor:
     def running_timers(self) -> dict[Cell, int]:
         """Return the ticks left on each timer that is counting down to an end."""
         timers = {}
-        if left := self.views["timers"][0]:
-            timers[Cell("timers", 0)] = left
-        for slot in self.slots["delays"].values():
-            if left := self.views["delays"][slot]:
-                timers[Cell("delays", slot)] = left
+        if ticks := self.views["timers"][0]:
+            timers[Cell("timers", 0)] = ticks
+        for slot in self.slot_numbers["delays"].values():
+            if ticks := self.views["delays"][slot]:
+                timers[Cell("delays", slot)] = ticks
         for slot in self._effect_slots:
-            if 0 < (left := self.views["effect_ticks"][slot]) < self.model.limit:
-                timers[Cell("effect_ticks", slot)] = left
+            ticks = self.views["effect_ticks"][slot]
+            if 0 < ticks < self.model.limit:  # the limit means "forever"
+                timers[Cell("effect_ticks", slot)] = ticks
         return timers
 
     def acting_pulses(self) -> dict[int, Pulse]:
-        """Return the running pulses that have an action, by their slots."""
+        """Return the running pulses that have an action, by their slots in `pulse_waits`."""
         return {
             slot: pulse
             for slot, pulse in self._pulses.items()
@@ -86,47 +109,63 @@ class LoneActor:
 
     def ticks_before_an_event(self, most: int) -> int:
         """Return how many ticks, up to `most`, can pass with no event in them."""
-        waits = [self.views["pulse_waits"][slot] for slot in self.acting_pulses()]
-        return int(min([most + 1, *waits, *self.running_timers().values()])) - 1
+        waits: list[int] = [self.views["pulse_waits"][slot] for slot in self.acting_pulses()]
+        waits += self.running_timers().values()
+        if not waits:
+            return most
+        return min(min(waits) - 1, most)  # a wait of n ticks ends in the nth tick
 
-    def skip(self, ticks: int, timers: Collection[Cell], steady: Collection[int] = ()) -> None:
-        """Let `ticks` pass without running a pulse. They count down `timers`, and end none.
+    def skip(
+        self, ticks: int, timers: Collection[Cell], steady_resources: Collection[int] = ()
+    ) -> None:
+        """Let `ticks` pass without running a pulse.
 
-        The resources whose numbers are in `steady` stay as they are.
+        Each of `timers` counts down, and must have more than `ticks` left. The resources whose
+        numbers are in `steady_resources` stay as they are, and the others regenerate and decay.
         """
         for number, rule in enumerate(self.kind.resources):
-            if number not in steady:
-                if rule.regen:
-                    self._move_level(number, "regen", rule.regen, ticks)
-                if rule.decay:
-                    self._move_level(number, "decay", rule.decay, ticks)
+            if number in steady_resources:
+                continue
+            if rule.regen:
+                self._move_level(number, "regen", rule.regen, ticks)
+            if rule.decay:
+                self._move_level(number, "decay", rule.decay, ticks)
+
         for column, slot in timers:
             self.views[column][slot] -= ticks
         for slot, pulse in self._pulses.items():
             if wait := self.views["pulse_waits"][slot]:
+                # A wait counts down to 1, and then starts again from `every_ticks`.
                 self.views["pulse_waits"][slot] = (wait - ticks - 1) % pulse.every_ticks + 1
         self.views["elapsed"][0] += ticks
 
-    def _move_level(self, resource: int, key: str, rule: Regen | Decay, ticks: int) -> None:
-        """Give a resource all that its regen or its decay would, as `_kernel/drift.py` has it."""
+    def _move_level(self, resource: int, direction: str, rule: Regen | Decay, ticks: int) -> None:
+        """Apply `ticks` of "regen" or "decay" to a resource, as `_kernel/regen.py` would."""
         name = self.model.resource_names[resource]
-        direction = 1 if key == "regen" else -1
-        room = max((self._maximum(resource) - self.views["levels"][resource]) * direction, 0)
-        delay_slot = self.slots["delays"].get(name)
-        is_delayed = key == "regen" and delay_slot is not None and self.views["delays"][delay_slot]
-        active_ticks = ticks if self.is_alive and not is_delayed else 0
+        sign = 1 if direction == "regen" else -1
+        level = self.views["levels"][resource]
+        distance = max((self._maximum(resource) - level) * sign, 0)  # how far the level can move
+
+        delay_slot = self.slot_numbers["delays"].get(name)
+        has_delay = delay_slot is not None and self.views["delays"][delay_slot]
+        is_paused = not self.is_alive or (direction == "regen" and has_delay)
+        active_ticks = 0 if is_paused else ticks
+
         if rule.rate:
-            carry_slot = self.slots["carries"][f"{name}.{key}"]
+            carry_slot = self.slot_numbers["carries"][f"{name}.{direction}"]
             earned = self.views["carries"][carry_slot] + active_ticks * rule.rate.numerator
             points, carry = divmod(earned, rule.rate.denominator)
-            self.views["carries"][carry_slot] = carry if points < room else 0
+            # A level that reaches its maximum drops its carry.
+            self.views["carries"][carry_slot] = carry if points < distance else 0
         else:
-            steps = (self.elapsed % rule.every_ticks + active_ticks) // rule.every_ticks
+            ticks_into_step = self.elapsed % rule.every_ticks
+            steps = (ticks_into_step + active_ticks) // rule.every_ticks
             points = steps * rule.amount
-        self.views["levels"][resource] += min(points, room) * direction
+        self.views["levels"][resource] = level + min(points, distance) * sign
 
     def _maximum(self, resource: int) -> int:
-        slot = self.slots["maximums"].get(self.model.resource_names[resource])
+        """Return the actor's maximum, which has a column only if it can differ from its kind's."""
+        slot = self.slot_numbers["maximums"].get(self.model.resource_names[resource])
         if slot is None:
             return self.kind.resources[resource].max
         return int(self._maximums.item(slot))

@@ -1,7 +1,12 @@
-"""A patch may remove or weaken an effect that raises a maximum. The level must then follow.
+"""This module lowers levels after a patch has removed or weakened an effect that raises a maximum.
 
-Otherwise a player would keep for ever the health that a buff had lent. This module is the last
-step of a migration.
+Suppose a buff adds 500 to a maximum of 1,000, and a hero is saved with 1,500 health. If a patch
+drops the buff, the hero must not keep the extra 500 for ever. So the last step of a migration moves
+each level as the kernel would if the bonus had ended in play.
+
+For that, the kernel needs the maximum as it was before. Only the save's notes are left of the old
+rules, so this module computes that maximum from them. It starts from the *new* base maximum, so a
+patch that lowers only the base takes nothing from a level.
 """
 
 from typing import Any
@@ -12,94 +17,98 @@ from numpy.typing import NDArray
 from tiptap_actors import _kernel
 from tiptap_actors._kernel import constants
 from tiptap_actors.roster.memory.columns import Columns
-from tiptap_actors.roster.memory.layout import EffectNote
+from tiptap_actors.roster.memory.layout import EffectNote, Notes
 from tiptap_actors.roster.saves.column_migrations import kept_effects, rules_of_saved_kinds
 from tiptap_actors.rules.model import Model
-
-Notes = dict[str, EffectNote]
 
 
 def take_back_bonuses(
     rows: _kernel.Rows, new: Columns, old: Columns, old_notes: Notes, new_notes: Notes, model: Model
 ) -> None:
-    """Where running effects now add less to a maximum, move the level as if they had ended."""
+    """Move each level to whose maximum the running effects add less than they did in the save.
+
+    `rows` and `new` are two views of the new block, whose derived columns must be up to date.
+    """
     notes = [new_notes[name] for name in kept_effects(new, old) if name in new_notes]
     notes += old_notes.values()
-    changed_by_effects = {modifier[0] for note in notes for modifier in note.max}
-    maximum_slots = new.placement.slot_numbers["maximums"]
+    changed_by_effects = {resource for note in notes for resource, _, _, _ in note.max}
+
     for number, resource in enumerate(new.layout.resources):
         if resource not in old.layout.resources or resource not in changed_by_effects:
             continue
         base = _base_maximums(new, old, model, resource)
         least = 1 if number == constants.LIFE else 0
-        before = _with_bonuses(base, old, old_notes, resource)
+        before = _add_old_bonuses(base, old, old_notes, resource)
         before = np.minimum(np.maximum(before, least), new.layout.limit)
-        after = base
-        if resource in maximum_slots:
-            after = new["maximums"][maximum_slots[resource], : len(base)]
-        by_share = _lost_a_share(new, old, old_notes, resource)
-        must_follow = ((before > after) | by_share) & old.spawned()
+        if resource in new.placement.slot_numbers["maximums"]:
+            after = new.slot("maximums", resource)[: old.layout.capacity]
+        else:
+            after = base
+
+        keeps_share = _lost_effect_that_keeps_share(new, old, old_notes, resource)
+        must_follow = ((before > after) | keeps_share) & old.spawned()
         for row in must_follow.nonzero()[0].tolist():
-            fill = constants.FILL_SHARE if by_share[row] else constants.NO_FILL
+            fill = constants.FILL_SHARE if keeps_share[row] else constants.NO_FILL
             _kernel.follow_maximum(rows, row, number, before.item(row), fill)
 
 
 def _base_maximums(new: Columns, old: Columns, model: Model, resource: str) -> NDArray[Any]:
     """Return each saved row's maximum under the new rules, without its effects."""
     by_kind = [rule.max for rule in rules_of_saved_kinds(old, model, resource)]
-    base: NDArray[Any] = np.array(by_kind, np.int64)[old.kind_numbers()]
+    by_row: NDArray[Any] = np.array(by_kind, np.int64)[old.kind_numbers()]
     if resource not in new.layout.maximums:
-        return base
-    own = new["own_maximums"][new.layout.maximums.index(resource), : len(base)]
-    return np.where(own, own, base)
+        return by_row
+    own_maximums = new.slot("own_maximums", resource)[: old.layout.capacity]
+    return np.where(own_maximums, own_maximums, by_row)  # 0 means the kind's
 
 
-def _with_bonuses(base: NDArray[Any], old: Columns, notes: Notes, resource: str) -> NDArray[Any]:
-    """Return each row's maximum with what its effects added under the old rules.
-
-    The kernel cannot work this out, because only the notes are left of those rules.
-    """
+def _add_old_bonuses(base: NDArray[Any], old: Columns, notes: Notes, resource: str) -> NDArray[Any]:
+    """Return each row's base maximum plus what its effects added under the old rules."""
     total = base
     for effect, note in notes.items():
         for name, add, percent, per_amount in note.max:
             if name != resource:
                 continue
-            bonus: Any = add
+            bonus: Any
             if per_amount:
-                amounts = old["amounts"][old.placement.slot_numbers["amounts"][effect]]
-                bonus = per_amount * amounts.astype(np.int64)
+                bonus = per_amount * old.slot("amounts", effect).astype(np.int64)
             elif percent:
-                size = base * abs(percent) // 100
+                size = base * abs(percent) // 100  # rounded towards 0
                 bonus = size if percent > 0 else -size
+            else:
+                bonus = add
             total = total + bonus * _times_counted(old, effect, note)
-            remainder_slot = old.placement.slot_numbers["remainders"].get(effect)
-            if per_amount and note.max_per_stack and remainder_slot is not None:
-                total += per_amount * old["remainders"][remainder_slot].astype(np.int64)
+
+            # The total of the stacks' amounts is `amount * stacks + remainder`.
+            has_remainder = effect in old.placement.slot_numbers["remainders"]
+            if per_amount and note.max_per_stack and has_remainder:
+                total += per_amount * old.slot("remainders", effect).astype(np.int64)
     return total
 
 
-def _times_counted(columns: Columns, effect: str, note: EffectNote) -> NDArray[Any]:
-    """Return how many times the effect's bonus counts in each row."""
+def _times_counted(old: Columns, effect: str, note: EffectNote) -> NDArray[Any]:
+    """Return how often the effect's bonus counts in each row: once if it runs, or once a stack."""
     if not note.max_per_stack:
-        ticks = columns["effect_ticks"][columns.placement.slot_numbers["effect_ticks"][effect]]
-        is_running: NDArray[Any] = np.minimum(ticks, 1, dtype=np.int64)
-        return is_running
-    slots = columns.layout.instance_slots([effect])
-    first = columns.placement.slot_numbers["stacks"].get(effect)
-    if first is None:
-        counts = columns.running(slots)
-    else:
-        counts = columns["stacks"][first : first + len(slots)]
-    times: NDArray[Any] = counts.sum(axis=0, dtype=np.int64)
+        return old.is_running(effect).astype(np.int64)
+    slots = old.layout.instance_slots([effect])
+    first = old.placement.slot_numbers["stacks"].get(effect)
+    # An effect that cannot stack has no slots in `stacks`, and each instance counts as one stack.
+    stacks = old.running(slots) if first is None else old["stacks"][first : first + len(slots)]
+    times: NDArray[Any] = stacks.sum(axis=0, dtype=np.int64)
     return times
 
 
-def _lost_a_share(new: Columns, old: Columns, notes: Notes, resource: str) -> NDArray[np.bool_]:
-    """Return the rows on which the migration has ended an effect with `fill = "share"`."""
-    lost = np.zeros(old.layout.capacity, np.bool_)
+def _lost_effect_that_keeps_share(
+    new: Columns, old: Columns, notes: Notes, resource: str
+) -> NDArray[np.bool_]:
+    """Return in which rows the migration ended an effect on this maximum with `fill = "share"`."""
+    capacity = old.layout.capacity
+    lost = np.zeros(capacity, np.bool_)
     for effect, note in notes.items():
-        if note.keeps_share and any(name == resource for name, *_ in note.max):
-            is_kept = effect in new.placement.slot_numbers["effect_ticks"]
-            runs_on = new.running([effect])[0, : len(lost)] if is_kept else False
-            lost |= old.running([effect])[0] > runs_on
+        if not note.keeps_share or all(name != resource for name, _, _, _ in note.max):
+            continue
+        has_ended = old.is_running(effect)
+        if effect in new.placement.slot_numbers["effect_ticks"]:
+            has_ended &= ~new.is_running(effect)[:capacity]
+        lost |= has_ended
     return lost

@@ -1,10 +1,21 @@
 """This module opens a save under other rules or a larger capacity, matching things by name.
 
-It first fits the old values to the new rules, then copies each column, and then lets each column's
-own migration finish. Last, levels follow the maximums that effects no longer raise.
+A migration reads the saved columns and fills a blank block. `migrate_into` has these steps:
 
-A character migrates as a save of one row, at a login. So each loop here goes over what the save
-has, and never over all of today's effects or kinds, of which there may be thousands.
+1. Put the save under today's names (`renaming`), and refuse it if a name is missing.
+2. Fit the saved instances of effects to the new rules: drop those for which there is no room, and
+   update their amounts.
+3. Copy each column, slot by slot. Timers are scaled to the new tick rate, and values are cut down
+   to the new rules' limits.
+4. Run each column's own migration (`column_migrations`), for whatever copying cannot do.
+5. Have the kernel rebuild the derived columns.
+6. Lower the levels whose maximums are no longer raised by effects (`lost_bonuses`).
+
+The old rules are not available. All that is known of them is the save's `Layout`, which has a note
+of what matters about each effect.
+
+A character migrates as a save of one row, while its player logs in. So each loop here goes over
+what the save has, and never over all of today's effects or kinds, of which there may be thousands.
 """
 
 import functools
@@ -15,26 +26,31 @@ from numpy.typing import NDArray
 
 from tiptap_actors import _kernel
 from tiptap_actors.errors import SnapshotError
-from tiptap_actors.roster.memory.columns import VALUE, Column, Columns, Placement
-from tiptap_actors.roster.memory.layout import EffectNote, Layout, effect_of
+from tiptap_actors.roster.memory.columns import VALUE, Column, Columns, DetachedColumns, Placement
+from tiptap_actors.roster.memory.layout import EffectNote, Layout, Notes, effect_of, effect_rule
 from tiptap_actors.roster.saves import renaming
 from tiptap_actors.roster.saves.column_migrations import kept_effects
-from tiptap_actors.roster.saves.detached import DetachedColumns
-from tiptap_actors.roster.saves.lost_bonuses import Notes, take_back_bonuses
-from tiptap_actors.roster.saves.renamed_columns import under_new_names
-from tiptap_actors.roster.saves.validation import effect_named
+from tiptap_actors.roster.saves.lost_bonuses import take_back_bonuses
 from tiptap_actors.roster.tables.rulebook import Rulebook
 from tiptap_actors.rules.model import Model
 
-_TIMERS_OF_EFFECTS = "effect_ticks", "pulse_waits"
-_OF_INSTANCES = *_TIMERS_OF_EFFECTS, "stacks", "pulse_teams", "amounts", "remainders", "sources"
+_EFFECT_TIMER_COLUMNS = "effect_ticks", "pulse_waits"
+_INSTANCE_COLUMNS = (
+    *_EFFECT_TIMER_COLUMNS,
+    "stacks",
+    "pulse_teams",
+    "amounts",
+    "remainders",
+    "sources",
+)
 _CELLS_AT_ONCE = 1 << 16  # a large roster is converted in pieces, to bound the memory used
 _NO_NOTE = EffectNote()
 
-_OnClocks = dict[str, int | None]
-"""The running effects that are on a clock, or were, and whose counts are therefore never scaled.
+_ClockedEffects = dict[str, int | None]
+"""The running effects that are on a clock, or were on one. A new tick rate does not scale these.
 
-For one that has moved to another clock, the value is the new `ticks` to which its count is cut.
+If the effect has changed clocks, the value is its new `ticks`, to which its time left is cut.
+Otherwise the value is None.
 """
 
 
@@ -45,205 +61,253 @@ def migrate_into(
 
     `new` and `rows` are two views of that block. `saved` is left as it was.
     """
-    saved = under_new_names(saved, new.placement, renamed)
+    saved = renaming.rename_columns(saved, new.placement, renamed)
     old_notes = saved.layout.all_notes()
-    new_notes = _notes_of(new.placement)
-    running = kept_effects(new, saved)
-    _refuse_missing_amounts(running, old_notes, new_notes)
+    new_notes = _cached_notes(new.placement)
+    effects = kept_effects(new, saved)
+    _refuse_missing_amounts(effects, old_notes, new_notes)
 
-    old = DetachedColumns(saved.placement, saved)  # whose columns are replaced by changed copies
+    # These steps replace columns of `old` with changed copies, so `saved` keeps its values.
+    old = DetachedColumns(saved.placement, saved)
     _keep_longest_instances(old, new, book.model)
     has_remainders = bool(np.count_nonzero(old["remainders"]))
     if has_remainders:
         old["remainders"] = old["remainders"].copy()
-    _patch_amounts(old, old_notes, new_notes, has_remainders)
-    if has_remainders:  # or else fewer stacks have the same amount each
-        _cut_totals(old, new, book.model)
-    on_clocks = _effects_on_clocks(running, old_notes, new_notes, book.model, renamed)
+    _update_pulse_amounts(old, old_notes, new_notes, has_remainders)
+    if has_remainders:  # without any, cutting the stacks leaves each amount as it is
+        _cut_stack_totals(old, new, book.model)
+
+    clocked = _find_clocked_effects(effects, old_notes, new_notes, book.model, renamed)
     columns = [column for column in new.placement.saved if has_remainders or not column.is_optional]
     for column in columns:
-        _copy_column(column, new, old, book, on_clocks if column.name in _TIMERS_OF_EFFECTS else {})
+        is_effect_timer = column.name in _EFFECT_TIMER_COLUMNS
+        _copy_column(column, new, old, book, clocked if is_effect_timer else {})
     for column in columns:
         if column.migrate:
             column.migrate(new, old, book.model)
+
     _kernel.derive(rows)
     take_back_bonuses(rows, new, saved, old_notes, new_notes, book.model)
 
 
-@functools.lru_cache(maxsize=8)
-def _notes_of(placement: Placement) -> Notes:
+@functools.lru_cache(maxsize=8)  # a server opens one character after another
+def _cached_notes(placement: Placement) -> Notes:
     return placement.layout.all_notes()
 
 
-def _refuse_missing_amounts(running: list[str], old_notes: Notes, new_notes: Notes) -> None:
-    """Refuse a running effect that now follows an "amount", since `apply` was given none for it."""
-    for name in running:
-        needs_amount = new_notes.get(name, _NO_NOTE).needs_amount
-        if needs_amount and not old_notes.get(name, _NO_NOTE).needs_amount:
+# Fitting the saved instances to the new rules
+
+
+def _refuse_missing_amounts(effects: list[str], old_notes: Notes, new_notes: Notes) -> None:
+    """Refuse a running effect whose new rule has an "amount" that its old rule lacked.
+
+    The game gave `apply` no amount for that purpose, so the save has no number to use.
+    """
+    for effect in effects:
+        needs_amount = new_notes.get(effect, _NO_NOTE).needs_amount
+        if needs_amount and not old_notes.get(effect, _NO_NOTE).needs_amount:
             raise SnapshotError(
-                f'the effect {name!r} now takes an "amount", which the save does not have for it; '
-                "keep the effect as it was, and give the new effect a new name"
+                f'the effect {effect!r} now takes an "amount", which the save does not have for '
+                "it; keep the effect as it was, and give the new effect a new name"
             )
 
 
 def _keep_longest_instances(old: Columns, new: Columns, model: Model) -> None:
-    """Where fewer instances may run, move those with most time left to the front, oldest first."""
-    slots = old.placement.slot_numbers
+    """Where the new rules allow fewer instances, move those with most time left to the front.
+
+    They stay in order of age. The slots after them are not copied, since the new rules lack them.
+    """
     crowded = [
-        (name, count)
-        for name, count in old.layout.instances
-        if name in new.placement.slot_numbers["effect_ticks"]
-        and count > effect_named(model, name).instances
+        (effect, count)
+        for effect, count in old.layout.instances
+        if effect in new.placement.slot_numbers["effect_ticks"]
+        and count > effect_rule(model, effect).instances
     ]
-    if crowded:
-        old.update({column: old[column].copy() for column in _OF_INSTANCES})
-    for name, count in crowded:
-        allowed = effect_named(model, name).instances
-        ticks = old["effect_ticks"][slots["effect_ticks"][name] :][:count]
-        # Of equals the younger stays, as when an application finds no room.
-        kept = np.sort(np.argsort(ticks, axis=0, kind="stable")[-allowed:], axis=0)
-        for column in _OF_INSTANCES:
-            if name in slots[column]:
-                values = old[column][slots[column][name] :][:count]
-                values[: len(kept)] = np.take_along_axis(values, kept, axis=0)
+    if not crowded:
+        return
+    for column in _INSTANCE_COLUMNS:
+        old[column] = old[column].copy()
+
+    slot_numbers = old.placement.slot_numbers
+    for effect, count in crowded:
+        allowed = effect_rule(model, effect).instances
+        first = slot_numbers["effect_ticks"][effect]
+        ticks = old["effect_ticks"][first : first + count]
+        # The stable sort keeps the younger of two equals, as `apply` does when there is no room.
+        by_time_left = np.argsort(ticks, axis=0, kind="stable")
+        kept = np.sort(by_time_left[-allowed:], axis=0)
+        for column in _INSTANCE_COLUMNS:
+            if effect in slot_numbers[column]:
+                first = slot_numbers[column][effect]
+                values = old[column][first : first + count]
+                values[:allowed] = np.take_along_axis(values, kept, axis=0)
 
 
-def _patch_amounts(old: Columns, old_notes: Notes, new_notes: Notes, has_remainders: bool) -> None:
-    """Make a pulse's amount follow the new rule, if it was the rule's or the action has changed."""
-    old["amounts"] = amounts = old["amounts"].astype(np.int32)
-    remainders = old["remainders"]
-    remainder_slots = old.placement.slot_numbers["remainders"] if has_remainders else {}
+def _update_pulse_amounts(
+    old: Columns, old_notes: Notes, new_notes: Notes, has_remainders: bool
+) -> None:
+    """Give running pulses the new rule's amount, unless the game chose their amount.
+
+    An amount that differs from the old rule's came from `apply`, so it stays. But if the pulse has
+    another action now, every instance takes the new rule's amount.
+    """
+    old["amounts"] = old["amounts"].astype(np.int32)  # a copy, with room for any new amount
+    slots_with_remainders = old.placement.slot_numbers["remainders"] if has_remainders else {}
+
     for slot, number in old.placement.slot_numbers["amounts"].items():
-        before = old_notes.get(effect_of(slot))
-        after = new_notes.get(effect_of(slot))
-        if not before or not after or not after.pulse or after.needs_amount:
+        effect = effect_of(slot)
+        old_note = old_notes.get(effect)
+        new_note = new_notes.get(effect)
+        if not old_note or not new_note or not new_note.pulse or new_note.needs_amount:
             continue
-        action, amount = after.pulse
-        if not before.pulse or before.pulse[0] != action:
-            amounts[number] = amount * old.running([slot])[0]
-            if slot in remainder_slots:
-                remainders[remainder_slots[slot]] = 0
-        elif before.pulse[1] != amount and not before.needs_amount:
-            was_the_rules = (amounts[number] == before.pulse[1]) & old.running([slot])[0]
-            if slot in remainder_slots:
-                was_the_rules &= remainders[remainder_slots[slot]] == 0
-            amounts[number][was_the_rules] = amount
+        new_action, new_amount = new_note.pulse
+        old_action, old_amount = old_note.pulse or (None, None)
+
+        if old_action != new_action:
+            old["amounts"][number] = new_amount * old.is_running(slot)
+            if slot in slots_with_remainders:
+                old.slot("remainders", slot)[:] = 0
+        elif old_amount != new_amount and not old_note.needs_amount:
+            amounts = old["amounts"][number]
+            came_from_rule = (amounts == old_amount) & old.is_running(slot)
+            if slot in slots_with_remainders:
+                came_from_rule &= old.slot("remainders", slot) == 0
+            amounts[came_from_rule] = new_amount
 
 
-def _cut_totals(old: Columns, new: Columns, model: Model) -> None:
-    """Take from each total the share of the stacks that no longer fit, as `remove` would."""
-    slots = old.placement.slot_numbers
-    for slot, number in slots["remainders"].items():
+def _cut_stack_totals(old: Columns, new: Columns, model: Model) -> None:
+    """Take from each instance's total the share of the stacks that no longer fit, as `remove` does.
+
+    The total is stored as `amount * stacks + remainder`. `_copy_column` cuts the stacks themselves.
+    """
+    for slot in old.placement.slot_numbers["remainders"]:
         if slot not in new.placement.slot_numbers["effect_ticks"]:
             continue
-        most = effect_named(model, slot).max_stacks
-        rows = np.flatnonzero(old["stacks"][slots["stacks"][slot]] > most)
-        stacks = old["stacks"][slots["stacks"][slot], rows].astype(np.int64)
-        amounts = old["amounts"][slots["amounts"][slot]]
-        remainders = old["remainders"][number]
+        max_stacks = effect_rule(model, slot).max_stacks
+        amounts = old.slot("amounts", slot)
+        remainders = old.slot("remainders", slot)
+        rows = np.flatnonzero(old.slot("stacks", slot) > max_stacks)
+        stacks = old.slot("stacks", slot)[rows].astype(np.int64)
+
         totals = amounts[rows] * stacks + remainders[rows]
-        totals -= totals * (stacks - most) // stacks
-        amounts[rows], remainders[rows] = np.divmod(totals, most)
+        totals -= totals * (stacks - max_stacks) // stacks
+        amounts[rows], remainders[rows] = np.divmod(totals, max_stacks)
 
 
-def _effects_on_clocks(
-    running: list[str], old_notes: Notes, new_notes: Notes, model: Model, renamed: renaming.Renamed
-) -> _OnClocks:
-    """Return the effects that are or were on a clock. One that is only renamed has not moved."""
-    on_clocks: _OnClocks = {}
-    for name in running:
-        clock = new_notes.get(name, _NO_NOTE).clock
-        old_clock = old_notes.get(name, _NO_NOTE).clock
+def _find_clocked_effects(
+    effects: list[str], old_notes: Notes, new_notes: Notes, model: Model, renamed: renaming.Renamed
+) -> _ClockedEffects:
+    """Return the effects that are or were on a clock. A renamed clock is still the same clock."""
+    clocked: _ClockedEffects = {}
+    for effect in effects:
+        new_clock = new_notes.get(effect, _NO_NOTE).clock
+        old_clock = old_notes.get(effect, _NO_NOTE).clock
         if old_clock is not None:
-            old_clock = renaming.follow(old_clock, renamed or {}, model.clock_names) or old_clock
-        if clock != old_clock:
-            on_clocks[name] = effect_named(model, name).ticks
-        elif clock is not None:
-            on_clocks[name] = None
-    return on_clocks
+            current_name = renaming.current_name(old_clock, renamed or {}, model.clock_names)
+            old_clock = current_name or old_clock
+
+        if new_clock != old_clock:
+            clocked[effect] = effect_rule(model, effect).ticks
+        elif new_clock is not None:
+            clocked[effect] = None
+    return clocked
+
+
+# Copying the columns
 
 
 def _copy_column(
-    column: Column, new: Columns, old: Columns, book: Rulebook, on_clocks: _OnClocks
+    column: Column, new: Columns, old: Columns, book: Rulebook, clocked: _ClockedEffects
 ) -> None:
-    """Copy the slots that both have, in today's ticks and width and within today's limits."""
+    """Copy the slots that the save and the new rules share, in the new units and limits."""
     old_numbers = old.placement.slot_numbers[column.name]
     new_numbers = new.placement.slot_numbers[column.name]
-    shared = [slot for slot in old_numbers if slot in new_numbers]
-    if not shared:
+    shared_slots = [slot for slot in old_numbers if slot in new_numbers]
+    if not shared_slots:
         return
     source = old[column.name]
     target = new[column.name]
-    is_converted = column.code == VALUE and _changes_units(column, old.layout, new.layout)
-    is_converted |= any(on_clocks.values())
-    if not is_converted and not column.most:
-        length = source.shape[1]
-        for slot in shared:
+    length = source.shape[1]
+
+    changes_clocks = any(clocked.values())
+    needs_conversion = changes_clocks or _changes_units(column, old.layout, new.layout)
+    if not needs_conversion and not column.most:
+        for slot in shared_slots:
             target[new_numbers[slot], :length] = source[old_numbers[slot]]
         return
-    at_once = max(_CELLS_AT_ONCE // old.layout.capacity, 1)
-    for start in range(0, len(shared), at_once):
-        slots = shared[start : start + at_once]
+
+    slots_at_once = max(_CELLS_AT_ONCE // old.layout.capacity, 1)
+    for start in range(0, len(shared_slots), slots_at_once):
+        slots = shared_slots[start : start + slots_at_once]
         values = source.take([old_numbers[slot] for slot in slots], axis=0)
-        numbers = np.array([new_numbers[slot] for slot in slots])
-        most = book.limits(column).take(numbers, axis=0) if column.most else None
-        if is_converted:
-            values = _converted(column, slots, values, most, old.layout, new.layout, on_clocks)
-        elif most is not None:
-            values = np.minimum(values, most)
-        target[numbers, : values.shape[1]] = values
+        target_numbers = np.array([new_numbers[slot] for slot in slots])
+        limits = book.limits(column).take(target_numbers, axis=0) if column.most else None
+        if needs_conversion:
+            values = _convert(column, slots, values, limits, old.layout, new.layout, clocked)
+        elif limits is not None:
+            values = np.minimum(values, limits)
+        target[target_numbers, :length] = values
 
 
 def changes_tick_rate(old: Layout | Model, new: Layout | Model) -> bool:
-    """Return whether a migration scales timers. It needs both rules to have a tick rate."""
+    """Return whether a migration scales timers, which it does only if both have a tick rate."""
     if not old.ticks_per_second or not new.ticks_per_second:
         return False
     return old.ticks_per_second != new.ticks_per_second
 
 
 def _changes_units(column: Column, old: Layout, new: Layout) -> bool:
+    """Return whether the column's values get another width, or count ticks of another length."""
+    if column.code != VALUE:
+        return False
     return old.bits != new.bits or (column.counts_ticks and changes_tick_rate(old, new))
 
 
-def _converted(
+def _convert(
     column: Column,
     slots: list[str],
     values: NDArray[Any],
-    most: NDArray[Any] | None,
+    limits: NDArray[Any] | None,
     old: Layout,
     new: Layout,
-    on_clocks: _OnClocks,
+    clocked: _ClockedEffects,
 ) -> NDArray[Any]:
-    """Return the values in the new ticks and width, or raise SnapshotError if one does not fit."""
+    """Return the values of some slots at the new tick rate, cut down to the rules' `limits`.
+
+    Raises SnapshotError if a value does not fit in the new width.
+    """
+    clocked_by_position = {}  # `clocked`, by position in `slots`
+    if clocked:
+        for position, slot in enumerate(slots):
+            if effect_of(slot) in clocked:
+                clocked_by_position[position] = clocked[effect_of(slot)]
+
     converted = values.astype(np.int64)
-    # By position among the slots, for those of effects on clocks
-    cuts = {
-        position: on_clocks[effect_of(slot)]
-        for position, slot in enumerate(slots if on_clocks else ())
-        if effect_of(slot) in on_clocks
-    }
     if column.counts_ticks and changes_tick_rate(old, new):
         scaled = converted * new.ticks_per_second
-        nearest = (scaled + old.ticks_per_second // 2) // old.ticks_per_second
-        converted = np.maximum(nearest, values != 0)  # a running timer keeps at least one tick
-        for position in cuts:
+        rounded = (scaled + old.ticks_per_second // 2) // old.ticks_per_second
+        converted = np.maximum(rounded, values != 0)  # a running timer keeps at least one tick
+        for position in clocked_by_position:
             converted[position] = values[position]
-    if most is not None:
-        converted = np.minimum(converted, most)
-    if column.name == "effect_ticks":  # where the limit itself means forever
+    if limits is not None:
+        converted = np.minimum(converted, limits)
+
+    if column.name == "effect_ticks":
+        # In this column the limit itself means "forever", so any other time must stay below it.
         is_forever = values == old.limit
         converted[is_forever] = new.limit
-        for position, longest in cuts.items():
+        for position, longest in clocked_by_position.items():
             if longest is not None and longest != new.limit:
                 converted[position] = np.minimum(converted[position], longest)
         too_large = (converted >= new.limit) & ~is_forever
     else:
         too_large = converted > new.limit
+
     if np.count_nonzero(too_large):
-        slot, row = np.argwhere(too_large)[0]
+        position, row = np.argwhere(too_large)[0]
         remedy = "put bits = 32 in the rules" if new.bits == 16 else "keep the old ticks_per_second"
         raise SnapshotError(
-            f"row {row} of the snapshot would have {column.label_of(slots[slot])} = "
-            f"{converted[slot, row]}, which does not fit in {new.bits} bits; {remedy}"
+            f"row {row} of the snapshot would have {column.label_of(slots[position])} = "
+            f"{converted[position, row]}, which does not fit in {new.bits} bits; {remedy}"
         )
     return converted

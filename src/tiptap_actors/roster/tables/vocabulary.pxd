@@ -16,4 +16,4 @@ cdef class Vocabulary:
     cdef int check_amount(self, Py_ssize_t effect, bint is_given, bint may_be_unused) except -1
     cdef int require_sources(self, Py_ssize_t effect) except -1
     cdef int refuse_steps_by_elapsed(self) except -1
-    cdef Py_ssize_t ticks_in(self, time, Py_ssize_t effect, low) except -1
+    cdef Py_ssize_t ticks_in(self, time, Py_ssize_t effect, least) except -1
