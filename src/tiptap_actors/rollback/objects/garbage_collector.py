@@ -7,7 +7,11 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
-    """Run a block without the collector. All that the block makes is in use, so it saves time."""
+    """Run a block without the garbage collector.
+
+    Making many objects sets the collector off again and again. Where they all stay in use, as in a
+    restore, it would find nothing to free.
+    """
     was_collecting = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""`Objects` is how a game gives options with an object that it puts in a State."""
+"""This module has `Objects`, through which a game gives options for an object in its State."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -10,11 +10,13 @@ from tiptap_actors.rollback.parts.part import Part
 class Objects:
     """All that `root` reaches, as a part of a State: `State(game=Objects(game, skip=["camera"]))`.
 
-    `skip` has the attribute names and the types that belong to this machine alone; a name such as
-    "Camera.offset" is for one class. `assets` names things that never change, which are kept by
-    reference, as are the members of those that are collections. `types` has classes and functions
-    that a snapshot may hold before the game has had them. `parts` gives, for a type that cannot
-    be walked, what makes a `Part` of an instance.
+    - `skip` has the attribute names and the types that belong to this machine alone. A name such as
+      "Camera.offset" applies to that class and its subclasses.
+    - `assets` names things that never change. They are kept by reference, and so are the members of
+      those that are collections.
+    - `types` has classes and functions that a snapshot may hold before the game has had them.
+    - `parts` maps a type that the library cannot read to a function that makes a `Part` of an
+      instance.
 
     These roll back with no option:
 
@@ -46,38 +48,68 @@ class Objects:
         parts: Mapping[type, Callable[[Any], Part]] | None = None,
     ) -> None:
         self.root = root
-        self.skip = _listed("skip", skip, "names and types", lambda e: isinstance(e, (str, type)))
-        for name in self.skip:
-            steps = name.split(".") if isinstance(name, str) else []
-            if len(steps) > 1 and not (len(steps) == 2 and all(map(str.isidentifier, steps))):
-                raise ValueError(
-                    f"skip has {short_repr(name)}; a dotted name must be a class and one of its "
-                    "attributes, such as 'Camera.offset'"
-                )
-        self.types = _listed("types", types, "classes and functions", _is_code)
-        self.assets = _mapped("assets", assets, str, "names to assets", lambda _: True)
-        self.parts = _mapped("parts", parts, type, "types to what makes a Part", callable)
+        self.skip = _checked_list("skip", skip, "names and types", _is_name_or_type)
+        for entry in self.skip:
+            if isinstance(entry, str):
+                _check_dotted_name(entry)
+
+        self.types = _checked_list("types", types, "classes and functions", _is_class_or_function)
+        self.assets = _checked_dict("assets", assets, "names to assets", _is_asset_entry)
+        self.parts = _checked_dict("parts", parts, "types to what makes a Part", _is_part_entry)
 
     def __repr__(self) -> str:
         return f"<Objects of a {type(self.root).__name__}>"
 
 
-def _is_code(given: object) -> bool:
-    return callable(given) and hasattr(given, "__name__")
+def _is_name_or_type(entry: object) -> bool:
+    return isinstance(entry, (str, type))
 
 
-def _listed(name: str, given: Any, what: str, is_right: Callable[[Any], bool]) -> list[Any]:
-    is_list = isinstance(given, Iterable) and not isinstance(given, (str, type))
-    listed = list(given) if is_list else [None]
-    if not all(map(is_right, listed)):
-        raise TypeError(f"{name} is {short_repr(given)}; it must be a list of {what}")
-    return listed
+def _is_class_or_function(entry: object) -> bool:
+    return callable(entry) and hasattr(entry, "__name__")
 
 
-def _mapped(name: str, given: Any, key: type, what: str, is_right: Any) -> dict[Any, Any]:
-    given = {} if given is None else given
-    if not isinstance(given, Mapping) or not all(
-        isinstance(each, key) and is_right(value) for each, value in given.items()
-    ):
-        raise TypeError(f"{name} is {short_repr(given)}; it must be a dict of {what}")
-    return dict(given)
+def _is_asset_entry(name: object, asset: object) -> bool:
+    return isinstance(name, str)
+
+
+def _is_part_entry(cls: object, make_part: object) -> bool:
+    return isinstance(cls, type) and callable(make_part)
+
+
+def _check_dotted_name(name: str) -> None:
+    """Raise ValueError if a name in `skip` has a dot, but is not of the form "Class.attribute"."""
+    if "." not in name:
+        return
+
+    class_name, _, attribute = name.partition(".")
+    if not (class_name.isidentifier() and attribute.isidentifier()):
+        raise ValueError(
+            f"skip has {short_repr(name)}; a dotted name must be a class and one of its "
+            "attributes, such as 'Camera.offset'"
+        )
+
+
+def _checked_list(
+    option: str, given: Any, description: str, is_valid: Callable[[object], bool]
+) -> list[Any]:
+    """Return an option as a list. Raise TypeError unless it is an iterable of valid entries.
+
+    A lone name or class is refused, although text and an enum's class are iterable.
+    """
+    if isinstance(given, Iterable) and not isinstance(given, (str, type)):
+        entries = list(given)
+        if all(map(is_valid, entries)):
+            return entries
+    raise TypeError(f"{option} is {short_repr(given)}; it must be a list of {description}")
+
+
+def _checked_dict(
+    option: str, given: Any, description: str, is_valid: Callable[[object, object], bool]
+) -> dict[Any, Any]:
+    """Return an option as a dict. Raise TypeError unless it is None or a valid mapping."""
+    if given is None:
+        return {}
+    if isinstance(given, Mapping) and all(is_valid(key, value) for key, value in given.items()):
+        return dict(given)
+    raise TypeError(f"{option} is {short_repr(given)}; it must be a dict of {description}")

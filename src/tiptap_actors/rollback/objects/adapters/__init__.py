@@ -1,5 +1,35 @@
-"""An adapter says what a type holds besides its attributes, and how to put that back.
+"""An adapter says what the instances of a type hold besides attributes, and how to put that back.
 
-`base` has the interface, and `lookup` finds the adapter for a class. To support another type,
-write an adapter and list it there, or in `engines` if it belongs to a game engine.
+An instance of an ordinary Python class is only its attributes, which the library reads by itself. A
+list, a rectangle or a function keeps its contents elsewhere. Its adapter gives those contents as a
+flat sequence of *items*, fills an existing instance from such items, and makes a new instance:
+
+    [7, 8]                    7, 8
+    {"imp": mob}              "imp", mob
+    deque([7], maxlen=3)      3, 7            the first is labelled `maxlen`
+    pygame.Rect(1, 2, 3, 4)   1, 2, 3, 4      labelled `x`, `y`, `w` and `h`
+
+An item may be any object, and a walk goes on into it. Captures, checksums, snapshots and `diff` all
+work from the items, so they need to know nothing else about a type. It follows that an adapter's
+`style`, `labels` and items are a stored format: changing them breaks old saves and replays.
+
+To support another type, write an adapter and list it in `lookup`. For a game engine's type, list it
+in that engine's module in `engines`.
+
+Modules
+-------
+- `base` has the interface, `Adapter`, and `Engine`, which lists one engine's adapters.
+- `containers` is for lists, tuples, dictionaries, sets and weak references.
+- `values` is for immutable values: enum members, fractions, dates and paths.
+- `arrays` is for NumPy's arrays and scalars, `bytearray` and `array.array`.
+- `functions` is for functions, classes, methods and closures, and for a module that is a root.
+- `counts` is for `itertools.count`.
+- `assets` is for images, sounds and whatever else is kept by reference.
+- `parts` is for objects that a `Part` saves, such as rosters and random generators.
+- `roster_results` is for what a roster's calls return.
+- `engines` is for pygame, Arcade and esper.
+- `lookup` lists all of those by type, and finds the adapter for a class.
 """
+
+from tiptap_actors.rollback.objects.introspection import classes as classes  # MOVED
+from tiptap_actors.rollback.objects.introspection import own_modules as own_modules  # MOVED

@@ -1,4 +1,9 @@
-"""These adapters are for arrays. The items of one that holds numbers are a `PackedArray`'s."""
+"""These adapters are for arrays.
+
+An array of numbers has the three items of a `PackedArray`: its type as text, its shape, and its
+bytes. Those are the same on every machine. The module `restore.arrays` looks after arrays that
+share their memory.
+"""
 
 import array
 from collections.abc import Mapping, Sequence
@@ -6,23 +11,31 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, blank
+from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, new_bare
 from tiptap_actors.rollback.parts.stored_arrays import Array, DType, pack, stored_as, unpack
 from tiptap_actors.roster.memory.views import is_column
 
-MAX_DIMENSIONS = 16  # a shape must be short enough to be one token
+MAX_DIMENSIONS = 16  # a shape must be short enough to be an atom
 
-_WIDEST = {"l": 8, "L": 8, "u": 4}
-"""The type codes that are narrower on Windows. They are stored alike everywhere."""
+# The positions of the items that follow the type. Only an `array.array` has the last.
+_SHAPE = 1
+_DATA = 2
+_TYPE_CODE = 3
+
+_STORED_WIDTHS = {"l": 8, "L": 8, "u": 4}
+"""The type codes of `array.array` that are narrower on Windows, with the bytes that they are stored
+in on every machine."""
 
 _StdlibArray: TypeAlias = "array.array[int]"
 
 
 class ArrayAdapter(Adapter[Array]):
+    """For a NumPy array that holds numbers, text or records, and not Python objects."""
+
     style: Style = "array"
 
     def handle(self, live: Array) -> Array:
-        stored_as(live.dtype)  # so that an array that has no portable bytes is refused
+        stored_as(live.dtype)  # which raises TypeError for a type that has no portable bytes
         if live.ndim > MAX_DIMENSIONS:
             raise TypeError(f"an array has more than {MAX_DIMENSIONS} dimensions")
         if is_column(live):
@@ -33,35 +46,41 @@ class ArrayAdapter(Adapter[Array]):
         return pack(live)
 
     def fill(self, live: Array, items: Items) -> None:
-        if live.shape != items[1]:
-            live.resize(items[1])  # it was reshaped in place
+        if live.shape != items[_SHAPE]:
+            live.resize(items[_SHAPE])  # it was reshaped in place
         if live.flags.writeable:  # otherwise it can only change with the array that it views
             np.ndarray.__setitem__(live, ..., unpack(items))
 
     def fits(self, live: Array, items: Items) -> bool:
-        if live.flags.writeable:
-            return [stored_as(live.dtype)[1], live.shape] == items[:2]
-        return list(pack(live)) == items[:3]
+        """Return whether the type and the shape agree. A read-only array's data must agree too."""
+        if not live.flags.writeable:
+            return list(pack(live)) == items[: _DATA + 1]
+        _, dtype_text = stored_as(live.dtype)
+        return [dtype_text, live.shape] == items[:_DATA]
 
     def make(self, cls: type, items: Items) -> object:
         return self.of_class(unpack(items).copy(), cls)
 
     def of_class(self, array: Array, cls: type) -> object:
+        """Return an instance of `cls` that shares the array's memory."""
         return array.view(cls)
 
 
 class NumpyScalarAdapter(ArrayAdapter):
-    immutable, has_attributes = True, False
+    """For a NumPy scalar, such as a `np.float32`. It is stored as an array with no dimensions."""
+
+    immutable = True
+    has_attributes = False
 
     def handle(self, live: object) -> Array:
         return super().handle(np.asarray(live))
 
     def make(self, cls: type, items: Items) -> object:
-        return unpack(items).copy().reshape(())[()]
+        return unpack(items).copy().reshape(())[()]  # `[()]` takes the only element
 
 
 class RowAdapter(ArrayAdapter):
-    """For an element of a structured array, which unlike other scalars is a view of it."""
+    """For an element of a structured array, which unlike other scalars is a view of that array."""
 
     has_attributes = False
 
@@ -76,29 +95,38 @@ class RowAdapter(ArrayAdapter):
 
 
 class ObjectArrayAdapter(Adapter[Array]):
-    style, labels = "list", ("shape",)
+    """For a NumPy array of Python objects. Its items are its shape and then its elements."""
+
+    style = "list"
+    labels = ("shape",)
 
     def items(self, live: Array) -> Sequence[object]:
         return [live.shape, *live.flat]
 
     def fill(self, live: Array, items: Items) -> None:
-        live[...] = np.fromiter(items[1:], object, len(items) - 1).reshape(items[0])
+        shape = items[0]
+        elements = items[1:]
+        # Unlike `np.array`, `np.fromiter` does not look inside an element that is a sequence.
+        live[...] = np.fromiter(elements, object, len(elements)).reshape(shape)
 
     def fits(self, live: Array, items: Items) -> bool:
         return bool(live.shape == items[0])
 
     def make(self, cls: type, items: Items) -> object:
-        return np.empty(len(items) - 1, object).reshape(items[0]).view(cls)
+        element_count = len(items) - 1
+        return np.empty(element_count, object).reshape(items[0]).view(cls)
 
 
 class ByteArrayAdapter(Adapter[bytearray]):
+    """For a `bytearray`, which is stored as a flat array of unsigned bytes."""
+
     style = "array"
 
     def items(self, live: bytearray) -> Sequence[object]:
         return "|u1", (len(live),), bytes(memoryview(live))
 
     def fill(self, live: bytearray, items: Items) -> None:
-        bytearray.__setitem__(live, slice(None), items[2])
+        bytearray.__setitem__(live, slice(None), items[_DATA])
 
 
 class StdlibArrayAdapter(Adapter[_StdlibArray]):
@@ -106,32 +134,47 @@ class StdlibArrayAdapter(Adapter[_StdlibArray]):
 
     style = "array"
 
-    def __init__(self, widths: Mapping[str, int] = _WIDEST) -> None:
+    def __init__(self, widths: Mapping[str, int] = _STORED_WIDTHS) -> None:
+        """`widths` gives the stored bytes of a number by type code. Others keep this machine's."""
         self.widths = widths
 
     def items(self, live: _StdlibArray) -> Sequence[object]:
-        stored = _dtype_of(live, self.widths.get(live.typecode, live.itemsize))
+        stored_dtype = _dtype_of(live, self.widths.get(live.typecode, live.itemsize))
         numbers = np.frombuffer(live.tobytes(), _dtype_of(live, live.itemsize))
-        return stored.str, (len(live),), numbers.astype(stored, copy=False).tobytes(), live.typecode
+        data = numbers.astype(stored_dtype, copy=False).tobytes()
+        return stored_dtype.str, (len(live),), data, live.typecode
 
     def fill(self, live: _StdlibArray, items: Items) -> None:
         numbers = unpack(items).astype(_dtype_of(live, live.itemsize), copy=False)
         array.array.__setitem__(live, slice(None), array.array(live.typecode, numbers.tobytes()))
 
     def fits(self, live: _StdlibArray, items: Items) -> bool:
-        saved, native = unpack(items), _dtype_of(live, live.itemsize)
-        if live.typecode != items[3] or saved.dtype.kind != native.kind:
+        """Return whether the type codes agree, and the saved numbers fit this machine's width."""
+        saved = unpack(items)
+        native_dtype = _dtype_of(live, live.itemsize)
+        if live.typecode != items[_TYPE_CODE] or saved.dtype.kind != native_dtype.kind:
             return False
-        may_differ = live.typecode in _WIDEST
-        return saved.dtype == native or (may_differ and np.array_equal(saved.astype(native), saved))
+        if saved.dtype == native_dtype:
+            return True
+        width_may_differ = live.typecode in _STORED_WIDTHS
+        return width_may_differ and np.array_equal(saved.astype(native_dtype), saved)
 
     def make(self, cls: type[_StdlibArray], items: Items) -> object:
-        made = blank(cls, items[3])
+        type_code = items[_TYPE_CODE]
+        made = new_bare(cls, type_code)
         if not self.fits(made, items):
-            raise ValueError(f"its items are not of the size that {items[3]!r} has on this machine")
+            raise ValueError(
+                f"its items are not of the size that {type_code!r} has on this machine"
+            )
         return made
 
 
 def _dtype_of(live: _StdlibArray, width: int) -> DType:
-    kind = "f" if live.typecode in "fd" else "i" if live.typecode in "bhilq" else "u"
+    """Return NumPy's little-endian type for this array's kind of number, at `width` bytes."""
+    if live.typecode in "fd":
+        kind = "f"
+    elif live.typecode in "bhilq":
+        kind = "i"
+    else:
+        kind = "u"
     return np.dtype(f"<{kind}{width}")

@@ -1,6 +1,11 @@
-"""These adapters are for functions, classes, methods, closures and partials.
+"""These adapters are for code: functions, classes, methods, closures, partials and modules.
 
-Code is stored by name, and a snapshot can name only what the game's `TypeRegistry` has.
+Code itself is never stored. A function or a class is stored by name, and a snapshot can name only
+what the game's `TypeRegistry` has. What a closure, a method or a partial is bound to is state, and
+is stored as its items.
+
+A snapshot may come from a stranger, so `make` must give no way to reach code that the game has not
+had.
 """
 
 import contextlib
@@ -25,43 +30,50 @@ from tiptap_actors.rollback.objects.adapters.base import (
     Items,
     Opaque,
     Style,
-    blank,
+    new_bare,
 )
-from tiptap_actors.rollback.objects.adapters.registry import (
-    NestedCode,
-    TypeRegistry,
+from tiptap_actors.rollback.objects.introspection.naming import (
     is_compiled_closure,
-    is_the_games,
     module_of,
     name_of,
 )
+from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
+from tiptap_actors.rollback.objects.introspection.registry import NestedCode, TypeRegistry
 
-# Classes whose methods reach nothing but the instance. Another's, like `tofile`, must be known.
-_HARMLESS = frozenset(
+_HARMLESS_CLASSES = frozenset(
     {"AbstractGroup", "Batch", "Generator", "Random", "RandomState", "Resources", "Respawn"}
     | {"Roster", "Sprite", "count", "deque", "dict", "list", "set"}
 )
+"""Classes whose public methods reach nothing but the instance, so a snapshot may hold any of them.
+Another class's method, such as an array's `tofile`, must be in the registry."""
 
 
 class _ModuleName(Opaque):
-    """A snapshot holds it and a checksum leaves it out, since a script's module is `__main__`."""
+    """The item that names a definition's module.
 
-    def __init__(self, code: object) -> None:
-        self.text = module_of(code)
+    A snapshot stores it and a checksum leaves it out, since a script's module is `__main__` for one
+    player and may have its own name for another.
+    """
+
+    def __init__(self, definition: object) -> None:
+        self.text = module_of(definition)
 
     def for_snapshot(self) -> object:
         return self.text
 
 
 class _CodeAdapter(Adapter[Handle]):
-    immutable, has_attributes = True, False
+    """The base of the adapters that register code as they read it, and look it up to make it."""
+
+    immutable = True
+    has_attributes = False
 
     def __init__(self, registry: TypeRegistry) -> None:
         self.registry = registry
 
 
 class DefinitionAdapter(_CodeAdapter[object]):
-    """For a class, or a function of which there is only one."""
+    """For a class, or a function of which there is only one. Its items are its name and module."""
 
     style: Style = "name"
 
@@ -75,9 +87,10 @@ class DefinitionAdapter(_CodeAdapter[object]):
 
     def make(self, cls: type, items: Items) -> object:
         name, module = items
-        if isinstance(found := self.registry.find(module, name), NestedCode):
+        definition = self.registry.find(module, name)
+        if isinstance(definition, NestedCode):
             raise ValueError(f"{short_repr(name)} is a closure")
-        return found
+        return definition
 
 
 class ClosureAdapter(_CodeAdapter[FunctionType]):
@@ -87,19 +100,22 @@ class ClosureAdapter(_CodeAdapter[FunctionType]):
     has_identity = True
 
     def items(self, live: FunctionType) -> Sequence[object]:
-        name, module = self.registry.register(live), _ModuleName(live)
-        return name, module, live.__defaults__, live.__kwdefaults__, live.__closure__
+        name = self.registry.register(live)
+        return name, _ModuleName(live), live.__defaults__, live.__kwdefaults__, live.__closure__
 
     def make(self, cls: type, items: Items) -> FunctionType:
-        """In place of the name it takes the code, which `registry.find_nested` gives."""
-        found, _, defaults, keyword_defaults, cells = items
-        function = FunctionType(found.code, found.namespace, None, defaults, cells)
+        """Return a new closure. The caller must first replace the name by its `NestedCode`.
+
+        Finding that takes the saved fingerprint, which is not among the items.
+        """
+        nested, _, defaults, keyword_defaults, cells = items
+        function = FunctionType(nested.code, nested.namespace, None, defaults, cells)
         function.__kwdefaults__ = keyword_defaults
         return function
 
 
 class AttributedClosureAdapter(ClosureAdapter):
-    """For one that keeps something on itself, as in `think.calls += 1`."""
+    """For a closure that keeps something on itself, as in `think.calls += 1`."""
 
     labels = *ClosureAdapter.labels, "__dict__"
 
@@ -113,12 +129,13 @@ class AttributedClosureAdapter(ClosureAdapter):
 
 
 class CellAdapter(Adapter[CellType]):
-    """For a captured variable. It has no item until it is assigned."""
+    """For a closure's captured variable. Its item is its value, and it has none until it is set."""
 
-    style, has_attributes = "list", False
+    style = "list"
+    has_attributes = False
 
     def items(self, live: CellType) -> Sequence[object]:
-        with contextlib.suppress(ValueError):
+        with contextlib.suppress(ValueError):  # which an empty cell raises
             return (live.cell_contents,)
         return ()
 
@@ -130,63 +147,119 @@ class CellAdapter(Adapter[CellType]):
 
 
 class MethodAdapter(_CodeAdapter[MethodType]):
-    """A library's method counts by name, since whether it is a function depends on the build."""
+    """For a bound method, whose items are its function and its instance.
+
+    For a library's method the first item is only the method's name, since such a method may be a
+    Python function in one build and C in another.
+    """
 
     labels = "__func__", "__self__"
 
     def items(self, live: MethodType) -> Sequence[object]:
-        owner, function = live.__self__, getattr(live, "__func__", None)
+        instance = live.__self__
+        function = getattr(live, "__func__", None)  # a method that is written in C has none
         if function is not None and is_the_games(function):
-            return function, owner
-        found = inspect.getattr_static(type(owner), getattr(live, "__name__", ""), None)
-        if function is not None and found is not function:
-            return function, owner
-        if found is not None:
-            self.registry.register(found)
-        return live.__name__, owner
+            return function, instance
+
+        on_class = inspect.getattr_static(type(instance), getattr(live, "__name__", ""), None)
+        if function is not None and on_class is not function:  # its name would find another
+            return function, instance
+
+        if on_class is not None:
+            self.registry.register(on_class)
+        return live.__name__, instance
 
     def make(self, cls: type, items: Items) -> object:
-        function, owner = items
-        if not isinstance(function, str):
-            return MethodType(function, owner)
-        found = inspect.getattr_static(type(owner), function)
-        if not (callable(found) and hasattr(found, "__get__")):
-            raise ValueError(f"{short_repr(function)} is not a method")
-        is_public = not function.startswith("_") or function == "__next__"
-        if not (is_public and name_of(found).partition(".")[0] in _HARMLESS):
-            self.registry.find(module_of(found), name_of(found))
-        return found.__get__(owner)
+        function_or_name, instance = items
+        if isinstance(function_or_name, str):
+            return self._bind_by_name(function_or_name, instance)
+        return MethodType(function_or_name, instance)
+
+    def _bind_by_name(self, name: str, instance: object) -> object:
+        """Return the instance's method of this name. Raise unless it is harmless or registered."""
+        on_class = inspect.getattr_static(type(instance), name)
+        if not (callable(on_class) and hasattr(on_class, "__get__")):
+            raise ValueError(f"{short_repr(name)} is not a method")
+
+        is_public = not name.startswith("_") or name == "__next__"
+        class_name = name_of(on_class).partition(".")[0]
+        if not (is_public and class_name in _HARMLESS_CLASSES):
+            self.registry.find(module_of(on_class), name_of(on_class))  # or it raises LookupError
+        return on_class.__get__(instance)
 
 
 def is_bound(live: object) -> bool:
-    if isinstance(live, BuiltinMethodType):  # as is any function in C
+    """Return whether a callable is a bound method, and not a plain function."""
+    if isinstance(live, BuiltinMethodType):  # as is any function that is written in C
         return not isinstance(live.__self__, (ModuleType, type, type(None)))
     return isinstance(live, (MethodType, MethodWrapperType))
 
 
 class PartialAdapter(Adapter["functools.partial[object]"]):
-    labels, immutable, has_attributes = ("func", "args", "keywords"), True, False
+    """For a `functools.partial`."""
+
+    labels = "func", "args", "keywords"
+    immutable = True
     has_identity = True
+    has_attributes = False
 
     def items(self, live: "functools.partial[object]") -> Sequence[object]:
         return live.func, live.args, live.keywords
 
     def make(self, cls: type[Any], items: Items) -> object:
-        made = blank(cls, print)
+        # The constructor would copy the keywords, whose dictionary may not be filled yet. So any
+        # function will do for it, and `__setstate__` then puts in the very items.
+        made = new_bare(cls, print)
         functools.partial.__setstate__(made, (*items, None))  # type: ignore[attr-defined]
         return made
 
 
 class GetterAdapter(Adapter[Any]):
-    """For what `operator.attrgetter` and `operator.itemgetter` give."""
+    """For an `operator.attrgetter` or `operator.itemgetter`, whose items are its arguments."""
 
-    style, immutable, has_attributes = "list", True, False
+    style = "list"
+    immutable = True
+    has_attributes = False
 
     def items(self, live: Any) -> Sequence[object]:
-        return list(live.__reduce__()[1])
+        _, arguments = live.__reduce__()
+        return list(arguments)
 
     def make(self, cls: type, items: Items) -> object:
-        # With those a snapshot could reach any module, through a function's globals.
+        # With a name such as `__globals__`, a snapshot could reach any module.
         if cls is operator.attrgetter and any(".__" in f".{name}" for name in items):
             raise ValueError("it gets an attribute whose name begins with two underscores")
         return cls(*items)
+
+
+class ScopeAdapter(Adapter[Handle]):
+    """For a module or a class that is itself a root. Only its data rolls back, and not its code."""
+
+    def __init__(self, scope: ModuleType | type) -> None:
+        self.not_data = {
+            name for name, value in vars(scope).items() if not _is_data(scope, name, value)
+        }
+        """The names that held a definition, an import or a type hint when the State was made."""
+
+    def keeps(self, attribute: str) -> bool:
+        return attribute not in self.not_data and not attribute.startswith(("__", "_abc_"))
+
+
+def _is_data(scope: ModuleType | type, name: str, value: object) -> bool:
+    """Return whether a name in a module or a class holds data.
+
+    Definitions, imports, type hints and descriptors are not data. But `mode = chase` is, where
+    `chase` is a function or a class of the same module.
+    """
+    type_module = type(value).__module__
+    if type_module in ("typing", "__future__"):
+        return False
+
+    if inspect.isroutine(value) or inspect.isclass(value):
+        scope_module = getattr(scope, "__module__", scope.__name__)
+        is_under_another_name = getattr(value, "__name__", name) != name
+        return is_under_another_name and getattr(value, "__module__", "") == scope_module
+
+    is_hint = type_module == "types" and type(value).__name__ in ("GenericAlias", "UnionType")
+    is_descriptor = hasattr(type(value), "__get__")
+    return not (is_hint or is_descriptor or inspect.ismodule(value))

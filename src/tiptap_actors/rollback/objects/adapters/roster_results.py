@@ -1,4 +1,7 @@
-"""These adapters are for what a roster's calls return. Their items are alike on both builds."""
+"""These adapters are for what a roster's calls return, which a game may keep in its state.
+
+Those types differ inside between the compiled and the uncompiled build. Their items do not.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -15,40 +18,60 @@ from tiptap_actors.roster.stored_results import ArrayResult, taken_contents
 from tiptap_actors.roster.ticking import Tick, new_tick
 from tiptap_actors.rules.rules import Rules
 
-_Effects = tuple[list[Pulse], list[tuple[int, str]]]
+_PulsesAndEnded = tuple[list[Pulse], list[tuple[int, str]]]
 
 
 class BatchAdapter(Adapter[Batch]):
-    labels, immutable, has_attributes = ("roster",), True, False
+    """For `roster.batch`, whose only item is its roster."""
+
+    labels = ("roster",)
+    immutable = True
+    has_attributes = False
 
     def items(self, live: Batch) -> Sequence[object]:
         return (roster_of(live),)
 
     def make(self, cls: type, items: Items) -> object:
-        if not isinstance(items[0], Roster):
+        roster = items[0]
+        if not isinstance(roster, Roster):
             raise TypeError("it belongs to no roster")
-        return items[0].batch
+        return roster.batch
 
 
 class ArrayResultAdapter(Adapter[object]):
-    """For a result that is made from arrays. Results share some, so they count by value."""
+    """For one class of result that is made of arrays.
 
-    immutable, has_attributes = True, False
+    Results may share their arrays. So each item is an array packed as plain values, and not the
+    array itself, whose identity would count.
+    """
+
+    immutable = True
+    has_attributes = False
 
     def __init__(self, result: ArrayResult) -> None:
-        self.result, self.labels = result, result.labels
+        self.result = result
+        self.labels = result.labels
 
     def items(self, live: object) -> Sequence[object]:
-        return [tuple(pack(each)) for each in self.result.arrays_of(live)]
+        return [tuple(pack(array)) for array in self.result.arrays_of(live)]
 
     def make(self, cls: type, items: Items) -> object:
-        for each in items:
-            check_packed(each)
-        return self.result.make(*(unpack(each).copy() for each in items))
+        for packed in items:
+            check_packed(packed)
+        arrays = [unpack(packed).copy() for packed in items]
+        return self.result.make(*arrays)
 
 
 class TickAdapter(Adapter[Tick]):
-    style, labels, has_attributes = "list", ("effects",), False
+    """For what `roster.tick` returns, which is a list and so may change.
+
+    Its first item is its `pulses` and `ended`, which cannot change, as MessagePack. Its members
+    follow.
+    """
+
+    style = "list"
+    labels = ("effects",)
+    has_attributes = False
 
     def items(self, live: Tick) -> Sequence[object]:
         return [msgspec.msgpack.encode((live.pulses, live.ended)), *live]
@@ -60,11 +83,16 @@ class TickAdapter(Adapter[Tick]):
         return bool(self.items(live)[0] == items[0])
 
     def make(self, cls: type, items: Items) -> object:
-        return new_tick([], *msgspec.msgpack.decode(items[0], type=_Effects))
+        pulses, ended = msgspec.msgpack.decode(items[0], type=_PulsesAndEnded)
+        return new_tick([], pulses, ended)
 
 
 class TakenSource(Opaque):
-    """Stands for the roster that a `Taken` came from, until the writer links it to that one."""
+    """The item that stands for the roster that a `Taken` came from.
+
+    A walk must not enter that roster, which may be outside the state. If it is inside, the writer
+    of a snapshot replaces this item by a link to the roster or by the name of its part.
+    """
 
     def __init__(self, taken: Taken) -> None:
         self.taken = taken
@@ -74,10 +102,15 @@ class TakenSource(Opaque):
 
 
 class TakenAdapter(Adapter[Taken]):
-    """`put` treats the roster that it came from unlike others, so a snapshot tells which it was."""
+    """For what `roster.take` returns: its rules' fingerprint, its actors, and its roster.
 
-    labels, immutable, has_attributes = ("rules", "actors", "roster"), True, False
+    The roster is stored because `put` treats the roster that the actors came from unlike others.
+    """
+
+    labels = "rules", "actors", "roster"
+    immutable = True
     has_identity = True
+    has_attributes = False
 
     def items(self, live: Taken) -> Sequence[object]:
         return *taken_contents(live), TakenSource(live)
@@ -85,13 +118,20 @@ class TakenAdapter(Adapter[Taken]):
     def make_among(
         self, items: Items, rosters: Mapping[object, Roster], known: Mapping[int, Rules]
     ) -> Taken:
-        """It needs rules that the game has, by fingerprint. Rosters that are parts go by name."""
+        """Return a new `Taken`. A restore calls this in place of `make`, since it needs rules.
+
+        `rosters` are those that are parts, by name. `known` are all the rules that the game has,
+        which are searched if the `Taken` has no roster. Raises LookupError if no rules have the
+        saved fingerprint.
+        """
         fingerprint, data, source = items
         if isinstance(source, str):
             source = rosters.get(source)
         if not isinstance(source, Roster | None) or type(data) is not bytes:
             raise TypeError("it is damaged")
-        for rules in known.values() if source is None else [source.rules]:
+
+        candidates = known.values() if source is None else [source.rules]
+        for rules in candidates:
             if rules.fingerprint == fingerprint:
                 return checked_taken(data, rules, source)
         raise LookupError("no roster of the game has its rules, and it cannot be migrated")

@@ -6,38 +6,44 @@ from enum import Enum, Flag
 from operator import attrgetter
 from typing import Any
 
-from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, blank
-from tiptap_actors.rollback.objects.adapters.classes import lost_member
+from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, new_bare
+from tiptap_actors.rollback.objects.introspection.classes import lost_member
 
-_MOST_BITS = 1 << 14  # making a Fraction takes time in the square of its length
+_MOST_BITS = 1 << 14
+"""The longest number that a snapshot may put in a value. Making a Fraction takes time in the square
+of its length, so a longer one from a stranger could stall the game."""
 
 
 class EnumAdapter(Adapter[Enum]):
-    """Flags can be combined, so they count by number and the others by name.
+    """For an enum member, whose item is its name. Flags can be combined, so theirs is a number.
 
     A snapshot also lists the members of each flag's class, so that a patch may renumber them.
     """
 
-    style, immutable, has_attributes = "name", True, False
+    style = "name"
+    immutable = True
+    has_attributes = False
 
     def items(self, live: Enum) -> Sequence[object]:
         return (live._value_ if isinstance(live, Flag) else live._name_,)
 
     def make(self, cls: type[Enum], items: Items) -> object:
-        (key,) = items
+        (name_or_number,) = items
         if issubclass(cls, Flag):
-            return cls(int.__index__(key))
-        if key not in cls.__members__:
-            raise LookupError(lost_member(cls.__qualname__, key))
-        return cls.__members__[key]
+            return cls(int.__index__(name_or_number))  # which raises for anything but an int
+        if name_or_number not in cls.__members__:
+            raise LookupError(lost_member(cls.__qualname__, name_or_number))
+        return cls.__members__[name_or_number]
 
 
 class RecordAdapter(Adapter[object]):
-    """For a value that its class makes from some of its attributes, as `Fraction(1, 3)`."""
+    """For a value that its class makes from two or more of its attributes, as `Fraction(1, 3)`."""
 
-    immutable, has_attributes = True, False
+    immutable = True
+    has_attributes = False
 
     def __init__(self, *labels: str) -> None:
+        """The labels name those attributes, in the order of the class's arguments."""
         self.labels = labels
 
     def items(self, live: object) -> Sequence[object]:
@@ -49,40 +55,56 @@ class RecordAdapter(Adapter[object]):
         return cls(*items)
 
 
-class ScalarAdapter(Adapter[object]):
-    """For a value that its class makes from one plain value, as `Decimal("0.1")`.
-
-    A game's subclass of a built-in type, such as `int`, may also have attributes.
-    """
-
-    labels, immutable = ("value",), True
-
-    def __init__(self, to_plain: Callable[[Any], object], is_builtin: bool = False) -> None:
-        self.to_plain, self.has_attributes = to_plain, is_builtin
-
-    def items(self, live: object) -> Sequence[object]:
-        return (self.to_plain(live),)
-
-    def make(self, cls: type, items: Items) -> object:
-        if not self.has_attributes:
-            return cls(str.__str__(items[0]))
-        return blank(cls, self.to_plain(items[0]))
-
-
 class TimeAdapter(RecordAdapter):
-    """For a `time` or a `datetime`, whose last item is its `fold`."""
+    """For a `time` or a `datetime`. Its last item is its `fold`, which must be given by keyword."""
 
     def make(self, cls: type, items: Items) -> object:
         return cls(*items[:-1], fold=items[-1])
 
 
 class FixedZoneAdapter(Adapter[timezone]):
-    """For a `datetime.timezone`: its offset, and its name if it was given one."""
+    """For a `datetime.timezone`, whose items are its offset, and its name if it was given one."""
 
-    style, immutable, has_attributes = "list", True, False
+    style = "list"
+    immutable = True
+    has_attributes = False
 
     def items(self, live: timezone) -> Sequence[object]:
         return list(live.__getinitargs__())  # type: ignore[attr-defined]
 
     def make(self, cls: type, items: Items) -> object:
         return cls(*items)
+
+
+class TextValueAdapter(Adapter[object]):
+    """For a value that its class makes from one piece of text, as `Decimal("0.1")`."""
+
+    labels = ("value",)
+    immutable = True
+    has_attributes = False
+
+    def __init__(self, to_text: Callable[[Any], object]) -> None:
+        self.to_text = to_text
+
+    def items(self, live: object) -> Sequence[object]:
+        return (self.to_text(live),)
+
+    def make(self, cls: type, items: Items) -> object:
+        return cls(str.__str__(items[0]))  # which raises for anything but text
+
+
+class PlainSubclassAdapter(Adapter[object]):
+    """For a game's subclass of `int`, `float`, `str` or `bytes`, which may also have attributes."""
+
+    labels = ("value",)
+    immutable = True
+
+    def __init__(self, to_plain: Callable[[Any], object]) -> None:
+        """`to_plain` gives an instance's value as the built-in type, and raises for other types."""
+        self.to_plain = to_plain
+
+    def items(self, live: object) -> Sequence[object]:
+        return (self.to_plain(live),)
+
+    def make(self, cls: type, items: Items) -> object:
+        return new_bare(cls, self.to_plain(items[0]))

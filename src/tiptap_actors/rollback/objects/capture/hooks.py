@@ -1,42 +1,55 @@
-"""A class may define `__rollback_loaded__(self)`, to rebuild what the state skips.
+"""This module calls `__rollback_loaded__`, which a class may define to rebuild what is skipped.
 
-After a rollback it runs for each object that was changed. What an object holds in containers and
-in libraries' types, such as a list or a rectangle, counts as its own.
+After a rollback the hook runs for each object that the load changed. What an object holds in
+containers and in libraries' types counts as its own: if a load moves `hero.rect` or empties
+`hero.bag`, the hero's hook runs. A change does not spread past an instance of one of the game's own
+classes, so the hook of the level that holds the hero does not run.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tiptap_actors.rollback.objects.adapters.registry import is_the_games
-from tiptap_actors.rollback.objects.capture import changes
+from tiptap_actors.rollback.objects.capture import catalog, changes
+from tiptap_actors.rollback.objects.capture.catalog import HOOK as HOOK  # MOVED
 from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
+from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
 
-HOOK = "__rollback_loaded__"
 
+def due_after_loading(capture: Frame) -> list[object]:
+    """Return the objects whose hooks must run if the capture is loaded now.
 
-def due_after_loading(frame: Frame) -> list[object]:
-    """The objects whose hooks must run if the frame is loaded now."""
-    changed = set(waiting := changes.changed_nodes(frame))
-    holders = _holders(frame) if changed else {}
-    while waiting:
-        node = waiting.pop()
+    Call it before the load, which removes the differences that it looks for.
+    """
+    pending = changes.changed_nodes(capture)
+    if not pending:
+        return []
+
+    changed = set(pending)
+    holders = _holders_by_node(capture)
+    while pending:
+        node = pending.pop()
         if not is_the_games(node.info.cls):
-            waiting += (unseen := set(holders.get(node, ())) - changed)
-            changed |= unseen
-    return [node.live for node in frame.nodes if node.info.has_hook and node in changed]
+            new_holders = set(holders.get(node, ())) - changed
+            changed |= new_holders
+            pending += new_holders
+    return [node.live for node in capture.nodes if node.info.has_hook and node in changed]
 
 
 def run(objects: Iterable[object]) -> None:
-    """The last first, since a walk meets an object before those that it holds."""
-    for each in reversed(list(objects)):
-        getattr(each, HOOK)()
+    """Call each object's hook, the last first.
+
+    A walk meets an object before those that it holds, so a hook can rely on theirs having run.
+    """
+    for live in reversed(list(objects)):
+        getattr(live, catalog.HOOK)()
 
 
-def _holders(frame: Frame) -> dict[Node, list[Node]]:
-    frame.index()
+def _holders_by_node(capture: Frame) -> dict[Node, list[Node]]:
+    """Return, for each node, the nodes that have it as an attribute or an item."""
+    capture.index()
     holders = defaultdict(list)
-    for node in frame.nodes:
-        _, attributes, items = frame.contents(node)
+    for node in capture.nodes:
+        _, attributes, items = capture.contents(node)
         for value in attributes + items:
             if type(value) is Node:
                 holders[value].append(node)

@@ -2,56 +2,44 @@ cimport cython
 
 from tiptap_actors cimport _arrays
 
+cdef Py_ssize_t _LONGEST_ATOM_TUPLE, _MOST_KEY_TABLES
 
 cdef class KeyTable
 cdef class Node
 
 
-@cython.locals(entries=tuple)
+@cython.locals(members=tuple)
 cpdef bint is_atom(value) noexcept
 cdef inline bint _is_plain(value) noexcept
-@cython.locals(node=Node)
-cdef live_of(value)
-@cython.locals(ids=list, node=Node)
-cpdef list ids_of(list nodes)
-@cython.locals(places=dict, place=Py_ssize_t, node=Node, known=list)
-cpdef dict places_by_info(list nodes)
-@cython.locals(numbers=tuple, place=Py_ssize_t)
-cdef bint has_items(Node node, list values, Py_ssize_t at, Py_ssize_t end) except -1
-@cython.locals(place=Py_ssize_t)
-cdef bint _has_members(list members, list values, Py_ssize_t at) except -1
-cdef bint is_plain_container_of(live, list values, Py_ssize_t at, Py_ssize_t end) except -1
-@cython.locals(entry=_arrays.DictCursor)
-cdef bint _has_entries(
-    dict entries, list values, Py_ssize_t at, Py_ssize_t end, bint with_values
-) except -1
-@cython.locals(node=Node)
-cdef bint is_saved_as(_arrays.Borrowed live, list values, Py_ssize_t at) except -1
-@cython.locals(entries=tuple)
+@cython.locals(members=tuple)
 cpdef with_one_nan(atom)
-cpdef dict attributes_of(live)
-cpdef bint has_local(list values) except -1
-@cython.locals(node=Node)
-cdef bint _is_local(value) except -1
 
 
 @cython.final
 cdef class TypeInfo:
-    cdef public object cls, adapter, catalog, name, module, skipped, expected, none_at_first, read, fill, tidy
-    cdef public object items_at, pack, unpack, caches
-    cdef public Py_ssize_t memory_size
-    cdef public tuple slots
-    cdef public bint has_dict, is_class, has_handle, has_items, is_container, is_asset, is_local, is_tidied
-    cdef public bint is_set, is_hashing, is_root, is_refused, immutable, by_value
-    cdef public bint has_identity, is_weak, has_hook, is_group, is_scenery
-    cdef public dict aliases, tables, local_types, usual_infos
-    cdef public KeyTable latest
+    cdef public object cls, adapter, name, module, catalog
+    cdef public dict local_types, usual_infos
 
-    @cython.locals(found=KeyTable)
-    cpdef KeyTable table_for(self, tuple keys)
+    cdef public bint is_class, is_asset, is_scenery, is_group, is_weak, is_set, is_hashing
+    cdef public bint is_container, immutable, by_value, has_identity
+    cdef public bint is_local, is_refused, is_root, has_hook
+
+    cdef public bint has_items, has_handle, is_tidied
+    cdef public object read, fill, items_at, tidy, pack, unpack
+    cdef public Py_ssize_t memory_size
+
+    cdef public tuple slots
+    cdef public bint has_dict
+    cdef public dict aliases, tables
+    cdef public object skipped, caches, expected, none_at_first
+    cdef public KeyTable latest_table
+
     @cython.locals(values=dict)
     cpdef tuple stored(self, KeyTable table, list attributes)
+    @cython.locals(kept=list, entry=list)
     cpdef list shared(self, list items)
+    @cython.locals(table=KeyTable)
+    cpdef KeyTable table_for(self, tuple keys)
 
 
 @cython.final
@@ -70,7 +58,7 @@ cdef class Node:
     cdef KeyTable table
     cdef list children
     cdef bytes memory
-    cdef Py_ssize_t walk_number, start, place, number
+    cdef Py_ssize_t walk_number, start, child_position, number
 
     cdef ready_handle(self)
     cdef read_items(self)
@@ -83,7 +71,23 @@ cdef class Frame:
     cdef public list memberships
     cdef bint has_locals
 
-    @cython.locals(values=list, at=Py_ssize_t, node=Node, table=KeyTable)
+    @cython.locals(values=list, position=Py_ssize_t, node=Node, table=KeyTable)
     cpdef index(self)
-    @cython.locals(table=KeyTable, end=Py_ssize_t, count=Py_ssize_t)
+    @cython.locals(
+        table=KeyTable, attributes=list, attributes_end=Py_ssize_t, item_count=Py_ssize_t,
+        first_item=Py_ssize_t,
+    )
     cpdef tuple contents(self, Node node)
+
+
+@cython.locals(node=Node)
+cdef live_of(captured)
+cpdef bint has_local(list captured_values) except -1
+@cython.locals(node=Node)
+cdef bint _is_local(captured) except -1
+@cython.locals(ids=list, node=Node)
+cpdef list ids_of(list nodes)
+@cython.locals(by_info=dict, position=Py_ssize_t, node=Node, positions=list)
+cpdef dict places_by_info(list nodes)
+cpdef dict attributes_of(live)
+cdef slot_value(slot, live)

@@ -1,33 +1,88 @@
-"""This module gives the objects of a frame their paths, such as `game.mobs[3].rect`."""
+"""This module names an object by the way to it from a root, such as `game.mobs[3].rect`.
+
+A *path* is a root's name followed by *steps*, each written as Python would write it:
+
+    .rect           an attribute, or an item that its adapter labels
+    [3]             a member of a list or of another sequence
+    ['imp']         a dictionary's value, if its key is an atom
+    .values()[3]    a dictionary's value, if its key is any other object
+    .keys()[3]      such a key itself
+
+Paths appear in error messages. The names of constants and of scenery are made of the same steps,
+and snapshots store those names, so the text of a step is part of the stored format.
+"""
 
 from collections.abc import Iterator, Mapping
 
 from tiptap_actors.errors import printable, short_repr
 from tiptap_actors.rollback.objects.adapters.base import paired
-from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
+from tiptap_actors.rollback.objects.capture.nodes import Frame, Node, is_atom
 
 _LONGEST_PATH = 200
+_ELLIPSIS = "..."
+
+
+def attribute_step(name: str) -> str:
+    return f".{name}"
+
+
+def position_step(position: int) -> str:
+    return f"[{position}]"
+
+
+def key_step(position: int) -> str:
+    """Return the step to the key at this position of a dictionary."""
+    return f".keys()[{position}]"
+
+
+def value_step(key: object, position: int) -> str:
+    """Return the step to the value with this key, which is at this position of a dictionary."""
+    return f"[{short_repr(key)}]" if is_atom(key) else value_position_step(position)
+
+
+def value_position_step(position: int) -> str:
+    """Return the step to a dictionary's value whose key cannot name it."""
+    return f".values()[{position}]"
+
+
+def extended(path: str, step: str) -> str:
+    """Return the path with a step added. A long one loses its middle, as in a linked list."""
+    path += step
+    if len(path) <= _LONGEST_PATH:
+        return path
+
+    half = _LONGEST_PATH // 2
+    return path[: half - len(_ELLIPSIS)] + _ELLIPSIS + path[-half:]
 
 
 class PathTree:
-    """Each node hangs from the first that leads to it, in a search by breadth from the roots."""
+    """The shortest path from a root to each node of a capture.
 
-    def __init__(self, frame: Frame, roots: Mapping[str, int]) -> None:
-        """`roots` has each one's place in the frame."""
-        frame.index()
-        self.frame = frame
-        self.links = {node: list(self._links_of(node)) for node in frame.nodes}
+    A node's parent is the first node that leads to it in a breadth-first search from the roots.
+    """
+
+    def __init__(self, capture: Frame, roots: Mapping[str, int]) -> None:
+        """`roots` gives, by name, the position of each root among the capture's nodes."""
+        capture.index()
+        self.frame = capture
+        self.links = {node: list(self._links_of(node)) for node in capture.nodes}
+        """For each node, the nodes that it refers to, each after the step that leads there."""
         self.parents: dict[Node, tuple[Node | None, str]] = {}
-        """With the step from it, or for a root with its name. The nearest come first."""
-        for name, at in roots.items():
-            self.parents.setdefault(frame.nodes[at], (None, name))
-        for node in (waiting := list(self.parents)):
+        """For each node, its parent and the step from there. A root has None and its name. The
+        nodes that are nearest to a root come first."""
+
+        for name, position in roots.items():
+            self.parents.setdefault(capture.nodes[position], (None, name))
+
+        queue = list(self.parents)
+        for node in queue:  # which grows meanwhile
             for step, child in self.links[node]:
                 if child not in self.parents:
                     self.parents[child] = node, step
-                    waiting.append(child)
+                    queue.append(child)
 
     def steps_to(self, node: Node | None) -> list[str]:
+        """Return the name of the node's root, followed by the steps from there to the node."""
         steps = []
         while node is not None:
             node, step = self.parents[node]
@@ -35,27 +90,27 @@ class PathTree:
         return steps[::-1]
 
     def path_of(self, node: Node, step: str = "") -> str:
-        return printable(extended("".join(self.steps_to(node)), step))
+        """Return the node's path as text for a message, with one more step if that is given."""
+        path = "".join(self.steps_to(node))
+        return printable(extended(path, step))
 
     def _links_of(self, node: Node) -> Iterator[tuple[str, Node]]:
+        """Yield the step to each node that this one refers to, with that node."""
         table, attributes, items = self.frame.contents(node)
         labels = node.info.adapter.labels
-        named = *zip(table.names, attributes, strict=True), *zip(labels, items, strict=False)
-        yield from ((f".{name}", each) for name, each in named if type(each) is Node)
-        members = items[len(labels) :]
-        if node.info.adapter.style != "dict":
-            yield from ((f"[{at}]", each) for at, each in enumerate(members) if type(each) is Node)
-            return
-        for at, (key, value) in enumerate(paired(members)):
-            if type(key) is Node:
-                yield f".keys()[{at}]", key
+        named_values = *zip(table.names, attributes, strict=True), *zip(labels, items, strict=False)
+        for name, value in named_values:
             if type(value) is Node:
-                yield f".values()[{at}]" if type(key) is Node else f"[{short_repr(key)}]", value
+                yield attribute_step(name), value
 
-
-def extended(path: str, step: str) -> str:
-    """A long path loses its middle, so that a linked list's paths stay small."""
-    path += step
-    if len(path) <= _LONGEST_PATH:
-        return path
-    return f"{path[: _LONGEST_PATH // 2 - 3]}...{path[-_LONGEST_PATH // 2 :]}"
+        members = items[len(labels) :]
+        if node.info.adapter.style == "dict":
+            for position, (key, value) in enumerate(paired(members)):
+                if type(key) is Node:
+                    yield key_step(position), key
+                if type(value) is Node:
+                    yield value_step(key, position), value
+        else:
+            for position, member in enumerate(members):
+                if type(member) is Node:
+                    yield position_step(position), member

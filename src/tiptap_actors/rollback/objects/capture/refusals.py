@@ -1,7 +1,17 @@
-"""This module words the error for objects that cannot be rolled back.
+"""This module finds what cannot be rolled back in a capture, and words the errors.
 
-It lists every branch that has one, each at its highest point that holds nothing else of the
-game's. So it names `game.window`, and not a handle deep within that.
+Refused objects
+---------------
+The object that a walk refuses is often a handle deep inside some library's object, which the game's
+author has never heard of. The error should name what the author can put in `skip=`. So it names the
+highest object above the refused one that holds nothing else of the game's: `game.window`, and not
+`game.window._context.handle`. Such an object is called *unsavable* here. One error lists them all.
+
+Weak references
+---------------
+A capture keeps all its objects alive. If a step drops an object that a weak reference points at,
+the reference stays alive too, where in plain Python it would die. So a step that leaves an object
+held only weakly is an error, unless something outside the state holds that object.
 """
 
 import re
@@ -9,32 +19,41 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from types import SimpleNamespace
+from typing import NamedTuple
 
 from tiptap_actors.errors import printable
-from tiptap_actors.rollback.objects.adapters.registry import is_the_games
-from tiptap_actors.rollback.objects.capture.nodes import MISSING, Node
+from tiptap_actors.rollback.objects.adapters.containers import owner_of
+from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame, Node
 from tiptap_actors.rollback.objects.capture.paths import PathTree
+from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
 
 _MOST_LISTED = 40
-_PLACE = re.compile(r"\[[-0-9(), ]+\]")
+_NUMERIC_STEP = re.compile(r"\[[-0-9(), ]+\]")  # such as [3] or [(4, -1)]
 _WAYS_OUT = (
     "Name {} in skip= if it belongs to this machine alone, give it in assets= if it never "
     "changes, or give a Part for its type in parts="
 )
 
 
-def refusal(tree: PathTree) -> TypeError:
-    alike = defaultdict(list)  # such as one attribute of a thousand sprites
-    for holder, step, cause in _Branches(tree).highest():
-        pattern = _PLACE.sub("[]", tree.path_of(holder, step))
-        alike[pattern, holder.info.cls, cause.info].append((holder, step, cause))
-    lines = []
-    for (holder, step, cause), *others in list(alike.values())[:_MOST_LISTED]:
-        more = f" (and {len(others):,} more like it)" if others else ""
-        is_itself = (step, cause) in tree.links[holder] or holder is cause
-        within = "" if is_itself else f", because of {tree.path_of(cause)}"
-        line = f"{tree.path_of(holder, step)}{more} cannot be rolled back{within}: {cause.handle}"
-        lines.append(printable(line))
+class _Problem(NamedTuple):
+    """A link from an object that can be rolled back to one that is unsavable."""
+
+    holder: Node
+    step: str
+    """The step from the holder to the unsavable object. It is empty for a refused root."""
+    cause: Node
+    """A refused object at the end of that step, or somewhere below."""
+
+
+def refused_objects_error(tree: PathTree) -> TypeError:
+    """Return the error for a capture that has refused objects, with a line for each place."""
+    # Problems that differ only in an index share a line, as for one attribute of many sprites.
+    alike = defaultdict(list)
+    for problem in _ProblemFinder(tree).problems():
+        pattern = _NUMERIC_STEP.sub("[]", tree.path_of(problem.holder, problem.step))
+        alike[pattern, problem.holder.info.cls, problem.cause.info].append(problem)
+
+    lines = [_describe(tree, problems) for problems in list(alike.values())[:_MOST_LISTED]]
     if len(alike) == 1:
         return TypeError(f"{lines[0]}. {_WAYS_OUT.format('it')}")
     if len(alike) > _MOST_LISTED:
@@ -42,76 +61,162 @@ def refusal(tree: PathTree) -> TypeError:
     return TypeError("\n".join([*lines, _WAYS_OUT.format("each")]))
 
 
-class _Branches:
-    def __init__(self, tree: PathTree) -> None:
-        self.tree = tree
-        self.roots = [node for node, (parent, _) in tree.parents.items() if parent is None]
-        classes = {node.info.cls for node in tree.parents if node.info.adapter.has_attributes}
-        packages = {_package(root.info.cls) for root in self.roots}
-        self.games = {cls for cls in classes if _is_of_the_game(cls, packages)}
-        self.causes = self._causes()
-        self.lost = self._lost()
+def _describe(tree: PathTree, problems: list[_Problem]) -> str:
+    """Return one line for problems that are alike. It names the first and counts the rest."""
+    holder, step, cause = problems[0]
+    other_count = len(problems) - 1
+    more = f" (and {other_count:,} more like it)" if other_count else ""
 
-    def highest(self) -> Iterator[tuple[Node, str, Node]]:
-        """Each link from what can be kept to what cannot, and an object there that is refused."""
-        yield from ((root, "", root) for root in self.roots if root.info.is_refused)
-        met = set(waiting := list(self.roots))
-        for holder in waiting:
-            for step, child in self.tree.links[holder]:
-                if child in self.lost:
-                    yield holder, step, self.causes[child]
+    is_refused_itself = (step, cause) in tree.links[holder] or holder is cause
+    because = "" if is_refused_itself else f", because of {tree.path_of(cause)}"
+
+    path = tree.path_of(holder, step)
+    reason = cause.handle
+    return printable(f"{path}{more} cannot be rolled back{because}: {reason}")
+
+
+class _ProblemFinder:
+    """Works out which objects of a capture are unsavable, and which links lead to them."""
+
+    def __init__(self, tree: PathTree) -> None:
+        self._tree = tree
+        self._roots = [node for node, (parent, _) in tree.parents.items() if parent is None]
+
+        classes = {node.info.cls for node in tree.parents if node.info.adapter.has_attributes}
+        root_packages = {_package_of(root.info.cls) for root in self._roots}
+        self._game_classes = {cls for cls in classes if _is_game_class(cls, root_packages)}
+
+        self._causes = self._find_causes()
+        self._unsavable = self._find_unsavable()
+
+    def problems(self) -> Iterator[_Problem]:
+        """Yield each refused root, and each link to an unsavable object from one that is not."""
+        for root in self._roots:
+            if root.info.is_refused:
+                yield _Problem(root, "", root)
+
+        queue = list(self._roots)
+        met = set(queue)
+        for holder in queue:  # which grows meanwhile
+            for step, child in self._tree.links[holder]:
+                if child in self._unsavable:
+                    yield _Problem(holder, step, self._causes[child])
                 elif child not in met:
                     met.add(child)
-                    waiting.append(child)
+                    queue.append(child)
 
-    def _causes(self) -> dict[Node, Node]:
-        """For each node, a refused one that it reaches through none of the game's instances."""
+    def _find_causes(self) -> dict[Node, Node]:
+        """Return, for each node that leads to a refused one, the nearest such refused node.
+
+        The search goes upwards from the refused nodes, and stops at the game's own instances.
+        """
         holders = defaultdict(list)
-        for holder, links in self.tree.links.items():
+        for holder, links in self._tree.links.items():
             for _, child in links:
                 holders[child].append(holder)
-        causes = {node: node for node in self.tree.parents if node.info.is_refused}
-        for node in (waiting := list(causes)):
-            for holder in () if self._is_the_games(node) else holders[node]:
+
+        causes = {node: node for node in self._tree.parents if node.info.is_refused}
+        queue = list(causes)
+        for node in queue:  # which grows meanwhile
+            if self._is_game_object(node):
+                continue
+            for holder in holders[node]:
                 if holder not in causes:
                     causes[holder] = causes[node]
-                    waiting.append(holder)
+                    queue.append(holder)
         return causes
 
-    def _lost(self) -> set[Node]:
-        """Those that hold something refused, and nothing else of the game's."""
-        lost, with_the_games = set[Node](), set[Node | None]()
-        for node, (parent, _) in reversed(self.tree.parents.items()):
-            if node in self.causes and parent is not None:
-                is_plain = node.info.adapter.style != "object" or node.info.cls is SimpleNamespace
-                if is_plain or self._is_the_games(node):
-                    is_lost = all(self._is_nothing_else(each, lost) for each in self._own(node))
-                else:  # a library's numbers and lists are not the game's
-                    is_lost = node not in with_the_games
-                if is_lost or node.info.is_refused:
-                    lost.add(node)
-            if node not in lost and (self._is_the_games(node) or node in with_the_games):
-                with_the_games.add(parent)
-        return lost
+    def _find_unsavable(self) -> set[Node]:
+        """Return the nodes, other than roots, that are refused or hold nothing else of the game's.
 
-    def _own(self, node: Node) -> list[object]:
-        _, attributes, items = self.tree.frame.contents(node)
-        return attributes + (items[1::2] if node.info.cls is dict else items)
+        It takes the nodes farthest from the roots first, so that children come before parents.
+        """
+        unsavable: set[Node] = set()
+        above_game_objects: set[Node | None] = set()
+        for node, (parent, _) in reversed(self._tree.parents.items()):
+            is_game_object = self._is_game_object(node)
+            is_above_game_object = node in above_game_objects
 
-    def _is_nothing_else(self, value: object, lost: set[Node]) -> bool:
-        if type(value) is not Node:
-            return value is None or value is MISSING
-        return value in lost or value.info.is_refused or value.info.is_local
+            if node not in self._causes or parent is None:
+                is_unsavable = False
+            elif node.info.is_refused:
+                is_unsavable = True
+            elif is_game_object or _is_plain_holder(node):
+                is_unsavable = self._holds_no_state(node, unsavable)
+            else:
+                # It is a library's object, whose numbers and lists are not the game's state.
+                is_unsavable = not is_above_game_object
 
-    def _is_the_games(self, node: Node) -> bool:
-        return node.info.is_root or (node.info.cls in self.games and not node.info.is_refused)
+            if is_unsavable:
+                unsavable.add(node)
+            elif is_game_object or is_above_game_object:
+                above_game_objects.add(parent)
+        return unsavable
+
+    def _holds_no_state(self, node: Node, unsavable: set[Node]) -> bool:
+        """Return whether all that a node holds is None, unset, local, refused or unsavable."""
+        _, attributes, items = self._tree.frame.contents(node)
+        if node.info.cls is dict:
+            items = items[1::2]  # its keys do not count
+
+        for value in attributes + items:
+            if type(value) is Node:
+                if not (value in unsavable or value.info.is_refused or value.info.is_local):
+                    return False
+            elif value is not None and value is not MISSING:
+                return False
+        return True
+
+    def _is_game_object(self, node: Node) -> bool:
+        """Return whether a node is a root, or a savable instance of one of the game's classes."""
+        if node.info.is_root:
+            return True
+        return node.info.cls in self._game_classes and not node.info.is_refused
 
 
-def _is_of_the_game(cls: type, packages: set[str]) -> bool:
-    """Not of an installed library, unless a root is of the same one."""
+def _is_plain_holder(node: Node) -> bool:
+    """Return whether a node is a container or a namespace, whose contents the game chose."""
+    return node.info.adapter.style != "object" or node.info.cls is SimpleNamespace
+
+
+def _is_game_class(cls: type, root_packages: set[str]) -> bool:
+    """Return whether a class is the game's. An installed one is if a root is of its package."""
     file = str(getattr(sys.modules.get(cls.__module__), "__file__", ""))
-    return is_the_games(cls) and ("-packages" not in file or _package(cls) in packages)
+    is_installed = "-packages" in file
+    return is_the_games(cls) and (not is_installed or _package_of(cls) in root_packages)
 
 
-def _package(cls: type) -> str:
+def _package_of(cls: type) -> str:
     return cls.__module__.partition(".")[0]
+
+
+def targets_of(capture: Frame) -> set[int]:
+    """Return the ids of the objects that the capture's weak references depend on."""
+    references = (node for node in capture.nodes[capture.first_weak :] if node.info.is_weak)
+    # A weak reference's only item is its target.
+    return {id(owner_of(reference.items[0])) for reference in references}
+
+
+def held_only_weakly(capture: Frame) -> list[Node]:
+    """Return the nodes of the weak references' targets that the roots do not also hold strongly.
+
+    Classes, plain functions and assets are left out, since they have holders outside the state.
+    """
+    if capture.first_weak == len(capture.nodes):
+        return []
+
+    target_ids = targets_of(capture)
+    return [
+        node
+        for node in capture.nodes[capture.first_weak :]
+        if id(node.live) in target_ids and node.info.adapter.style not in ("asset", "name")
+    ]
+
+
+def weak_target_error(path: str) -> TypeError:
+    """Return the error for a step that left the object at this path held only weakly."""
+    return TypeError(
+        f"{path} is held only by a weak reference. Saved ticks would keep it alive where plain "
+        "Python frees it. Remove the reference when the game drops the object, or keep an id in "
+        "its place"
+    )

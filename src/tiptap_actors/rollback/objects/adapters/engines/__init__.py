@@ -1,6 +1,20 @@
-"""Each module here teaches rollback the types of one game engine, as an `Engine`.
+"""These modules teach the library the types of game engines. Each engine is one `Engine`.
 
-None imports an engine that the game has not, so that all of them stay optional.
+An engine's objects hold more than the game's state: where a sprite was last drawn, buffers for the
+GPU, caches of queries. That depends on what this machine has drawn, so it must stay out of captures
+and checksums. The adapters here leave it out, and bring it up to date after a load.
+
+No module here imports an engine that the game has not, so all of them stay optional.
+
+- `pygame` is for rectangles, vectors, colours, sprites and groups.
+- `pygame_assets` is for surfaces, masks, sounds and fonts.
+- `arcade` is for sprites, hit boxes, sprite lists, windows and views.
+- `arcade_lists` keeps a sprite list's buffers and spatial hash in step with its sprites.
+- `arcade_answers` makes a spatial hash answer in the same order on every machine.
+- `arcade_assets` is for textures and sounds.
+- `esper` is for the worlds that esper keeps in its module.
+
+To add an engine, write a module that defines an `ENGINE`, and list that here.
 """
 
 from tiptap_actors.rollback.objects.adapters.engines import arcade, esper, pygame

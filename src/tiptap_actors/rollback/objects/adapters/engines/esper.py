@@ -1,43 +1,58 @@
-"""esper keeps its worlds in its module, so a game gives that to the State.
+"""This adapter is for esper, which keeps its worlds in its module. A game gives that to the State.
 
-Its queries fill caches, also when a game only draws, and those hold the order of sets. So they are
-left out of the state and emptied after each step.
+The current world is the module's globals, which are saved as its attributes. Each world that esper
+can switch to is a tuple in `_context_map`, and those are the adapter's items.
+
+esper's queries fill caches, also when a game only draws, and the caches hold the order of sets. So
+they are left out of the state, and emptied after each step.
 """
 
 from collections.abc import Sequence
-from itertools import chain
 from types import ModuleType
 
-from tiptap_actors.rollback.objects.adapters.base import Items, paired
-from tiptap_actors.rollback.objects.adapters.engines.engine import Engine
-from tiptap_actors.rollback.objects.adapters.scopes import ScopeAdapter
+from tiptap_actors.rollback.objects.adapters.base import Engine, Items, paired
+from tiptap_actors.rollback.objects.adapters.functions import ScopeAdapter
 
 _CACHES = "_get_component_cache", "_get_components_cache"
 _NOT_STATE = frozenset({*_CACHES, "_cache_dirty", "process_times", "_context_map"})
 
+# A world's tuple has four fields about entities, the two caches, some fields about processors,
+# the processors' timings, and the event handlers. The caches and the timings are not saved.
+_FIRST_CACHE = 4
+_AFTER_CACHES = 6
+_TIMINGS = -2
+_HANDLERS = -1
+
 
 class EsperAdapter(ScopeAdapter[ModuleType]):
+    """For the module `esper`. Its items are each world's name and the saved fields of its tuple."""
+
     style = "dict"
 
     def items(self, live: ModuleType) -> Sequence[object]:
-        """Each world that it can switch to, without its two caches and its timings."""
-        worlds = live._context_map.items()
-        return list(
-            chain(*((name, (*world[:4], *world[6:-2], world[-1])) for name, world in worlds))
-        )
+        items: list[object] = []
+        for name, world in live._context_map.items():
+            entities = world[:_FIRST_CACHE]
+            processors = world[_AFTER_CACHES:_TIMINGS]
+            items += name, (*entities, *processors, world[_HANDLERS])
+        return items
 
     def fill(self, live: ModuleType, items: Items) -> None:
         live._context_map.clear()
-        for name, world in paired(items):
-            live._context_map[name] = *world[:4], {}, {}, *world[4:-1], {}, world[-1]
+        for name, saved in paired(items):
+            entities = saved[:_FIRST_CACHE]
+            processors = saved[_FIRST_CACHE:_HANDLERS]
+            # The empty dictionaries are new caches and new timings.
+            live._context_map[name] = *entities, {}, {}, *processors, {}, saved[_HANDLERS]
         self.tidy(live)
 
     def tidy(self, live: ModuleType) -> None:
+        """Empty the caches of the current world and of all the others."""
         for name in _CACHES:
             getattr(live, name).clear()
         for world in live._context_map.values():
-            world[4].clear()
-            world[5].clear()
+            for cache in world[_FIRST_CACHE:_AFTER_CACHES]:
+                cache.clear()
         vars(live)["_cache_dirty"] = False
 
     def keeps(self, attribute: str) -> bool:
@@ -45,7 +60,9 @@ class EsperAdapter(ScopeAdapter[ModuleType]):
 
 
 def _module_adapter(module: ModuleType) -> EsperAdapter | None:
-    return EsperAdapter(module) if {*_CACHES, "_context_map"} <= set(vars(module)) else None
+    """Return an adapter if the module is esper, which is recognised by its globals."""
+    is_esper = all(name in vars(module) for name in (*_CACHES, "_context_map"))
+    return EsperAdapter(module) if is_esper else None
 
 
 ENGINE = Engine(module_adapter=_module_adapter)

@@ -1,4 +1,9 @@
-"""These adapters are for pygame. What drawing leaves in sprites and groups is not state."""
+"""These adapters are for pygame's geometry, colours, sprites and groups.
+
+Drawing leaves things in sprites and groups, such as where each sprite was last drawn. That is not
+state, since it tells of this machine's screen. It is kept across a rollback, so that the next draw
+still erases what is really there.
+"""
 
 import struct
 import sys
@@ -9,134 +14,183 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from tiptap_actors import _arrays
 from tiptap_actors.rollback.objects.adapters.base import (
     Adapter,
+    Engine,
     Handle,
     Items,
     Style,
-    blank,
+    new_bare,
 )
 from tiptap_actors.rollback.objects.adapters.engines import pygame_assets
-from tiptap_actors.rollback.objects.adapters.engines.engine import Engine
-from tiptap_actors.rollback.objects.adapters.registry import module_of
+from tiptap_actors.rollback.objects.introspection.naming import module_of
 
 if TYPE_CHECKING:
     import pygame.geometry
 
 _Group: TypeAlias = "pygame.sprite.AbstractGroup[Any]"
 
-_DRAWING = {"_bgd": None, "_clip": None, "_use_update": False, "_time_threshold": 12.5}
-_NOT_STATE = frozenset({"spritedict", "lostsprites", *_DRAWING})
-_SINGLE = "_GroupSingle__sprite"
+_LAYERED_DIRTY_DEFAULTS = {
+    "_bgd": None,
+    "_clip": None,
+    "_use_update": False,
+    "_time_threshold": 12.5,
+}
+"""The attributes that a `LayeredDirty` group has for drawing, with a new group's values."""
+_NOT_GROUP_STATE = frozenset({"spritedict", "lostsprites", *_LAYERED_DIRTY_DEFAULTS})
+_SINGLE_SPRITE = "_GroupSingle__sprite"
+
+# The values of `DirtySprite.dirty`, other than 0.
+_DRAW_ONCE = 1
+_DRAW_ALWAYS = 2
 
 
 class _NumbersAdapter(Adapter[Handle]):
-    """For a type whose items are the attributes that its labels name, each of one C type."""
+    """For a type whose items are the attributes that its labels name, all of one C type."""
 
-    def __init__(self, code: str, *labels: str) -> None:
-        self.labels, self._layout = labels, struct.Struct(code * len(labels))
+    def __init__(self, struct_code: str, *labels: str) -> None:
+        """`struct_code` is that C type, as the module `struct` spells it."""
+        self.labels = labels
+        self._layout = struct.Struct(struct_code * len(labels))
         self.items = attrgetter(*labels)  # type: ignore[method-assign]
 
     def layout(self, cls: type) -> struct.Struct | None:
-        """pygame does not promise one, so it is tried first. A subclass may have properties."""
-        layout, numbers = self._layout, range(1, len(self.labels) + 1)
+        """Return the layout if a trial instance has it, since pygame does not promise one.
+
+        A game's subclass never gets one, because it may have replaced the attributes by properties.
+        """
+        layout = self._layout
         if module_of(cls) != "pygame" or cls.__basicsize__ < object.__basicsize__ + layout.size:
             return None
-        return (
-            layout
-            if _arrays.memory_of(cls(*numbers), layout.size) == layout.pack(*numbers)
-            else None
-        )
+
+        numbers = range(1, len(self.labels) + 1)
+        trial_memory = _arrays.memory_of(cls(*numbers), layout.size)
+        return layout if trial_memory == layout.pack(*numbers) else None
 
 
 class VectorAdapter(_NumbersAdapter["pygame.Vector2"]):
+    """For a `Vector2` or a `Vector3`."""
+
     def fill(self, live: "pygame.Vector2", items: Items) -> None:
         live[:] = items
 
 
 class RectAdapter(_NumbersAdapter["pygame.Rect"]):
+    """For a `Rect` or an `FRect`."""
+
     def fill(self, live: "pygame.Rect", items: Items) -> None:
         live.x, live.y, live.w, live.h = items
 
 
 class CircleAdapter(_NumbersAdapter["pygame.geometry.Circle"]):
+    """For pygame-ce's `Circle`."""
+
     def fill(self, live: "pygame.geometry.Circle", items: Items) -> None:
         live.x, live.y, live.r = items
 
 
 class ColorAdapter(_NumbersAdapter["pygame.Color"]):
+    """For a `Color`."""
+
     def fill(self, live: "pygame.Color", items: Items) -> None:
         live.r, live.g, live.b, live.a = items
 
     def make(self, cls: type["pygame.Color"], items: Items) -> object:
-        sys.modules["pygame"].Color.__init__(made := blank(cls), 0, 0, 0)
+        made = new_bare(cls)
+        sys.modules["pygame"].Color.__init__(made, 0, 0, 0)
         return made
 
 
 class SpriteAdapter(Adapter[Handle]):
-    groups_at, caches = "_Sprite__g", ("radius",)
+    """For a sprite, which has only attributes. The adapter says what some of those mean."""
+
+    groups_at = "_Sprite__g"
+    caches = ("radius",)  # which `collide_circle` stores
 
     def aliases(self, cls: type) -> dict[str, str]:
-        found = {name: getattr(cls, name, None) for name in ("image", "rect")}
-        getters = {name: each.fget for name, each in found.items() if isinstance(each, property)}
-        names = [name for name, getter in getters.items() if module_of(getter) == "pygame"]
-        return {self.groups_at: "groups()"} | {f"_Sprite__{name}": name for name in names}
+        """Name the sprite's groups, and the attributes behind pygame-ce's own properties."""
+        aliases = {self.groups_at: "groups()"}
+        for name in ("image", "rect"):
+            on_class = getattr(cls, name, None)
+            if isinstance(on_class, property) and module_of(on_class.fget) == "pygame":
+                aliases[f"_Sprite__{name}"] = name
+        return aliases
 
 
 class DirtySpriteAdapter(SpriteAdapter["pygame.sprite.DirtySprite"]):
-    """Drawing clears `dirty` unless it is 2, and a sprite that was rolled back must be redrawn."""
+    """For a `DirtySprite`, whose item is whether it is drawn on every frame.
+
+    The rest of `dirty` is not state, since drawing clears it. A load sets it, because a sprite that
+    was rolled back must be drawn again.
+    """
 
     labels = ("always_dirty",)
 
     def items(self, live: "pygame.sprite.DirtySprite") -> Sequence[object]:
-        return (getattr(live, "dirty", 1) > 1,)
+        return (getattr(live, "dirty", _DRAW_ONCE) > _DRAW_ONCE,)
 
     def fill(self, live: "pygame.sprite.DirtySprite", items: Items) -> None:
-        live.dirty = 2 if items[0] else 1
+        live.dirty = _DRAW_ALWAYS if items[0] else _DRAW_ONCE
 
     def keeps(self, attribute: str) -> bool:
         return attribute != "dirty"
 
 
 class GroupAdapter(Adapter[_Group]):
-    """Its items are its sprites. Where each was last drawn stays, so that `clear` erases it."""
+    """For a sprite group, whose items are its sprites.
+
+    A group's `spritedict` maps each sprite to the rectangle where it was last drawn. `lostsprites`
+    has the rectangles of sprites that have left since. `Group.clear` erases both.
+    """
 
     style: Style = "list"
-    is_group, items_at = True, "spritedict"
+    is_group = True
+    items_at = "spritedict"
 
     def items(self, live: _Group) -> Sequence[object]:
         return list(live.spritedict)
 
     def fill(self, live: _Group, items: Items) -> None:
-        drawn, never_drawn = live.spritedict, getattr(live, "_init_rect", None)
-        kept = {sprite: drawn.pop(sprite, never_drawn) for sprite in items}
-        live.lostsprites += filter(None, drawn.values())
-        drawn.clear()
-        drawn.update(kept)
+        """Give the group these sprites, and keep every rectangle that is still to be erased."""
+        drawn_at = live.spritedict
+        never_drawn = getattr(live, "_init_rect", None)  # which only a layered group has
+        wanted = {sprite: drawn_at.pop(sprite, never_drawn) for sprite in items}
+
+        live.lostsprites += filter(None, drawn_at.values())  # those left are leaving the group
+        drawn_at.clear()
+        drawn_at.update(wanted)
 
     def make(self, cls: type[_Group], items: Items) -> object:
-        made = blank(cls)
+        """Return an empty group, with the attributes that a snapshot leaves out."""
+        made = new_bare(cls)
         vars(made).update(spritedict={}, lostsprites=[])
-        if hasattr(cls, "repaint_rect"):
-            vars(made).update(_DRAWING)
+        is_layered_dirty = hasattr(cls, "repaint_rect")
+        if is_layered_dirty:
+            vars(made).update(_LAYERED_DIRTY_DEFAULTS)
         return made
 
     def keeps(self, attribute: str) -> bool:
-        return attribute not in _NOT_STATE
+        return attribute not in _NOT_GROUP_STATE
 
 
 class GroupSingleAdapter(GroupAdapter):
-    """Its sprite is in `spritedict` only once it has been drawn."""
+    """For a `GroupSingle`, whose item is its sprite or None.
 
-    style, labels, items_at = "object", ("sprite",), ""
+    It keeps that in an attribute. The sprite is in `spritedict` only once it has been drawn.
+    """
+
+    style = "object"
+    labels = ("sprite",)
+    items_at = ""
 
     def items(self, live: _Group) -> Sequence[object]:
-        return (getattr(live, _SINGLE),)
+        return (getattr(live, _SINGLE_SPRITE),)
 
     def fill(self, live: _Group, items: Items) -> None:
-        (vars(live)[_SINGLE],) = items
-        super().fill(live, [each for each in items if each in live.spritedict])
+        (sprite,) = items
+        vars(live)[_SINGLE_SPRITE] = sprite
+        super().fill(live, [sprite] if sprite in live.spritedict else [])
 
     def keeps(self, attribute: str) -> bool:
-        return attribute != _SINGLE and super().keeps(attribute)
+        return attribute != _SINGLE_SPRITE and super().keeps(attribute)
 
 
 ENGINE = Engine(
@@ -159,5 +213,5 @@ ENGINE = Engine(
         "pygame.geometry": ("Circle",),
         "pygame.sprite": ("Group", "GroupSingle", "LayeredUpdates", "Sprite"),
     },
-    named_assets=pygame_assets.display,
+    named_assets=pygame_assets.named_assets,
 )
