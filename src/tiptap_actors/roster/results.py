@@ -35,7 +35,7 @@ def hit_of(low: int, high: int) -> Hit:
         return _new_hit(low, high)
     slot = low % _kernel.RECENT_HITS
     if _recent_lows[slot] != low:
-        hit = _new_hit(low, 0)  # this may let another thread run, so it comes before both writes
+        hit = _new_hit(low, 0)  # before either write, so that the two tables always agree
         _recent_lows[slot] = low
         _recent_hits[slot] = hit
     return _recent_hits[slot]

@@ -20,16 +20,16 @@ from tiptap_actors.examples import RULE_FILES
 
 SEEDS = int(os.environ.get("TIPTAP_ACTORS_SEEDS", 8 if COMPILED else 3))
 HEALTH = {"max": 100, "spawn": 120}
-DRIFT = {"regen": {"amount": 3, "every_ticks": 2}, "decay": {"amount": 2}}
-DELAYED = DRIFT | {"regen": {"amount": 3, "delay_ticks": 2}}
+REGEN_AND_DECAY = {"regen": {"amount": 3, "every_ticks": 2}, "decay": {"amount": 2}}
+DELAYED = REGEN_AND_DECAY | {"regen": {"amount": 3, "delay_ticks": 2}}
 SOON = {"ticks": 2}
 # Each feature alone, since a loop may have a shorter path for rules that lack the others.
 FILES = {
     "plain": {"resources": {"health": HEALTH}, "respawn": SOON},
-    "drift": {"resources": {"health": HEALTH | DRIFT}, "respawn": SOON},
+    "regen_and_decay": {"resources": {"health": HEALTH | REGEN_AND_DECAY}, "respawn": SOON},
     "delay": {"resources": {"health": HEALTH | DELAYED}, "respawn": SOON},
     "own_max": {
-        "resources": {"health": {"max": 90, "per_actor_max": True} | DRIFT},
+        "resources": {"health": {"max": 90, "per_actor_max": True} | REGEN_AND_DECAY},
         "respawn": SOON,
     },
     "delays_by_kind": {
@@ -207,7 +207,7 @@ GAPS = {
     8300: lambda row: row < 130 or 1000 < row < 3900 or row % 11 == 0 or 5000 < row < 8100,
     12345: lambda row: 300 < row < 8250 or (row > 8400 and row % 1000 != 344),
 }
-LARGE = [("plain", 4097), ("every_key", 8300), ("drift", 12345)]
+LARGE = [("plain", 4097), ("every_key", 8300), ("regen_and_decay", 12345)]
 if COMPILED:
     LARGE += [("largest", 4097), ("every_key", 4097), ("every_key", 12345), ("plain", 12345)]
     LARGE += [(name, 8300) for name in FILES if name not in ("largest", "every_key")]

@@ -1,4 +1,4 @@
-"""Random combat under late and lost inputs ends as the reference's straight run does."""
+"""Random combat under late and lost inputs ends as the reference does with no rollback."""
 
 import functools
 

@@ -1,4 +1,8 @@
-"""Every call on an actor, and random arguments for it."""
+"""Every call on an actor, and random arguments for it.
+
+The tables give each call's parameters as *sorts*, such as "actor" or "ticks". To have the property
+tests make a new call, add it to `RPG_CHANGES` or `RPG_READS`, and to the reference.
+"""
 
 import functools
 
@@ -53,7 +57,7 @@ _resolved = functools.lru_cache(maxsize=4)(lambda rules: rules.resolved())
 
 
 class Arguments:
-    """Valid arguments under `rules`. The ids are mostly from `actors` and sometimes `stale`."""
+    """Picks valid arguments under `rules`. Ids are mostly from `actors`, and some are `stale`."""
 
     def __init__(self, random, rules, actors, stale=(), calls=CALLS):
         self.random, self.ids = random, [*actors] * 4 + [*stale, WORLD]
@@ -70,14 +74,17 @@ class Arguments:
         self.options["base"] = (0, -1, -2, 5, 40, -40, 100, 2**31 - 1, -(2**31))
 
     def possible(self, names):
+        """Return those of the calls for which these rules have every sort of argument."""
         return [name for name in names if all(self.options.get(w, True) for w in self.calls[name])]
 
     def value(self, what):
+        """Return a random argument of one sort, which may be larger under 32-bit rules."""
         value = self._narrow_value(what)
         is_wide = self.rules.limit > 65535 and what in ("amount", "maximum", "ticks", "length")
         return WIDER.get(value, value) if is_wide else value
 
     def _narrow_value(self, what):
+        """Return a random argument of one sort, as for 16-bit rules."""
         random = self.random
         if what.endswith("_or_none"):
             return random.pick((None, self.value(what.removesuffix("_or_none"))))
@@ -92,6 +99,7 @@ class Arguments:
         return max(amount, 1) if what == "maximum" else amount
 
     def column(self, what, length):
+        """Return a random argument of a batch: a scalar, or a list or array of this length."""
         if what[0].isupper() or self.random.below(3) == 0:
             return self.value(what)
         values = [self.value(what) for _ in range(length)]
@@ -99,13 +107,15 @@ class Arguments:
         return np.array(values, np.int64) if numeric and self.random.below(2) else values
 
     def single(self, name):
+        """Return random arguments for a single call."""
         return self.allowed(name, [self.value(what) for what in self.calls[name]])
 
     def batch(self, name, length):
+        """Return random arguments for a batch of this length."""
         return self.allowed(name, [self.column(what, length) for what in self.calls[name]])
 
     def allowed(self, name, given):
-        """With an amount or a source only where the effect can take one."""
+        """Return the arguments, with an amount or a source only where the effect can take one."""
         if name == "apply":
             rule = self.resolved["effects"][named(self.rules.effects, given[2])]
             if scales(rule) and not isinstance(given[4], np.ndarray):

@@ -13,17 +13,18 @@ ARMOR = "[resources.armor]\nmax = 50\n"
 
 
 def rules_with(text=""):
-    """100 health, then `text`, whose first keys are health's."""
+    """Return rules with 100 health followed by `text`, whose first keys belong to health."""
     return Rules.loads(HEALTH + text)
 
 
 def duel(text="", teams=(1, 2), capacity=4):
-    """A roster under `rules_with(text)`, and two actors in it."""
+    """Return a roster under `rules_with(text)`, and two actors in it."""
     roster = Roster(rules_with(text), capacity)
     return roster, roster.spawn(teams[0]), roster.spawn(teams[1])
 
 
 def run(roster, ticks):
+    """Run so many ticks, and return the result of each."""
     return [roster.tick() for _ in range(ticks)]
 
 
@@ -33,6 +34,7 @@ def levels(roster, actor):
 
 @contextmanager
 def unchanged(thing):
+    """Assert that the `with` block leaves the snapshot of a roster or a state as it was."""
     before = thing.snapshot()
     yield
     assert thing.snapshot() == before
@@ -40,5 +42,6 @@ def unchanged(thing):
 
 @contextmanager
 def refused(thing, error, match=None):
+    """Assert that the `with` block raises `error`, and leaves the thing unchanged."""
     with unchanged(thing), pytest.raises(error, match=match) as caught:
         yield caught

@@ -9,6 +9,7 @@ RULES = Rules.loads(TEXT)
 
 
 def patch(*replacements):
+    """Return the rules with each `(old, new)` replaced in their text."""
     text = TEXT
     for old, new in replacements:
         assert old in text
@@ -20,7 +21,7 @@ PATCHED = patch(("ticks_per_second = 20", "ticks_per_second = 7"), ("instances =
 
 
 def veteran():
-    """The roster, the actor, and its enemy."""
+    """Return a roster, its actor who has something in every column, and that actor's enemy."""
     roster = Roster(RULES, 4)
     hero, enemy = roster.spawn(1, "vampire"), roster.spawn(2)
     roster.batch.unprotect([hero, enemy])

@@ -1,4 +1,8 @@
-"""A small roster with every kind of state in it, and a call of each batch form."""
+"""A small roster with every kind of state in it, and a call of each batch form.
+
+Every batch form but `spawn` and `tick` is in `READERS` or `WRITERS`. There, a word in capitals is a
+sort of argument to pick at random, and any other word is passed as it is.
+"""
 
 import numpy as np
 from roster.support.pair import HIT_FIELDS
@@ -75,7 +79,10 @@ BATCH_FORMS = READERS | WRITERS
 
 
 def brawl(roster, actors, ticks, seed=0):
-    """Seeded blows and spells within `actors`. Gives all that happened, by place in `actors`."""
+    """Play seeded hits and effects among `actors`, and return all that happened.
+
+    The history names actors by their positions in `actors`, so that two groups can be compared.
+    """
     rng, actors, history = np.random.default_rng(seed), np.ravel(actors), []
     for _ in range(ticks):
         sources, targets = actors[rng.integers(0, len(actors), (2, 3))]
@@ -93,7 +100,7 @@ def brawl(roster, actors, ticks, seed=0):
 
 
 def portrait(roster, actors):
-    """All that can be read of `actors`, with attackers among them given by their place."""
+    """Return all that can be read of `actors`. An attacker among them is given by its position."""
     actors = np.ravel(actors).tolist()
     reads = roster.is_alive, roster.team, roster.kind, roster.countdown, roster.protection
     return [
@@ -108,7 +115,10 @@ def portrait(roster, actors):
 
 
 def melee(free_rows=True):
-    """Twelve rows in mid-fight, and ids to try: with `free_rows`, stale ones and WORLD too."""
+    """Return a roster of twelve rows in mid-fight, and ids to try on it.
+
+    With `free_rows`, those include stale ids and WORLD.
+    """
     roster = Roster(RULES, 12)
     ids = roster.batch.spawn(12, np.arange(12) % 3, np.arange(12) // 4)
     brawl(roster, ids, 9)
@@ -122,7 +132,7 @@ def melee(free_rows=True):
 
 
 def arguments(name, roster, ids, shapes):
-    """Random arguments for a batch. Its arrays take `shapes` in turn, and None gives a scalar."""
+    """Return random arguments for a batch. They take `shapes` in turn, and None gives a scalar."""
     rng, given, arrays = np.random.default_rng(1), [], 0
     choices = {
         "ACTOR": ids,
@@ -144,14 +154,14 @@ def arguments(name, roster, ids, shapes):
 
 
 def listed(result):
-    """A batch form's result as nested lists, and a list of those for `Hits`."""
+    """Return a batch form's result as nested lists, or for `Hits` a list of those."""
     if isinstance(result, np.ndarray):
         return result.tolist()
     return [getattr(result, field).tolist() for field in HIT_FIELDS]
 
 
 def one_by_one(roster, name, given):
-    """What single calls in C order give, in the form of `listed`."""
+    """Make a batch's single calls in C order, and return their results as `listed` would."""
     columns = np.broadcast_arrays(*map(np.atleast_1d, given))
     calls = zip(*(column.ravel().tolist() for column in columns), strict=True)
     results = [getattr(roster, name)(*call) for call in calls]

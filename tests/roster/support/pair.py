@@ -27,11 +27,12 @@ NAMES = ("kind", "relation", "effect")
 
 
 def fields(hit):
+    """Return a `Hit` as a tuple, which is how the reference gives one."""
     return tuple(getattr(hit, name) for name in HIT_FIELDS)
 
 
 def same(got, expected, what):
-    """Names the first difference; pytest is slow to compare long lists."""
+    """Assert that two lists are equal. This names the first difference, as pytest is slow to."""
     assert len(got) == len(expected), what
     if got != expected:
         at = next(at for at in range(len(got)) if got[at] != expected[at])
@@ -39,16 +40,18 @@ def same(got, expected, what):
 
 
 def listed(array, what):
+    """Return a batch's result as a list, after checking that it has the documented type."""
     assert what in NAMES or array.dtype == DTYPES.get(what, np.int32), what
     return array.tolist()
 
 
 def records(arrays, *names):
+    """Return a result's arrays of these names as a list with a tuple for each element."""
     return list(zip(*[listed(getattr(arrays, name), name) for name in names], strict=True))
 
 
 def stored_by(reference, field, slot, actor):
-    """What one of the later versions' columns must hold for an actor."""
+    """Return what a column from after version 1 must hold, for an actor of the reference."""
     if field in RUNNING_FIELDS:
         name, number = (slot, 0) if isinstance(slot, str) else slot
         instances = actor.effects.get(name, ())
@@ -65,6 +68,8 @@ def stored_by(reference, field, slot, actor):
 
 
 class Pair:
+    """A roster and a reference under one rule file. Each method acts on both, and compares them."""
+
     def __init__(self, file, capacity):
         self.file = file
         self.roster = Roster(Rules.from_dict(file), capacity)
@@ -108,6 +113,7 @@ class Pair:
         return expected
 
     def call(self, name, *arguments):
+        """Make a single call on both, assert that the results agree, and return the reference's."""
         if name == "tick":
             return self.tick().returned
         got = getattr(self.roster, name)(*arguments)
@@ -117,6 +123,7 @@ class Pair:
         return expected
 
     def explained_hit(self, source, target, amount, damage_type, team):
+        """Check `explain` against the reference, and then against the hit itself."""
         arguments, reference = (source, target, amount, damage_type, team), self.reference
         before, name = self.roster.checksum(), named(reference.damage_types, damage_type)
         told = self.roster.explain(*arguments)
@@ -133,6 +140,7 @@ class Pair:
         assert told.damage == told.hit.dealt + told.flat + told.hit.overkill
 
     def spawn_from(self, origin, actor, team, renamed, away):
+        """Export an actor of the pair `origin`, and spawn it here by way of JSON."""
         data = json.loads(json.dumps(origin.roster.export(actor), sort_keys=True))
         assert data == origin.roster.export(actor)
         differ = origin.roster.rules != self.roster.rules
@@ -148,6 +156,7 @@ class Pair:
         return expected
 
     def batch(self, name, *arguments):
+        """Make a batch call on the roster, and compare it with single calls on the reference."""
         columns = [each.tolist() if isinstance(each, np.ndarray) else each for each in arguments]
         if name == "spawn":
             length = columns.pop(0)
@@ -160,7 +169,7 @@ class Pair:
         return expected
 
     def check(self):
-        """Compares all state, and the counts that a roster derives from it."""
+        """Compare all state, and the counts that a roster derives from it."""
         roster, reference = self.roster, self.reference
         saved = Saved.parse(roster.snapshot())
         assert saved.elapsed == roster.elapsed == reference.elapsed

@@ -13,11 +13,12 @@ ADDITIONS = (5, 30, 100, -5, -30, -100, 0, 65535, -65535)
 
 
 def some(pick, one_in, **options):
-    """Each key, with one of its options, once in so many times."""
+    """Return a table that has each key once in `one_in` times, with one of that key's options."""
     return {key: pick(each) for key, each in options.items() if pick(range(one_in)) == 0}
 
 
 def random_effect(pick, file, others):
+    """Return a random effect's table for the rule file. It may cure some of `others`."""
     types, resources = list(file["damage"]), list(file["resources"])
 
     def factors():
@@ -38,6 +39,7 @@ def random_effect(pick, file, others):
 
 
 def _add_hit_keys(pick, damage, resources):
+    """Add some of the optional keys to the table of a damage type."""
     damage |= some(
         pick,
         4,
@@ -50,7 +52,10 @@ def _add_hit_keys(pick, damage, resources):
 
 
 def random_combat_rules(pick):
-    """Each family of keys is sometimes absent, since the kernel may have a path without it."""
+    """Return a random rule file with the keys of combat.
+
+    Each family of keys is sometimes absent, since the kernel may have a path without it.
+    """
     file = random_rules(pick) | {"ticks_per_second": pick((10, 20))}
     rates, hits = pick((True, True, False)), pick((True, True, False))
     for section in (file, *file["kinds"].values()):
@@ -77,7 +82,7 @@ def random_combat_rules(pick):
 
 
 def patched(pick, file):
-    """The file after a balance patch to its effects and attackers, and the `renamed` for it."""
+    """Return the file after a patch to its effects and attackers, and the `renamed` for that."""
     file, old = copy.deepcopy(file), list(file.get("effects", {}))
     # A new name sorts first or last, so that numbers move.
     fates = {name: pick(("", "", "", "", "a", "z")) + name for name in old if pick(range(4))}

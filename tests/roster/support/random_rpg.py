@@ -14,6 +14,8 @@ GROUPS = ("a", "a", "b")
 
 
 def widened(table, is_value=False):
+    """Return a copy of a table with the larger numbers of `WIDER`, for 32-bit rules."""
+
     def each(key, value):
         if isinstance(value, dict):
             return widened(value, key == "max")
@@ -43,14 +45,16 @@ def _add_effect_keys(pick, effect, file, others):
 
 
 def _add_fine_rates(pick, file):
+    """Replace some rates with ones whose denominators need wide carries."""
     for section in (file, *file["kinds"].values()):
         for resource in section.get("resources", {}).values():
-            for drift in filter(None, map(resource.get, ("regen", "decay"))):
-                if "rate" in drift:
-                    drift |= some(pick, 2, rate=FINE_RATES)
+            for rate_rule in filter(None, map(resource.get, ("regen", "decay"))):
+                if "rate" in rate_rule:
+                    rate_rule |= some(pick, 2, rate=FINE_RATES)
 
 
 def random_rpg_rules(pick):
+    """Return a random combat file with stats, inheritance and more keys of effects added."""
     file = random_combat_rules(pick)
     if pick((True, False)):
         file = widened(file) | {"bits": 32}
@@ -78,7 +82,10 @@ def random_rpg_rules(pick):
 
 
 def crowded(file, kinds, effects):
-    """With fillers that sort between the real names, so that those get far-apart numbers."""
+    """Return the file with fillers added, up to so many kinds and effects.
+
+    The fillers sort between the real names, so that those get far-apart numbers.
+    """
     fillers = {
         f"{'cgqz'[n % 4]} filler {n}": {"ticks": 1} for n in range(effects - len(file["effects"]))
     }
@@ -87,6 +94,7 @@ def crowded(file, kinds, effects):
 
 
 def patched_rpg(pick, file):
+    """Return what `patched` does, with instances, pulses, width and tick rate changed too."""
     fillers = {name: each for name, each in file["effects"].items() if "filler" in name}
     real = {name: each for name, each in file["effects"].items() if name not in fillers}
     new, renamed = patched(pick, file | {"effects": real})

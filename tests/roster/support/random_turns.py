@@ -8,7 +8,7 @@ RIVALS = (3, 7, "amount", "-20%", "-35%")  # of which two in one group are likel
 
 
 def _put_on_clock(pick, effect):
-    """Puts the effect on any clock or on none. On a clock it can have no time in seconds."""
+    """Put the effect on any clock or on none. On a clock it can have no time in seconds."""
     effect.pop("clock", None)
     effect |= some(pick, 2, clock=CLOCKS)
     if "clock" in effect and str(effect["ticks"]).endswith("s"):
@@ -18,14 +18,16 @@ def _put_on_clock(pick, effect):
 
 
 def _write_steps_as_rates(file):
+    """Turn regen and decay by `every_ticks` into rates, which `tick(actors)` requires."""
     for section in (file, *file["kinds"].values()):
         for resource in section.get("resources", {}).values():
-            for drift in filter(None, map(resource.get, ("regen", "decay"))):
-                if "every_ticks" in drift:
-                    drift["rate"] = f"{drift.pop('amount')}/{drift.pop('every_ticks')}"
+            for rate_rule in filter(None, map(resource.get, ("regen", "decay"))):
+                if "every_ticks" in rate_rule:
+                    rate_rule["rate"] = f"{rate_rule.pop('amount')}/{rate_rule.pop('every_ticks')}"
 
 
 def random_turn_rules(pick):
+    """Return a random RPG file with clocks, groups and expiring stacks added."""
     while len((file := random_rpg_rules(pick))["effects"]) < 2:
         pass
     file["clocks"] = list(CLOCKS)
@@ -42,6 +44,7 @@ def random_turn_rules(pick):
 
 
 def patched_turns(pick, file):
+    """Return what `patched_rpg` does, with some effects moved between clocks too."""
     new, renamed = patched_rpg(pick, file)
     for effect in new["effects"].values():
         if pick((True, False, False)):

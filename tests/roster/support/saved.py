@@ -37,7 +37,7 @@ NEW_IN_4 = {"wide_carries", "remainders"}
 
 
 def body_of(header):
-    """BODY with this header's types, widest first."""
+    """Return BODY with the types that this header gives it, widest first."""
 
     def is_wide(name):
         return header.get("wide_carries") if "carries" in name else header.get("bits") == 32
@@ -49,6 +49,7 @@ def body_of(header):
 
 
 def slots_of(header):
+    """Return the slots for each key in BODY. An effect's later instances are `(name, number)`."""
     slots = defaultdict(list, header, attackers=range(header.get("attackers", 0)))
     slots["high"] = [""] * (len(header["kinds"]) > 256)
     counts, pulsing = dict(slots["instances"]), set(slots["pulsing"])
@@ -67,6 +68,7 @@ def slots_of(header):
 
 
 def tag(generation, team=0, spawned=True):
+    """Return the value of a row in the column of tags."""
     return SPAWNED * spawned | generation << 8 | team
 
 
@@ -75,12 +77,15 @@ def with_checksum(data):
 
 
 def envelope(header, body, magic=b"TTAROSTR", version=1):
+    """Return a whole file with this header and body, and a valid checksum."""
     header += b" " * (-len(header) % 8)
     return with_checksum(magic + struct.pack("<II", version, len(header)) + header + body)
 
 
 @dataclass
 class Saved:
+    """A snapshot as plain lists, which a test may change and then write with `to_bytes`."""
+
     header: dict
     elapsed: int
     next_row: int
@@ -95,6 +100,7 @@ class Saved:
 
     @classmethod
     def parse(cls, data):
+        """Read a snapshot, and assert that its envelope, size and version are as specified."""
         magic, version, header_size = struct.unpack_from("<8sII", data)
         assert (magic, header_size % 8) == (b"TTAROSTR", 0)
         assert data == with_checksum(data[:-8])
@@ -119,6 +125,7 @@ class Saved:
         return saved
 
     def version(self):
+        """Return the lowest version that can hold this content."""
         has_clocks = any("clock" in note for _, note in self.header.get("notes", ()))
         if has_clocks or NEW_IN_4 & self.header.keys():
             return 4
@@ -128,12 +135,13 @@ class Saved:
         return 2 if self.combat or self.alliances else 1
 
     def tables(self):
-        """Each field's type, its key in the header, and its columns by slot."""
+        """Yield each field's type, its key in the header, and its columns by slot."""
         for name, code, key in body_of(self.header):
             columns = getattr(self, name, None) or self.combat.get(name, {})
             yield code, key, columns if key else {name: columns}
 
     def allied(self):
+        """Return every ordered pair of allied teams."""
         words = enumerate(self.alliances)
         bits = [64 * at + bit for at, word in words if word for bit in range(64) if word >> bit & 1]
         return {divmod(bit, 256) for bit in bits}

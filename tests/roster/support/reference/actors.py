@@ -28,7 +28,10 @@ class Actor:
 
 
 def strongest(named_factors):
-    """Given `(name, group, factor)`, the `(name, factor)` that count. A factor may be "blocked"."""
+    """Given each `(name, group, factor)`, return the `(name, factor)` that count.
+
+    Only the strongest of a group counts. A factor may be "blocked".
+    """
 
     def weakness(entry):
         if entry[1] == "blocked":
@@ -43,7 +46,10 @@ def strongest(named_factors):
 
 
 def on_actor(if_stale):
-    """Turns the id into its Actor, and a resource's number into its name."""
+    """Decorate a method to get an `Actor` for an id, and a resource's name for its number.
+
+    For a stale id, the method is not run and the result is `if_stale`.
+    """
 
     def decorate(method):
         takes_resource = "resource" in method.__code__.co_varnames[2:3]

@@ -11,6 +11,8 @@ from roster.support.reference.rulebook import named
 
 @dataclass
 class Running:
+    """One running instance of an effect."""
+
     left: int = 0
     stacks: int = 0
     until_pulse: int = 0
@@ -36,12 +38,13 @@ def action_of(pulse):
 
 
 def own_amount(rule):
+    """Return the amount that an effect has if `apply` gives none."""
     pulse = rule.get("pulse")
     return pulse.get(action_of(pulse), 1) if pulse else 0
 
 
 def scales(rule, *keys):
-    """Whether its `max` or `stats` has "amount"."""
+    """Return whether an effect has "amount" under these keys, by default `max` and `stats`."""
     return any(
         "amount" in str(n) for key in keys or ("max", "stats") for n in rule.get(key, {}).values()
     )
@@ -52,6 +55,7 @@ def has_sources(rule):
 
 
 def mean(old, old_weight, new, new_weight):
+    """Return the weighted mean of two amounts, rounded towards the new one."""
     exact = Fraction(old * old_weight + new * new_weight, old_weight + new_weight)
     return math.floor(exact) if new < old else math.ceil(exact)
 

@@ -12,6 +12,7 @@ WORLD, NOTHING = 0, (0, 0, 0, False)
 
 @functools.lru_cache(maxsize=20_000)
 def portion(amount, rounding, *ratios):
+    """Return the amount times all the ratios, rounded once."""
     exact = amount * math.prod(map(fraction, ratios))
     return math.ceil(exact) if rounding == "up" else math.floor(exact)
 
@@ -29,7 +30,7 @@ class Hits(Actors):
         return "ally" if teams[0] == teams[1] != 0 or set(teams) in self.alliances else "enemy"
 
     def factors(self, number, key, damage_type):
-        """The `(name, factor)` of what an actor deals or takes."""
+        """Return each `(name, factor)` that counts for an actor's "dealt" or "taken"."""
         if not (actor := self.actors.get(number)):
             return []
         rules = [(actor.kind, self.kind_rules[actor.kind])]

@@ -7,6 +7,7 @@ TIMES = ("ticks", "every_ticks", "delay_ticks", "protection_ticks")
 
 
 def merged(*tables):
+    """Return the tables merged in depth. A later key wins, and drops the keys that it excludes."""
     result = {}
     for table in tables:
         if "rate" in table:
@@ -30,6 +31,7 @@ def fraction(ratio):
 
 
 def in_ticks(value, per_second, key=None):
+    """Return a copy of a rule file's value with each time in ticks, and each rate per tick."""
     if isinstance(value, dict):
         return {key: in_ticks(item, per_second, key) for key, item in value.items()}
     if key == "rate":
@@ -42,21 +44,24 @@ def in_ticks(value, per_second, key=None):
 
 
 def numbered(first, names):
+    """Return the names in the order of their numbers: `first`, and then the others sorted."""
     return [first, *sorted(name for name in names if name != first)]
 
 
 def named(names, name_or_number):
+    """Return the name that an argument stands for."""
     return name_or_number if isinstance(name_or_number, str) else names[name_or_number]
 
 
 def chain(tables, name, key):
-    """The name's ancestors from the furthest, and then itself, without "default"."""
+    """Return the name's ancestors from the furthest, and then the name, without "default"."""
     return (
         [] if name == "default" else [*chain(tables, tables[name].get(key, "default"), key), name]
     )
 
 
 def with_bases(stats):
+    """Return a table of stats with each bare number written as a table with a `base`."""
     return {
         name: each if isinstance(each, dict) else {"base": each} for name, each in stats.items()
     }

@@ -52,8 +52,10 @@ class Ticks(Effects):
 
     def has_steps_by_elapsed(self):
         rules = [rule for by_name in self.resource_rules.values() for rule in by_name.values()]
-        drifts = [rule.get(key) or {} for rule in rules for key in ("regen", "decay")]
-        return any(drift.get("every_ticks", 1) > 1 and drift["amount"] for drift in drifts)
+        rate_rules = [rule.get(key) or {} for rule in rules for key in ("regen", "decay")]
+        return any(
+            rate_rule.get("every_ticks", 1) > 1 and rate_rule["amount"] for rate_rule in rate_rules
+        )
 
     def running(self, numbers, clock):
         """Lazily, so that it passes over effects that a death has just ended."""
@@ -74,13 +76,13 @@ class Ticks(Effects):
                 self.change(actor, name, min(limit, level + self.step(actor, name, "regen")))
 
     def step(self, actor, name, key):
-        drift = self.resource_rules[actor.kind][name].get(key)
-        if not drift:
+        rate_rule = self.resource_rules[actor.kind][name].get(key)
+        if not rate_rule:
             return 0
-        if "rate" not in drift:
-            return 0 if self.elapsed % drift.get("every_ticks", 1) else drift["amount"]
+        if "rate" not in rate_rule:
+            return 0 if self.elapsed % rate_rule.get("every_ticks", 1) else rate_rule["amount"]
         count = actor.counts[name, key] = actor.counts.get((name, key), 0) + 1
-        return math.floor(count * drift["rate"]) - math.floor((count - 1) * drift["rate"])
+        return math.floor(count * rate_rule["rate"]) - math.floor((count - 1) * rate_rule["rate"])
 
     def pulse(self, rule, target, running):
         """How much it changed a level, and whether it killed."""
