@@ -125,7 +125,7 @@ def test_a_file_that_appears_before_the_match_starts_is_not_replaced():
     late = recording.Recording("notes")
     Path("notes").write_text("a day's work")
     with pytest.raises(Mistake, match="cannot record to notes"):
-        late.keep_up(SoloMatch(new_world()).timeline)
+        late.save_if_due(SoloMatch(new_world()).timeline)
     assert Path("notes").read_text() == "a day's work"
 
 

@@ -10,12 +10,14 @@ from tiptap_actors.examples.arena2d import (
     OTHER_RULE_FILES,
     VERSION,
     Mistake,
-    matches,
+    front_ends,
     online,
+    poor_networks,
     simulation,
 )
 from tiptap_actors.examples.arena2d.actions import Controls
-from tiptap_actors.examples.arena2d.online import OnlineMatch, SimulatedMatch
+from tiptap_actors.examples.arena2d.online import OnlineMatch
+from tiptap_actors.examples.arena2d.poor_networks import SimulatedMatch
 from tiptap_actors.examples.arena2d.settings import Settings
 from tiptap_actors.net import SimulatedNetwork
 
@@ -28,7 +30,7 @@ class Room:
     def __init__(self, rules=RULES, ticks=200, seats=2, **options):
         self.network = SimulatedNetwork(1, latency=0.04, jitter=0.01, loss=0.05)
         settings = Settings(players=3, ticks=ticks, seats=seats)
-        peer = online.host(rules, settings, self.network.link(0), clock=self.clock, **options)
+        peer = online.make_host(rules, settings, self.network.link(0), clock=self.clock, **options)
         self.host = OnlineMatch(peer, "here")
         self.matches, self._addresses = [self.host], iter(range(1, 99))
 
@@ -37,7 +39,7 @@ class Room:
 
     def join(self, candidates=(RULES,), **options):
         link = self.network.link(next(self._addresses))
-        peer = online.join(candidates, link, 0, clock=self.clock, **options)
+        peer = online.make_guest(candidates, link, 0, clock=self.clock, **options)
         self.matches.append(OnlineMatch(peer, "there", options.get("local_players", 1)))
         return self.matches[-1]
 
@@ -48,7 +50,7 @@ class Room:
                 return
             for number, match in enumerate(playing):
                 controls = Controls((frame // 7 + number) % 3 - 1, 1, bullet=True)
-                match.frame(*[controls] * match.people)
+                match.frame(*[controls] * match.local_players)
             self.network.advance()
         pytest.fail("it never happened")
 
@@ -86,7 +88,7 @@ def test_a_host_that_does_not_play_and_a_late_spectator_record_the_players_match
     room.play_to(100)
     room.join(spectate=True)
     room.finish_alike(tmp_path)
-    assert [match.seats for match in room.matches] == [[], [0], [1], []]
+    assert [match.local_seats for match in room.matches] == [[], [0], [1], []]
 
 
 def test_the_others_play_on_and_a_ticket_gets_the_seat_back(tmp_path, capsys):
@@ -101,7 +103,7 @@ def test_the_others_play_on_and_a_ticket_gets_the_seat_back(tmp_path, capsys):
     again = room.join(ticket=ticket)
     room.finish_alike(tmp_path)
     inputs = again.timeline.replay().inputs()[:, 1]
-    assert (again.seats, inputs[40] > 0, inputs[140], inputs[390] > 0) == ([1], True, 0, True)
+    assert (again.local_seats, inputs[40] > 0, inputs[140], inputs[390] > 0) == ([1], True, 0, True)
 
 
 def test_a_guest_finds_the_hosts_rules_among_its_own(tmp_path):
@@ -138,7 +140,7 @@ def test_another_version_is_refused(monkeypatch):
 @pytest.mark.parametrize("setup", [b"", online.SETUP.pack(0, 9, 2, 1, 1, 2)])
 def test_an_impossible_setup_is_refused(setup):
     with pytest.raises(Mistake, match="impossible"):
-        online.start([RULES], setup)
+        online.build_game([RULES], setup)
 
 
 def test_a_guest_gives_up_on_a_silent_host():
@@ -173,7 +175,7 @@ def test_a_desync_names_the_field_and_the_others_play_on(monkeypatch):
 def test_a_line_of_chat_reaches_the_others_as_plain_text_and_fades(capsys):
     room = Room(ticks=900, seats=3)
     guest = room.join()
-    room.play(lambda: guest.seats)
+    room.play(lambda: guest.local_seats)
     guest.chat.enter("olá")  # in the lobby
     guest.chat.enter("  ")
     guest.peer.send(b"\0\x1b[2J\xff" + b"x" * 999)
@@ -183,7 +185,7 @@ def test_a_line_of_chat_reaches_the_others_as_plain_text_and_fades(capsys):
     assert "\x1b" not in capsys.readouterr().err
     for _ in range(600):
         room.host.frame(Controls())
-    assert not room.host.chat.lines() and len(room.host.chat.lines(old_too=True)) == 2
+    assert not room.host.chat.lines() and len(room.host.chat.lines(include_old=True)) == 2
 
 
 def test_only_the_host_can_kick_and_a_pair_goes_together():
@@ -192,7 +194,7 @@ def test_only_the_host_can_kick_and_a_pair_goes_together():
     room.play_to(30)
     pair.chat.enter("/kick Ash")
     room.host.chat.enter("/kick Ash")
-    assert pair.chat.lines() == ["only the host can kick"] and pair.seats == [1, 2]
+    assert pair.chat.lines() == ["only the host can kick"] and pair.local_seats == [1, 2]
     assert room.host.chat.lines() == ["the guests' seats are: Bo, Cy"]
     room.host.chat.enter("/KICK cy")
     room.play(lambda: pair.finished)
@@ -233,11 +235,11 @@ def test_a_guest_that_is_cut_off_says_so_and_finishes_the_match(tmp_path):
 def test_frames_are_timed_by_a_clock_that_is_fine_on_windows(monkeypatch):
     now = [0.0]
     fine = SimpleNamespace(perf_counter=lambda: now[0], sleep=lambda seconds: None)
-    monkeypatch.setattr(matches, "time", fine)
-    monkeypatch.setattr(online, "time", fine)
-    pacer = matches.Pacer()
+    monkeypatch.setattr(front_ends, "time", fine)
+    monkeypatch.setattr(poor_networks, "time", fine)
+    pacer = front_ends.Pacer()
     now[0] = 2.5 / 60
     assert pacer.wait() == 3
-    with online.BadUdp(("127.0.0.1", 0), latency=0.005, loss=0) as link:
+    with poor_networks.PoorUdp(("127.0.0.1", 0), latency=0.005, loss=0) as link:
         link.send(b"held", link.address)
-        assert link._held[0][0] == now[0] + 0.005
+        assert link._delayed[0].send_at == now[0] + 0.005

@@ -10,9 +10,9 @@ from tiptap_actors import Rules
 from tiptap_actors.examples import RULE_FILES
 from tiptap_actors.examples.arena2d import arena
 from tiptap_actors.examples.arena2d.actions import Controls, Ended, Hurt, Killed, PickedUp
-from tiptap_actors.examples.arena2d.arena import PICKUPS, POWER_UPS, RADIUS, TILE
-from tiptap_actors.examples.arena2d.scores import standings, verdict
-from tiptap_actors.examples.arena2d.simulation import PICKUP_RETURN_TICKS, step
+from tiptap_actors.examples.arena2d.arena import FIGHTER_RADIUS, POWER_UP_SPOTS, SUPPLY_SPOTS, TILE
+from tiptap_actors.examples.arena2d.scores import describe_result, standings
+from tiptap_actors.examples.arena2d.simulation import SUPPLY_RETURN_TICKS, step
 from tiptap_actors.examples.arena2d.world import POWER_UPS_APPEAR_AT
 from tiptap_actors.rollback import sync_test
 
@@ -105,14 +105,14 @@ def test_a_fighter_slides_along_a_wall():
     fighter = world.fighters[0]
     put(fighter, 12, 1.5)
     run(world, Controls(1, -1), ticks=40)
-    assert TILE + RADIUS <= fighter.y < 1.5 * TILE and fighter.x > 14 * TILE
+    assert TILE + FIGHTER_RADIUS <= fighter.y < 1.5 * TILE and fighter.x > 14 * TILE
 
 
 def test_fighters_on_one_spot_drift_apart():
     world = scene(12, 12)
     run(world, ticks=20)
     one, other = world.fighters
-    assert other.x - one.x >= 2 * RADIUS and one.x + other.x == 24 * TILE
+    assert other.x - one.x >= 2 * FIGHTER_RADIUS and one.x + other.x == 24 * TILE
 
 
 def test_no_direction_is_faster():
@@ -136,12 +136,12 @@ def test_spawn_protection_holds_until_its_owner_fires():
 def test_a_pickup_stays_until_it_adds_something_and_comes_back_later(item, full):
     world = scene(10, 14)
     fighter = world.fighters[0]
-    fighter.x, fighter.y = next((x, y) for kind, x, y in PICKUPS if kind == item)
+    fighter.x, fighter.y = next((x, y) for kind, x, y in SUPPLY_SPOTS if kind == item)
     give(world, 0, **{item: full})
     assert run(world, ticks=3) == []
     give(world, 0, **{item: full - 7})
     assert run(world) == [PickedUp(0, item, 7)]
-    for _ in range(PICKUP_RETURN_TICKS - 1):
+    for _ in range(SUPPLY_RETURN_TICKS - 1):
         give(world, 0, **{item: 1})
         assert run(world) == []
     assert run(world) == [PickedUp(0, item, full // 2)]
@@ -175,7 +175,7 @@ def test_a_power_up_appears_is_taken_once_and_changes_the_damage(power, row, dea
     world = scene(10, 13)
     fighter = world.fighters[row]
     home = fighter.x, fighter.y
-    fighter.x, fighter.y = next((x, y) for kind, x, y in POWER_UPS if kind == power)
+    fighter.x, fighter.y = next((x, y) for kind, x, y in POWER_UP_SPOTS if kind == power)
     assert run(world, ticks=POWER_UPS_APPEAR_AT) == []
     assert run(world, ticks=5) == [PickedUp(row, power, 0)]
     fighter.x, fighter.y = home
@@ -208,7 +208,7 @@ def last_lives():
 def test_the_last_side_standing_wins_and_then_nothing_moves():
     world = last_lives()
     assert run(world, EAST, then=20)[1:] == [Killed(0, 1, "bullet", out=True), Ended()]
-    assert verdict(world) == "Blue wins"
+    assert describe_result(world) == "Blue wins"
     final = world.state.checksum()
     assert run(world, Controls(1, 1, bullet=True), ticks=5) == []
     assert world.state.checksum() == final
@@ -217,14 +217,14 @@ def test_the_last_side_standing_wins_and_then_nothing_moves():
 def test_the_last_two_trading_in_one_tick_is_a_draw():
     world = last_lives()
     run(world, EAST, WEST, then=20)
-    assert verdict(world) == "Draw"
+    assert describe_result(world) == "Draw"
 
 
 def test_a_shot_from_beyond_the_grave_still_makes_a_draw():
     world = last_lives()
     run(world, EAST, then=5)
     run(world, IDLE, WEST, then=20)
-    assert verdict(world) == "Draw"
+    assert describe_result(world) == "Draw"
 
 
 def test_a_shot_keeps_its_team_when_its_owner_is_out():
@@ -244,7 +244,7 @@ def test_at_the_time_limit_kills_decide(teams, kills, result):
         fighter.kills = count
     assert run(world, ticks=4) == []
     assert run(world) == [Ended()]
-    assert verdict(world) == result
+    assert describe_result(world) == result
 
 
 @pytest.mark.parametrize("teams", [0, 2, 3, 4])
@@ -258,7 +258,7 @@ def test_the_game_passes_the_sync_test_through_deaths_and_respawns():
     world, rng = new_world(rules, players=8, teams=0), random.Random(1)
     inputs = [(rng.getrandbits(64), rng.getrandbits(64)) for _ in range(300)]
     sync_test(world.state, partial(step, world), inputs, depth=3)
-    assert any(fighter.deaths for fighter in world.living())
+    assert any(fighter.deaths for fighter in world.living_fighters())
 
 
 def test_fuzz_any_input_is_a_legal_move():
@@ -268,5 +268,5 @@ def test_fuzz_any_input_is_a_legal_move():
         held = tuple(rng.getrandbits(64) for _ in world.fighters)
         for _ in range(20):
             step(world, held)
-            assert all(arena.fits(fighter.x, fighter.y) for fighter in world.fighters)
+            assert all(arena.can_stand_at(fighter.x, fighter.y) for fighter in world.fighters)
     assert any(fighter.dealt for fighter in world.fighters)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from examples.arena2d.support import PATIENCE_SECONDS, outcome, play
 
-from tiptap_actors.examples.arena2d import online
+from tiptap_actors.examples.arena2d import online, poor_networks
 from tiptap_actors.rollback import Replay
 
 FAST = "--speed", "10", "--timeout", str(PATIENCE_SECONDS)
@@ -70,9 +70,9 @@ def test_a_bad_link_holds_packets_back_and_lets_them_go_when_it_closes():
     with socket.socket(type=socket.SOCK_DGRAM) as receiver:
         receiver.bind(("127.0.0.1", 0))
         receiver.settimeout(PATIENCE_SECONDS)
-        with online.BadUdp(("127.0.0.1", 0), latency=3600, loss=0) as slow:
+        with poor_networks.PoorUdp(("127.0.0.1", 0), latency=3600, loss=0) as slow:
             slow.send(b"slow", receiver.getsockname())
             for data, loss in (b"lost", 1), (b"quick", 0):
-                with online.BadUdp(("127.0.0.1", 0), 0, loss) as link:
+                with poor_networks.PoorUdp(("127.0.0.1", 0), 0, loss) as link:
                     link.send(data, receiver.getsockname())
         assert [receiver.recv(9), receiver.recv(9)] == [b"quick", b"slow"]

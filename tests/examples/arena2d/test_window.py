@@ -8,7 +8,7 @@ from examples.arena2d.support import RULES, new_world, play
 
 from tiptap_actors import Rules
 from tiptap_actors.examples import RULE_FILES
-from tiptap_actors.examples.arena2d import drawing, online
+from tiptap_actors.examples.arena2d import canvas, drawing, online
 from tiptap_actors.examples.arena2d.__main__ import main
 from tiptap_actors.examples.arena2d.actions import Controls, Exploded, Killed
 from tiptap_actors.examples.arena2d.arena import PIXEL
@@ -29,17 +29,23 @@ def dummy_driver(monkeypatch):
 
 
 @pytest.fixture
-def view():
+def renderer():
     pygame.font.init()
-    return drawing.View(pygame.Surface(drawing.SIZE))
+    return drawing.Renderer()
 
 
-def words(view, match):
+def words(renderer, match):
     """Draw, and return each text that was drawn."""
-    texts, draw_text = [], view._text
-    view._text = lambda text, *rest: (texts.append(text), draw_text(text, *rest))
-    view.draw(match)
-    del view._text
+    texts = []
+    draw_text = renderer.canvas.draw_text
+
+    def record_and_draw(text, *rest, **options):
+        texts.append(text)
+        draw_text(text, *rest, **options)
+
+    renderer.canvas.draw_text = record_and_draw
+    renderer.draw(match)
+    del renderer.canvas.draw_text
     return texts
 
 
@@ -52,75 +58,80 @@ def report(new=(), cancelled=(), confirmed=()):
     [RULES, ODD_RULES, *map(Rules.load, RULE_FILES.values())],
     ids=["own", "odd", *RULE_FILES],
 )
-def test_drawing_a_fight_shows_the_fighters_and_changes_nothing(rules, view):
+def test_drawing_a_fight_shows_the_fighters_and_changes_nothing(rules, renderer):
     match = SoloMatch(world := new_world(rules, players=8, teams=0, seats=1))
-    view.draw(match)
+    renderer.draw(match)
     for fighter in world.fighters:
-        pixel = view.screen.get_at((fighter.x // PIXEL, fighter.y // PIXEL))
-        assert list(pixel) == pytest.approx(list(pygame.Color(drawing.SIDES[fighter.row])), abs=8)
+        pixel = renderer.canvas.surface.get_at((fighter.x // PIXEL, fighter.y // PIXEL))
+        assert list(pixel) == pytest.approx(
+            list(pygame.Color(canvas.SIDE_COLOURS[fighter.row])), abs=8
+        )
     for _ in range(5):
         for _ in range(40):
-            view.note(match.frame(Controls(1, 1, rocket=True)))
-        view.draw(match)
+            renderer.handle_report(match.frame(Controls(1, 1, rocket=True)))
+        renderer.draw(match)
         assert world.state.checksum() == match.timeline.checksum(world.tick)
 
 
-def test_the_health_bar_is_as_long_as_the_health(view):
+def test_the_health_bar_is_as_long_as_the_health(renderer):
     match = SoloMatch(world := new_world(seats=1))
-    me, green = world.fighters[0], pygame.Color(drawing.ITEMS["health"])
+    me, green = world.fighters[0], pygame.Color(canvas.SUPPLY_COLOURS["health"])
     for health, width in (100, 32), (50, 16), (1, 1), (200, 32):
         world.roster.set_level(me.actor, "health", health)
-        view.draw(match)
-        line = [view.screen.get_at((me.x // PIXEL + x, me.y // PIXEL - 22)) for x in range(-20, 20)]
+        renderer.draw(match)
+        line = [
+            renderer.canvas.surface.get_at((me.x // PIXEL + x, me.y // PIXEL - 22))
+            for x in range(-20, 20)
+        ]
         assert line.count(green) == width
 
 
 @pytest.mark.parametrize("effect", ["burn", "quad", "suit"])
-def test_an_effect_shows_on_its_fighter(effect, view):
+def test_an_effect_shows_on_its_fighter(effect, renderer):
     match = SoloMatch(world := new_world(seats=1))
     other = world.fighters[1]
     around = pygame.Rect(other.x // PIXEL - 20, other.y // PIXEL - 20, 40, 40)
 
     def picture():
-        view.draw(match)
-        return pygame.image.tobytes(view.screen.subsurface(around), "RGB")
+        renderer.draw(match)
+        return pygame.image.tobytes(renderer.canvas.surface.subsurface(around), "RGB")
 
     world.roster.unprotect(other.actor)
     plain = picture()
     assert world.roster.apply(other.actor, other.actor, effect) and picture() != plain
 
 
-def test_banners_count_down_and_give_the_result(view):
+def test_banners_count_down_and_give_the_result(renderer):
     world = new_world(players=2, seats=1)
     world.roster.kill(world.fighters[0].actor)
     match = SoloMatch(world)
     for _ in range(30):
         match.frame(Controls())
-    assert "Back in 2.5" in words(view, match)
+    assert "Back in 2.5" in words(renderer, match)
     world.roster.despawn(world.fighters[0].actor)
     match = SoloMatch(world)
-    assert "Out of lives" in words(view, match)
+    assert "Out of lives" in words(renderer, match)
     match.waiting_for = "No word from Bo"
-    assert "Waiting" in words(view, match)
+    assert "Waiting" in words(renderer, match)
     match.frame(Controls())
-    assert "Red wins" in words(view, match)
+    assert "Red wins" in words(renderer, match)
 
 
-def test_a_kill_reaches_the_feed_only_when_confirmed(view):
+def test_a_kill_reaches_the_feed_only_when_confirmed(renderer):
     match, kill = SoloMatch(new_world(seats=1)), [(0, Killed(1, 2, "rocket", False))]
-    view.note(report(new=kill))
-    assert "rocket" not in words(view, match)
-    view.note(report(confirmed=kill))
-    assert words(view, match).count("rocket") == 1
+    renderer.handle_report(report(new=kill))
+    assert "rocket" not in words(renderer, match)
+    renderer.handle_report(report(confirmed=kill))
+    assert words(renderer, match).count("rocket") == 1
 
 
-def test_a_cancelled_explosion_leaves_the_screen(view):
+def test_a_cancelled_explosion_leaves_the_screen(renderer):
     match, blast = SoloMatch(new_world(seats=1)), [(0, Exploded(480 * PIXEL, 288 * PIXEL))]
 
     def centre_after(happened):
-        view.note(happened)
-        view.draw(match)
-        return view.screen.get_at((480, 288))
+        renderer.handle_report(happened)
+        renderer.draw(match)
+        return renderer.canvas.surface.get_at((480, 288))
 
     quiet = centre_after(report())
     assert centre_after(report(new=blast)) != quiet
@@ -140,11 +151,11 @@ def controls_after(batches, match, monkeypatch):
     window, seen = Window(), []
     for controls in window.controls(match):
         seen.append(controls)
-        window.note(report())
+        window.handle_report(report())
     return seen
 
 
-def test_two_people_at_one_keyboard_each_have_their_own_keys(monkeypatch, view):
+def test_two_people_at_one_keyboard_each_have_their_own_keys(monkeypatch, renderer):
     match = SoloMatch(new_world(seats=2))
     batches = [key("D"), key("UP"), key("PERIOD")], [key("E"), key("COMMA"), key("ESCAPE")]
     assert controls_after(batches, match, monkeypatch) == [
@@ -152,14 +163,16 @@ def test_two_people_at_one_keyboard_each_have_their_own_keys(monkeypatch, view):
         [Controls(1, 0, 1, 0, rocket=True), Controls(0, -1, 0, -1, True, True)],
     ]
     match.world.roster.kill(match.world.fighters[1].actor)
-    assert {"Ash (WASD)", "Bo is down"} <= set(words(view, match))
+    assert {"Ash (WASD)", "Bo is down"} <= set(words(renderer, match))
 
 
 def test_keys_that_type_a_line_of_chat_neither_steer_nor_quit(monkeypatch):
     def text(letters):
         return pygame.event.Event(pygame.TEXTINPUT, text=letters)
 
-    match = online.OnlineMatch(online.host(RULES, Settings(), SimulatedNetwork().link(0)), "here")
+    match = online.OnlineMatch(
+        online.make_host(RULES, Settings(), SimulatedNetwork().link(0)), "here"
+    )
     batches = [
         [key("D")],
         [key("RETURN"), key("W"), text("w\0"), text("px"), key("BACKSPACE")],
@@ -184,7 +197,7 @@ def test_the_window_fits_the_screen_and_takes_no_text(desktop, monkeypatch):
     monkeypatch.setattr(pygame.key, "stop_text_input", lambda: stopped.append(True))
     Window()
     width, height = pygame.display.get_window_size()
-    assert 900 < width <= min(desktop[0], drawing.SIZE[0]) and height < desktop[1] - 60
+    assert 900 < width <= min(desktop[0], canvas.CANVAS_SIZE[0]) and height < desktop[1] - 60
     assert stopped
 
 
@@ -194,7 +207,9 @@ def test_keys_and_mouse_become_controls_at_any_size(zoom, border, monkeypatch):
     me = match.world.fighters[0]
     below_me = int(me.x // PIXEL * zoom) + border, int((me.y // PIXEL + 10) * zoom)
     window = Window()
-    pygame.display.set_mode((drawing.SIZE[0] * zoom + 2 * border, drawing.SIZE[1] * zoom))
+    pygame.display.set_mode(
+        (canvas.CANVAS_SIZE[0] * zoom + 2 * border, canvas.CANVAS_SIZE[1] * zoom)
+    )
     script = [
         ([key("D"), key("W")], Controls(1, -1)),
         ([key("W", pygame.KEYUP), key("LEFT")], Controls(1, 0, -1, 0, bullet=True)),
@@ -211,7 +226,7 @@ def test_keys_and_mouse_become_controls_at_any_size(zoom, border, monkeypatch):
     monkeypatch.setattr("tiptap_actors.examples.arena2d.window.Pacer.wait", lambda _: 1)
     for controls in window.controls(match):
         seen.append(controls)
-        window.note(report())
+        window.handle_report(report())
     assert seen == [[controls] for _, controls in script]
 
 
@@ -224,19 +239,19 @@ def test_a_tap_is_given_again_until_a_frame_takes_it(monkeypatch):
     # As after a wait: the first frame steps on an input that was taken earlier.
     for taken, controls in zip([False, True, True], window.controls(match), strict=False):
         fired.append(controls[0].rocket)
-        window.note(FrameReport(True, 0, [], [], [], [], input_taken=taken))
+        window.handle_report(FrameReport(True, 0, [], [], [], [], input_taken=taken))
     assert fired == [True, True, False]
 
 
 def test_a_match_in_the_window_is_recorded_and_shown_again(capsys, monkeypatch):
-    draw = drawing.View.draw
+    draw = drawing.Renderer.draw
 
-    def close_at_the_result(view, match):
-        draw(view, match)
+    def close_at_the_result(renderer, match):
+        draw(renderer, match)
         if match.finished:
             pygame.event.post(pygame.event.Event(pygame.QUIT))
 
-    monkeypatch.setattr(drawing.View, "draw", close_at_the_result)
+    monkeypatch.setattr(drawing.Renderer, "draw", close_at_the_result)
     results = []
     for flags in "--ticks 40 --teams 4 --record match", "--replay match":
         assert main([*flags.split(), "--json", "--speed", "20"]) == 0

@@ -1,65 +1,117 @@
-"""Players chat in lines of text, and the host gives orders in the same place.
+"""Players chat in lines of text, and the host types commands in the same place.
 
 `/kick NAME` removes a player, and `/reopen NAME` gives an empty seat to whoever comes next. With
 `--invite`, `/invite` gets another code.
 
-Messages reach each peer at another tick, so nothing here touches the world.
+A line goes out through `Peer.send`, and comes to the others as a notice. It reaches each peer at a
+different tick, so nothing here touches the world.
 """
 
 from collections import deque
+from typing import NamedTuple
 
 from tiptap_actors.net import Host, Notice, Peer
 
-from . import printable, tell
+from . import escape_unprintable, print_message
 from .invitations import Invitations
 from .settings import NAMES, TICKS_PER_SECOND
 
-MAX_LETTERS = 80
-LINES_SHOWN = 6
-SHOWN_FRAMES = 10 * TICKS_PER_SECOND
+MAX_LETTERS = 80  # in one line
+LINES_KEPT = 6
+RECENT_FRAMES = 10 * TICKS_PER_SECOND  # how long a line stays on the screen
+
+
+class _Line(NamedTuple):
+    frame: int  # when it was added
+    text: str
 
 
 class Chat:
+    """One peer's latest lines of chat. Only a host with `--invite` has `invitations`."""
+
     def __init__(self, peer: Peer, invitations: Invitations | None = None) -> None:
-        self._peer, self._frame = peer, 0
+        self._peer = peer
         self._invitations = invitations
-        self._lines: deque[tuple[int, str]] = deque(maxlen=LINES_SHOWN)
+        self._frame = 0
+        self._lines: deque[_Line] = deque(maxlen=LINES_KEPT)
 
     @property
     def can_speak(self) -> bool:
+        """Whether this peer may send lines. A guest needs a seat for that, and a host does not."""
         is_spectator = self._peer.player is None and not isinstance(self._peer, Host)
         return self._peer.status != "ended" and not is_spectator
 
     @property
     def hint(self) -> str:
-        """What to show while the line that is being typed is empty."""
-        if not isinstance(self._peer, Host):
-            return "say something"
-        return "say something, or /kick NAME, /reopen NAME" + ", /invite" * bool(self._invitations)
+        """The text to show while the line that is being typed is empty."""
+        hint = "say something"
+        if isinstance(self._peer, Host):
+            hint += ", or /kick NAME, /reopen NAME"
+            if self._invitations:
+                hint += ", /invite"
+        return hint
 
-    def lines(self, old_too: bool = False) -> list[str]:
-        return [line for at, line in self._lines if old_too or self._frame - at < SHOWN_FRAMES]
+    def lines(self, include_old: bool = False) -> list[str]:
+        """Return the recent lines, or all that are kept, with the oldest first."""
+        return [
+            line.text
+            for line in self._lines
+            if include_old or self._frame - line.frame < RECENT_FRAMES
+        ]
 
-    def note(self, notices: list[Notice]) -> None:
-        """Call once a frame."""
+    def update(self, notices: list[Notice]) -> None:
+        """Age the lines by a frame, and show the messages among that frame's notices."""
         self._frame += 1
         for notice in notices:
             if notice.data is not None:
-                self._show_said(notice.player, notice.data.decode(errors="replace"))
+                self._show_speech(notice.player, notice.data.decode(errors="replace"))
 
     def enter(self, line: str) -> None:
-        """Act on a line that was typed here."""
-        match line.split():
-            case []:
-                pass
-            case [word, *names] if word.lower() in ("/kick", "/reopen"):
-                self._order(word.lower().removeprefix("/"), " ".join(names).capitalize())
-            case [word] if word.lower() == "/invite":
-                self._invite()
-            case _ if self._peer.send(line.encode(errors="replace")):
-                self._show_said(self._peer.player, line)
-            case _ if self.can_speak:
-                self._show("not sent: the others have yet to get your earlier lines")
+        """Act on a line that was typed here: run it if it is a command, and otherwise send it."""
+        words = line.split()
+        if not words:
+            return
+        command = words[0].lower()
+        argument = " ".join(words[1:])
+
+        if command == "/kick":
+            self._kick(argument.capitalize())
+        elif command == "/reopen":
+            self._reopen(argument.capitalize())
+        elif command == "/invite" and not argument:
+            self._invite()
+        else:
+            self._say(line)
+
+    def _say(self, line: str) -> None:
+        """Send a line to the other peers, and show it here, since it does not come back."""
+        was_sent = self._peer.send(line.encode(errors="replace"))
+        if was_sent:
+            self._show_speech(self._peer.player, line)
+        elif self.can_speak:
+            self._show("not sent: the others have yet to get your earlier lines")
+
+    def _kick(self, name: str) -> None:
+        """Remove the named guest from the match, or show why that cannot be done."""
+        if not isinstance(self._peer, Host):
+            self._show("only the host can kick")
+            return
+        seat = self._find_guest_seat(name)
+        if seat is not None:
+            self._peer.kick(seat)
+
+    def _reopen(self, name: str) -> None:
+        """Offer the named guest's empty seat to the next guest, or show why that cannot be done."""
+        if not isinstance(self._peer, Host):
+            self._show("only the host can reopen")
+            return
+        seat = self._find_guest_seat(name)
+        if seat is None:
+            return
+        if self._peer.reopen(seat):
+            self._show(f"{name}'s seat is open to the next guest")
+        else:
+            self._show(f"{name} is still here")
 
     def _invite(self) -> None:
         if self._invitations:
@@ -67,26 +119,23 @@ class Chat:
         else:
             self._show("only a host that was started with --invite has codes")
 
-    def _order(self, verb: str, name: str) -> None:
-        peer = self._peer
-        guests = [NAMES[seat] for seat in range(len(peer.seats)) if seat not in peer.local_seats]
-        if not isinstance(peer, Host):
-            self._show(f"only the host can {verb}")
-        elif name not in guests:
-            self._show(f"the guests' seats are: {', '.join(guests) or 'none'}")
-        elif verb == "kick":
-            peer.kick(NAMES.index(name))
-        elif peer.reopen(NAMES.index(name)):
-            self._show(f"{name}'s seat is open to the next guest")
-        else:
-            self._show(f"{name} is still here")
+    def _find_guest_seat(self, name: str) -> int | None:
+        """Return the guest's seat that has this name, or else list the names and return None."""
+        all_seats = range(len(self._peer.seats))
+        guest_names = [NAMES[seat] for seat in all_seats if seat not in self._peer.local_seats]
+        if name in guest_names:
+            return NAMES.index(name)
+        self._show(f"the guests' seats are: {', '.join(guest_names) or 'none'}")
+        return None
 
-    def _show_said(self, seat: int | None, text: str) -> None:
+    def _show_speech(self, seat: int | None, text: str) -> None:
+        """Show what a player said. `seat` is None for a host that does not play."""
+        speaker = "the host" if seat is None else NAMES[seat]
         # Another program could send anything, such as a NUL, which pygame refuses to draw.
-        self._show(
-            f"{'the host' if seat is None else NAMES[seat]}: {printable(text)[:MAX_LETTERS]}"
-        )
+        safe_text = escape_unprintable(text)[:MAX_LETTERS]
+        self._show(f"{speaker}: {safe_text}")
 
-    def _show(self, line: str) -> None:
-        tell(line)
-        self._lines.append((self._frame, line))
+    def _show(self, text: str) -> None:
+        """Print a line in the terminal, and keep it for the window."""
+        print_message(text)
+        self._lines.append(_Line(self._frame, text))

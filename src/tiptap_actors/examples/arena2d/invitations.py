@@ -1,30 +1,44 @@
-"""A host that was started with `--invite` keeps its codes here, and tells its player of them."""
+"""The invitations of a host that was started with `--invite`.
+
+An invitation has a short code, which the host's player passes to one guest. The link gets the code
+from the mailbox server a little later, and then changes the invitation's status as the guest
+connects. So the game looks at each invitation in every frame, and reports what has changed.
+"""
 
 from tiptap_actors.net import Host, InternetLink, Invitation
 
 
 class Invitations:
-    """It begins with one for each seat that is empty."""
+    """All of a host's invitations. It begins with one for each empty seat."""
 
     def __init__(self, host: Host, link: InternetLink) -> None:
         self._link = link
-        self._last_told: dict[Invitation, str] = {}
+        self._last_texts: dict[Invitation, str] = {}  # how each one read at the last `take_news`
         for _ in range(host.seats.count("empty")):
             self.add()
 
     @property
-    def codes(self) -> list[str]:
-        """Those that nobody has used yet."""
-        return [each.code for each in self._last_told if each.code and each.status == "waiting"]
+    def unused_codes(self) -> list[str]:
+        return [
+            invitation.code
+            for invitation in self._last_texts
+            if invitation.code and invitation.status == "waiting"
+        ]
 
     def add(self) -> None:
-        self._last_told[self._link.invite()] = ""
+        """Ask the link for one more invitation."""
+        invitation = self._link.invite()
+        self._last_texts[invitation] = ""
 
-    def news(self) -> list[str]:
-        """Return a line for each invitation that has changed. A failure comes as a notice."""
+    def take_news(self) -> list[str]:
+        """Return a line for each invitation that has changed since the last call.
+
+        A failed invitation gets no line, because the host reports the failure as a notice.
+        """
         lines = []
-        for invitation, last_told in self._last_told.items():
-            line = self._last_told[invitation] = str(invitation)
-            if line != last_told and invitation.code and invitation.status != "failed":
-                lines.append(line)
+        for invitation, last_text in self._last_texts.items():
+            text = str(invitation)
+            self._last_texts[invitation] = text
+            if text != last_text and invitation.code and invitation.status != "failed":
+                lines.append(text)
         return lines

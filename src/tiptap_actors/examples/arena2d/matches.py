@@ -1,124 +1,109 @@
-"""Ways to drive a world: alone and from a replay here, and with others in `online`.
+"""A match drives a world through time. This module has the two that need no network.
 
-A front, `Headless` here or `Window`, gives each `frame` of a match the controls of each person at
-this machine.
+The game's loop calls `Match.frame` with the controls of each person at this machine, and gets a
+report of the events. Each kind of match gives `simulation.step` to another part of the library:
+
+    SoloMatch            to a `Timeline`
+    ReplayedMatch        to `Replay.play`
+    online.OnlineMatch   to a `Host` or a `Guest`
 """
 
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import zip_longest
 
 from tiptap_actors.rollback import DesyncError, Replay, Report, Timeline
 
 from .actions import Controls
-from .bots import Autopilot
 from .chat import Chat
-from .settings import TICKS_PER_SECOND
 from .simulation import step
 from .world import World
 
-MAX_BACKLOG_SECONDS = 0.1  # after a longer hitch, carry on instead of racing to catch up
-
 
 class Match(ABC):
-    world: World  # once it has `started`
-    seats: Sequence[int] = ()  # the rows that this machine's players control
-    people = 1  # how many controls a frame takes, also while there are no seats
-    timeline: Timeline | None = None
-    started, finished = True, False
-    real_time = False  # whether another process expects sixty frames a second
-    rollbacks = resimulated = desyncs = 0
-    waiting_for: str | None = None  # what holds it up
-    news: Sequence[str] = ()  # of who came and went
-    chat: Chat | None = None  # if there is anyone to talk to
-    failure: str | None = None
+    """One way to play a world, and all that a front end needs to know in order to show it."""
+
+    world: World  # a guest has none until the host admits it, so check `started` first
+    timeline: Timeline | None = None  # what a recording is made from; a replayed match has none
+    local_players: int = 1  # how many controls `frame` takes, even when there are no local seats
+    local_seats: Sequence[int] = ()  # the rows of the fighters that are controlled from here
+    real_time: bool = False  # whether another process expects sixty frames a second
+
+    started: bool = True  # false while an online match waits for its players
+    finished: bool = False
+    failure: str | None = None  # what went wrong, such as a desync or a lost host
+
+    # What to show to the player.
+    waiting_for: str | None = None  # what is holding the match up
+    news: Sequence[str] = ()  # the latest lines about who came and went
+    chat: Chat | None = None  # None if there is nobody to talk to
+
+    # Totals for the summary.
+    rollbacks: int = 0
+    resimulated: int = 0  # the ticks that those rollbacks ran again
+    desyncs: int = 0
 
     @abstractmethod
     def frame(self, *controls: Controls) -> Report:
-        """Play a sixtieth of a second."""
+        """Play one frame, a sixtieth of a second, with the controls of each local player."""
 
     def close(self) -> None:
-        """Stop, and take back whatever was only predicted."""
+        """Stop, and put the world back to its last confirmed tick, undoing any prediction."""
         if self.timeline:
-            self.world.state.restore(self.timeline.snapshot(self.timeline.confirmed_tick))
+            confirmed_state = self.timeline.snapshot(self.timeline.confirmed_tick)
+            self.world.state.restore(confirmed_state)
 
 
 class SoloMatch(Match):
-    """One keyboard and bots. Nothing is predicted; the timeline is here to keep the replay."""
+    """A match between the people at one keyboard and bots.
+
+    Nothing is predicted. The timeline is here to keep the replay.
+    """
 
     timeline: Timeline
 
     def __init__(self, world: World) -> None:
-        self.world, self.people = world, world.settings.seats
-        self.seats = range(self.people)
-        self.timeline = Timeline(world.state, partial(step, world), self.people, window=0)
+        seats = world.settings.seats
+        self.world = world
+        self.local_players = seats
+        self.local_seats = range(seats)
+        self.timeline = Timeline(world.state, partial(step, world), seats, window=0)
 
     def frame(self, *controls: Controls) -> Report:
-        for seat, each in enumerate(controls):
-            self.timeline.add_input(seat, self.timeline.tick, each.pack())
+        for seat, seat_controls in enumerate(controls):
+            self.timeline.add_input(seat, self.timeline.tick, seat_controls.pack())
         report = self.timeline.advance()
         self.finished = self.world.over
         return report
 
 
 class ReplayedMatch(Match):
-    """A recording, checked against its checksums as it plays."""
+    """A recording, which is checked against its checksums as it plays. It ignores the controls."""
 
     def __init__(self, world: World, replay: Replay) -> None:
         self.world = world
-        self._steps = replay.play(world.state, partial(step, world))
+        self._playback = replay.play(world.state, partial(step, world))
 
     def frame(self, *controls: Controls) -> Report:
-        events = []
+        timed_events = []
         try:
-            tick, happened = next(self._steps)
-            events = [(tick, event) for event in happened]
+            tick, events = next(self._playback)
+            timed_events = [(tick, event) for event in events]
         except StopIteration:
             self.finished = True
         except DesyncError as error:
-            self.finished, self.desyncs = True, 1
+            self.finished = True
+            self.desyncs = 1
             self.failure = (
                 f"desync at tick {error.tick}: the replay's checksum differs, "
                 "so it was probably recorded by another version of the game"
             )
-        return Report(not self.finished, 0, new=events, cancelled=[], confirmed=events)
 
-
-class Pacer:
-    """Keeps play to real time."""
-
-    def __init__(self, speed: float = 1) -> None:
-        self._period = 1 / (TICKS_PER_SECOND * speed)
-        self._next = time.perf_counter()  # `monotonic` steps by 16 ms on Windows before Python 3.13
-
-    def wait(self) -> int:
-        """Sleep until a frame is due. Returns how many are, which is more after a slow one."""
-        time.sleep(max(self._next - time.perf_counter(), 0))
-        now = time.perf_counter()
-        self._next = max(self._next, now - MAX_BACKLOG_SECONDS)
-        due = 1 + int((now - self._next) / self._period)
-        self._next += due * self._period
-        return due
-
-
-class Headless:
-    """Stands in for the window: bots have the controls, and nothing is drawn."""
-
-    def __init__(self, speed: float = 1) -> None:
-        self._pacer = Pacer(speed)
-
-    def controls(self, match: Match) -> Iterator[list[Controls]]:
-        bots = [Autopilot() for _ in range(match.people)]
-        while not match.finished:
-            for _ in range(self._pacer.wait() if match.real_time else 1):
-                if not match.finished:
-                    seated = zip_longest(bots, match.seats)
-                    yield [bot.controls(match.world, seat) for bot, seat in seated]
-
-    def note(self, report: Report) -> None:
-        """There is nothing to show."""
-
-    def linger(self, match: Match) -> None:
-        """There is nothing to leave on the screen."""
+        # A replay predicts nothing, so each event is confirmed as soon as it is new.
+        return Report(
+            stepped=not self.finished,
+            resimulated=0,
+            new=timed_events,
+            cancelled=[],
+            confirmed=timed_events,
+        )

@@ -1,22 +1,27 @@
-"""Matches on `tiptap_actors.net`: over UDP, by invitation, or among bots on a simulated network."""
+"""A host's or a guest's match, on `tiptap_actors.net`.
 
-import math
-import random
+The library does the networking, the prediction and the rollbacks. The game gives it one function,
+`build_game`, which every peer calls with the host's *setup*: a few bytes that hold the settings and
+name the rules. So all peers begin with the same world, and then exchange their controls.
+
+`OnlineMatch` wraps a peer. In each frame it passes the local controls on, and turns the peer's
+status and notices into text for the player. Notices reach each peer at a different tick, so nothing
+here changes the world because of one.
+"""
+
 import struct
-import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
 from functools import partial
 from typing import Any
 
 from tiptap_actors import Rules
-from tiptap_actors.net import Guest, Host, InternetLink, Link, Notice, Peer, SimulatedNetwork, Udp
+from tiptap_actors.net import Guest, Host, InternetLink, Link, Notice, Peer, Udp
 from tiptap_actors.rollback import Report, State
 
-from . import VERSION, Mistake, tell
+from . import VERSION, Mistake, print_message
 from .actions import Controls, Ended, Event
-from .bots import Autopilot
 from .chat import Chat
 from .invitations import Invitations
 from .matches import Match
@@ -24,9 +29,12 @@ from .settings import NAMES, TICKS_PER_SECOND, Settings
 from .simulation import step
 from .world import World
 
-SETUP = struct.Struct("<Q5I")  # the rules' fingerprint, and the settings
-NEWS_FRAMES = 5 * TICKS_PER_SECOND
-REFUSALS = {
+SETUP = struct.Struct("<Q5I")  # the rules' fingerprint, and then the five fields of `Settings`
+NEWS_LINES = 3
+NEWS_FRAMES = 5 * TICKS_PER_SECOND  # how long the news stays on the screen after its latest line
+
+# How to finish the sentence "the host at ...", by the reason for which a guest could not join.
+REFUSAL_TEXTS = {
     "full": "has a match that is full; --spectate watches it, and --ticket gets a seat back",
     "reserved": "has reserved the seat; give its --ticket, or have the host type /reopen NAME",
     "password": "has another password; give the same --password",
@@ -38,188 +46,211 @@ REFUSALS = {
 }
 
 
-def start(candidates: Sequence[Rules], setup: bytes) -> tuple[State, partial[list[Event]], World]:
-    """Builds the host's match. If no candidate is its rules, the host will refuse the result."""
+def build_game(
+    candidates: Sequence[Rules], setup: bytes
+) -> tuple[State, partial[list[Event]], World]:
+    """Build the match that the host's `setup` describes, and return its state, step and world.
+
+    The peer keeps the world as `peer.game`. Raises StartError if the setup is impossible.
+    """
     try:
-        fingerprint, *numbers = SETUP.unpack(setup)
-        settings = Settings(*numbers)
+        fingerprint, *settings_fields = SETUP.unpack(setup)
+        settings = Settings(*settings_fields)
     except (struct.error, ValueError) as error:
         raise Mistake(f"the host's match is impossible: {error}") from None
-    rules = next((each for each in candidates if each.fingerprint == fingerprint), candidates[0])
-    world = World(rules, settings)
+
+    world = World(_choose_rules(candidates, fingerprint), settings)
     return world.state, partial(step, world), world
 
 
-def host(rules: Rules, settings: Settings, link: Link, **options: Any) -> Host:
+def _choose_rules(candidates: Sequence[Rules], fingerprint: int) -> Rules:
+    """Return the candidate with this fingerprint, or else the first, which the host will refuse."""
+    for rules in candidates:
+        if rules.fingerprint == fingerprint:
+            return rules
+    return candidates[0]
+
+
+def make_host(rules: Rules, settings: Settings, link: Link, **options: Any) -> Host:
+    """Return a host for a new match. The `options` are those of `Host`."""
     setup = SETUP.pack(rules.fingerprint, *astuple(settings))
-    build, version = partial(start, [rules]), f"arena2d {VERSION}"
-    return Host(build, link, settings.seats, setup=setup, version=version, **options)
+    start = partial(build_game, [rules])
+    return Host(start, link, settings.seats, setup=setup, version=_version_text(), **options)
 
 
-def join(candidates: Sequence[Rules], link: Link, address: Any, **options: Any) -> Guest:
-    return Guest(partial(start, candidates), link, address, version=f"arena2d {VERSION}", **options)
+def make_guest(candidates: Sequence[Rules], link: Link, address: Any, **options: Any) -> Guest:
+    """Return a guest that calls the host at `address`. The `options` are those of `Guest`."""
+    start = partial(build_game, candidates)
+    return Guest(start, link, address, version=_version_text(), **options)
+
+
+def _version_text() -> str:
+    return f"arena2d {VERSION}"
 
 
 class OnlineMatch(Match):
-    """A host's or a guest's side. `where` names the host. `frame` raises Mistake if refused."""
+    """A match as one peer sees it. `host_label` is what messages call the host's address."""
 
     real_time = True
     news: deque[str]
 
-    def __init__(self, peer: Peer, where: str, people: int = 1) -> None:
-        self.peer, self.where, self.people, self.started = peer, where, people, False
-        self._invitations = None
+    def __init__(self, peer: Peer, host_label: str, local_players: int = 1) -> None:
+        self.peer = peer
+        self.host_label = host_label
+        self.local_players = local_players
+        self.started = False
+        self.news = deque(maxlen=NEWS_LINES)
+        self._news_frames_left = 0
+        self._silent_names: set[str] = set()  # of those whose connection is interrupted
+        self._end_is_confirmed = False
+
+        self._invitations: Invitations | None = None
         if isinstance(peer, Host) and isinstance(peer.link, InternetLink):
             self._invitations = Invitations(peer, peer.link)
         self.chat = Chat(peer, self._invitations) if self.real_time else None
-        self.news = deque(maxlen=3)
-        self._news_frames_left = 0
-        self._silent: set[str] = set()
-        self._decided = False
-        self._follow()
+
+        self._update_from_peer()
         if isinstance(peer, Host) and not self._invitations:
-            self._tell(f"waiting for players on {where}")
+            self._announce(f"waiting for players on {host_label}")
 
     def frame(self, *controls: Controls) -> Report:
-        peer, report = self.peer, self.peer.frame(*map(Controls.pack, controls))
-        self._count(report)
-        self._follow()
+        """Play one frame. Raises StartError if it turns out that the match can never start."""
+        inputs = [player_controls.pack() for player_controls in controls]
+        report = self.peer.frame(*inputs)
+        self._count_rollback(report)
+        self._update_from_peer()
         if not self.started:
             self._check_can_start(report.notices)
-        self._news_frames_left -= 1
-        if self._news_frames_left == 0:
-            self.news.clear()
-        for notice in report.notices:
-            if notice.kind != "message":
-                self._note(notice)
-        for line in self._invitations.news() if self._invitations else ():
-            self._tell(line)
+
+        self._update_news(report.notices)
         if self.chat:
-            self.chat.note(report.notices)
-        # A predicted end may yet be cancelled.
-        self._decided |= any(isinstance(event, Ended) for _, event in report.confirmed)
-        if isinstance(peer, Host):
-            if self._decided:
-                peer.close()
-            self.finished = self._decided and not peer.guests  # each first gets to the end
-        elif peer.status == "ended":
-            self.finished = True
-            if peer.reason == "kicked":
-                self.failure = f"kicked by the host at tick {peer.replay().ticks}"
-            elif not self._decided and not self.failure:
-                self.failure = f"disconnected at tick {peer.replay().ticks}: {report.notices[-1]}"
+            self.chat.update(report.notices)
+
+        # `world.over` would not do, because a predicted end may yet be cancelled.
+        if any(isinstance(event, Ended) for _tick, event in report.confirmed):
+            self._end_is_confirmed = True
+        if isinstance(self.peer, Host):
+            self._finish_as_host(self.peer)
+        elif self.peer.status == "ended":
+            self._finish_as_guest(report.notices)
         return report
 
     def close(self) -> None:
+        """Say goodbye to the other peers, close the link, and undo any prediction."""
         self.peer.close()
         if isinstance(self.peer.link, Udp | InternetLink):
             self.peer.link.close()
         super().close()
 
-    def _check_can_start(self, notices: list[Notice]) -> None:
-        reason = self.peer.reason
-        for notice in notices:
-            # A host can invite again after the link's other failures.
-            if notice.reason == "mailbox" or reason in ("code", "route"):
-                raise Mistake(str(notice))
-        if reason:
-            raise Mistake(f"the host at {self.where} {REFUSALS.get(reason, 'has left')}")
+    def _count_rollback(self, report: Report) -> None:
+        if report.resimulated > 0:
+            self.rollbacks += 1
+            self.resimulated += report.resimulated
 
-    def _count(self, report: Report) -> None:
-        self.rollbacks += report.resimulated > 0
-        self.resimulated += report.resimulated
-
-    def _follow(self) -> None:
-        """Take over what the peer has learnt. A guest has no world until the host answers."""
+    def _update_from_peer(self) -> None:
+        """Copy what the peer has learnt. A guest has no world until the host admits it."""
         peer = self.peer
-        self.world, self.timeline, self.seats = peer.game, peer.timeline, peer.local_seats
-        self.started |= peer.status in ("catching up", "playing") or bool(
-            peer.game and peer.game.tick
-        )
-        if peer.status == "waiting" and self._invitations:
-            codes = self._invitations.codes
-            self.waiting_for = f"The code is {codes[0]}" if codes else "For a code, chat /invite"
-        elif peer.status == "waiting" and peer.game:
-            free = peer.seats.count("empty")
-            self.waiting_for = f"{free} of {len(peer.seats)} seats free on {self.where}"
-        elif peer.status == "waiting":
-            self.waiting_for = f"Calling {self.where}"
-        elif peer.status == "reconnecting":
-            self.waiting_for = "Reconnecting"
-        elif isinstance(peer, Guest) and peer.status == "catching up":
-            self.waiting_for = f"Catching up with the match: {peer.progress:.0%}"
-        else:
-            silent = " or ".join(sorted(self._silent))
-            self.waiting_for = f"No word from {silent}" if silent else None
+        self.world = peer.game
+        self.timeline = peer.timeline
+        self.local_seats = peer.local_seats
 
-    def _note(self, notice: Notice) -> None:
-        peer, seat = self.peer, notice.player
+        has_run_a_tick = peer.game is not None and peer.game.tick > 0
+        if has_run_a_tick or peer.status in ("catching up", "playing"):
+            self.started = True
+        self.waiting_for = self._describe_wait()
+
+    def _describe_wait(self) -> str | None:
+        """Return a banner's text for whatever is holding the match up, or None if nothing is."""
+        peer = self.peer
+        if peer.status == "waiting":
+            return self._describe_lobby()
+        if peer.status == "reconnecting":
+            return "Reconnecting"
+        if isinstance(peer, Guest) and peer.status == "catching up":
+            return f"Catching up with the match: {peer.progress:.0%}"
+        if self._silent_names:
+            return "No word from " + " or ".join(sorted(self._silent_names))
+        return None
+
+    def _describe_lobby(self) -> str:
+        """Return a banner's text for the time before every seat is taken."""
+        if self._invitations:
+            codes = self._invitations.unused_codes
+            return f"The code is {codes[0]}" if codes else "For a code, chat /invite"
+        if self.peer.game is None:
+            return f"Calling {self.host_label}"
+        seats = self.peer.seats
+        return f"{seats.count('empty')} of {len(seats)} seats free on {self.host_label}"
+
+    def _check_can_start(self, notices: list[Notice]) -> None:
+        """Raise StartError if this peer was refused, or cannot reach the host or the mailbox."""
+        end_reason = self.peer.reason
+        invitation_failed = end_reason in ("code", "route")
+        for notice in notices:
+            # Of a link's failures only the mailbox stops a host, which can otherwise invite again.
+            if invitation_failed or notice.reason == "mailbox":
+                raise Mistake(str(notice))
+        if end_reason:
+            explanation = REFUSAL_TEXTS.get(end_reason, "has left")
+            raise Mistake(f"the host at {self.host_label} {explanation}")
+
+    def _finish_as_host(self, host: Host) -> None:
+        """Close the host once the end is confirmed, and finish when every guest has reached it."""
+        if self._end_is_confirmed:
+            host.close()
+        self.finished = self._end_is_confirmed and not host.guests
+
+    def _finish_as_guest(self, notices: list[Notice]) -> None:
+        """Finish the match of a guest that has ended, as a failure if it was cut short."""
+        self.finished = True
+        if self.peer.reason == "kicked":
+            self.failure = f"kicked by the host at tick {self.peer.replay().ticks}"
+        elif not self._end_is_confirmed and not self.failure:
+            self.failure = f"disconnected at tick {self.peer.replay().ticks}: {notices[-1]}"
+
+    def _update_news(self, notices: list[Notice]) -> None:
+        """Let old news expire, and announce this frame's notices and changed invitations."""
+        self._news_frames_left -= 1
+        if self._news_frames_left == 0:
+            self.news.clear()
+
+        for notice in notices:
+            if notice.kind != "message":  # messages go to the chat
+                self._handle_notice(notice)
+        if self._invitations:
+            for line in self._invitations.take_news():
+                self._announce(line)
+
+    def _handle_notice(self, notice: Notice) -> None:
+        """Tell the player of a notice, and keep track of desyncs and of who is silent."""
+        peer = self.peer
+        seat = notice.player
         name = "the host" if notice.about_host or seat is None else NAMES[seat]
+        # The library's text calls players by number, and may have several lines.
         text = str(notice).replace(f"player {seat}", name).replace("\n", "; ")
+
         if notice.kind == "desync":
             self.desyncs += 1
             self.failure = text
-        elif not self._decided and peer.status != "ended":
-            self._tell(text)
-        if notice.kind == "started" and isinstance(peer, Guest) and peer.ticket:
-            names = " and ".join(NAMES[each] for each in peer.local_seats)
-            tell(f"you are {names}; to come back after leaving, add --ticket {peer.ticket}")
-        if seat is not None or notice.about_host:
-            (self._silent.add if notice.kind == "interrupted" else self._silent.discard)(name)
+        elif not self._end_is_confirmed and peer.status != "ended":
+            self._announce(text)
 
-    def _tell(self, text: str) -> None:
+        if notice.kind == "started" and isinstance(peer, Guest) and peer.ticket:
+            own_names = " and ".join(NAMES[own_seat] for own_seat in peer.local_seats)
+            print_message(
+                f"you are {own_names}; to come back after leaving, add --ticket {peer.ticket}"
+            )
+
+        is_about_someone = seat is not None or notice.about_host
+        if is_about_someone:
+            if notice.kind == "interrupted":
+                self._silent_names.add(name)
+            else:
+                self._silent_names.discard(name)
+
+    def _announce(self, text: str) -> None:
+        """Print a line and put it in the news, unless the other peers are only simulated."""
         if self.real_time:
-            tell(text)
+            print_message(text)
             self.news.append(text)
             self._news_frames_left = NEWS_FRAMES
-
-
-class SimulatedMatch(OnlineMatch):
-    """A host and its guests in one process, each with a world of its own. Bots are the guests."""
-
-    real_time = False
-
-    def __init__(
-        self, rules: Rules, settings: Settings, latency: float, loss: float, people: int = 1
-    ) -> None:
-        network = SimulatedNetwork(settings.seed, latency=latency, jitter=latency / 4, loss=loss)
-        patient: dict[str, Any] = {"clock": network.clock, "timeout": 3600}
-        peer = host(rules, settings, network.link(0), local_players=people, **patient)
-        super().__init__(peer, "a simulated network", people)
-        seats = range(people, settings.seats)
-        self.guests = [join([rules], network.link(seat), 0, **patient) for seat in seats]
-        self._network, self._bots = network, [Autopilot() for _ in seats]
-
-    def frame(self, *controls: Controls) -> Report:
-        report = super().frame(*controls)
-        for guest, bot in zip(self.guests, self._bots, strict=True):
-            self._count(guest.frame(bot.controls(guest.game, guest.player).pack()))
-        self._network.advance(1 / TICKS_PER_SECOND)
-        self.finished = self._decided and all(guest.status == "ended" for guest in self.guests)
-        return report
-
-
-class BadUdp(Udp):
-    """Delays and loses what it sends, to show how the game feels on a worse connection."""
-
-    def __init__(self, address: tuple[str, int] | None, latency: float, loss: float) -> None:
-        self._latency, self._loss = latency, loss
-        self._held: deque[tuple[float, bytes, Any]] = deque()
-        super().__init__(address)
-
-    def send(self, data: bytes, to: Any) -> None:
-        if random.random() >= self._loss:
-            self._held.append((time.perf_counter() + self._latency, data, to))
-        self._release(time.perf_counter())
-
-    def receive(self) -> Iterator[tuple[bytes, Any]]:
-        self._release(time.perf_counter())
-        return super().receive()
-
-    def close(self) -> None:
-        self._release(math.inf)  # the goodbye is among them
-        super().close()
-
-    def _release(self, now: float) -> None:
-        while self._held and self._held[0][0] <= now:
-            super().send(*self._held.popleft()[1:])
