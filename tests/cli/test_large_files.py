@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tiptap_actors import WORLD, Roster, Rules
-from tiptap_actors.cli import long_lists, output
+from tiptap_actors.cli.shared import long_lists, text
 from tiptap_actors.rollback import Replay, State
 from tiptap_actors.rollback.replay.recording import Recording
 
@@ -22,8 +22,8 @@ def save_replay(path, inputs):
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    for module in (long_lists, output):
-        monkeypatch.setattr(module, "VALUES_AT_ONCE", 16)
+    for module in (long_lists, text):
+        monkeypatch.setattr(module, "VALUES_PER_BATCH", 16)
 
 
 def peak_bytes(cli, *arguments):

@@ -14,7 +14,7 @@ from roster.support.games import GOLDEN, HEALTH
 
 import tiptap_actors
 from tiptap_actors import COMPILED
-from tiptap_actors.cli import ttk
+from tiptap_actors.cli.commands import ttk_simulation
 from tiptap_actors.rollback import State
 
 EVERY_KEY = GOLDEN / "every_key.toml"
@@ -131,7 +131,7 @@ def test_an_interrupt_ends_the_command_quietly(cli, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(ttk.time_to_kill, "outcomes", interrupted)
+    monkeypatch.setattr(ttk_simulation, "find_outcomes", interrupted)
     assert cli("ttk", EVERY_KEY, "--amount", 1) == (130, "", "")
 
 

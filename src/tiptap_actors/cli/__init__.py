@@ -1,6 +1,28 @@
-"""This package is the `tiptap-actors` command.
+"""The `tiptap-actors` command, which works with rule files, snapshots and replays.
 
-Each subcommand is a module with the functions `add_arguments` and `run`.
+A subcommand is a module in `commands/` that has three things:
+
+- `SUMMARY` is its line in `--help`.
+- `add_arguments(parser)` declares its options. Every subcommand gets `--json` as well.
+- `run(arguments)` does the work and returns an `Answer`. It prints nothing.
+
+An `Answer` holds the result in two forms. Its `data` is a dictionary, which `main` prints as JSON
+if `--json` was given. Its `lines` are the text that `main` prints otherwise. Most subcommands build
+the dictionary first, and make the lines from it in a generator that runs only if text is wanted.
+So to show one more fact, add a key to the data and then a line or a column that reads that key.
+`check` is the exception: its text is a summary, which it makes from the rules themselves.
+
+To fail, a subcommand raises `CommandError`, or lets a `RulesError`, `SnapshotError` or `OSError`
+pass. `main` turns each of those into one line on stderr and an exit status.
+
+To add a subcommand, write its module, list it in `_COMMANDS` below, and describe it in
+docs/cli.md. `commands/init.py` is the shortest one to copy.
+
+In reading order, the package holds:
+
+- This module, which parses the command line, runs the subcommand, prints and reports errors.
+- `commands/`, which has the subcommands, and the modules that serve only one of them.
+- `shared/`, which has what several subcommands use: options, tables, JSON and the opening of files.
 """
 
 import argparse
@@ -13,86 +35,113 @@ from itertools import chain
 from typing import NoReturn
 
 from tiptap_actors import COMPILED, RulesError, SnapshotError
-from tiptap_actors.cli import check, diff, init, inspect, ttk
-from tiptap_actors.cli.output import TROUBLE, CommandError, as_json, as_text, displayable
+from tiptap_actors.cli.commands import check, diff, init, inspect, ttk
+from tiptap_actors.cli.shared.answer import (
+    EXIT_ERROR,
+    EXIT_INTERRUPTED,
+    EXIT_PIPE_CLOSED,
+    Answer,
+    CommandError,
+)
+from tiptap_actors.cli.shared.json_stream import stream_json
+from tiptap_actors.cli.shared.text import escape_for_terminal, stream_text
 
 _PROGRAM = "tiptap-actors"
 _COMMANDS = {"init": init, "check": check, "ttk": ttk, "inspect": inspect, "diff": diff}
-_INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status."""
-    if sys.stdout is None:  # closed by the shell, or run under pythonw
+    """Run one subcommand and return its exit status."""
+    if sys.stdout is None:  # The shell closed it, or the program runs under pythonw.
         sys.stdout = io.StringIO()
+
     try:
         try:
-            return _run(_parser().parse_args(argv))
+            arguments = _build_parser().parse_args(argv)
+            return _run_subcommand(arguments)
         finally:
-            _print([])  # what --help or --version left in the buffer
+            # --help and --version raise SystemExit with their text still in the buffer. Flush it
+            # here, where a closed pipe is handled.
+            _write_and_flush([])
     except BrokenPipeError:
-        return _PIPE_CLOSED
+        return EXIT_PIPE_CLOSED
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return EXIT_INTERRUPTED
     except CommandError as error:
-        return _complain(str(error), error.status)
+        return _report_error(str(error), error.status)
     except (RulesError, SnapshotError) as error:
-        return _complain(str(error))
+        return _report_error(str(error))
     except OSError as error:
-        place = "" if error.filename is None else f"{error.filename}: "
-        return _complain(f"{place}{error.strerror or error}")
+        prefix = "" if error.filename is None else f"{error.filename}: "
+        return _report_error(f"{prefix}{error.strerror or error}")
     except MemoryError:
-        return _complain("out of memory")
+        return _report_error("out of memory")
 
 
-def _run(arguments: argparse.Namespace) -> int:
-    answer = _COMMANDS[arguments.command].run(arguments)
-    _print(chain(as_json(answer.data), "\n") if arguments.json else as_text(answer.lines))
-    if answer.complaint:
-        raise CommandError(answer.complaint)
-    return int(answer.status)
+def _run_subcommand(arguments: argparse.Namespace) -> int:
+    """Run the chosen subcommand, print its answer as JSON or text, and return its exit status."""
+    answer: Answer = _COMMANDS[arguments.command].run(arguments)
+
+    if arguments.json:
+        _write_and_flush(chain(stream_json(answer.data), ["\n"]))
+    else:
+        _write_and_flush(stream_text(answer.lines))
+
+    if answer.error:
+        raise CommandError(answer.error)
+    return answer.status
 
 
-def _print(pieces: Iterable[str]) -> None:
+def _write_and_flush(pieces: Iterable[str]) -> None:
+    """Write text to stdout. Raise BrokenPipeError, on every platform, if the reader has gone."""
     try:
         sys.stdout.writelines(pieces)
         sys.stdout.flush()
     except OSError as error:
         # Python flushes again as it exits, and would report the same failure with a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if error.errno == errno.EINVAL:  # how Windows tells of a closed pipe
+        # Pointing stdout at the null device lets that last flush succeed.
+        null_device = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(null_device, sys.stdout.fileno())
+        if error.errno == errno.EINVAL:  # This is how Windows reports a closed pipe.
             raise BrokenPipeError from error
         raise
 
 
-def _complain(message: str, status: int = TROUBLE) -> int:
-    print(displayable(f"{_PROGRAM}: {message}"), file=sys.stderr)
+def _report_error(message: str, status: int = EXIT_ERROR) -> int:
+    """Print the message as one line on stderr, and return the status to exit with."""
+    print(escape_for_terminal(f"{_PROGRAM}: {message}"), file=sys.stderr)
     return status
 
 
+def _build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(_PROGRAM, description="Work with rule files, snapshots and replays.")
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+
+    subparsers = parser.add_subparsers(dest="command", required=True)
+    for name, module in _COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
+        module.add_arguments(subparser)
+        subparser.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser
+
+
 class _Parser(argparse.ArgumentParser):
+    """A parser that reports a bad option in one line, like any other error, without the usage."""
+
     def error(self, message: str) -> NoReturn:
         raise CommandError(f"{message}; see {self.prog} --help")
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(_PROGRAM, description="Work with rule files, snapshots and replays.")
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in _COMMANDS.items():
-        command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
-        module.add_arguments(command)
-        command.add_argument("--json", action="store_true", help="print one JSON object")
-    return parser
+class _ShowVersion(argparse.Action):
+    """The action of `--version`. Unlike argparse's own, it looks the version up only if asked."""
 
-
-class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib import metadata  # slow to import, and no command needs it
+        from importlib import metadata  # This is slow to import, and no subcommand needs it.
 
         try:
-            number = metadata.version(_PROGRAM)
+            version = metadata.version(_PROGRAM)
         except metadata.PackageNotFoundError:
-            number = "from source"
-        print(f"{_PROGRAM} {number} ({'compiled' if COMPILED else 'uncompiled'})")
+            version = "from source"
+        build = "compiled" if COMPILED else "uncompiled"
+        print(f"{_PROGRAM} {version} ({build})")
         parser.exit()
