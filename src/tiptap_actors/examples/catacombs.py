@@ -4,6 +4,10 @@
 
 Type the number of a move, or q to save and quit. The next run continues from the save, even if the
 rules have been patched meanwhile. The moves, the monsters and the floors are all in the rule file.
+
+Nothing here runs in real time. The rules put each effect on a *clock*, and the game ticks a clock
+when its moment comes: "turn_start" as an actor's turn begins, "attack" after it attacks, the
+default clock as its turn ends, and "battle" for everyone when the party leaves a floor.
 """
 
 import argparse
@@ -14,9 +18,9 @@ from tiptap_actors import Roster, Rules, Tick
 from tiptap_actors.examples import RULE_FILES
 from tiptap_actors.examples.catacombs_campaign import load_campaign, moves_of
 
-HEROES, MONSTERS = 1, 2
+HEROES, MONSTERS = 1, 2  # The two teams.
 CAPACITY = 64
-RENAMED: dict[str, str | None] = {}  # add a pair whenever a patch renames or removes a name
+RENAMED: dict[str, str | None] = {}  # Add a pair whenever a patch renames or removes a name.
 
 
 class Quit(Exception):
@@ -24,48 +28,58 @@ class Quit(Exception):
 
 
 class Game:
-    """One run through the catacombs. Between calls, the turn of `order[0]` has begun."""
+    """One run through the catacombs.
+
+    `floor` counts from 1, and is 0 before the start. `order` has the actors who have yet to act in
+    this round, fastest first. Whenever the player is asked for a move, and so in every save, the
+    turn of `order[0]` has begun and is not finished.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.campaign = load_campaign(rules)
         self.roster = Roster(rules, CAPACITY)
         self.floor = 0
-        self.order: list[int] = []  # those who have yet to act in this round
+        self.order: list[int] = []
 
     def start(self) -> None:
+        """Begin a new game: spawn the party, and enter the first floor."""
         for kind in self.campaign.party:
             self.roster.spawn(HEROES, kind)
         self.enter_next_floor()
 
     def save(self, path: Path) -> None:
         saved = {"roster": self.roster.snapshot().hex(), "floor": self.floor, "order": self.order}
-        unfinished = path.with_name(f"{path.name}.new")  # so that a crash cannot spoil a save
+        # Write another file and then rename it, so that a crash cannot spoil the last save.
+        unfinished = path.with_name(f"{path.name}.new")
         unfinished.write_text(json.dumps(saved))
         unfinished.replace(path)
 
     def load(self, path: Path) -> None:
+        """Continue from a save, migrating its roster if the rules have changed since."""
         saved = json.loads(path.read_text())
         self.roster.restore(bytes.fromhex(saved["roster"]), migrate=True, renamed=RENAMED)
         self.floor = saved["floor"]
         self.order = saved["order"]
 
-    def members(self, team: int) -> list[int]:
+    def actors_of(self, team: int) -> list[int]:
         return [actor for actor in self.roster if self.roster.team(actor) == team]
 
     def living(self, team: int) -> list[int]:
-        return [actor for actor in self.members(team) if self.roster.is_alive(actor)]
+        return [actor for actor in self.actors_of(team) if self.roster.is_alive(actor)]
 
     def name(self, actor: int) -> str:
-        """Return the actor's kind, with a number if it is not the only one."""
+        """Return the actor's kind, with a number if there are others of that kind."""
         kind = self.roster.kind(actor)
-        alike = [other for other in self.roster if self.roster.kind(other) == kind]
-        return f"{kind} {alike.index(actor) + 1}" if len(alike) > 1 else kind
+        same_kind = [other for other in self.roster if self.roster.kind(other) == kind]
+        if len(same_kind) == 1:
+            return kind
+        return f"{kind} {same_kind.index(actor) + 1}"
 
     # Floors and turns
 
     def play(self) -> None:
-        """Play until the party has won or fallen. Raises Quit if the player stops before that."""
+        """Play until the party has won or fallen. Raise Quit if the player stops before that."""
         while self.living(HEROES):
             if self.living(MONSTERS):
                 self.finish_turn()
@@ -78,6 +92,7 @@ class Game:
         print(f"\nThe party has fallen on floor {self.floor}.")
 
     def enter_next_floor(self) -> None:
+        """Spawn the next floor's monsters, and begin a new round."""
         for kind in self.campaign.floors[self.floor]:
             self.roster.spawn(MONSTERS, kind)
         self.floor += 1
@@ -86,25 +101,31 @@ class Game:
         self.begin_turn()
 
     def leave_floor(self) -> None:
-        for monster in self.members(MONSTERS):
+        """Remove the dead monsters, tick the clock "battle", and let the living heroes rest."""
+        for monster in self.actors_of(MONSTERS):
             self.roster.despawn(monster)
         self.report(self.roster.tick(clock="battle"))
         for hero in self.living(HEROES):
             self.heal(hero, self.campaign.rest)
 
     def begin_turn(self) -> None:
+        """Begin the next actor's turn, starting a new round if everyone has acted."""
         if not self.order:
             self.order = sorted(self.roster, key=lambda actor: -self.roster.stat(actor, "speed"))
         self.report(self.roster.tick(self.order[0], clock="turn_start"))
 
     def finish_turn(self) -> None:
+        """Let the current actor move if it can, and begin the next turn if the fight goes on."""
         actor = self.order[0]
         if self.roster.remaining(actor, "stunned"):
             print(f"The {self.name(actor)} loses a turn.")
         elif self.roster.is_alive(actor):
-            is_hero = self.roster.team(actor) == HEROES
-            move, target = self.ask_player(actor) if is_hero else self.choose_for_monster(actor)
-            self.use(actor, move, target)
+            if self.roster.team(actor) == HEROES:
+                move, target = self.ask_player(actor)
+            else:
+                move, target = self.choose_for_monster(actor)
+            self.use_move(actor, move, target)
+
         self.report(self.roster.tick(actor))
         del self.order[0]
         if self.living(HEROES) and self.living(MONSTERS):
@@ -113,6 +134,7 @@ class Game:
     # Moves
 
     def ready_moves(self, actor: int) -> list[str]:
+        """Return the moves that the actor knows and whose cooldowns are not running."""
         ready = []
         for move in moves_of(self.rules, self.roster.kind(actor)):
             cooldown = self.campaign.moves[move].cooldown
@@ -121,24 +143,32 @@ class Game:
         return ready
 
     def targets(self, actor: int, move: str) -> list[int]:
-        allies = self.roster.team(actor)
-        enemies = MONSTERS if allies == HEROES else HEROES
-        by_aim = {"self": [actor], "ally": self.living(allies), "enemy": self.living(enemies)}
-        return by_aim[self.campaign.moves[move].aim]
+        """Return the actors at whom this actor may aim the move."""
+        aim = self.campaign.moves[move].aim
+        own_team = self.roster.team(actor)
+        if aim == "self":
+            return [actor]
+        if aim == "ally":
+            return self.living(own_team)
+        return self.living(MONSTERS if own_team == HEROES else HEROES)
 
     def choose_for_monster(self, monster: int) -> tuple[str, int]:
+        """Return the monster's first ready move, and the target that has most health."""
         move = self.ready_moves(monster)[0]
         targets = self.targets(monster, move)
         return move, max(targets, key=lambda target: self.roster.level(target, "health"))
 
-    def use(self, actor: int, move: str, target: int) -> None:
+    def use_move(self, actor: int, move: str, target: int) -> None:
+        """Start the move's cooldown, and then apply whatever damage, healing and effect it has."""
         roster = self.roster
         rule = self.campaign.moves[move]
         print(f"The {self.name(actor)} uses {move}.")
+
         if rule.cooldown:
             roster.apply(actor, actor, rule.cooldown)
         if rule.damage:
-            hit = roster.hit(actor, target, roster.stat(actor, "power") * rule.damage // 100)
+            amount = roster.stat(actor, "power") * rule.damage // 100
+            hit = roster.hit(actor, target, amount)
             self.report_damage(target, hit.dealt, hit.killed)
             self.report(roster.tick(actor, clock="attack"))
         if rule.heal:
@@ -148,22 +178,28 @@ class Game:
             print(f"  The {self.name(target)} is {rule.effect if has_landed else 'unaffected'}.")
 
     def heal(self, actor: int, amount: int) -> None:
-        print(f"  The {self.name(actor)} regains {self.roster.refill(actor, 'health', amount)}.")
+        regained = self.roster.refill(actor, "health", amount)
+        print(f"  The {self.name(actor)} regains {regained}.")
 
     # The terminal
 
     def ask_player(self, hero: int) -> tuple[str, int]:
+        """Show everyone's status, and return the move and the target that the player picks."""
         print()
         for actor in self.living(HEROES) + self.living(MONSTERS):
             print(self.status_line(actor))
+
         moves = self.ready_moves(hero)
         move = moves[ask(f"The {self.name(hero)}'s move", moves)]
+
         targets = self.targets(hero, move)
         if len(targets) == 1:
             return move, targets[0]
-        return move, targets[ask("At whom", [self.name(target) for target in targets])]
+        target_names = [self.name(target) for target in targets]
+        return move, targets[ask("At whom", target_names)]
 
     def status_line(self, actor: int) -> str:
+        """Return the actor's health and effects, each with its stacks or else its time left."""
         roster = self.roster
         health = f"{roster.level(actor, 'health')}/{roster.maximum(actor, 'health')}"
         statuses = []
@@ -174,6 +210,7 @@ class Game:
         return f"  {self.name(actor):<12}{health:>7}  {', '.join(statuses)}".rstrip()
 
     def report(self, tick: Tick) -> None:
+        """Print the pulses of a tick, such as poison's, and the statuses that ended in it."""
         for pulse in tick.pulses:
             print(f"The {self.name(pulse.target)} is {pulse.effect}.")
             self.report_damage(pulse.target, pulse.amount, pulse.killed)
@@ -208,12 +245,14 @@ def main(argv: list[str] | None = None) -> None:
         "--save", type=Path, default="catacombs.json", help="where q saves (%(default)s)"
     )
     options = parser.parse_args(argv)
-    if not options.save.parent.is_dir():  # found now, so that no game is lost at the end
+    if not options.save.parent.is_dir():  # Check this first, so that no game is lost at the end.
         parser.error(f"there is no folder {options.save.parent} to save in")
+
     try:
         game = Game(Rules.load(options.rules))
     except (OSError, ValueError) as error:
         parser.error(str(error))
+
     if options.save.exists():
         try:
             game.load(options.save)
@@ -224,13 +263,14 @@ def main(argv: list[str] | None = None) -> None:
         print(f"Continuing on floor {game.floor}.")
     else:
         game.start()
+
     try:
         game.play()
     except Quit:
         game.save(options.save)
         print(f"\nSaved in {options.save}.")
     else:
-        options.save.unlink(missing_ok=True)  # so that the next run is a new game
+        options.save.unlink(missing_ok=True)  # The run is over, so the next is a new game.
 
 
 if __name__ == "__main__":

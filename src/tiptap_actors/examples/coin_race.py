@@ -30,23 +30,20 @@ LEVEL = """
 #.o..o..o..o..o..o.#
 ####################
 """
-COIN_AWAY_TICKS = 120, 360
-
-
-def picture(name: str) -> arcade.Texture:
-    return arcade.load_texture(f":resources:images/{name}.png")
-
-
-GRASS, COIN = picture("tiles/grassMid"), picture("items/coinGold")
-LIFT = picture("tiles/bridgeB")
-ALIENS = picture("alien/alienBlue_walk1"), picture("enemies/slimeBlock")
-FACES = [{1: alien, -1: alien.flip_left_right()} for alien in ALIENS]
+COIN_AWAY_TICKS = 120, 360  # A coin that is taken returns after a random time in this range.
+GRASS = arcade.load_texture(":resources:images/tiles/grassMid.png")
+COIN = arcade.load_texture(":resources:images/items/coinGold.png")
+LIFT = arcade.load_texture(":resources:images/tiles/bridgeB.png")
+ALIEN_NAMES = "alien/alienBlue_walk1", "enemies/slimeBlock"
+ALIENS = tuple(arcade.load_texture(f":resources:images/{name}.png") for name in ALIEN_NAMES)
+FACES = [{1: alien, -1: alien.flip_left_right()} for alien in ALIENS]  # by player and direction
 
 
 class Runner(arcade.Sprite):
     def __init__(self, player: int, scene: arcade.Scene) -> None:
-        super().__init__(FACES[player][1], 0.3, 120 + 560 * player, 100)
-        self.player, self.score = player, 0
+        super().__init__(FACES[player][1], scale=0.3, center_x=120 + 560 * player, center_y=100)
+        self.player = player
+        self.score = 0
         self.physics = arcade.PhysicsEnginePlatformer(
             self, walls=scene["walls"], platforms=scene["lifts"], gravity_constant=0.75
         )
@@ -63,7 +60,9 @@ class Runner(arcade.Sprite):
 
 class Game:
     def __init__(self, seed: int) -> None:
-        self.scene, self.dice, self.tick = arcade.Scene(), random.Random(seed), 0
+        self.scene = arcade.Scene()
+        self.dice = random.Random(seed)
+        self.tick = 0
         self.taken: dict[arcade.Sprite, int] = {}  # each with the tick at which it returns
         for name in "walls", "coins":
             self.scene.add_sprite_list(name, use_spatial_hash=True)
@@ -81,8 +80,9 @@ class Game:
             self.scene.add_sprite("runners", runner)
 
     def step(self, inputs: Sequence[int]) -> list[str]:
-        """One tick. Online it may run again, so it returns its sounds and plays none."""
-        self.tick, sounds = self.tick + 1, []
+        """Play one tick, and return its sounds unplayed, since a rollback may run it again."""
+        self.tick += 1
+        sounds = []
         for runner, buttons in zip(self.runners, inputs, strict=True):
             runner.act(buttons)
             for coin in runner.collides_with_list(self.scene["coins"]):
@@ -97,17 +97,19 @@ class Game:
 
 
 def start(setup: bytes) -> tuple[State, Step, Game]:
-    """Builds the same game on every machine. All that `game` reaches will roll back."""
+    """Build the same game on every machine. Everything that `game` reaches will roll back."""
     game = Game(int(setup))
     return State(game=game), game.step, game
 
 
 class Window(arcade.Window):
-    """All that belongs to this machine: the keys, the sound and the text."""
+    """The keys, the sound and the text, which belong to this machine and never roll back."""
 
     def __init__(self, game: Game, peer: Peer | None = None) -> None:
         super().__init__(WIDTH, HEIGHT, "coin race")
-        self.game, self.peer, self.held = game, peer, set[int]()
+        self.game = game
+        self.peer = peer  # the Host or Guest, or None when playing offline
+        self.held: set[int] = set()  # the keys that are down
         self.news = "Arrows: run and jump"
         self.sounds = {"coin": arcade.load_sound(":resources:sounds/coin1.wav")}
         self.status = arcade.Text("", TILE + 10, HEIGHT - 26, arcade.color.BLACK, 14)
@@ -146,7 +148,8 @@ class Window(arcade.Window):
         buttons = CONTROLS.pack(run=run, jump=arcade.key.UP in self.held)
         if self.peer:
             report = self.peer.frame(buttons)  # steps the game, after any rollback that it needs
-            self.game, sounds = self.peer.game or self.game, [sound for _, sound in report.new]
+            self.game = self.peer.game or self.game  # a guest has no game until it has joined
+            sounds = [sound for _tick, sound in report.new]
             self.news = str(report.notices[-1]) if report.notices else self.news
         else:
             sounds = self.game.step([buttons, 0])
@@ -156,8 +159,8 @@ class Window(arcade.Window):
     def on_draw(self) -> None:
         self.clear(arcade.color.CORNSILK)
         self.game.scene.draw()
-        scores = " : ".join(str(runner.score) for runner in self.game.runners)
-        self.status.text = f"{scores}    {self.news}"
+        first, second = self.game.runners
+        self.status.text = f"{first.score} : {second.score}    {self.news}"
         self.status.draw()
         self.connection.text = self.describe_connection()
         self.connection.draw()
@@ -165,25 +168,26 @@ class Window(arcade.Window):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    role = parser.add_mutually_exclusive_group().add_argument
-    role("--invite", action="store_true", help="show a code for a friend, and wait for them")
-    role("--code", metavar="7-guitar-harbour", help="be that friend")
-    role("--host", metavar="0.0.0.0", help="wait there for the other player")
-    role("--join", metavar="ADDRESS", help="be the other player")
+    add_role = parser.add_mutually_exclusive_group().add_argument
+    add_role("--invite", action="store_true", help="show a code for a friend, and wait for them")
+    add_role("--code", metavar="7-guitar-harbour", help="be that friend")
+    add_role("--host", metavar="0.0.0.0", help="wait there for the other player")
+    add_role("--join", metavar="ADDRESS", help="be the other player")
     parser.add_argument("--servers", default="", metavar="URLS", help="with --invite and --code")
     parser.add_argument("--port", type=int, default=7777)
     parser.add_argument("--password", help="the same for both, with --host and --join")
-    options, seed = parser.parse_args(arguments), random.getrandbits(32)
-    internet = None
-    if options.invite or options.code:
-        internet = InternetLink(Servers.parse(options.servers))
+    options = parser.parse_args(arguments)
+    seed = random.getrandbits(32)
+    uses_codes = options.invite or options.code
+    internet = InternetLink(Servers.parse(options.servers)) if uses_codes else None
     if options.invite or options.host:
         link = internet or Udp((options.host, options.port))
         with Host(start, link, 2, setup=b"%d" % seed, password=options.password) as host:
             Window(host.game, host).run()
     elif options.code or options.join:
-        link, where = internet or Udp(), options.code or (options.join, options.port)
-        with Guest(start, link, where, password=options.password, reconnect=60) as guest:
+        target = options.code or (options.join, options.port)
+        link = internet or Udp()
+        with Guest(start, link, target, password=options.password, reconnect=60) as guest:
             Window(Game(seed), guest).run()  # a backdrop, until the host's game is known
     else:
         Window(Game(seed)).run()

@@ -35,14 +35,14 @@ bite = { ticks = 45, again = "ignore" }
 frost = { ticks = "8s", again = "ignore", keep = true }
 """)
 FIELD = pygame.Rect(0, 0, 800, 500)
-HEROES, MONSTERS, MOST_MONSTERS = 1, 2, 100  # two teams, and a limit
-AURAS = {"poison": "green", "frozen": "lightcyan", "mending": "pink"}
+HEROES, MONSTERS = 1, 2  # the two teams
+MAX_MONSTERS = 100
+AURAS = {"poison": "green", "frozen": "lightcyan", "mending": "pink"}  # rings that show effects
 KEYS = {"left": pygame.K_a, "right": pygame.K_d, "up": pygame.K_w, "down": pygame.K_s}
 KEYS |= {"aim_left": pygame.K_LEFT, "aim_right": pygame.K_RIGHT}
 KEYS |= {"aim_up": pygame.K_UP, "aim_down": pygame.K_DOWN, "frost": pygame.K_SPACE}
 CONTROLS = Controls(*KEYS)  # packs a player's buttons into one integer, the input
 FROST_RADIUS = 150
-
 Point = tuple[int, int]
 Burst = tuple[Point, int]  # the game's one event: a centre and a radius
 
@@ -72,15 +72,16 @@ class Hero(Thing):
         self.actor = game.roster.spawn(HEROES, "hero")  # its id; the roster keeps its health
 
     def act(self, buttons: int) -> None:
-        game, roster, pad = self.game, self.game.roster, CONTROLS.unpack(buttons)
+        game, roster = self.game, self.game.roster
+        pad = CONTROLS.unpack(buttons)
         self.rect = self.rect.move(3 * (pad.right - pad.left), 3 * (pad.down - pad.up)).clamp(FIELD)
         heading = pad.aim_right - pad.aim_left, pad.aim_down - pad.aim_up
-        if any(heading) and roster.apply(self.actor, self.actor, "shoot"):
-            Bolt(self, heading)
+        if any(heading) and roster.apply(self.actor, self.actor, "shoot"):  # False during cooldown
+            Bolt(self, heading)  # a Thing adds itself to the game
         if pad.frost and roster.apply(self.actor, self.actor, "frost"):
             game.bursts.append((self.rect.center, FROST_RADIUS))
             for monster in game.monsters:
-                if squared_gap(self, monster) < FROST_RADIUS**2:
+                if squared_distance(self, monster) < FROST_RADIUS**2:
                     roster.apply(self.actor, monster.actor, "frozen")
         if spritecollide(self, game.potions, dokill=True):
             roster.apply(self.actor, self.actor, "mending")
@@ -110,13 +111,13 @@ class Monster(Thing):
         game, roster = self.game, self.game.roster
         if roster.remaining(self.actor, "frozen"):
             return
-        prey = min(game.standing(), key=lambda hero: squared_gap(self, hero), default=None)
+        prey = min(game.standing(), key=lambda hero: squared_distance(self, hero), default=None)
         if prey and not self.rect.colliderect(prey.rect):
             # Whole numbers only, since floats can round differently on another machine.
             dx, dy = prey.rect.centerx - self.rect.centerx, prey.rect.centery - self.rect.centery
-            axis = game.dice.randrange(abs(dx) + abs(dy)) >= abs(dx)
-            pace = 2 if self.kind == "spider" else 1
-            self.rect[axis] += pace if (dx, dy)[axis] > 0 else -pace
+            axis = 0 if game.dice.randrange(abs(dx) + abs(dy)) < abs(dx) else 1  # x or y, by chance
+            speed = 2 if self.kind == "spider" else 1
+            self.rect[axis] += speed if (dx, dy)[axis] > 0 else -speed
         elif prey and roster.apply(self.actor, self.actor, "bite"):
             if self.kind == "spider":
                 roster.apply(self.actor, prey.actor, "poison")
@@ -131,37 +132,39 @@ class Monster(Thing):
             Thing(self.game, "potion", self.rect.clamp(FIELD).center, self.game.potions)
 
 
-def squared_gap(one: Thing, other: Thing) -> int:
+def squared_distance(one: Thing, other: Thing) -> int:
     return sum((a - b) ** 2 for a, b in zip(one.rect.center, other.rect.center, strict=True))
 
 
 class Game:
     def __init__(self, players: int, seed: int) -> None:
-        self.roster, self.dice = Roster(RULES, players + MOST_MONSTERS), random.Random(seed)
+        self.roster = Roster(RULES, players + MAX_MONSTERS)
+        self.dice = random.Random(seed)
         self.things: Group[Thing] = Group()
         self.monsters: Group[Monster] = Group()
         self.potions: Group[Thing] = Group()
         self.heroes = [Hero(self, (400 + 40 * n - 20 * players, 250)) for n in range(players)]
-        self.wave = self.best_wave = self.to_come = 0
+        self.wave = self.best_wave = self.to_come = 0  # to_come: monsters left to spawn this wave
 
     def standing(self) -> list[Hero]:
         return [hero for hero in self.heroes if self.roster.is_alive(hero.actor)]
 
     def step(self, inputs: Sequence[int]) -> list[Burst]:
-        """One tick. Online it may run again, so it returns what to show and shows nothing."""
+        """Play one tick, and return its bursts undrawn, since a rollback may run it again."""
         self.bursts: list[Burst] = []
         for hero, buttons in zip(self.heroes, inputs, strict=True):
             if self.roster.is_alive(hero.actor):
                 hero.act(buttons)
         self.things.update()
-        self.roster.tick()  # poison, mending, cooldowns and the return of the fallen
+        self.roster.tick()  # poison, mending, cooldowns and respawns
         if not self.standing():  # overrun: all begins again when a hero is back
             self.wave = self.to_come = 0
             for monster in self.monsters:
                 monster.die()
         elif not self.to_come and not self.monsters:
-            self.wave, self.best_wave = self.wave + 1, max(self.best_wave, self.wave + 1)
-            self.to_come = min(5 * self.wave * len(self.heroes), MOST_MONSTERS)
+            self.wave += 1
+            self.best_wave = max(self.best_wave, self.wave)
+            self.to_come = min(5 * self.wave * len(self.heroes), MAX_MONSTERS)
         elif self.to_come and self.dice.randrange(30) < self.wave * len(self.heroes):
             self.to_come -= 1
             Monster(self, self.dice.choice(["zombie", "zombie", "spider"]))
@@ -169,28 +172,29 @@ class Game:
 
 
 def start(setup: bytes) -> tuple[State, Step, Game]:
-    """Builds the same game on every machine. All that `game` reaches will roll back."""
+    """Build the same game on every machine. Everything that `game` reaches will roll back."""
     players, seed = map(int, setup.split())
     game = Game(min(players, 8), seed)  # the setup is a stranger's, so bound what it can cost
     return State(game=game), game.step, game
 
 
 def draw(screen: pygame.Surface, game: Game, me: Hero) -> str:
-    """Returns the status line."""
+    """Draw the sprites, health bars and auras, and return the status line of the hero `me`."""
     roster = game.roster
     game.things.draw(screen)
     pygame.draw.circle(screen, "white", me.rect.center, 4)
-    for each in *game.heroes, *game.monsters:
-        x, y = each.rect.centerx, each.rect.top - 10
-        share = roster.level(each.actor, "health") / roster.maximum(each.actor, "health")
-        pygame.draw.rect(screen, "darkred", (x - 12, y, 24, 3))
-        pygame.draw.rect(screen, "limegreen", (x - 12, y, round(24 * share), 3))
-        for effect in AURAS.keys() & roster.effects(each.actor):
-            pygame.draw.circle(screen, AURAS[effect], each.rect.center, each.rect.w // 2 + 4, 2)
-        if not roster.is_alive(each.actor):
-            pygame.draw.circle(screen, "gray30", each.rect.center, 12)
-    if down := roster.countdown(me.actor):
-        return f"Back in {down / 60:.1f} s    Best wave {game.best_wave}"
+    for fighter in *game.heroes, *game.monsters:
+        rect = fighter.rect
+        x, y = rect.centerx - 12, rect.top - 10
+        share = roster.level(fighter.actor, "health") / roster.maximum(fighter.actor, "health")
+        pygame.draw.rect(screen, "darkred", (x, y, 24, 3))
+        pygame.draw.rect(screen, "limegreen", (x, y, round(24 * share), 3))
+        for effect in AURAS.keys() & roster.effects(fighter.actor):
+            pygame.draw.circle(screen, AURAS[effect], rect.center, rect.width // 2 + 4, 2)
+        if not roster.is_alive(fighter.actor):
+            pygame.draw.circle(screen, "gray30", rect.center, 12)
+    if respawn_ticks := roster.countdown(me.actor):
+        return f"Back in {respawn_ticks / 60:.1f} s    Best wave {game.best_wave}"
     frost = roster.remaining(me.actor, "frost") / 60
     return f"Wave {game.wave}    WASD: move    Arrows: shoot    Space: frost ({frost:.0f} s)"
 
@@ -200,7 +204,7 @@ def invite(host: Host, link: InternetLink, earlier: Sequence[Invitation]) -> lis
     empty = [seat for seat, presence in enumerate(host.seats) if presence == "empty"]
     for seat in empty:
         host.reopen(seat)  # its player may have crashed, and so have no ticket
-    unused = [each for each in earlier if each.status in ("waiting", "connecting")]
+    unused = [code for code in earlier if code.status in ("waiting", "connecting")]
     return unused + [link.invite() for _ in empty[len(unused) :]]
 
 
@@ -210,19 +214,22 @@ def describe(peer: Peer, invitations: Sequence[Invitation]) -> list[str]:
         return ["reconnecting"]
     if isinstance(peer, Guest) and peer.status == "catching up":
         return [f"catching up: {peer.progress:.0%}"]
-    lines = [str(each) for each in invitations if each.status != "failed"]
+    lines = [str(code) for code in invitations if code.status != "failed"]
     if invitations and "empty" in peer.seats:
         lines.append("N: a new code for each empty seat that has none")
     return lines
 
 
 def play(game: Game, peer: Peer | None = None, inviting: InternetLink | None = None) -> None:
+    """Run the window until it is closed. `peer` is the Host or Guest, or None when offline."""
     pygame.init()
     screen = pygame.display.set_mode(FIELD.size, pygame.SCALED | pygame.RESIZABLE)
     pygame.display.set_caption("horde")
     pygame.key.stop_text_input()
-    clock, font, player, news = pygame.time.Clock(), pygame.font.Font(None, 24), 0, ""
-    rings: list[tuple[Burst, int]] = []  # for this screen alone, so outside the game
+    clock = pygame.time.Clock()
+    font = pygame.font.Font(None, 24)
+    news = ""
+    rings: list[tuple[Burst, int]] = []  # bursts being drawn, with their ages; never rolled back
     invitations: list[Invitation] = []
     was_n_pressed = False
     while all(event.type != pygame.QUIT for event in pygame.event.get()):
@@ -234,15 +241,18 @@ def play(game: Game, peer: Peer | None = None, inviting: InternetLink | None = N
             invitations = invite(peer, inviting, invitations) or invitations
         if peer:
             report = peer.frame(buttons)  # steps the game, after any rollback that it needs
-            game, player, bursts = peer.game or game, peer.player or 0, [b for _, b in report.new]
+            game = peer.game or game  # a guest has no game until it has joined
+            bursts = [burst for _tick, burst in report.new]
             news = str(report.notices[-1]) if report.notices else news or "waiting for the others"
         else:
             bursts = game.step([buttons])
         screen.fill("gray10")
-        rings = [(burst, age + 1) for burst, age in rings if age < 12] + [(b, 1) for b in bursts]
+        rings = [(burst, age + 1) for burst, age in rings if age < 12]
+        rings += [(burst, 1) for burst in bursts]
         for (centre, radius), age in rings:
             pygame.draw.circle(screen, "lightcyan", centre, radius * age // 12, 2)
-        lines = [draw(screen, game, game.heroes[player]), news]
+        me = game.heroes[peer.player if peer and peer.player else 0]
+        lines = [draw(screen, game, me), news]
         lines += describe(peer, invitations) if peer else []
         for row, line in enumerate(lines):
             screen.blit(font.render(line, True, "white"), (10, 10 + 20 * row))
@@ -257,25 +267,27 @@ def address(text: str) -> tuple[str, int]:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    role = parser.add_mutually_exclusive_group().add_argument
-    role("--invite", action="store_true", help="show a code for each friend, and wait for them")
-    role("--code", metavar="7-guitar-harbour", help="be one of those friends")
-    role("--host", type=address, metavar="0.0.0.0:7777", help="wait for the others on a port")
-    role("--join", type=address, metavar="ADDRESS:7777", help="be one of those others")
+    add_role = parser.add_mutually_exclusive_group().add_argument
+    add_role("--invite", action="store_true", help="show a code for each friend, and wait for them")
+    add_role("--code", metavar="7-guitar-harbour", help="be one of those friends")
+    add_role("--host", type=address, metavar="0.0.0.0:7777", help="wait for the others on a port")
+    add_role("--join", type=address, metavar="ADDRESS:7777", help="be one of those others")
     parser.add_argument("--servers", default="", metavar="URLS", help="with --invite and --code")
     parser.add_argument("--players", type=int, choices=range(2, 9), default=2, help="for a host")
     parser.add_argument("--password", help="the same for everyone, with --host and --join")
-    options, seed = parser.parse_args(arguments), random.getrandbits(32)
-    internet = None
-    if options.invite or options.code:
-        internet = InternetLink(Servers.parse(options.servers))
+    options = parser.parse_args(arguments)
+    seed = random.getrandbits(32)
+    uses_codes = options.invite or options.code
+    internet = InternetLink(Servers.parse(options.servers)) if uses_codes else None
     if options.invite or options.host:
-        link, setup = internet or Udp(options.host), f"{options.players} {seed}".encode()
+        link = internet or Udp(options.host)
+        setup = f"{options.players} {seed}".encode()
         with Host(start, link, options.players, setup=setup, password=options.password) as host:
             play(host.game, host, internet)
     elif options.code or options.join:
-        link, where = internet or Udp(), options.code or options.join
-        with Guest(start, link, where, password=options.password, reconnect=60) as guest:
+        target = options.code or options.join
+        link = internet or Udp()
+        with Guest(start, link, target, password=options.password, reconnect=60) as guest:
             play(Game(1, seed), guest)  # a backdrop, until the host's game is known
     else:
         play(Game(1, seed))

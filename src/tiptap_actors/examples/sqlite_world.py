@@ -47,46 +47,63 @@ PATCHED = (
     .replace('"+20%"', '"+10%"')
     .replace("ticks_per_second = 20", "ticks_per_second = 10")
 )
-RENAMED = {"gold": "coins"}  # it only ever grows, and "gold" is never used as a name again
-PLAYERS, MONSTERS = 1, 2
-EXPERIENCE_A_LEVEL, HEALTH_A_LEVEL = 500, 150
+# Renames are only ever added, since an old character may log in at any time. So "gold" must never
+# be used as a name again.
+RENAMED = {"gold": "coins"}
+PLAYERS, MONSTERS = 1, 2  # The two teams.
+EXPERIENCE_PER_LEVEL = 500  # To leave level n costs n times this.
+HEALTH_PER_LEVEL = 150
 
 
 class World:
-    """`clock` gives the time in seconds."""
+    """The characters who are online, in a roster, and the database that stores them between visits.
+
+    `ids` and `zones` give each online character's id and zone, by name. `money` is what these rules
+    call the resource for money. `clock` returns the time in seconds.
+    """
 
     def __init__(
         self, database: sqlite3.Connection, rules: Rules, clock: Callable[[], float] = time.time
     ) -> None:
-        self.database, self.rules, self.clock = database, rules, clock
+        self.database = database
+        self.rules = rules
+        self.clock = clock
         self.roster = Roster(rules, capacity=2)
-        self.ids: dict[str, int] = {}  # of the characters who are online
-        self.zones: dict[str, str] = {}  # where each of them is
+        self.ids: dict[str, int] = {}
+        self.zones: dict[str, str] = {}
         self.money = "coins" if "coins" in rules.resources else "gold"
         database.execute(
             "CREATE TABLE IF NOT EXISTS characters (name TEXT PRIMARY KEY, zone, left_at, data)"
         )
 
     def make_room(self) -> None:
+        """Grow the roster if it is full, so that one more actor can spawn."""
         if len(self.roster) == self.roster.capacity:
             self.roster.grow(2 * self.roster.capacity)
 
     def log_in(self, name: str) -> None:
+        """Bring a character in from the database, or create one if the name is new."""
         self.make_room()
         query = "SELECT zone, left_at, data FROM characters WHERE name = ?"
-        if stored := self.database.execute(query, (name,)).fetchone():
-            zone, left_at, data = stored
-            away = max(0, int((self.clock() - left_at) * (self.rules.ticks_per_second or 0)))
-            self.ids[name] = self.roster.spawn_from(json.loads(data), renamed=RENAMED, away=away)
-            self.zones[name] = zone
-        else:
+        stored = self.database.execute(query, (name,)).fetchone()
+        if stored is None:
             self.ids[name] = self.roster.spawn(PLAYERS)
             self.zones[name] = "town"
+            return
+
+        # Regen and effects catch up on the time for which the character was offline.
+        zone, left_at, data = stored
+        offline_seconds = max(0, self.clock() - left_at)
+        offline_ticks = int(offline_seconds * (self.rules.ticks_per_second or 0))
+        character = json.loads(data)
+        self.ids[name] = self.roster.spawn_from(character, renamed=RENAMED, away=offline_ticks)
+        self.zones[name] = zone
 
     def log_out(self, name: str) -> None:
+        """Store a character, and remove it from the roster only once that has been committed."""
         data = json.dumps(self.roster.export(self.ids[name]))
-        row = name, self.zones[name], self.clock(), data
-        with self.database:  # commits, and only then does the character leave
+        row = (name, self.zones[name], self.clock(), data)
+        with self.database:  # Leaving this block commits.
             self.database.execute("INSERT OR REPLACE INTO characters VALUES (?, ?, ?, ?)", row)
         self.roster.despawn(self.ids.pop(name))
         del self.zones[name]
@@ -100,42 +117,52 @@ class World:
         return self.roster.apply(actor, actor, slot, amount=quality)
 
     def reward(self, name: str, experience: int, money: int) -> None:
+        """Give a character money and experience, and spend the experience on levels."""
         roster = self.roster
         actor = self.ids[name]
         roster.refill(actor, self.money, money)
         roster.refill(actor, "experience", experience)
-        while roster.spend(actor, "experience", EXPERIENCE_A_LEVEL * roster.stat(actor, "level")):
+
+        while roster.spend(actor, "experience", EXPERIENCE_PER_LEVEL * roster.stat(actor, "level")):
             roster.set_stat(actor, "level", roster.base_stat(actor, "level") + 1)
-            roster.set_maximum(
-                actor, "health", roster.base_maximum(actor, "health") + HEALTH_A_LEVEL
-            )
+            new_maximum = roster.base_maximum(actor, "health") + HEALTH_PER_LEVEL
+            roster.set_maximum(actor, "health", new_maximum)
 
     def hunt(self, party: list[str], kind: str) -> list[str]:
-        """The party, all in one zone, fights a new monster to the end. Gives the combat log."""
+        """Have the party, all in one zone, fight a new monster to the end. Return the combat log.
+
+        The monster strikes the first of the party who is alive. The last of the party uses fire.
+        """
         roster = self.roster
-        log = []
         self.make_room()
-        fighters = {name: self.ids[name] for name in party}
-        fighters[kind] = roster.spawn(MONSTERS, kind)
+        monster = roster.spawn(MONSTERS, kind)
+        ids = {name: self.ids[name] for name in party}
+        ids[kind] = monster  # The log calls the monster by its kind.
+        log = []
 
-        def strike(source: str, target: str, damage_type: str) -> None:
-            blow = fighters[source], fighters[target], roster.stat(fighters[source], "power")
-            log.append(f"{source} hits {target}: {roster.explain(*blow, damage_type)}")
-            roster.hit(*blow, damage_type)
+        def strike(source_name: str, target_name: str, damage_type: str) -> None:
+            source = ids[source_name]
+            target = ids[target_name]
+            power = roster.stat(source, "power")
+            explanation = roster.explain(source, target, power, damage_type)  # It changes nothing.
+            log.append(f"{source_name} hits {target_name}: {explanation}")
+            roster.hit(source, target, power, damage_type)
 
-        while roster.is_alive(fighters[kind]) and (
-            standing := [name for name in party if roster.is_alive(fighters[name])]
-        ):
-            strike(kind, standing[0], "default")
-            for name in standing:
-                if roster.is_alive(fighters[name]) and roster.is_alive(fighters[kind]):
+        while roster.is_alive(monster):
+            living = [name for name in party if roster.is_alive(ids[name])]
+            if not living:
+                break
+            strike(kind, living[0], "default")
+            for name in living:
+                if roster.is_alive(ids[name]) and roster.is_alive(monster):
                     strike(name, kind, "fire" if name == party[-1] else "default")
             roster.tick()
-        if not roster.is_alive(fighters[kind]):
+
+        if not roster.is_alive(monster):
             prize = self.rules.game_of(kind)
             for name in party:
                 self.reward(name, prize["experience"] // len(party), prize["loot"] // len(party))
-        roster.despawn(fighters[kind])
+        roster.despawn(monster)
         return log
 
     def describe(self, name: str) -> str:
@@ -148,6 +175,7 @@ class World:
 
 
 def play(world: World, party: list[str]) -> list[str]:
+    """Log the party in, equip it, hunt a troll and log it out. Return the lines to print."""
     roster = world.roster
     lines = []
     for name in party:
@@ -158,7 +186,9 @@ def play(world: World, party: list[str]) -> list[str]:
         world.wear(name, "sword", 50 * roster.stat(actor, "level"))
         world.wear(name, "mail", 25 * roster.stat(actor, "level"))
         world.travel(name, "caves")
+
     lines += world.hunt(party, "troll")
+
     for name in party:
         world.travel(name, "town")
         lines.append(world.describe(name))
@@ -171,8 +201,10 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("database", help="an SQLite file, which is made if it is missing")
     parser.add_argument("--patched", action="store_true", help="play under the patched rules")
     options = parser.parse_args(argv)
+
+    rules = Rules.loads(PATCHED if options.patched else RULES)
     with closing(sqlite3.connect(options.database)) as database:
-        world = World(database, Rules.loads(PATCHED if options.patched else RULES))
+        world = World(database, rules)
         print("\n".join(play(world, ["Ada", "Bram", "Cleo"])))
 
 

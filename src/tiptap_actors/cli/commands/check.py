@@ -247,7 +247,7 @@ def _kind_facts(model: Model, kind_number: int, resolved: _Resolved) -> list[str
         group = f" in group {kind.group}" if kind.group else ""
         facts.append(f"takes {factors}{group}")
 
-    if kind.game != "{}":  # The model holds a kind's `game` table as JSON.
+    if kind.game != "{}":  # This is JSON of how its `game` table differs from the top level's.
         facts.append(f"game {kind.game}")
     return facts
 
