@@ -229,9 +229,11 @@ class ChoiceOrNone(Choice):
 
 # The ranges that are the same under all rules.
 AMOUNTS = Range(0, 65535)  # a level or an amount of the counters
-TEAMS = Range(0, 255)
-TEAMS_OR_NONE = RangeOrNone(0, 255)
+TEAMS = Range(0, _kernel.TEAM_MASK)
+TEAMS_OR_NONE = RangeOrNone(0, _kernel.TEAM_MASK)
 HITS = Range(0, _kernel.MAX_HIT)  # the amount of a hit
-STACKS = Range(1, 255)  # how many stacks to apply
-STACKS_OR_NONE = RangeOrNone(1, 65535)  # how many to remove, from any number of instances
-BASES = StatOrNone(-(2**31), 2**31 - 1)  # the base of a stat
+STACKS = Range(1, _kernel.MAX_STACKS)  # how many stacks to apply
+STACKS_OR_NONE = RangeOrNone(
+    1, _kernel.MAX_STACKS_TO_REMOVE
+)  # how many to remove, from any number of instances
+BASES = StatOrNone(-_kernel.MAX_STAT - 1, _kernel.MAX_STAT)  # the base of a stat

@@ -13,6 +13,8 @@ NARROW_LIMIT = 0xFFFF  # the largest value under 16-bit rules
 WIDE_LIMIT = 0x7FFFFFFF  # the largest value under 32-bit rules
 MAX_HIT = 0x7FFFFFFF  # the largest amount of a hit, at either width
 MAX_STAT = 0x7FFFFFFF
+MAX_STACKS = 255  # of one instance of an effect
+MAX_STACKS_TO_REMOVE = 65535  # in one call, from any number of instances
 INDEX_MASK = 0xFFFF  # covers the number of any kind, damage type or effect
 BYTE_MASK = 0xFF
 

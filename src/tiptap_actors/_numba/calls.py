@@ -29,9 +29,6 @@ from tiptap_actors._kernel import (
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba import compiler
 from tiptap_actors._numba.arguments import REFUSED, RULES_LIMIT, TIMES, AllowedValues
-from tiptap_actors.rules import model
-
-_MAX_STACKS_TO_REMOVE = 65535
 
 # What each sort of argument may be
 
@@ -44,10 +41,12 @@ TEAM = AllowedValues(0, constants.TEAM_MASK)
 ALLIED_TEAM = AllowedValues(1, constants.TEAM_MASK)  # TEAM_NONE has no allies
 DURATION = AllowedValues(1, RULES_LIMIT, TIMES).or_none()
 TIME_LEFT = AllowedValues(0, RULES_LIMIT, TIMES)
-STACKS = AllowedValues(1, model.MAX_STACKS)
-STACKS_TO_REMOVE = AllowedValues(1, _MAX_STACKS_TO_REMOVE).or_none()
+STACKS = AllowedValues(1, constants.MAX_STACKS)
+STACKS_TO_REMOVE = AllowedValues(1, constants.MAX_STACKS_TO_REMOVE).or_none()
 # NONE is a valid base, so the kernel takes None as the number below all the valid ones.
-STAT_BASE = AllowedValues(model.MIN_STAT, model.MAX_STAT, number_for_none=model.MIN_STAT - 1)
+STAT_BASE = AllowedValues(
+    -constants.MAX_STAT - 1, constants.MAX_STAT, number_for_none=-constants.MAX_STAT - 2
+)
 
 RESOURCE = AllowedValues(strings="resource_names")
 KIND = AllowedValues(strings="kind_names")

@@ -12,7 +12,7 @@ from rollback.support import formats
 from roster.support.lcg import Lcg
 
 from tiptap_actors.rollback import State, diff
-from tiptap_actors.rollback.objects.format.encoder import Packer, packed
+from tiptap_actors.rollback.objects.format.packing import Packer, packed
 
 
 class Thing:

@@ -15,8 +15,8 @@ from rollback.support.lag import roll_back
 from tiptap_actors import WORLD, Roster, Rules, SnapshotError
 from tiptap_actors.rollback import Objects, State, diff
 from tiptap_actors.rollback.parts import records
-from tiptap_actors.roster.checked_taken import checked_taken
 from tiptap_actors.roster.cloning import numbers_of
+from tiptap_actors.roster.stored_results import checked_taken
 
 RULES = Rules.loads("""
 [resources.health]

@@ -22,7 +22,7 @@ from types import BuiltinMethodType, FunctionType, MethodType
 import numpy as np
 
 from tiptap_actors.errors import printable
-from tiptap_actors.rollback.objects.adapters.fingerprints import code_within
+from tiptap_actors.rollback.objects.introspection.fingerprints import code_within
 from tiptap_actors.rollback.objects.search import (
     Path,
     attributes_of,

@@ -9,7 +9,7 @@ from enum import Enum
 from functools import cached_property
 from itertools import islice
 
-from tiptap_actors.rollback.objects.adapters.registry import is_the_games
+from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
 from tiptap_actors.rollback.objects.search import Labelled, Path, members_of, reachable
 from tiptap_actors.rollback.state import reach
 from tiptap_actors.rollback.sync.summaries import Summaries, changed_names, summarize

@@ -17,7 +17,7 @@ from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 
 import numpy as np
 
-from tiptap_actors.rollback.objects.adapters.own_modules import is_own_namespace
+from tiptap_actors.rollback.objects.introspection.own_modules import is_own_namespace
 from tiptap_actors.rollback.objects.search import Labelled, Path, members_of, reachable
 from tiptap_actors.rollback.parts.differences import Difference
 from tiptap_actors.rollback.state import reach

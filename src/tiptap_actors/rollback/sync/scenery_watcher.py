@@ -12,8 +12,7 @@ from typing import TypeAlias
 from tiptap_actors.errors import printable
 from tiptap_actors.rollback.objects.capture import changes
 from tiptap_actors.rollback.objects.capture.catalog import Catalog
-from tiptap_actors.rollback.objects.capture.loader import attributes_now
-from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame, Node
+from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame, Node, attributes_now
 from tiptap_actors.rollback.objects.capture.paths import PathTree
 from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
 from tiptap_actors.rollback.sync.watcher import Fault, GameUnderTest, Watcher, changed_fault

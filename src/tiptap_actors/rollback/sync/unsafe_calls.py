@@ -16,7 +16,7 @@ from types import BuiltinFunctionType, FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from tiptap_actors.errors import printable, short_repr
-from tiptap_actors.rollback.objects.adapters.registry import is_the_games_module
+from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games_module
 from tiptap_actors.rollback.parts.differences import DesyncError
 from tiptap_actors.rollback.state import reach
 from tiptap_actors.rollback.state.part_list import PartList

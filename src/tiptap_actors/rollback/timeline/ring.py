@@ -20,7 +20,7 @@ from tiptap_actors.rollback.state.diff import diff
 from tiptap_actors.rollback.state.part_list import PartList
 from tiptap_actors.rollback.state.state import State, live_snapshot, parts_of
 from tiptap_actors.roster import roster as rosters
-from tiptap_actors.roster.memory import growth
+from tiptap_actors.roster.memory import in_use
 
 _PLACES_SHOWN = 3
 
@@ -178,14 +178,14 @@ class Ring:
 class _RosterHistory:
     """Tells `roster.grow` whether a ring has saved a roster, as a part or among the objects.
 
-    Such a roster must not grow, since its saved values could no longer be loaded. `growth` refers
+    Such a roster must not grow, since its saved values could no longer be loaded. `in_use` refers
     to this object only weakly, so the ban ends when the ring is freed.
     """
 
     def __init__(self, parts: PartList, saved_states: list[list[_Slot]]) -> None:
         self.parts = parts
         self.saved_states = saved_states
-        growth.histories.add(self)
+        in_use.histories.add(self)
 
     def holds(self, roster: object) -> bool:
         """Return whether any of the ring's states has a copy of a roster."""
@@ -197,7 +197,7 @@ class _RosterHistory:
         return False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A copy must go through `__init__`, so that `growth` knows of it too.
+        # A copy must go through `__init__`, so that `in_use` knows of it too.
         return _RosterHistory, (self.parts, self.saved_states)
 
 

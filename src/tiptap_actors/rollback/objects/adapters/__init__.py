@@ -30,6 +30,3 @@ Modules
 - `engines` is for pygame, Arcade and esper.
 - `lookup` lists all of those by type, and finds the adapter for a class.
 """
-
-from tiptap_actors.rollback.objects.introspection import classes as classes  # MOVED
-from tiptap_actors.rollback.objects.introspection import own_modules as own_modules  # MOVED

@@ -13,7 +13,7 @@ import numpy as np
 
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, new_bare
 from tiptap_actors.rollback.parts.stored_arrays import Array, DType, pack, stored_as, unpack
-from tiptap_actors.roster.memory.views import is_column
+from tiptap_actors.roster.memory.in_use import is_column
 
 MAX_DIMENSIONS = 16  # a shape must be short enough to be an atom
 

@@ -10,11 +10,10 @@ import msgspec
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Opaque
 from tiptap_actors.rollback.parts.stored_arrays import check_packed, pack, unpack
 from tiptap_actors.roster.batch import Batch, roster_of
-from tiptap_actors.roster.checked_taken import checked_taken
 from tiptap_actors.roster.cloning import Taken
 from tiptap_actors.roster.hit import Pulse
 from tiptap_actors.roster.roster import Roster
-from tiptap_actors.roster.stored_results import ArrayResult, taken_contents
+from tiptap_actors.roster.stored_results import ArrayResult, checked_taken, taken_contents
 from tiptap_actors.roster.ticking import Tick, new_tick
 from tiptap_actors.rules.rules import Rules
 

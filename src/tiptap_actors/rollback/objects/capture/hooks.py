@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from tiptap_actors.rollback.objects.capture import catalog, changes
-from tiptap_actors.rollback.objects.capture.catalog import HOOK as HOOK  # MOVED
 from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
 from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
 

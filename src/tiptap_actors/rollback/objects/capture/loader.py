@@ -21,7 +21,6 @@ from typing import Any
 from tiptap_actors import _arrays
 from tiptap_actors.rollback.objects.capture import changes, nodes
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
-from tiptap_actors.rollback.objects.capture.nodes import attributes_now as attributes_now  # MOVED
 
 
 def load(capture: nodes.Frame) -> None:

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Mapping
 from enum import Flag
 from typing import TypeAlias
 
-from tiptap_actors.rollback.objects.adapters import classes
-from tiptap_actors.rollback.objects.adapters.registry import is_the_games
 from tiptap_actors.rollback.objects.capture.nodes import TypeInfo
 from tiptap_actors.rollback.objects.format.writer import Written
+from tiptap_actors.rollback.objects.introspection import classes
+from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
 
 _AttributesByClass: TypeAlias = dict[str, tuple[str, ...]]
 

@@ -28,8 +28,6 @@ from tiptap_actors.rollback.objects.capture import nodes
 from tiptap_actors.rollback.objects.capture.nodes import MISSING, OBJECT, VALUE
 from tiptap_actors.rollback.objects.format import packing
 from tiptap_actors.rollback.objects.format.entries import Shape
-from tiptap_actors.rollback.objects.format.packing import Packer as Packer  # MOVED
-from tiptap_actors.rollback.objects.format.packing import packed as packed  # MOVED
 
 Mode: TypeAlias = Literal["checksum", "released", "ranks", "snapshot"]
 """What the tokens are for.

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors.rollback.objects.adapters.base import Style
-from tiptap_actors.rollback.objects.adapters.fingerprints import Fingerprint
+from tiptap_actors.rollback.objects.introspection.fingerprints import Fingerprint
 
 MAX_ENTRIES = 1 << 22
 TOO_MANY_ENTRIES = f"there are more than {MAX_ENTRIES:,} objects, which is the limit"

@@ -18,10 +18,14 @@ from types import FunctionType
 
 from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.assets import PictureAdapter
-from tiptap_actors.rollback.objects.adapters.registry import TypeRegistry
 from tiptap_actors.rollback.objects.capture.catalog import Catalog
-from tiptap_actors.rollback.objects.capture.loader import attributes_now
-from tiptap_actors.rollback.objects.capture.nodes import Frame, Node, TypeInfo, is_atom
+from tiptap_actors.rollback.objects.capture.nodes import (
+    Frame,
+    Node,
+    TypeInfo,
+    attributes_now,
+    is_atom,
+)
 from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
 from tiptap_actors.rollback.objects.format.contents import content_of
 from tiptap_actors.rollback.objects.format.encoder import Encoder
@@ -29,6 +33,7 @@ from tiptap_actors.rollback.objects.format.entries import GivenAsset
 from tiptap_actors.rollback.objects.format.marks import hash_token
 from tiptap_actors.rollback.objects.format.surroundings import Surroundings
 from tiptap_actors.rollback.objects.format.writer import Writer
+from tiptap_actors.rollback.objects.introspection.registry import TypeRegistry
 
 _DIGEST_DEPTH = 3
 

@@ -21,13 +21,10 @@ import numpy as np
 
 from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.engines import ENGINES
-from tiptap_actors.rollback.objects.adapters.registry import name_of
 from tiptap_actors.rollback.objects.capture.nodes import Frame
 from tiptap_actors.rollback.objects.format import naming
-from tiptap_actors.rollback.objects.format.naming import has_position as has_position  # MOVED
-from tiptap_actors.rollback.objects.format.naming import is_by_position as is_by_position  # MOVED
-from tiptap_actors.rollback.objects.format.naming import shown as shown  # MOVED
 from tiptap_actors.rollback.objects.format.surroundings import MAX_PER_SEARCH, Scope, Surroundings
+from tiptap_actors.rollback.objects.introspection.naming import name_of
 from tiptap_actors.rollback.objects.search import Labelled, Path, has_members
 from tiptap_actors.rollback.parts.stored_arrays import Array
 

@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors.rollback.objects.capture.nodes import Frame, Node, has_local, places_by_info
-from tiptap_actors.rollback.objects.capture.weak_targets import targets_of
+from tiptap_actors.rollback.objects.capture.refusals import targets_of
 from tiptap_actors.rollback.objects.format.contents import pixel_digest
 from tiptap_actors.rollback.objects.format.entries import Origins
 from tiptap_actors.rollback.objects.format.names import NameTable

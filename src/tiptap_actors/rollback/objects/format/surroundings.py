@@ -28,15 +28,13 @@ from types import (
 )
 from typing import TypeAlias, TypeGuard
 
-from tiptap_actors.rollback.objects.adapters import lookup, own_modules
-from tiptap_actors.rollback.objects.adapters.registry import (
-    TypeRegistry,
-    is_nested,
-    is_the_games,
-    name_of,
-)
+from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.capture.nodes import Frame, is_atom
 from tiptap_actors.rollback.objects.capture.scenery import Scenery
+from tiptap_actors.rollback.objects.introspection import own_modules
+from tiptap_actors.rollback.objects.introspection.naming import is_nested, name_of
+from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
+from tiptap_actors.rollback.objects.introspection.registry import TypeRegistry
 from tiptap_actors.rollback.objects.search import Labelled, Path, members_of, reachable
 
 MAX_DEPTH = 6

@@ -14,9 +14,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from tiptap_actors.rollback.objects.adapters.own_modules import local_variables
 from tiptap_actors.rollback.objects.format.names import NameTable
 from tiptap_actors.rollback.objects.format.surroundings import Surroundings
+from tiptap_actors.rollback.objects.introspection.own_modules import local_variables
 from tiptap_actors.rollback.objects.search import Labelled, members_of
 
 _LOCAL_PREFIX = "(local) "

@@ -14,7 +14,6 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors.errors import SnapshotError
 from tiptap_actors.rollback.objects.adapters import roster_results
-from tiptap_actors.rollback.objects.adapters.fingerprints import fingerprint_of
 from tiptap_actors.rollback.objects.adapters.functions import ClosureAdapter
 from tiptap_actors.rollback.objects.capture.nodes import (
     Frame,
@@ -36,10 +35,11 @@ from tiptap_actors.rollback.objects.format.naming import NameLookup
 from tiptap_actors.rollback.objects.format.packing import array_header, packed
 from tiptap_actors.rollback.objects.format.set_order import rank_entries
 from tiptap_actors.rollback.objects.format.views import array_of, describe_layouts
+from tiptap_actors.rollback.objects.introspection.fingerprints import fingerprint_of
 from tiptap_actors.rollback.parts.records import Fields
 from tiptap_actors.rollback.parts.stored_arrays import Array
-from tiptap_actors.roster.checked_taken import came_from
 from tiptap_actors.roster.roster import Roster
+from tiptap_actors.roster.stored_results import came_from
 
 _ARRAY_OF_THREE = array_header(3)
 

@@ -23,11 +23,12 @@ import numpy as np
 
 from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.engines import ENGINES
-from tiptap_actors.rollback.objects.adapters.fingerprints import code_within
-from tiptap_actors.rollback.objects.adapters.registry import functions_of, name_of
 from tiptap_actors.rollback.objects.capture.nodes import Frame
 from tiptap_actors.rollback.objects.format.names import Names
 from tiptap_actors.rollback.objects.format.surroundings import Scope, Surroundings, members_of_scope
+from tiptap_actors.rollback.objects.introspection.classes import functions_of
+from tiptap_actors.rollback.objects.introspection.fingerprints import code_within
+from tiptap_actors.rollback.objects.introspection.naming import name_of
 from tiptap_actors.rollback.objects.search import Labelled
 from tiptap_actors.rollback.parts.stored_arrays import Array
 

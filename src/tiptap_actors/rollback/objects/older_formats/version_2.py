@@ -15,10 +15,10 @@ from collections.abc import Hashable, Iterator
 from tiptap_actors.rollback.objects.capture.catalog import Catalog
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
 from tiptap_actors.rollback.objects.format.counted import counts_as_none
-from tiptap_actors.rollback.objects.format.encoder import packed
 from tiptap_actors.rollback.objects.format.entries import Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
 from tiptap_actors.rollback.objects.format.marks import first_paths, marks_of
+from tiptap_actors.rollback.objects.format.packing import packed
 from tiptap_actors.rollback.objects.format.reader import resolved
 from tiptap_actors.rollback.objects.older_formats.assets import OlderAssetFinder
 from tiptap_actors.rollback.objects.older_formats.originals import index_by_mark, own_originals

@@ -23,12 +23,12 @@ from types import MemberDescriptorType
 from typing import NamedTuple, TypeAlias
 
 from tiptap_actors.errors import short_repr
-from tiptap_actors.rollback.objects.adapters import classes
-from tiptap_actors.rollback.objects.capture import loader
-from tiptap_actors.rollback.objects.capture.hooks import HOOK
+from tiptap_actors.rollback.objects.capture import nodes
+from tiptap_actors.rollback.objects.capture.catalog import HOOK
 from tiptap_actors.rollback.objects.capture.nodes import MISSING, TypeInfo
 from tiptap_actors.rollback.objects.format.entries import Entry, Ref, Shape, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.objects.introspection import classes
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 from tiptap_actors.roster.saves.renaming import table_to_fill_in
 
@@ -140,7 +140,7 @@ class AttributeFitter:
         The saved game may have had something skipped there, such as its connection. Without a
         migration, this only keeps a None that the root still has.
         """
-        present_values = loader.attributes_now(info, root)
+        present_values = nodes.attributes_now(info, root)
         for key in sorted(info.none_at_first - tokens.keys()):
             if self._may_migrate or present_values.get(key, MISSING) is None:
                 tokens[key] = None

@@ -17,10 +17,10 @@ from tiptap_actors.rollback.objects.capture.catalog import Catalog
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
 from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
 from tiptap_actors.rollback.objects.format.counted import counted_items
-from tiptap_actors.rollback.objects.format.encoder import packed
 from tiptap_actors.rollback.objects.format.entries import Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.names import shown
+from tiptap_actors.rollback.objects.format.naming import shown
+from tiptap_actors.rollback.objects.format.packing import packed
 from tiptap_actors.rollback.objects.format.writer import Writer, Written
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 

@@ -13,19 +13,20 @@ from typing import NamedTuple
 
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.adapters import lookup
-from tiptap_actors.rollback.objects.adapters.own_modules import is_own_module
-from tiptap_actors.rollback.objects.adapters.registry import (
+from tiptap_actors.rollback.objects.format.entries import Entry
+from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.objects.format.surroundings import Surroundings
+from tiptap_actors.rollback.objects.introspection.naming import module_of, name_of
+from tiptap_actors.rollback.objects.introspection.own_modules import (
+    is_own_module,
+    is_the_games_module,
+)
+from tiptap_actors.rollback.objects.introspection.registry import (
     UNKNOWN_REMEDY,
     TypeRegistry,
     UnknownName,
     at_home,
-    is_the_games_module,
-    module_of,
-    name_of,
 )
-from tiptap_actors.rollback.objects.format.entries import Entry
-from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.surroundings import Surroundings
 
 _MAX_LISTED_NAMES = 40
 _MAX_NAME_DEPTH = 8

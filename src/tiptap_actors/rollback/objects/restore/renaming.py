@@ -29,11 +29,11 @@ from typing import TypeAlias
 import msgspec
 
 from tiptap_actors.errors import SnapshotError, short_repr
-from tiptap_actors.rollback.objects.adapters import classes
-from tiptap_actors.rollback.objects.adapters.registry import name_of
 from tiptap_actors.rollback.objects.capture.nodes import Node
 from tiptap_actors.rollback.objects.format.entries import Entry, Index, Shape
 from tiptap_actors.rollback.objects.format.graph import Graph
+from tiptap_actors.rollback.objects.introspection import classes
+from tiptap_actors.rollback.objects.introspection.naming import name_of
 from tiptap_actors.rollback.objects.restore.known_classes import KnownClasses, code_name_of
 from tiptap_actors.roster.saves.renaming import chain_of
 

@@ -21,7 +21,7 @@ from typing import TypeAlias
 from tiptap_actors.errors import SnapshotError, short_repr
 from tiptap_actors.rollback.objects.capture.nodes import Node
 from tiptap_actors.rollback.objects.format.entries import Ref
-from tiptap_actors.rollback.objects.format.names import has_position
+from tiptap_actors.rollback.objects.format.naming import has_position
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 
 _Descriptions: TypeAlias = Mapping[str, tuple[int, int]]

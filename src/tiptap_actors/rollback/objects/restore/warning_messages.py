@@ -13,9 +13,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from tiptap_actors.errors import printable, short_repr
-from tiptap_actors.rollback.objects.adapters.own_modules import local_variables
-from tiptap_actors.rollback.objects.adapters.registry import name_of
-from tiptap_actors.rollback.objects.capture.hooks import HOOK
+from tiptap_actors.rollback.objects.capture.catalog import HOOK
 from tiptap_actors.rollback.objects.capture.nodes import (
     MISSING,
     Frame,
@@ -24,8 +22,10 @@ from tiptap_actors.rollback.objects.capture.nodes import (
     places_by_info,
 )
 from tiptap_actors.rollback.objects.format.class_notes import skipped_keys
-from tiptap_actors.rollback.objects.format.names import shown
+from tiptap_actors.rollback.objects.format.naming import shown
 from tiptap_actors.rollback.objects.format.surroundings import members_of_scope
+from tiptap_actors.rollback.objects.introspection.naming import name_of
+from tiptap_actors.rollback.objects.introspection.own_modules import local_variables
 from tiptap_actors.rollback.objects.restore.attributes import has_class_default
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 from tiptap_actors.rollback.objects.restore.plan import RestorePlan

@@ -1,1 +1,0 @@
-from tiptap_actors.roster.memory.in_use import histories as histories  # MOVED
