@@ -6,7 +6,7 @@ from tiptap_actors._kernel cimport i64
 cdef object _ndarray, _index, _INT64_DTYPE, _int64, _NO_NAME
 cdef tuple _NOT_INTEGERS, _NUMPY_TYPES
 
-cpdef integer(value, name)
+cpdef check_integer(value, name)
 cdef i64 _to_c_integer(value, name) except -2
 
 
@@ -16,9 +16,9 @@ cdef class Range:
 
     @cython.locals(number=i64)
     cdef i64 number(self, value, name) except? -2
-    cdef refusal(self, value, name)
+    cdef range_error(self, value, name)
     cdef check_type(self, dtype, name)
-    cdef bint holds(self, _kernel.Argument argument) except -1
+    cdef bint allows_all(self, _kernel.Argument argument) except -1
 
 
 cdef class RangeOrNone(Range):
@@ -26,7 +26,7 @@ cdef class RangeOrNone(Range):
 
 
 cdef class Values(Range):
-    cdef refusal(self, value, name)
+    cdef range_error(self, value, name)
 
 
 cdef class ValuesOrNone(Values):
@@ -41,9 +41,9 @@ cdef class StatOrNone(Range):
 cdef class Ids(Range):
     @cython.locals(number=i64)
     cdef i64 number(self, value, name) except? -2
-    cdef refusal(self, value, name)
+    cdef range_error(self, value, name)
     cdef check_type(self, dtype, name)
-    cdef bint holds(self, _kernel.Argument argument) except -1
+    cdef bint allows_all(self, _kernel.Argument argument) except -1
 
 
 cdef class IdsOrNone(Ids):

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from tiptap_actors import _arrays, _kernel
-from tiptap_actors._names import choices, composed
+from tiptap_actors._names import describe_choices, normalize_name
 from tiptap_actors.errors import short_repr
 
 # The .pxd makes these C globals, which spares each call a look-up in a module.
@@ -28,7 +28,7 @@ _NO_NAME = object()  # no argument is this object
 _NOT_INTEGERS = bool, np.bool_, np.ndarray, type  # though they have an __index__
 
 
-def integer(value: Any, name: str) -> int:
+def check_integer(value: Any, name: str) -> int:
     """Return any kind of integer as a Python int, of any size.
 
     Raise TypeError for anything else, which includes a bool and an array with any dimensions.
@@ -51,8 +51,8 @@ def _to_c_integer(value: Any, name: str) -> int:
 
     No range that uses this allows -1. It never returns -2, by which compiled code signals an error.
     """
-    exact = value if type(value) is int else integer(value, name)
-    return max(_arrays.narrowed(exact), -1)
+    exact = value if type(value) is int else check_integer(value, name)
+    return max(_arrays.as_c_integer(exact), -1)
 
 
 class Range:
@@ -74,9 +74,9 @@ class Range:
         number = _to_c_integer(value, name)
         if self.low <= number <= self.high:
             return number
-        raise self.refusal(value, name)
+        raise self.range_error(value, name)
 
-    def refusal(self, value: object, name: str) -> Exception:
+    def range_error(self, value: object, name: str) -> Exception:
         """Return the exception to raise for a value that is out of range."""
         allowed = f"it must be {self.low} to {self.high}{self.advice}"
         return self.error(f"{name} is {short_repr(value)}; {allowed}")
@@ -84,7 +84,7 @@ class Range:
     def check_type(self, dtype: "np.dtype[Any]", name: str) -> None:
         """Raise if NumPy integers of this type will not do, whatever their values."""
 
-    def holds(self, argument: _kernel.Argument) -> bool:
+    def allows_all(self, argument: _kernel.Argument) -> bool:
         """Return whether every element of a batch's argument is allowed."""
         return argument.all_within(self.low, self.high)
 
@@ -99,9 +99,9 @@ class RangeOrNone(Range):
 class Values(Range):
     """Levels, amounts or tick counts, up to the rules' limit."""
 
-    def refusal(self, value: object, name: str) -> Exception:
+    def range_error(self, value: object, name: str) -> Exception:
         """Return the exception, with advice if 32-bit rules would allow the value."""
-        error = Range.refusal(self, value, name)
+        error = Range.range_error(self, value, name)
         if self.high < _to_c_integer(value, name) <= _kernel.WIDE_LIMIT:
             return ValueError(f"{error}; for larger numbers, put bits = 32 in the rules")
         return error
@@ -122,14 +122,14 @@ class StatOrNone(Range):
             return self.low - 1
 
         # This gives -1 for whatever it cannot convert, so a real -1 takes the slow way too.
-        number = _arrays.narrowed(value)
+        number = _arrays.as_c_integer(value)
         if number != -1 and self.low <= number <= self.high:
             return number
 
-        exact = integer(value, name)
+        exact = check_integer(value, name)
         if self.low <= exact <= self.high:
             return exact
-        raise self.refusal(value, name)
+        raise self.range_error(value, name)
 
 
 class Ids(Range):
@@ -144,7 +144,7 @@ class Ids(Range):
         number = _to_c_integer(value, name)
         if _kernel.id_fault(number, self.high + 1) >= 0:
             return number
-        raise self.refusal(value, name)
+        raise self.range_error(value, name)
 
     def check_type(self, dtype: "np.dtype[Any]", name: str) -> None:
         """Raise TypeError for integers of fewer than 64 bits.
@@ -156,13 +156,13 @@ class Ids(Range):
         if dtype.kind in "iu" and dtype.itemsize < _INT64_DTYPE.itemsize:
             raise TypeError(f"{name} is of type {dtype}; ids need 64 bits, so keep them as int64")
 
-    def refusal(self, value: object, name: str) -> Exception:
+    def range_error(self, value: object, name: str) -> Exception:
         return IndexError(
             f"{name} is {short_repr(value)}, which cannot be an id in a roster of "
             f"{self.high + 1} rows; pass what spawn() returned, not a row"
         )
 
-    def holds(self, argument: _kernel.Argument) -> bool:
+    def allows_all(self, argument: _kernel.Argument) -> bool:
         return _kernel.all_ids(argument, self.high + 1)
 
 
@@ -214,9 +214,9 @@ class Choice(Range):
 
         position = self.numbers.get(value)
         if position is None:
-            position = self.numbers.get(composed(value))
+            position = self.numbers.get(normalize_name(value))
         if position is None:
-            raise KeyError(f"{name} is {short_repr(value)}; {choices(value, self.names)}")
+            raise KeyError(f"{name} is {short_repr(value)}; {describe_choices(value, self.names)}")
         return position
 
 

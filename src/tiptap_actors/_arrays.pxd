@@ -29,7 +29,7 @@ cdef extern from *:
 cdef inline long long _long_int(number, int overflow) noexcept:
     return PyLong_AsLongLongAndOverflow(number, &overflow)
 
-cdef inline long long narrowed(value) noexcept:
+cdef inline long long as_c_integer(value) noexcept:
     if type(value) is not int:
         return -1
     if __Pyx_PyLong_IsCompact(value):

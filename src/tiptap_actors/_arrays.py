@@ -31,7 +31,7 @@ def thread_id() -> int:
     return threading.get_ident()
 
 
-def narrowed(value: object) -> int:
+def as_c_integer(value: object) -> int:
     """Return an int that fits in 64 bits as it is. Return -1 for any other int or object."""
     if type(value) is int and -(1 << 63) <= value < 1 << 63:
         return value

@@ -18,7 +18,7 @@ from typing import Any, TypeAlias, TypeVar
 import msgspec
 import xxhash
 
-from tiptap_actors.errors import SnapshotError, printable
+from tiptap_actors.errors import SnapshotError, escape_controls
 
 Bytes: TypeAlias = bytes | bytearray | memoryview
 
@@ -37,7 +37,7 @@ _MOST_QUOTED = 200  # how many characters of the JSON decoder's complaint a mess
 _Header = TypeVar("_Header")
 
 
-def frozen(data: Bytes) -> bytes:
+def freeze_bytes(data: Bytes) -> bytes:
     """Return the data as `bytes`, which cannot change between being checked and being used.
 
     Raise TypeError if it is not a buffer at all.
@@ -55,7 +55,7 @@ def freeze_exactly(size: int, data: Bytes, owner: str) -> bytes:
 
     `owner` is the name of the class whose snapshot this should be.
     """
-    data = frozen(data)
+    data = freeze_bytes(data)
     if len(data) != size:
         raise SnapshotError(f"data has {len(data)} bytes; a {owner} snapshot has {size}")
     return data
@@ -92,7 +92,7 @@ def unseal(
     is of another format or a newer version, or is damaged. The checksum finds only accidents, so
     the caller must still check what the header and the body say.
     """
-    view = memoryview(frozen(data))
+    view = memoryview(freeze_bytes(data))
     description = DESCRIPTIONS[magic]
     if len(view) < _PREFIX.size + _CHECKSUM_BYTES:
         raise SnapshotError(f"the data has {len(view)} bytes, too few for a {description}")
@@ -117,7 +117,7 @@ def unseal(
     try:
         header = msgspec.json.decode(header_text, type=header_types[version - 1])
     except (msgspec.DecodeError, UnicodeError) as error:
-        problem = printable(str(error)[:_MOST_QUOTED])
+        problem = escape_controls(str(error)[:_MOST_QUOTED])
         raise SnapshotError(f"the {description} has a damaged header: {problem}") from None
     return version, header, view[body_start:body_stop]
 

@@ -21,7 +21,7 @@ def is_name(text: object) -> bool:
     return text.isprintable() or _CONTROLS.isdisjoint(map(unicodedata.category, text))
 
 
-def composed(name: str) -> str:
+def normalize_name(name: str) -> str:
     """Return a name in its one standard spelling, Unicode's NFC.
 
     Editors can save an accented letter as one character or as two, and both must mean one name.
@@ -29,7 +29,7 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def nearest(wrong: str, known: Collection[str], likeness: float = 0.6) -> str | None:
+def nearest_name(wrong: str, known: Collection[str], likeness: float = 0.6) -> str | None:
     """Return the known name most like `wrong`, ignoring case, or None if none is alike enough.
 
     `likeness` is the least similarity that will do, from 0 to 1.
@@ -42,14 +42,14 @@ def nearest(wrong: str, known: Collection[str], likeness: float = 0.6) -> str | 
     return by_lower_case[matches[0]] if matches else None
 
 
-def choices(wrong: object, known: Collection[str]) -> str:
+def describe_choices(wrong: object, known: Collection[str]) -> str:
     """Return the end of a message about a wrong name: the known names, and any that is near."""
     first_names = islice(known, _MOST_LISTED)
     text = "it must be one of " + ", ".join(map(repr, first_names))
     if len(known) > _MOST_LISTED:
         text += f" and {len(known) - _MOST_LISTED} more"
 
-    suggestion = nearest(wrong, known) if isinstance(wrong, str) else None
+    suggestion = nearest_name(wrong, known) if isinstance(wrong, str) else None
     if suggestion:
         text += f". Did you mean {suggestion!r}?"
     return text

@@ -25,7 +25,7 @@ def set_attributes(instance: object, attributes: dict[str, Any]) -> None:
         setattr(instance, name, value)
 
 
-def reduced(instance: object, base: type, state: object) -> tuple[Any, ...]:
+def reduce_with_attributes(instance: object, base: type, state: object) -> tuple[Any, ...]:
     """Return a `__reduce__` value that passes `(state, added attributes)` to `__setstate__`.
 
     The new instance is made without `__init__`, whose parameters a subclass may have changed.

@@ -38,7 +38,7 @@ def _check(allowed: _arguments.Range, value: object, name: str) -> int:
 
     The usual case, an int in range, is tested here so that the compiler can inline it.
     """
-    number = _arrays.narrowed(value)
+    number = _arrays.as_c_integer(value)
     if allowed.low <= number <= allowed.high:
         return number
     return allowed.number(value, name)
@@ -99,7 +99,7 @@ class Resources:
 
     def _drain(self, slot: int, amount: int) -> int:
         """Do as `drain` does, with arguments that have been checked."""
-        taken = _kernel.taken(self._levels[slot], amount)
+        taken = _kernel.amount_taken(self._levels[slot], amount)
         self._levels[slot] -= taken
         return taken
 
@@ -134,7 +134,7 @@ class Resources:
         return f"{type(self).__name__}{tuple(self)}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _subclasses.reduced(self, Resources, tuple(self))
+        return _subclasses.reduce_with_attributes(self, Resources, tuple(self))
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         levels, added_attributes = state
@@ -196,7 +196,7 @@ class Respawn:
         return f"{type(self).__name__}({self._remaining})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _subclasses.reduced(self, Respawn, self._remaining)
+        return _subclasses.reduce_with_attributes(self, Respawn, self._remaining)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         remaining, added_attributes = state

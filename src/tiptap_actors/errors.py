@@ -38,7 +38,7 @@ def short_repr(value: object) -> str:
     return _short.repr(value)
 
 
-def printable(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Return the text with control characters escaped, so that it cannot steer a terminal."""
     if text.isprintable():
         return text

@@ -1,6 +1,6 @@
 cdef int _BIT_NUMBERS[WORD_BITS]
 
-cdef Value taken(Value level, Value amount) noexcept
+cdef Value amount_taken(Value level, Value amount) noexcept
 
 cdef Value excess(Value level, Value limit) noexcept
 
@@ -32,7 +32,7 @@ cdef inline i64 mean_towards(i64 new, i64 new_weight, i64 old, i64 old_weight) n
 cdef inline u64 bit(i64 number) noexcept
 
 @cython.locals(only_lowest=u64)
-cdef inline i64 lowest(u64 members) noexcept
+cdef inline i64 lowest_bit(u64 members) noexcept
 
 cdef inline u64 without_lowest_bit(u64 members) noexcept
 

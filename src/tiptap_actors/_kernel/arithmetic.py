@@ -9,19 +9,19 @@ from tiptap_actors._kernel.constants import FRACTION_BITS, TEAM_NONE, WORD_BITS,
 # Levels
 
 
-def taken(level: int, amount: int) -> int:
+def amount_taken(level: int, amount: int) -> int:
     """Return how much a drain takes. That is at most the level, so no level wraps below 0."""
     return amount if amount < level else level  # uncompiled, `min` is ten times slower
 
 
 def excess(level: int, limit: int) -> int:
     """Return how far a level is above a limit, or 0 if it is not above it."""
-    return level - taken(level, limit)
+    return level - amount_taken(level, limit)
 
 
 def amount_added(level: int, amount: int, ceiling: int) -> int:
     """Return how much a refill adds. A level that is already past the ceiling is left there."""
-    return taken(excess(ceiling, level), amount)
+    return amount_taken(excess(ceiling, level), amount)
 
 
 def can_afford(level: int, amount: int) -> bool:
@@ -99,7 +99,7 @@ def bit(number: int) -> int:
     return one << number
 
 
-def lowest(members: int) -> int:
+def lowest_bit(members: int) -> int:
     """Return the number of the lowest bit that is set. For an empty set the result is arbitrary."""
     only_lowest = members & -members
     return _BIT_NUMBERS[_bit_hash(only_lowest)]

@@ -7,7 +7,7 @@ list is cleared when the actor comes back.
 """
 
 from tiptap_actors._kernel.constants import WORLD
-from tiptap_actors._kernel.ids import find, id_at, storable_id
+from tiptap_actors._kernel.ids import find_row, id_at, storable_id
 from tiptap_actors._kernel.rows import Rows
 
 
@@ -57,7 +57,7 @@ def tidy_attackers(rows: Rows, row: int) -> None:
 
 def attackers_of(rows: Rows, actor: int) -> list[int]:
     """Return the ids of an actor's attackers, the latest first. A stale id has none."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row < 0:
         return []
 

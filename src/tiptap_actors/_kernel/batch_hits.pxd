@@ -1,7 +1,7 @@
 @cython.locals(
     last_row=i64, source=i64, target=i64, id_bits=i64, rows_to_spare=i64, amount_bits=i64
 )
-cdef void quick_check(Rows rows, Argument sources, Argument targets, Argument amounts) noexcept
+cdef void quick_check_hits(Rows rows, Argument sources, Argument targets, Argument amounts) noexcept
 
 @cython.locals(start=i64, stop=i64, has_defaults=cython.bint, timers_suffice=cython.bint)
 cdef void hit_each(

@@ -47,14 +47,14 @@ from tiptap_actors._kernel.hits import (
     is_plain_between,
     resolve_by_plan,
 )
-from tiptap_actors._kernel.ids import row_named
+from tiptap_actors._kernel.ids import row_of_id
 from tiptap_actors._kernel.outcomes import killed_in, store_outcome
 from tiptap_actors._kernel.records import address
 from tiptap_actors._kernel.rows import Rows, is_alive_at
 from tiptap_actors._kernel.teams import acting_team
 
 
-def quick_check(rows: Rows, sources: Argument, targets: Argument, amounts: Argument) -> None:
+def quick_check_hits(rows: Rows, sources: Argument, targets: Argument, amounts: Argument) -> None:
     """Mark three arguments of one length as checked, if one quick pass shows them to be allowed.
 
     The pass does not accept WORLD, or ids in the upper half of the generations. If it fails it
@@ -176,7 +176,7 @@ def _list_exposed(
     """
     kept = 0
     for position in range(stop - start):
-        row = row_named(rows, targets.at(start + position))
+        row = row_of_id(rows, targets.at(start + position))
         entries[kept] = row << POSITION_BITS | position
         kept += has_no_timer(rows, row) if by_timer else is_alive_at(rows, row)
     return kept

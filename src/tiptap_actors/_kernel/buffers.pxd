@@ -19,7 +19,7 @@ cdef class Argument:
 
 
 @cython.final
-cdef class Log:
+cdef class ReportBuffer:
     cdef object array
     cdef i64* values
     cdef Py_ssize_t length, room

@@ -57,7 +57,7 @@ class Argument:
         return faults >= 0
 
 
-class Log:
+class ReportBuffer:
     """A list of integers in which a tick reports. It keeps its memory from one tick to the next.
 
     `values` has `room` cells, of which the first `length` are in use. A writer calls `reserve`,

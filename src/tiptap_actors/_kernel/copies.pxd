@@ -13,7 +13,7 @@ cdef void _take_remainders(Rows rows, i64 row, i64* out, i64 stacks_offset) noex
 cdef void _put_remainders(Rows rows, i64 row, const i64* numbers, i64 stacks_offset) noexcept
 
 @cython.locals(start=i64, stop=i64, spawned_count=i32)
-cpdef void derive(Rows rows) noexcept
+cpdef void derive_columns(Rows rows) noexcept
 
 cpdef void derive_row(Rows rows, i64 row) noexcept
 

@@ -125,7 +125,7 @@ def _put_remainders(rows: Rows, row: int, numbers: Cells, stacks_offset: int) ->
                 rows.remainders[rows.cell(rule.remainder_slot + instance, row)] = remainder
 
 
-def derive(rows: Rows) -> None:
+def derive_columns(rows: Rows) -> None:
     """Fill in all the derived columns from the saved ones. The derived columns must start at 0."""
     for group in range(rows.groups):
         start = group * GROUP_ROWS
@@ -154,7 +154,7 @@ def _derive_rows(rows: Rows, start: int, stop: int) -> None:
     count_remainders(rows, start, stop)
 
     # This comes last, because a maximum depends on the row's effects and remainders.
-    if rows.totals.has_varying_maximums or rows.totals.paces:
+    if rows.totals.has_varying_maximums or rows.totals.kind_rates:
         for row in range(start, stop):
             if is_spawned_at(rows, row):
                 update_kind_columns(rows, row)

@@ -13,7 +13,7 @@ Hits and ticks read that column all over, so it is kept small. Each row takes `e
 it. That is a power of two, so small sets share a word and never straddle two.
 """
 
-from tiptap_actors._kernel.arithmetic import bit, lowest
+from tiptap_actors._kernel.arithmetic import bit, lowest_bit
 from tiptap_actors._kernel.constants import NO_EFFECTS, NONE, WORD_BITS, WORD_SHIFT
 from tiptap_actors._kernel.rows import Rows
 
@@ -51,7 +51,7 @@ def first_running(rows: Rows, row: int, effect_set: int) -> int:
     if effect_set == NO_EFFECTS:
         return NONE
     members = running_among(rows, row, effect_set, 0)
-    return lowest(members) if members else _running_from_word(rows, row, effect_set, 1)
+    return lowest_bit(members) if members else _running_from_word(rows, row, effect_set, 1)
 
 
 def next_running(rows: Rows, row: int, effect_set: int, effect: int) -> int:
@@ -61,7 +61,7 @@ def next_running(rows: Rows, row: int, effect_set: int, effect: int) -> int:
     already_visited = _bit_in_word(effect) | (_bit_in_word(effect) - 1)
     members &= ~already_visited
     if members:
-        return word * WORD_BITS + lowest(members)
+        return word * WORD_BITS + lowest_bit(members)
     return _running_from_word(rows, row, effect_set, word + 1)
 
 
@@ -70,5 +70,5 @@ def _running_from_word(rows: Rows, row: int, effect_set: int, first_word: int) -
     for word in range(first_word, rows.totals.effect_words):
         members = running_among(rows, row, effect_set, word)
         if members:
-            return word * WORD_BITS + lowest(members)
+            return word * WORD_BITS + lowest_bit(members)
     return NONE

@@ -37,7 +37,7 @@ from tiptap_actors._kernel.holders import (
     settle_lost_stacks,
     update_maximums_for_effect,
 )
-from tiptap_actors._kernel.ids import find, living_row, storable_id
+from tiptap_actors._kernel.ids import find_row, living_row, storable_id
 from tiptap_actors._kernel.instances import (
     count_instances,
     drop_instance,
@@ -260,7 +260,7 @@ def set_remaining(rows: Rows, actor: int, effect: int, ticks: int) -> bool:
 
 def _holder_row(rows: Rows, actor: int, effect: int) -> int:
     """Return the actor's row, or NONE if the id is stale or the actor lacks the effect."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     return row if row >= 0 and has_effect(rows, row, effect) else NONE
 
 

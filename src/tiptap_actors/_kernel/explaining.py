@@ -21,7 +21,7 @@ from tiptap_actors._kernel.constants import (
 )
 from tiptap_actors._kernel.factors import list_hit_factors
 from tiptap_actors._kernel.hits import deal_damage, find_plan, stop_reason
-from tiptap_actors._kernel.ids import find
+from tiptap_actors._kernel.ids import find_row
 from tiptap_actors._kernel.records import address
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.teams import acting_team, relation
@@ -36,7 +36,7 @@ def explain(
     is stopped. `factors` has a numerator, a denominator and an origin for each multiplier, the
     relation's first. `losses` has the damage, what flat armour stopped, and what each layer took.
     """
-    row = find(rows, target)
+    row = find_row(rows, target)
     if amount == 0:
         return amount, damage_type, NO_AMOUNT
     if row < 0:

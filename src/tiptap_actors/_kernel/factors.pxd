@@ -1,5 +1,5 @@
 @cython.locals(count=i64, source_row=i64, numerator=i64, resistance=i64, denominator=i64)
-cdef inline i64 list_hit_factors(Rows rows, const Plan* plan, i64 source, i64 row) noexcept
+cdef inline i64 list_hit_factors(Rows rows, const HitPlan* plan, i64 source, i64 row) noexcept
 
 cdef i64 multiply_healing(Rows rows, i64 row, i64 amount) noexcept
 

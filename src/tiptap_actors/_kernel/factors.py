@@ -20,14 +20,14 @@ from tiptap_actors._kernel.constants import (
     ORIGIN,
 )
 from tiptap_actors._kernel.effect_sets import first_running, next_running
-from tiptap_actors._kernel.ids import find
+from tiptap_actors._kernel.ids import find_row
 from tiptap_actors._kernel.products import exact_product
-from tiptap_actors._kernel.records import Factor, Plan
+from tiptap_actors._kernel.records import Factor, HitPlan
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._kernel.stats import stat_at
 
 
-def list_hit_factors(rows: Rows, plan: Plan, source: int, row: int) -> int:
+def list_hit_factors(rows: Rows, plan: HitPlan, source: int, row: int) -> int:
     """List all of a hit's multipliers but the relation's scale, and return how many there are.
 
     They come from the target's kind, the target's effects, the source's effects and `resist`.
@@ -41,7 +41,7 @@ def list_hit_factors(rows: Rows, plan: Plan, source: int, row: int) -> int:
     count = _add_effect_factors(rows, 0, count, row, plan.taken, taken_start)
 
     # The source's effects compete only with each other.
-    source_row = find(rows, source) if plan.dealt != NO_EFFECTS else NONE
+    source_row = find_row(rows, source) if plan.dealt != NO_EFFECTS else NONE
     if source_row >= 0:
         count = _add_effect_factors(rows, count, count, source_row, plan.dealt, plan.factors_start)
 

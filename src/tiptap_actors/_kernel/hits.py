@@ -25,7 +25,7 @@ from tiptap_actors._kernel.arithmetic import (
     divide,
     excess,
     loss_empties,
-    lowest,
+    lowest_bit,
     scale_in_fixed_point,
     without_lowest_bit,
 )
@@ -51,11 +51,11 @@ from tiptap_actors._kernel.deaths import end_effects_at_death
 from tiptap_actors._kernel.effect_sets import first_running, running_among
 from tiptap_actors._kernel.factors import list_hit_factors
 from tiptap_actors._kernel.holders import end_effects
-from tiptap_actors._kernel.ids import find, living_row, row_named, tag_matches
+from tiptap_actors._kernel.ids import find_row, living_row, row_of_id, tag_matches
 from tiptap_actors._kernel.maximums import drop_spent_carries
 from tiptap_actors._kernel.outcomes import high_word, low_word
 from tiptap_actors._kernel.products import exact_product
-from tiptap_actors._kernel.records import Outcome, Plan, address
+from tiptap_actors._kernel.records import HitPlan, Outcome, address
 from tiptap_actors._kernel.rows import Rows, is_alive_at
 from tiptap_actors._kernel.stats import stat_at
 from tiptap_actors._kernel.teams import acting_team, relation_between, team_at
@@ -68,7 +68,7 @@ def hit(
 
     A `source_team` of NONE is the source's own team.
     """
-    row = row_named(rows, target)
+    row = row_of_id(rows, target)
     # `deal_damage` tests this too. The processor often mispredicts it, which costs least here.
     if not is_alive_at(rows, row):
         return 0, 0
@@ -112,21 +112,21 @@ def resolve_hit(
     return resolve_by_plan(rows, plan, plan.is_plain != 0, source, credited, row, amount)
 
 
-def is_plain_between(rows: Rows, plan: Plan, source: int, row: int) -> bool:
+def is_plain_between(rows: Rows, plan: HitPlan, source: int, row: int) -> bool:
     """Return whether a hit can take the plain path, given the effects that the two actors have.
 
     This looks at one word of each set of effects, so it needs `has_nearly_plain_hits`. For a stale
     source it may return False needlessly, which only sends the hit down the slower path.
     """
     # If no effect of the source matters, the target's row stands in, which spares a cache miss.
-    source_row = row_named(rows, source) if plan.dealt != NO_EFFECTS else row
+    source_row = row_of_id(rows, source) if plan.dealt != NO_EFFECTS else row
     source_effects = running_among(rows, source_row, plan.dealt, 0)
     target_effects = running_among(rows, row, plan.taken, 0)
     return ((source_effects | target_effects) == 0) & (plan.is_plain_but_for_effects != 0)
 
 
 def resolve_by_plan(
-    rows: Rows, plan: Plan, plain: bool, source: int, credited: int, row: int, amount: int
+    rows: Rows, plan: HitPlan, plain: bool, source: int, credited: int, row: int, amount: int
 ) -> Outcome:
     """Apply all the steps of a hit, by the plain path or the full one, and return its outcome."""
     if not plain:
@@ -140,7 +140,7 @@ def resolve_by_plan(
 
 
 def _resolve_full_hit(
-    rows: Rows, plan: Plan, source: int, credited: int, row: int, amount: int
+    rows: Rows, plan: HitPlan, source: int, credited: int, row: int, amount: int
 ) -> Outcome:
     """Apply a hit that is not plain, and return its outcome."""
     resources_before = _resources_above_zero(rows, row) if plan.ends_effects else 0
@@ -152,7 +152,7 @@ def _resolve_full_hit(
     if killed:
         end_effects_at_death(rows, row)
     while emptied:
-        end_effects(rows, row, rows.tables.resources[lowest(emptied)].ends)
+        end_effects(rows, row, rows.tables.resources[lowest_bit(emptied)].ends)
         emptied = without_lowest_bit(emptied)
     return outcome
 
@@ -168,7 +168,7 @@ def _resources_above_zero(rows: Rows, row: int) -> int:
 
 def deal_damage(
     rows: Rows,
-    plan: Plan,
+    plan: HitPlan,
     plain: bool,
     dry_run: bool,
     source: int,
@@ -242,7 +242,7 @@ def deal_damage(
     return dealt, absorbed, overkill, killed
 
 
-def _multiply_amount(rows: Rows, plan: Plan, amount: int, factor_count: int) -> int:
+def _multiply_amount(rows: Rows, plan: HitPlan, amount: int, factor_count: int) -> int:
     """Return an amount times the relation's scale and the listed factors, and at least `least`.
 
     The three ways to work it out are all exact. Fixed point is the quickest, as it never divides.
@@ -294,7 +294,7 @@ def has_no_timer(rows: Rows, row: int) -> bool:
     return rows.timers[row] == 0
 
 
-def stop_reason(rows: Rows, plan: Plan, plain: bool, source: int, row: int) -> int:
+def stop_reason(rows: Rows, plan: HitPlan, plain: bool, source: int, row: int) -> int:
     """Return which part of steps 1 and 2 stops a hit on a spawned actor, or PASSES if none does."""
     if not is_alive_at(rows, row):  # so that an actor cannot be killed twice
         return DEAD
@@ -308,7 +308,7 @@ def stop_reason(rows: Rows, plan: Plan, plain: bool, source: int, row: int) -> i
     if plan.stopped_by != PASSES:
         return plan.stopped_by
 
-    source_row = find(rows, source) if plan.blocking_dealt != NO_EFFECTS else NONE
+    source_row = find_row(rows, source) if plan.blocking_dealt != NO_EFFECTS else NONE
     if source_row >= 0 and first_running(rows, source_row, plan.blocking_dealt) >= 0:
         return BY_EFFECT
     if first_running(rows, row, plan.blocking_taken) >= 0:
@@ -316,7 +316,7 @@ def stop_reason(rows: Rows, plan: Plan, plain: bool, source: int, row: int) -> i
     return PASSES
 
 
-def _react_to_loss(rows: Rows, plan: Plan, credited: int, row: int) -> None:
+def _react_to_loss(rows: Rows, plan: HitPlan, credited: int, row: int) -> None:
     """Take the parts of step 6 that a plain hit lacks: more delays, the attacker, and carries."""
     for pause_number in range(plan.more_pauses_start, plan.more_pauses_stop):
         pause = rows.tables.pauses[pause_number]

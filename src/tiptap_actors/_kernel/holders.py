@@ -12,7 +12,7 @@ from tiptap_actors._kernel.arithmetic import bit
 from tiptap_actors._kernel.constants import CHANGES, ENDS, FILL_UP, GROUP_BITS, GROUP_ROWS, NO_FILL
 from tiptap_actors._kernel.effect_sets import first_running, flip_effect, is_in_set, next_running
 from tiptap_actors._kernel.instances import clear_instance, instance_ticks
-from tiptap_actors._kernel.maximums import follow_maximum, maximum_at, update_maximum
+from tiptap_actors._kernel.maximums import adjust_level_to_maximum, maximum_at, update_maximum
 from tiptap_actors._kernel.records import EffectRule, address
 from tiptap_actors._kernel.rows import Rows
 
@@ -78,4 +78,4 @@ def update_maximums_for_effect(rows: Rows, row: int, effect: int, event: int) ->
         if is_in_set(rows, rows.tables.resources[resource].changed_by, effect):
             old_maximum = maximum_at(rows, row, resource)
             update_maximum(rows, row, resource)
-            follow_maximum(rows, row, resource, old_maximum, fill)
+            adjust_level_to_maximum(rows, row, resource, old_maximum, fill)

@@ -5,11 +5,11 @@ cdef bint all_ids(Argument actors, i64 capacity) noexcept
 
 cdef inline i64 storable_id(Rows rows, i64 actor) noexcept
 
-cdef inline i64 row_named(Rows rows, i64 actor) noexcept
+cdef inline i64 row_of_id(Rows rows, i64 actor) noexcept
 
 cdef inline bint tag_matches(i64 tag, i64 actor) noexcept
 
-cdef inline i64 find(Rows rows, i64 actor) noexcept
+cdef inline i64 find_row(Rows rows, i64 actor) noexcept
 
 cdef inline i64 living_row(Rows rows, i64 actor) noexcept
 

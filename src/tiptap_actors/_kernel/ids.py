@@ -65,7 +65,7 @@ def storable_id(rows: Rows, actor: int) -> int:
     return actor if id_fault(actor, rows.capacity) >= 0 else WORLD
 
 
-def row_named(rows: Rows, actor: int) -> int:
+def row_of_id(rows: Rows, actor: int) -> int:
     """Return the row that an id names, stale or not. Any number gives a row that exists."""
     return min(actor & ROW_MASK, rows.capacity - 1)
 
@@ -75,7 +75,7 @@ def tag_matches(tag: int, actor: int) -> bool:
     return tag >> TEAM_BITS == (actor >> ROW_BITS) | SPAWNED
 
 
-def find(rows: Rows, actor: int) -> int:
+def find_row(rows: Rows, actor: int) -> int:
     """Return the actor's row, or NONE if the id is stale."""
     row = actor & ROW_MASK
     return row if row < rows.capacity and tag_matches(rows.tags[row], actor) else NONE
@@ -83,13 +83,13 @@ def find(rows: Rows, actor: int) -> int:
 
 def living_row(rows: Rows, actor: int) -> int:
     """Return the actor's row, or NONE if the id is stale or the actor is dead."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     return row if row >= 0 and is_alive_at(rows, row) else NONE
 
 
 def dead_row(rows: Rows, actor: int) -> int:
     """Return the actor's row, or NONE if the id is stale or the actor is alive."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     return row if row >= 0 and not is_alive_at(rows, row) else NONE
 
 

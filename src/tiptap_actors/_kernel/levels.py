@@ -9,12 +9,12 @@ the read out of the loop. For the same loops, a level that may not change is not
 the amount is multiplied by the condition, and so becomes 0.
 """
 
-from tiptap_actors._kernel.arithmetic import amount_added, can_afford, loss_empties, taken
+from tiptap_actors._kernel.arithmetic import amount_added, amount_taken, can_afford, loss_empties
 from tiptap_actors._kernel.constants import LIFE, NO_EFFECTS
 from tiptap_actors._kernel.deaths import die
 from tiptap_actors._kernel.factors import multiply_healing
 from tiptap_actors._kernel.holders import end_effects
-from tiptap_actors._kernel.ids import find
+from tiptap_actors._kernel.ids import find_row
 from tiptap_actors._kernel.maximums import can_change, drop_spent_carries, maximum_at
 from tiptap_actors._kernel.records import ResourceRule
 from tiptap_actors._kernel.rows import Rows
@@ -23,7 +23,7 @@ from tiptap_actors._kernel.rows import Rows
 def set_level(rows: Rows, actor: int, resource: int, level: int) -> bool:
     """Set a level, even above its maximum. Return False if it is frozen, or the id is stale."""
     rule = rows.tables.resources[resource]
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row < 0 or not can_change(rows, row, rule):
         return False
 
@@ -59,7 +59,7 @@ def drain(rows: Rows, actor: int, resource: int, amount: int) -> int:
 def drain_by_rule(rows: Rows, actor: int, resource: int, plain: bool, amount: int) -> int:
     """Do as `drain` does. `plain` may be True only if `is_plain_use` is."""
     rule = rows.tables.resources[resource]
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row < 0:
         return 0
     allowed_amount = amount * can_change(rows, row, rule)
@@ -74,7 +74,7 @@ def spend(rows: Rows, actor: int, resource: int, amount: int) -> bool:
 def spend_by_rule(rows: Rows, actor: int, resource: int, plain: bool, amount: int) -> bool:
     """Do as `spend` does. `plain` may be True only if `is_plain_use` is."""
     rule = rows.tables.resources[resource]
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row < 0:
         return False
     level = rows.levels[rows.cell(resource, row)]
@@ -89,7 +89,7 @@ def _lower_level(
     """Take up to `amount` from a level, with all that follows from that. Return what was taken."""
     cell = rows.cell(resource, row)
     level = rows.levels[cell]
-    loss = taken(level, amount)
+    loss = amount_taken(level, amount)
     rows.levels[cell] = level - loss
     if plain:
         return loss
@@ -121,7 +121,7 @@ def refill(rows: Rows, actor: int, resource: int, amount: int, ceiling: int) -> 
     A ceiling of NONE is the actor's maximum. Effects may multiply a refill of life first.
     """
     rule = rows.tables.resources[resource]
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row < 0:
         return 0
     if rule.is_healed:

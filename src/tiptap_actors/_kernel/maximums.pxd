@@ -20,7 +20,7 @@ cdef inline i64 bonus_of_stacks(
 cdef inline bint can_change(Rows rows, i64 row, ResourceRule rule) noexcept
 
 @cython.locals(level=i64, new_maximum=i64)
-cpdef inline void follow_maximum(
+cpdef inline void adjust_level_to_maximum(
     Rows rows, i64 row, i64 resource, i64 old_maximum, i64 fill
 ) noexcept
 

@@ -9,7 +9,7 @@ A *carry* is the fraction of a point that regen or decay has earned and not yet 
 It is dropped as soon as the level has nowhere to go in that direction.
 """
 
-from tiptap_actors._kernel.arithmetic import excess, percent_of, taken
+from tiptap_actors._kernel.arithmetic import amount_taken, excess, percent_of
 from tiptap_actors._kernel.constants import (
     DECAY,
     DIRECTIONS,
@@ -20,7 +20,7 @@ from tiptap_actors._kernel.constants import (
     REGEN,
 )
 from tiptap_actors._kernel.effect_sets import first_running, next_running
-from tiptap_actors._kernel.ids import find
+from tiptap_actors._kernel.ids import find_row
 from tiptap_actors._kernel.instances import instance_amount, instance_total, stacks_at
 from tiptap_actors._kernel.records import ResourceRule, address
 from tiptap_actors._kernel.regen import has_wide_carries, put_carry, update_rates
@@ -104,7 +104,9 @@ def can_change(rows: Rows, row: int, rule: ResourceRule) -> bool:
     return (rows.levels[row] | rule.keep) != 0
 
 
-def follow_maximum(rows: Rows, row: int, resource: int, old_maximum: int, fill: int) -> None:
+def adjust_level_to_maximum(
+    rows: Rows, row: int, resource: int, old_maximum: int, fill: int
+) -> None:
     """Move a level after its maximum has changed from `old_maximum`.
 
     With FILL_SHARE, the level keeps its share of the maximum either way. Otherwise a maximum that
@@ -122,7 +124,7 @@ def follow_maximum(rows: Rows, row: int, resource: int, old_maximum: int, fill: 
                 level = new_maximum  # 0 of 0 counts as full
             level = max(level, 1 if resource == LIFE else 0)  # rounding never kills
         elif new_maximum < old_maximum:
-            level -= taken(excess(level, new_maximum), old_maximum - new_maximum)
+            level -= amount_taken(excess(level, new_maximum), old_maximum - new_maximum)
         elif fill == FILL_UP:
             level += new_maximum - old_maximum
         rows.levels[cell] = min(level, rows.limit)
@@ -140,11 +142,11 @@ def _drop_carries(rows: Rows, row: int, resource: int) -> None:
     level = rows.levels[rows.cell(resource, row)]
     maximum = maximum_at(rows, row, resource)
 
-    regen_slot = rows.tables.drifts[resource * DIRECTIONS + REGEN].carry_slot
+    regen_slot = rows.tables.regen_rules[resource * DIRECTIONS + REGEN].carry_slot
     if regen_slot >= 0 and level >= maximum:
         put_carry(rows, rows.cell(regen_slot, row), has_wide_carries(rows), 0)
 
-    decay_slot = rows.tables.drifts[resource * DIRECTIONS + DECAY].carry_slot
+    decay_slot = rows.tables.regen_rules[resource * DIRECTIONS + DECAY].carry_slot
     if decay_slot >= 0 and level <= maximum:
         put_carry(rows, rows.cell(decay_slot, row), has_wide_carries(rows), 0)
 
@@ -160,19 +162,19 @@ def set_maximum(rows: Rows, actor: int, resource: int, maximum: int) -> bool:
     A lower maximum takes the level down as the end of a buff would. The resource must have a slot
     in `own_maximums`.
     """
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row >= 0:
         slot = rows.tables.resources[resource].own_maximum_slot
         old_maximum = maximum_at(rows, row, resource)
         rows.own_maximums[rows.cell(slot, row)] = max(maximum, 0) & rows.limit  # NONE becomes 0
         update_maximum(rows, row, resource)
-        follow_maximum(rows, row, resource, old_maximum, NO_FILL)
+        adjust_level_to_maximum(rows, row, resource, old_maximum, NO_FILL)
     return row >= 0
 
 
 def set_kind(rows: Rows, actor: int, kind: int) -> bool:
     """Change an actor's kind, and leave its levels as they are. Return False if the id is stale."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row >= 0:
         rows.put_kind(row, kind)
         rows.edits += 1

@@ -15,7 +15,7 @@ instances is reported when the last of them runs out.
 Each effect is on one *clock*, and only that clock's ticks run it. The clock NONE is the plain tick.
 """
 
-from tiptap_actors._kernel.arithmetic import count_down, ends_now, lowest, without_lowest_bit
+from tiptap_actors._kernel.arithmetic import count_down, ends_now, lowest_bit, without_lowest_bit
 from tiptap_actors._kernel.attackers import credit_attacker
 from tiptap_actors._kernel.constants import (
     ENDED_ACTOR,
@@ -96,11 +96,11 @@ def _list_holders(rows: Rows, effect: int, page: int) -> int:
         # Most groups have one or two holders. Listing two without a branch leaves the loop below
         # with nothing to do, which the processor predicts well.
         for _ in range(2):
-            rows.scratch[count] = group * GROUP_ROWS + lowest(holders)
+            rows.scratch[count] = group * GROUP_ROWS + lowest_bit(holders)
             count += holders != 0
             holders = without_lowest_bit(holders)
         while holders:
-            rows.scratch[count] = group * GROUP_ROWS + lowest(holders)
+            rows.scratch[count] = group * GROUP_ROWS + lowest_bit(holders)
             count += 1
             holders = without_lowest_bit(holders)
     return count

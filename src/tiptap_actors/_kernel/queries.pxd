@@ -1,4 +1,4 @@
-cdef inline int read(Rows rows, int field, i64 actor, i64 which, int if_stale) noexcept
+cdef inline int read_field(Rows rows, int field, i64 actor, i64 which, int if_stale) noexcept
 
 cdef inline int read_row(Rows rows, int field, i64 row, i64 which) noexcept
 

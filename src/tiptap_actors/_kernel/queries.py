@@ -39,7 +39,7 @@ from tiptap_actors._kernel.constants import (
     TEAM,
 )
 from tiptap_actors._kernel.effect_sets import first_running, next_running
-from tiptap_actors._kernel.ids import find, id_at, is_spawned_at
+from tiptap_actors._kernel.ids import find_row, id_at, is_spawned_at
 from tiptap_actors._kernel.instances import (
     count_instances,
     instance_amount,
@@ -56,9 +56,9 @@ from tiptap_actors._kernel.stats import base_stat_at, stat_at
 from tiptap_actors._kernel.teams import relation, team_at
 
 
-def read(rows: Rows, field: int, actor: int, which: int, if_stale: int) -> int:
+def read_field(rows: Rows, field: int, actor: int, which: int, if_stale: int) -> int:
     """Return one field of an actor, or `if_stale` if the id is stale."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     return read_row(rows, field, row, which) if row >= 0 else if_stale
 
 
@@ -183,7 +183,7 @@ def _read_singly(
         if not which.is_number():
             which_number = clamped_index(which_number, rows.totals.effects)
         actor = id_at(rows, i) if actors is None else actors.at(i)
-        out[i - start] = read(rows, field, actor, which_number, 0)
+        out[i - start] = read_field(rows, field, actor, which_number, 0)
     return False
 
 
@@ -204,7 +204,7 @@ def _read_one_field(
     id_bits = 0  # all the ids joined with `|`, or NONE, which has every bit, after a miss
     for i in range(start, stop):
         actor = actors.values[i]
-        row = find(rows, actor)
+        row = find_row(rows, actor)
         if row >= 0:
             out[i - start] = read_row(rows, field, row, which)
             id_bits |= actor
@@ -239,7 +239,7 @@ def rows_of(rows: Rows, actors: Argument, out: Cells) -> bool:
     all_bits = 0  # a row of NONE sets every bit
     for i in range(actors.length):
         actor = actors.values[i]
-        row = find(rows, actor)
+        row = find_row(rows, actor)
         out[i] = row
         all_bits |= row | actor
     return all_bits >> ID_BITS == 0
@@ -261,7 +261,7 @@ def kinds_of_rows(rows: Rows, numbers: Cells, count: int) -> None:
 
 def effects_of(rows: Rows, actor: int, names: tuple[str, ...]) -> tuple[str, ...]:
     """Return the names of an actor's running effects, given the names of all effects."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     effect = first_running(rows, row, rows.totals.all_effects) if row >= 0 else NONE
     if effect < 0:
         return ()
@@ -275,7 +275,7 @@ def effects_of(rows: Rows, actor: int, names: tuple[str, ...]) -> tuple[str, ...
 
 def instances_of(rows: Rows, actor: int, effect: int, make_instance: Any) -> list[Any]:
     """Return `make_instance(source, ticks, stacks, amount)` for each instance, the oldest first."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     rule = address(rows.tables.effects[effect])
     count = count_instances(rows, row, rule) if row >= 0 else 0
 

@@ -34,7 +34,7 @@ class Totals(NamedTuple):
     most_factors: int  # the most multipliers that one hit can have
     delays: int  # how many slots the column `delays` has
     carries: int  # how many slots the column `carries` has
-    paces: int  # how many slots the column `kind_rates` has
+    kind_rates: int  # how many slots the column `kind_rates` has
     attackers: int  # how many attackers an actor remembers
     attacker_ticks: int  # for how long it remembers each
     has_alliances: int
@@ -93,14 +93,14 @@ class Modifier(NamedTuple):
     rivals: Effects  # the effect and its rivals (see `stats`), or NO_EFFECTS if it has none
 
 
-class Drift(NamedTuple):
+class RegenRule(NamedTuple):
     """One resource's regen, or its decay, for all kinds. `regen` explains the rate's numbers."""
 
     periods_start: int  # in `Tables.periods`: the distinct periods that the kinds have
     periods_stop: int
     carry_slot: int  # NONE if every kind moves by whole points
     period_slot: int  # each row's period, in `kind_rates`; NONE if there is only one period
-    pace_slot: int  # each row's rate, in `kind_rates`; NONE if all kinds have the rate below
+    rate_slot: int  # each row's rate, in `kind_rates`; NONE if all kinds have the rate below
     amount: int
     numerator: int
     complement: int
@@ -114,7 +114,7 @@ class KindRule(NamedTuple):
     immune: Effects
 
 
-class Plan(NamedTuple):
+class HitPlan(NamedTuple):
     """A hit plan: all the rules that a hit reads, for one damage type, kind of target and relation.
 
     A *plain* plan needs only a scale, one layer, flat armour and one pause. The fields for those

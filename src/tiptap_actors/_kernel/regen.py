@@ -19,7 +19,7 @@ loop that looked kinds up could not be vectorised. `update_kind_columns` fills t
 """
 
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.arithmetic import excess, taken
+from tiptap_actors._kernel.arithmetic import amount_taken, excess
 from tiptap_actors._kernel.constants import (
     DECAY,
     DIRECTIONS,
@@ -51,9 +51,9 @@ def put_carry(rows: Rows, cell: int, is_wide: bool, carry: int) -> None:
 
 def update_rates(rows: Rows, row: int) -> None:
     """Copy the rates of the row's kind into the row."""
-    for slot in range(rows.totals.paces):
-        number = rows.tables.paces[rows.kind_at(row) * rows.totals.paces + slot]
-        rows.paces[rows.cell(slot, row)] = number
+    for slot in range(rows.totals.kind_rates):
+        number = rows.tables.kind_rates[rows.kind_at(row) * rows.totals.kind_rates + slot]
+        rows.kind_rates[rows.cell(slot, row)] = number
 
 
 def run_regen_and_decay(rows: Rows, start: int, stop: int) -> None:
@@ -66,7 +66,7 @@ def run_regen_and_decay(rows: Rows, start: int, stop: int) -> None:
 
 def _run_regen_rule(rows: Rows, resource: int, direction: int, start: int, stop: int) -> None:
     """Run one resource's regen or decay, in one pass over the rows for each period that is due."""
-    rule = rows.tables.drifts[resource * DIRECTIONS + direction]
+    rule = rows.tables.regen_rules[resource * DIRECTIONS + direction]
     for index in range(rule.periods_start, rule.periods_stop):
         period = rows.tables.periods[index]
         if period != 1 and rows.elapsed[0] % period != 0:  # the first test spares a division
@@ -74,7 +74,7 @@ def _run_regen_rule(rows: Rows, resource: int, direction: int, start: int, stop:
 
         # These calls differ only in three literals: `by_kind`, `carry_width` and
         # `may_have_maximums`. Each is compiled to a loop that has only the work that it needs.
-        by_kind = rule.pace_slot >= 0
+        by_kind = rule.rate_slot >= 0
         has_carry = rule.carry_slot >= 0
         is_wide = has_carry and has_wide_carries(rows)
         if is_wide and by_kind:
@@ -114,7 +114,7 @@ def _move_levels(
     loop reads another column in its place, and a mask of 0 discards what it read.
     """
     resource_rule = rows.tables.resources[resource]
-    regen_rule = rows.tables.drifts[resource * DIRECTIONS + direction]
+    regen_rule = rows.tables.regen_rules[resource * DIRECTIONS + direction]
     levels = rows.levels
     first_level = rows.cell(resource, 0)
     has_carry = carry_width != NO_CARRY
@@ -133,7 +133,7 @@ def _move_levels(
     shared_maximum = 0 if has_maximums else rows.tables.bounds[resource * rows.totals.kinds].maximum
 
     period_mask = rows.limit * (regen_rule.period_slot >= 0)
-    first_period = rows.cell(regen_rule.period_slot if period_mask else regen_rule.pace_slot, 0)
+    first_period = rows.cell(regen_rule.period_slot if period_mask else regen_rule.rate_slot, 0)
 
     amount = regen_rule.amount
     numerator = regen_rule.numerator
@@ -149,12 +149,12 @@ def _move_levels(
             delay = delays[first_delay + row] & delay_mask
             applies &= delay == 0
         if by_kind:
-            period_differs = (rows.paces[first_period + row] ^ period) & period_mask
+            period_differs = (rows.kind_rates[first_period + row] ^ period) & period_mask
             applies &= period_differs == 0
-            amount = rows.paces[rows.cell(regen_rule.pace_slot + RATE_AMOUNT, row)]
+            amount = rows.kind_rates[rows.cell(regen_rule.rate_slot + RATE_AMOUNT, row)]
         if by_kind and has_carry:
-            numerator = rows.paces[rows.cell(regen_rule.pace_slot + RATE_NUMERATOR, row)]
-            complement = rows.paces[rows.cell(regen_rule.pace_slot + RATE_COMPLEMENT, row)]
+            numerator = rows.kind_rates[rows.cell(regen_rule.rate_slot + RATE_NUMERATOR, row)]
+            complement = rows.kind_rates[rows.cell(regen_rule.rate_slot + RATE_COMPLEMENT, row)]
 
         # The level moves by the amount and any point that the carry pays, as far as the maximum.
         gap = excess(maximum, level) if direction == REGEN else excess(level, maximum)
@@ -163,7 +163,7 @@ def _move_levels(
         else:
             carry = rows.carries[first_carry + row] if has_carry else 0
         pays_point = has_carry & (carry >= complement)
-        step = taken(gap, (amount + pays_point) * applies)
+        step = amount_taken(gap, (amount + pays_point) * applies)
 
         # A level that has reached its maximum keeps no carry, so that it cannot save up points.
         if has_carry:

@@ -6,14 +6,14 @@ cdef class Tables:
     cdef const KindRule* kinds
     cdef const EffectRule* effects
     cdef const Bounds* bounds
-    cdef const Drift* drifts
+    cdef const RegenRule* regen_rules
     cdef const int* periods
-    cdef const int* paces
+    cdef const int* kind_rates
     cdef const StatRule* stats
     cdef const Modifier* modifiers
     cdef const u64* sets
     cdef const int* plan_numbers
-    cdef const Plan* plans
+    cdef const HitPlan* plans
     cdef const LayerRule* layers
     cdef const Pause* pauses
     cdef const Factor* factors
@@ -59,7 +59,7 @@ cdef class Rows:
     cdef int* page_counts
     cdef u16* group_counts
     cdef Value* maximums
-    cdef Value* paces
+    cdef Value* kind_rates
     cdef u64* effects
     cdef u64* holders
     cdef int* holder_counts
@@ -78,7 +78,7 @@ cdef class Rows:
     cdef u64* long_scratch
     cdef i64* factors
     cdef i64* single_row
-    cdef Log returned, pulsed, ended
+    cdef ReportBuffer returned, pulsed, ended
     cdef cython.pymutex lock
 
     @cython.locals(capacity=i64, page=i64)

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _arrays
-from tiptap_actors._kernel.buffers import Log
+from tiptap_actors._kernel.buffers import ReportBuffer
 from tiptap_actors._kernel.constants import (
     BYTE_BITS,
     BYTE_MASK,
@@ -29,14 +29,14 @@ from tiptap_actors._kernel.constants import (
 )
 from tiptap_actors._kernel.records import (
     Bounds,
-    Drift,
     EffectRule,
     Factor,
+    HitPlan,
     KindRule,
     LayerRule,
     Modifier,
     Pause,
-    Plan,
+    RegenRule,
     ResourceRule,
     StatRule,
     Totals,
@@ -57,10 +57,10 @@ class Tables:
         self.bounds: Sequence[Bounds] = _arrays.records(arrays["bounds"])
 
         # Indexed by `resource * DIRECTIONS + direction`.
-        self.drifts: Sequence[Drift] = _arrays.records(arrays["drifts"])
+        self.regen_rules: Sequence[RegenRule] = _arrays.records(arrays["regen_rules"])
         self.periods = _arrays.i32s(arrays["periods"])
         # What each kind has in the column of the same name, indexed by `kind * slots + slot`.
-        self.paces = _arrays.i32s(arrays["paces"])
+        self.kind_rates = _arrays.i32s(arrays["kind_rates"])
 
         # Indexed by `stat * kinds + kind`.
         self.stats: Sequence[StatRule] = _arrays.records(arrays["stats"])
@@ -71,7 +71,7 @@ class Tables:
 
         # An index into `plans` for each damage type, kind and relation; read through `find_plan`.
         self.plan_numbers = _arrays.i32s(arrays["plan_numbers"])
-        self.plans: Sequence[Plan] = _arrays.records(arrays["plans"])
+        self.plans: Sequence[HitPlan] = _arrays.records(arrays["plans"])
         # Hit plans hold indexes into these three.
         self.layers: Sequence[LayerRule] = _arrays.records(arrays["layers"])
         self.pauses: Sequence[Pause] = _arrays.records(arrays["pauses"])
@@ -115,9 +115,9 @@ class Rows:
         self.single_row = _arrays.i64s(self.single_row_array)
 
         # The reports of the latest tick.
-        self.returned = Log()  # the id of each actor who came back to life
-        self.pulsed = Log()  # PULSED_FIELDS numbers for each pulse
-        self.ended = Log()  # ENDED_FIELDS numbers for each effect that ran out of time
+        self.returned = ReportBuffer()  # the id of each actor who came back to life
+        self.pulsed = ReportBuffer()  # PULSED_FIELDS numbers for each pulse
+        self.ended = ReportBuffer()  # ENDED_FIELDS numbers for each effect that ran out of time
 
         self.move_to(block, spans)
 
@@ -170,7 +170,7 @@ class Rows:
         self.page_counts = _arrays.i32s_in(block, spans["page_counts"])
         self.group_counts = _arrays.u16s_in(block, spans["group_counts"])
         self.maximums = _arrays.u16s_in(block, spans["maximums"])
-        self.paces = _arrays.u16s_in(block, spans["paces"])
+        self.kind_rates = _arrays.u16s_in(block, spans["kind_rates"])
         self.effects = _arrays.u64s_in(block, spans["effects"])
         self.holders = _arrays.u64s_in(block, spans["holders"])
         self.holder_counts = _arrays.i32s_in(block, spans["holder_counts"])

@@ -19,7 +19,7 @@ from tiptap_actors._kernel.constants import (
 from tiptap_actors._kernel.deaths import start_life
 from tiptap_actors._kernel.effect_sets import first_running, next_running
 from tiptap_actors._kernel.holders import index_effect
-from tiptap_actors._kernel.ids import find, generation_at, id_at, is_spawned_at
+from tiptap_actors._kernel.ids import find_row, generation_at, id_at, is_spawned_at
 from tiptap_actors._kernel.maximums import update_kind_columns
 from tiptap_actors._kernel.remainders import clear_remainders
 from tiptap_actors._kernel.rows import Rows
@@ -46,7 +46,7 @@ def occupy_row(rows: Rows, row: int, team: int, kind: int) -> int:
 
 def despawn(rows: Rows, actor: int) -> bool:
     """Free an actor's row, which keeps only its generation. Return False if the id is stale."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row >= 0:
         rows.tags[row] = generation_at(rows, row) << TEAM_BITS
         _clear_row(rows, row)
@@ -59,7 +59,7 @@ def reset(rows: Rows, actor: int, team: int, kind: int) -> bool:
 
     A team or a kind of NONE stays as it is.
     """
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row >= 0:
         if kind < 0:
             kind = rows.kind_at(row)

@@ -12,7 +12,7 @@ slows of 45% and 65% in one group make a slow of 65%.
 from tiptap_actors._kernel.arithmetic import bit, divide
 from tiptap_actors._kernel.constants import MAX_STAT, NO_EFFECTS, SATURATED_BITS
 from tiptap_actors._kernel.effect_sets import first_running, next_running
-from tiptap_actors._kernel.ids import find
+from tiptap_actors._kernel.ids import find_row
 from tiptap_actors._kernel.instances import instance_stacks, instance_ticks, instance_total
 from tiptap_actors._kernel.records import Modifier, address
 from tiptap_actors._kernel.rows import Rows
@@ -125,7 +125,7 @@ def set_stat(rows: Rows, actor: int, stat: int, base: int) -> bool:
 
     A base outside the range of a stat stands for None, and goes back to the kind's base.
     """
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row >= 0:
         is_own = base + 1 >= -MAX_STAT and base <= MAX_STAT  # the least is `-MAX_STAT - 1`
         rows.own_stats[rows.cell(stat, row)] = base if is_own else 0

@@ -9,7 +9,7 @@ whose number is `first_team << TEAM_BITS | second_team`.
 
 from tiptap_actors._kernel.arithmetic import bit, friendly
 from tiptap_actors._kernel.constants import SELF, TEAM_BITS, TEAM_MASK, TEAM_NONE, WORD_BITS
-from tiptap_actors._kernel.ids import find, row_named, tag_matches
+from tiptap_actors._kernel.ids import find_row, row_of_id, tag_matches
 from tiptap_actors._kernel.rows import Rows
 
 
@@ -19,7 +19,7 @@ def team_at(rows: Rows, row: int) -> int:
 
 def team_of(rows: Rows, actor: int) -> int:
     """Return the actor's team, or TEAM_NONE if the id is stale."""
-    row = row_named(rows, actor)
+    row = row_of_id(rows, actor)
     return team_at(rows, row) if tag_matches(rows.tags[row], actor) else TEAM_NONE
 
 
@@ -36,7 +36,7 @@ def put_on_team(rows: Rows, row: int, team: int) -> None:
 
 def set_team(rows: Rows, actor: int, team: int) -> bool:
     """Move an actor to a team. Return False if the id is stale."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     if row >= 0:
         put_on_team(rows, row, team)
     return row >= 0

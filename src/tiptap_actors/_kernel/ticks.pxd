@@ -2,7 +2,7 @@ cdef int tick(Rows rows, i64 clock) except -1 nogil
 
 cdef inline int _tick_pages(Rows rows) except -1 nogil
 
-cdef inline void clear_logs(Rows rows) noexcept
+cdef inline void clear_reports(Rows rows) noexcept
 
 @cython.locals(row=i64)
 cdef int tick_rows(Rows rows, i64 start, i64 stop) except -1 nogil

@@ -16,11 +16,11 @@ coming back to life, the loop only sets their bytes in `rows.flags`, and `_list_
 
 from tiptap_actors._arrays import Cells
 from tiptap_actors._kernel.arithmetic import (
+    amount_taken,
     count_down,
     ends_now,
     excess,
-    lowest,
-    taken,
+    lowest_bit,
     without_lowest_bit,
 )
 from tiptap_actors._kernel.constants import (
@@ -43,7 +43,7 @@ def tick(rows: Rows, clock: int) -> None:
 
     A clock of NONE is the plain tick. Any other clock runs only the effects that are on it.
     """
-    clear_logs(rows)
+    clear_reports(rows)
     if clock == NONE:
         rows.elapsed[0] += 1
         _tick_pages(rows)
@@ -67,7 +67,7 @@ def _tick_pages(rows: Rows) -> None:
             tick_rows(rows, start, stop)
 
 
-def clear_logs(rows: Rows) -> None:
+def clear_reports(rows: Rows) -> None:
     """Empty the reports of the tick before."""
     rows.returned.length = 0
     rows.pulsed.length = 0
@@ -128,7 +128,7 @@ def _run_timers(timers: Cells, life: Cells, flags: Cells, start: int, stop: int)
         timers[row] = ticks_left
         # The flag is 1 if the timer was running, less whatever ticks or life the row has left.
         # That difference takes fewer vector instructions than two comparisons would.
-        was_running = taken(timer, 1)
+        was_running = amount_taken(timer, 1)
         flags[row - start] = excess(was_running, ticks_left | life[row])
 
 
@@ -177,7 +177,7 @@ def _list_flagged(rows: Rows, start: int, stop: int) -> int:
         word = rows.scratch[index]
         flags = rows.long_scratch[word]
         while flags:
-            rows.scratch[count] = start + word * WORD_BYTES + lowest(flags) // BYTE_BITS
+            rows.scratch[count] = start + word * WORD_BYTES + lowest_bit(flags) // BYTE_BITS
             count += 1
             flags = without_lowest_bit(flags)
     return count

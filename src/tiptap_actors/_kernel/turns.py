@@ -9,18 +9,18 @@ decay keeps time by it, which are those with `has_steps_by_elapsed`.
 """
 
 from tiptap_actors._arrays import Cells
-from tiptap_actors._kernel.arithmetic import lowest, without_lowest_bit
+from tiptap_actors._kernel.arithmetic import lowest_bit, without_lowest_bit
 from tiptap_actors._kernel.constants import CHUNK, NONE, PAGE_ROWS, WORD_BITS
 from tiptap_actors._kernel.effect_sets import has_effect, running_among
-from tiptap_actors._kernel.ids import find
+from tiptap_actors._kernel.ids import find_row
 from tiptap_actors._kernel.pulses import end_expired_effects, run_effect
 from tiptap_actors._kernel.rows import Rows
-from tiptap_actors._kernel.ticks import clear_logs, tick_rows
+from tiptap_actors._kernel.ticks import clear_reports, tick_rows
 
 
 def tick_actor(rows: Rows, actor: int, clock: int) -> None:
     """Run one tick of a clock for one actor, or for nobody if its id is stale."""
-    row = find(rows, actor)
+    row = find_row(rows, actor)
     rows.single_row[0] = row
     count = 1 if row >= 0 else 0
     tick_listed(rows, count, rows.single_row, clock)
@@ -31,7 +31,7 @@ def tick_listed(rows: Rows, count: int, listed: Cells, clock: int) -> None:
 
     The list may repeat a row, and has NONE for each stale id.
     """
-    clear_logs(rows)
+    clear_reports(rows)
     distinct_count = _keep_distinct_rows(listed, count)
     if clock == NONE:
         _tick_neighbouring_rows(rows, listed, distinct_count)
@@ -47,7 +47,7 @@ def run_effects_of_listed(rows: Rows, listed: Cells, count: int, clock: int) -> 
             running |= running_among(rows, listed[position], rows.totals.all_effects, word)
 
         while running:
-            effect = word * WORD_BITS + lowest(running)
+            effect = word * WORD_BITS + lowest_bit(running)
             if rows.tables.effects[effect].clock == clock:
                 _run_effect_on_listed(rows, effect, listed, count)
             running = without_lowest_bit(running)

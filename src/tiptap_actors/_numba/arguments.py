@@ -17,7 +17,7 @@ from typing import NamedTuple
 from numba.core import cgutils, errors, types
 
 from tiptap_actors._kernel import constants
-from tiptap_actors._names import choices, composed
+from tiptap_actors._names import describe_choices, normalize_name
 from tiptap_actors._numba import names, rows
 from tiptap_actors._numba.handles import Handle
 from tiptap_actors._numba.lowering import (
@@ -99,7 +99,7 @@ def number_of_text(model: Model, strings: str, text: str) -> int:
             return REFUSED
 
     known_names = AllowedValues(strings=strings).known_names(model)
-    for spelling in (text, composed(text)):
+    for spelling in (text, normalize_name(text)):
         if spelling in known_names:
             return known_names.index(spelling)
     return REFUSED
@@ -275,7 +275,7 @@ class Checker:
         number = number_of_text(model, allowed.strings, text)
         if number == REFUSED and allowed.takes_names():
             known_names = allowed.known_names(model)
-            advice = choices(text, known_names) if known_names else "the rules have none"
+            advice = describe_choices(text, known_names) if known_names else "the rules have none"
             parameter_name = allowed.strings.removesuffix("_names")
             raise errors.TypingError(f"{parameter_name} is {short_repr(text)}; {advice}")
         return number

@@ -136,7 +136,7 @@ def _tick_actor_or_all(rows: Rows, actor: int, clock: int) -> int:
 
 
 def _contains(rows: Rows, actor: int) -> bool:
-    return ids.find(rows, actor) >= 0
+    return ids.find_row(rows, actor) >= 0
 
 
 def _column_start(rows: Rows, resource: int) -> int:
@@ -173,7 +173,7 @@ def _read(
     `which` is for a method that also takes a resource, a stat or an effect. `if_stale` is the
     result for an id whose actor is gone.
     """
-    return Call(result, queries.read, (field, ID, which, if_stale))
+    return Call(result, queries.read_field, (field, ID, which, if_stale))
 
 
 CALLS = {

@@ -131,7 +131,7 @@ def emit_call(
     """Emit a call of a kernel function, or of one written in the same way. Return its result."""
     caller = context.active_code_library
     value_type = _value_type_of_call(signature, caller)
-    if function is arithmetic.taken:
+    if function is arithmetic.amount_taken:
         # This function compares at the width of a level, as its .pxd also says. Comparing int64s
         # would leave the vector instructions of a tick with a quarter of the lanes.
         values = [context.cast(builder, value, types.int64, value_type) for value in values]
@@ -305,7 +305,7 @@ def declare(function: _Declared) -> _Declared:
 
 
 # Two of the kernel's functions are not compiled from their source.
-_LOWERED_BY_HAND = (records.address, arithmetic.lowest)
+_LOWERED_BY_HAND = (records.address, arithmetic.lowest_bit)
 
 
 @type_calls(records.address)
@@ -322,12 +322,12 @@ def _lower_address(
     return record
 
 
-@type_calls(arithmetic.lowest)
+@type_calls(arithmetic.lowest_bit)
 def _type_lowest(members_type: types.Type) -> Signature:
     return types.int64(types.int64)
 
 
-@lower_builtin(arithmetic.lowest, types.int64)
+@lower_builtin(arithmetic.lowest_bit, types.int64)
 def _lower_lowest(
     context: Context, builder: Builder, signature: Signature, values: Sequence[Value]
 ) -> Value:

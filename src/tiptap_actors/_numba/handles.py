@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiptap_actors._kernel.buffers import Log
+from tiptap_actors._kernel.buffers import ReportBuffer
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba.rule_sets import RuleSet, rule_set_of
 from tiptap_actors.roster.memory.storage import Storage
@@ -32,7 +32,7 @@ class HandleRows(Rows):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.listed = Log()  # the rows of a `tick(actors)`; see `turns`
+        self.listed = ReportBuffer()  # the rows of a `tick(actors)`; see `turns`
 
 
 class HeaderField(NamedTuple):
@@ -40,7 +40,7 @@ class HeaderField(NamedTuple):
 
     word: int
     """The position of the attribute's first word."""
-    example: int | memoryview | Log
+    example: int | memoryview | ReportBuffer
     """The attribute's value in a roster of one row, which shows what sort of attribute it is."""
 
 
@@ -50,16 +50,16 @@ def header_fields(rule_set: RuleSet) -> dict[str, HeaderField]:
 
     Compiling has no roster to look at, so this makes the rows of a roster with a capacity of 1.
     """
-    placement = rule_set.book.placed(1)
+    placement = rule_set.book.placement(1)
     block = np.zeros(placement.block_size, np.uint8)
     rows = HandleRows(rule_set.tables, block, placement.spans)
 
     fields = {}
     word = HANDLE_WORD + 1
     for name, value in vars(rows).items():
-        if isinstance(value, (int, memoryview, Log)):
+        if isinstance(value, (int, memoryview, ReportBuffer)):
             fields[name] = HeaderField(word, value)
-            word += len(BUFFER_WORDS) if isinstance(value, Log) else 1
+            word += len(BUFFER_WORDS) if isinstance(value, ReportBuffer) else 1
     return fields
 
 
@@ -104,9 +104,9 @@ class Handle:
             self.header[position] = word
 
 
-def _header_words(attribute: int | memoryview | Log) -> list[int]:
+def _header_words(attribute: int | memoryview | ReportBuffer) -> list[int]:
     """Return the words that stand for one attribute of `Rows` in the header."""
-    if isinstance(attribute, Log):
+    if isinstance(attribute, ReportBuffer):
         return [_address_of(attribute.values), attribute.length, attribute.room]
     if isinstance(attribute, memoryview):
         return [_address_of(attribute)]

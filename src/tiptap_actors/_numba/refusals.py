@@ -32,7 +32,7 @@ class RefusedCall(Exception):
         because the caller still holds it. `narrow_types` has `_narrow_type_name` of each argument.
         """
         roster = ctypes.cast(roster_address, ctypes.py_object).value
-        storage_of(roster).numba.write_off_latest_loan()
+        storage_of(roster).numba.release_after_error()
 
         arguments = []
         for type_name, value in zip(narrow_types, given, strict=True):

@@ -14,7 +14,7 @@ from numba.extending import lower_builtin, models, register_model
 from numba.np.arrayobj import populate_array
 
 from tiptap_actors._kernel import constants
-from tiptap_actors._kernel.buffers import Log
+from tiptap_actors._kernel.buffers import ReportBuffer
 from tiptap_actors._kernel.rows import Rows
 from tiptap_actors._numba import compiler, handles
 from tiptap_actors._numba.cells import CellsType
@@ -110,7 +110,7 @@ def type_of_attribute(rows_type: RowsType, name: str) -> types.Type | None:
 
     if name in rows_type.fields:
         field = rows_type.fields[name]
-        if isinstance(field.example, Log):
+        if isinstance(field.example, ReportBuffer):
             return BufferType(field.word)
         if isinstance(field.example, memoryview):
             return CellsType(field.example.format)
@@ -132,7 +132,7 @@ def emit_attribute(
         return WORD(0)  # the position of the only record in that table
 
     field = rows_type.fields[name]
-    if isinstance(field.example, Log):
+    if isinstance(field.example, ReportBuffer):
         return header
     if name in _FIXED_BY_RULES:
         return WORD(field.example)

@@ -137,9 +137,9 @@ def _are_neighbours(rows: HandleRows, actors: Cells, count: int) -> bool:
 
 def _tick_neighbours(rows: HandleRows, actors: Cells, count: int, clock: int) -> None:
     """Do as the kernel's `tick_listed` does, for actors that are known to be neighbours."""
-    first_row = ids.row_named(rows, actors[0])
+    first_row = ids.row_of_id(rows, actors[0])
     stop_row = min(first_row + count, rows.capacity)  # another thread may have changed the array
-    ticks.clear_logs(rows)
+    ticks.clear_reports(rows)
     if clock == constants.NONE:
         ticks.tick_rows(rows, first_row, stop_row)
 
@@ -162,7 +162,7 @@ def _list_rows(rows: HandleRows, actors: Cells, count: int) -> bool:
         actor = actors[position]
         if ids.id_fault(actor, rows.capacity) < 0:
             return False
-        listed[position] = ids.find(rows, actor)
+        listed[position] = ids.find_row(rows, actor)
     return True
 
 

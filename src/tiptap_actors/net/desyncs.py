@@ -24,7 +24,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import replace
 
-from tiptap_actors.errors import SnapshotError, printable, short_repr
+from tiptap_actors.errors import SnapshotError, escape_controls, short_repr
 from tiptap_actors.net import limits
 from tiptap_actors.net.match import DIGEST_BYTES, Match
 from tiptap_actors.net.messages import (
@@ -39,7 +39,7 @@ from tiptap_actors.net.reports import DepartureReason, Notice, RefusalReason
 from tiptap_actors.net.snapshot_transfer import decompress
 from tiptap_actors.net.transport.channel import GameProgress
 from tiptap_actors.rollback import Difference, diff
-from tiptap_actors.rollback.parts.differences import Described, first_unequal
+from tiptap_actors.rollback.parts.differences import DescribedValue, first_unequal_byte
 
 _MAX_DIGESTS = limits.MAX_SNAPSHOT_BYTES // DIGEST_BYTES  # as many as fit in one message
 _MAX_VALUE_LENGTH = limits.MAX_REPORT_BYTES // 16  # longer bytes or text are only described
@@ -167,7 +167,7 @@ def first_differing_tick(match: Match, end: End) -> int | None:
     Returns None if they agree at every tick that the guest has reached so far.
     """
     own_digests = match.packed_digests(end.first_unchecked, match.checksummed_tick + 1)
-    equal_bytes = first_unequal(own_digests, end.digests)
+    equal_bytes = first_unequal_byte(own_digests, end.digests)
     if equal_bytes == min(len(own_digests), len(end.digests)):
         return None
     return end.first_unchecked + equal_bytes // DIGEST_BYTES
@@ -199,8 +199,8 @@ def _make_differences_message(differences: list[Difference]) -> Differences:
     for difference in differences[: limits.MAX_REPORTED_DIFFERENCES]:
         # Each peer shows its own value on the left, so the sides are swapped for the host.
         entry = (
-            printable(difference.part),
-            printable(difference.field),
+            escape_controls(difference.part),
+            escape_controls(difference.field),
             difference.index,
             _encode_value(difference.right),
             _encode_value(difference.left),
@@ -224,7 +224,7 @@ def _encode_value(value: Any) -> SentValue:
         or (kind is str and len(value) <= _MAX_VALUE_LENGTH and value.isprintable())
     )
     if not is_plain:
-        return Description(printable(short_repr(value)))
+        return Description(escape_controls(short_repr(value)))
     plain_value: SentValue = value
     return plain_value
 
@@ -232,7 +232,7 @@ def _encode_value(value: Any) -> SentValue:
 def _decode_value(value: SentValue) -> object:
     """Return one side of a difference as the host's notice has it. This undoes `_encode_value`."""
     if isinstance(value, Description):
-        return Described(printable(value.text[:_MAX_DESCRIPTION_CHARACTERS]))
+        return DescribedValue(escape_controls(value.text[:_MAX_DESCRIPTION_CHARACTERS]))
     if isinstance(value, tuple):
         (data,) = value
         return data

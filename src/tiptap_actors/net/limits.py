@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from tiptap_actors._arguments import integer
+from tiptap_actors._arguments import check_integer
 from tiptap_actors.errors import short_repr
 
 # Time
@@ -59,6 +59,6 @@ def checked_integer(value: Any, name: str, low: int, high: int) -> int:
     Raises TypeError unless it is an integer, and ValueError unless it is from `low` to `high`.
     The ranges in `_arguments` cannot serve here, because only compiled modules can call them.
     """
-    number = integer(value, name)
+    number = check_integer(value, name)
     checked_number(number, name, low, high)
     return number

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, Self, SupportsIndex, TypeAlias
 
-from tiptap_actors._arguments import integer
+from tiptap_actors._arguments import check_integer
 from tiptap_actors._container import Bytes
 from tiptap_actors.errors import short_repr
 from tiptap_actors.net import limits
@@ -196,7 +196,7 @@ class Peer(ABC):
         Raises ValueError if this peer has seats and `player` is not one of them.
         """
         command = as_bytes(data, "data")
-        seat = self.player if player is None else integer(player, "player")
+        seat = self.player if player is None else check_integer(player, "player")
         seats = self._local_inputs.seats
         if seat is None or not seats:
             return False
@@ -266,7 +266,7 @@ class Peer(ABC):
         if len(values) != self._local_players:
             wanted = f"one value for each local player, which is {self._local_players}"
             raise TypeError(f"frame takes {wanted}, and got {len(values)}")
-        return tuple([input_queues.checked(value, "value") for value in values])
+        return tuple([input_queues.checked_input(value, "value") for value in values])
 
     def _note_presence(self, notice: Notice) -> None:
         """Bring `seats` up to date with a notice, if the notice says that a player came or went."""

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias, get_args
 
 import msgspec
 
-from tiptap_actors.errors import printable
+from tiptap_actors.errors import escape_controls
 from tiptap_actors.rollback import DesyncError, Difference, Report
 
 NoticeKind: TypeAlias = Literal[
@@ -94,7 +94,7 @@ class Notice(msgspec.Struct, frozen=True):
             return "no answer from the host"
         if self.kind == "message":
             said = (self.data or b"").decode(errors="backslashreplace")
-            return f"{self._subject()}: {printable(said)}"
+            return f"{self._subject()}: {escape_controls(said)}"
 
         text = self._headline()
         if self.reason in _EXPLANATIONS:
@@ -102,7 +102,7 @@ class Notice(msgspec.Struct, frozen=True):
         if self.kind == "desync" or self.differences:
             text += f" at {DesyncError(self.tick or 0, self.differences)}"
         if self.detail:
-            text += f" ({printable(self.detail)})"
+            text += f" ({escape_controls(self.detail)})"
         return text
 
     def _subject(self) -> str:

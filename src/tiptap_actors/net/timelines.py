@@ -8,7 +8,7 @@ reconnects goes on with a `ResumedTimeline`, which joins a new timeline to the m
 from array import array
 from typing import SupportsIndex
 
-from tiptap_actors._arguments import integer
+from tiptap_actors._arguments import check_integer
 from tiptap_actors.rollback import Inputs, Replay, State, Step, Timeline
 from tiptap_actors.rollback.replay import recording
 from tiptap_actors.rollback.timeline.timeline import load_kept_state
@@ -41,7 +41,7 @@ class SharedTimeline(Timeline):
         self._given_first_state = first_state
         super().__init__(state, step, players, window, keep, first_tick)
 
-    def _snapshot_at_hand(self) -> bytes | None:
+    def _existing_first_snapshot(self) -> bytes | None:
         return self._given_first_state
 
     @property
@@ -86,14 +86,14 @@ class ResumedTimeline(SharedTimeline):
 
     def checksum(self, tick: SupportsIndex) -> int:
         """Return the checksum of a confirmed state. Raises IndexError for any other."""
-        tick = integer(tick, "tick")
+        tick = check_integer(tick, "tick")
         if not self._is_past(tick):
             return super().checksum(tick)
         return int(self._past_checksums[tick - self._past.first_tick])
 
     def inputs(self, tick: SupportsIndex) -> Inputs:
         """Return what a confirmed step was given. Raises IndexError for any other."""
-        tick = integer(tick, "tick")
+        tick = check_integer(tick, "tick")
         if not self._is_past(tick):
             return super().inputs(tick)
         values = self._past_inputs[tick - self._past.first_tick].tolist()
@@ -103,7 +103,7 @@ class ResumedTimeline(SharedTimeline):
         """Return a replay of the final part of the match, or of its first `ticks` steps."""
         recent = super().replay()
         total = self._past.ticks + recent.ticks
-        count = total if ticks is None else integer(ticks, "ticks")
+        count = total if ticks is None else check_integer(ticks, "ticks")
         if not 0 <= count <= total:
             raise IndexError(f"ticks is {count}; it must be 0 to {total}")
         return _join_replays(self._past, recent, count)
@@ -126,7 +126,7 @@ def _join_replays(past: Replay, recent: Replay, ticks: int) -> Replay:
     commands = [(tick, seat, data) for tick, seat, data in all_commands if tick < end_tick]
 
     return Replay(
-        recording.of_match(
+        recording.build_recording(
             checksums[: ticks + 1], inputs_by_seat, past.first_state, past.first_tick, commands
         )
     )

@@ -170,7 +170,7 @@ def every_id(rows: _kernel.Rows) -> NDArray[np.int64]:
 
 def check(allowed: _arguments.Range, argument: _kernel.Argument) -> None:
     """Raise what a single call would for the argument's first bad element, if it has one."""
-    if not argument.is_checked and not allowed.holds(argument):
+    if not argument.is_checked and not allowed.allows_all(argument):
         shape = argument.array.shape
         _convert_each(allowed, argument.array.reshape(-1).tolist(), shape, argument.name)
     argument.is_checked = True
@@ -240,7 +240,7 @@ def _convert_array(allowed: _arguments.Range, value: Any, name: str) -> Any:
     argument.hold_array(numbers)
     # A large uint64 wraps round to a negative int64, which some ranges would allow.
     has_wrapped = allowed.low < 0 and value.dtype.kind == "u" and numbers.min(initial=0) < 0
-    if has_wrapped or not allowed.holds(argument):
+    if has_wrapped or not allowed.allows_all(argument):
         _convert_each(allowed, value.reshape(-1).tolist(), value.shape, name)  # this raises
     return numbers
 

@@ -64,7 +64,7 @@ class Batch:
         self, count: SupportsIndex, team: Numbers = 0, kind: Names = "default"
     ) -> NDArray[np.int64]:
         """Add `count` actors, and return their ids. Raises RosterFullError unless all fit."""
-        length = _arguments.integer(count, "count")
+        length = _arguments.check_integer(count, "count")
         if length < 0:
             raise ValueError(f"count is {short_repr(length)}; it must be 0 or more")
         call = arguments.new_call(self._rows)
@@ -181,7 +181,7 @@ class Batch:
         targets = call.add_unchecked(self._ids, target, "target")
         amounts = call.add_unchecked(_arguments.HITS, amount, "amount")
         # One pass over all three arrays usually shows them to be sound, and spares the next three.
-        _kernel.quick_check(self._rows, sources, targets, amounts)
+        _kernel.quick_check_hits(self._rows, sources, targets, amounts)
         arguments.check(self._ids, sources)
         arguments.check(self._ids, targets)
         arguments.check(_arguments.HITS, amounts)

@@ -96,7 +96,7 @@ class NumbaAccess:
                 _kernel.end_reserved(self.rows)
         self.calls -= 1
 
-    def write_off_latest_loan(self) -> None:
+    def release_after_error(self) -> None:
         """Let the roster grow although its latest call has raised.
 
         Numba never frees the arrays of such a call, and so never drops its `KeepAlive`. But nobody

@@ -45,7 +45,7 @@ _Instance = Instance
 
 def _within(allowed: _arguments.Range, value: object, name: str) -> int:
     """Return `allowed.number(value, name)`, with the usual case in code that can be inlined."""
-    number = _arrays.narrowed(value)  # -1 for anything but an int that fits in 64 bits
+    number = _arrays.as_c_integer(value)  # -1 for anything but an int that fits in 64 bits
     return number if allowed.low <= number <= allowed.high else allowed.number(value, name)
 
 
@@ -90,7 +90,7 @@ class Roster:
 
     def _id_as(self, actor: SupportsIndex, name: str) -> int:
         """Return an id, which may be stale. `name` is what an error calls the argument."""
-        number = _arrays.narrowed(actor)
+        number = _arrays.as_c_integer(actor)
         is_id = number >= _kernel.FIRST_ID and number >> _kernel.ID_BITS == 0
         if (is_id or number == _kernel.WORLD) and number & _kernel.ROW_MASK < self._rows.capacity:
             return number
@@ -107,7 +107,7 @@ class Roster:
 
     def _amount(self, value: object, name: str) -> int:
         """Return a level, an amount or a count of ticks, from 0 to the rules' limit."""
-        number = _arrays.narrowed(value)
+        number = _arrays.as_c_integer(value)
         if 0 <= number <= self._rows.limit:
             return number
         return self._vocabulary.amounts.number(value, name)
@@ -120,7 +120,7 @@ class Roster:
 
     def _read_spawned(self, field: int, actor: SupportsIndex) -> int:
         """Return the actor's ROW or KIND, or raise IndexError if its id is stale."""
-        value = _kernel.read(self._rows, field, self._id(actor), 0, _kernel.NONE)
+        value = _kernel.read_field(self._rows, field, self._id(actor), 0, _kernel.NONE)
         if value < 0:
             raise IndexError(f"actor is {actor}, a stale id, which has no row or kind")
         return value
@@ -159,7 +159,7 @@ class Roster:
         with storage.Idle(self._rows):  # no loop may be under way while the cells are written
             actor = Roster.spawn(self, character.team, character.kind)
             characters.write_character(character, self._row_storage.views(), actor)
-            _kernel.derive_row(self._rows, _kernel.row_named(self._rows, actor))
+            _kernel.derive_row(self._rows, _kernel.row_of_id(self._rows, actor))
         return actor
 
     def grow(self, capacity: SupportsIndex) -> None:
@@ -330,7 +330,9 @@ class Roster:
         duration = _kernel.NONE if ticks is None else self._duration(ticks, effect_number)
         strength = _kernel.NONE if amount is None else self._amount(amount, "amount")
         team = _within_or_none(_arguments.TEAMS_OR_NONE, source_team, "source_team")
-        added = 1 if _arrays.narrowed(stacks) == 1 else _arguments.STACKS.number(stacks, "stacks")
+        added = (
+            1 if _arrays.as_c_integer(stacks) == 1 else _arguments.STACKS.number(stacks, "stacks")
+        )
         if amount is not None or self._vocabulary.any_needs_amount:
             self._vocabulary.check_amount(effect_number, amount is not None, may_be_unused=False)
         return _kernel.apply(
@@ -429,43 +431,47 @@ class Roster:
     def level(self, actor: SupportsIndex, resource: Name) -> int:
         """Return how much of the resource the actor has."""
         actor_id = self._id(actor)
-        return _kernel.read(self._rows, _kernel.LEVEL, actor_id, self._resource(resource), 0)
+        return _kernel.read_field(self._rows, _kernel.LEVEL, actor_id, self._resource(resource), 0)
 
     def maximum(self, actor: SupportsIndex, resource: Name) -> int:
         """Return the actor's own maximum or else its kind's, plus what its effects add."""
         actor_id = self._id(actor)
-        return _kernel.read(self._rows, _kernel.MAXIMUM, actor_id, self._resource(resource), 0)
+        return _kernel.read_field(
+            self._rows, _kernel.MAXIMUM, actor_id, self._resource(resource), 0
+        )
 
     def base_maximum(self, actor: SupportsIndex, resource: Name) -> int:
         """Return the actor's maximum without effects, which is what a level-up should add to."""
         actor_id = self._id(actor)
-        return _kernel.read(self._rows, _kernel.BASE_MAXIMUM, actor_id, self._resource(resource), 0)
+        return _kernel.read_field(
+            self._rows, _kernel.BASE_MAXIMUM, actor_id, self._resource(resource), 0
+        )
 
     def stat(self, actor: SupportsIndex, stat: Name) -> int:
         """Return the stat's value, with all that the actor's effects do to it."""
         actor_id = self._id(actor)
-        return _kernel.read(self._rows, _kernel.STAT, actor_id, self._stat(stat), 0)
+        return _kernel.read_field(self._rows, _kernel.STAT, actor_id, self._stat(stat), 0)
 
     def base_stat(self, actor: SupportsIndex, stat: Name) -> int:
         """Return the actor's own base of a stat or else its kind's, without its effects."""
         actor_id = self._id(actor)
-        return _kernel.read(self._rows, _kernel.BASE_STAT, actor_id, self._stat(stat), 0)
+        return _kernel.read_field(self._rows, _kernel.BASE_STAT, actor_id, self._stat(stat), 0)
 
     def is_alive(self, actor: SupportsIndex) -> bool:
         """Return whether the actor is spawned and its life is above 0."""
-        return _kernel.read(self._rows, _kernel.IS_ALIVE, self._id(actor), 0, 0) != 0
+        return _kernel.read_field(self._rows, _kernel.IS_ALIVE, self._id(actor), 0, 0) != 0
 
     def team(self, actor: SupportsIndex) -> int:
         """Return the actor's team, or TEAM_NONE for a stale id."""
-        return _kernel.read(self._rows, _kernel.TEAM, self._id(actor), 0, 0)
+        return _kernel.read_field(self._rows, _kernel.TEAM, self._id(actor), 0, 0)
 
     def countdown(self, actor: SupportsIndex) -> int:
         """Return the ticks until the actor respawns, or 0 if it is alive or has no countdown."""
-        return _kernel.read(self._rows, _kernel.COUNTDOWN, self._id(actor), 0, 0)
+        return _kernel.read_field(self._rows, _kernel.COUNTDOWN, self._id(actor), 0, 0)
 
     def protection(self, actor: SupportsIndex) -> int:
         """Return the ticks left of the actor's protection from hits, or 0 if it has none."""
-        return _kernel.read(self._rows, _kernel.PROTECTION, self._id(actor), 0, 0)
+        return _kernel.read_field(self._rows, _kernel.PROTECTION, self._id(actor), 0, 0)
 
     def remaining(self, actor: SupportsIndex, effect: Name) -> int:
         """Return the ticks until the effect ends: 0 if it is absent, or `rules.limit` for forever.
@@ -473,12 +479,12 @@ class Roster:
         Of several instances, the one with most time left counts.
         """
         actor_id = self._id(actor)
-        return _kernel.read(self._rows, _kernel.REMAINING, actor_id, self._effect(effect), 0)
+        return _kernel.read_field(self._rows, _kernel.REMAINING, actor_id, self._effect(effect), 0)
 
     def stacks(self, actor: SupportsIndex, effect: Name) -> int:
         """Return how many stacks of the effect are running, over all its instances."""
         actor_id = self._id(actor)
-        return _kernel.read(self._rows, _kernel.STACKS, actor_id, self._effect(effect), 0)
+        return _kernel.read_field(self._rows, _kernel.STACKS, actor_id, self._effect(effect), 0)
 
     def instances(self, actor: SupportsIndex, effect: Name) -> list[Instance]:
         """Return an `Instance` for each running instance of the effect, oldest first."""
@@ -568,7 +574,7 @@ class Roster:
 
     def __contains__(self, actor: SupportsIndex) -> bool:
         """Return whether the actor is spawned, alive or dead."""
-        return _kernel.find(self._rows, self._id(actor)) >= 0
+        return _kernel.find_row(self._rows, self._id(actor)) >= 0
 
     def __repr__(self) -> str:
         rows = f"{len(self)} of {self.capacity} rows"
@@ -621,7 +627,7 @@ class Roster:
 
     def snapshot(self) -> bytes:
         """Return the whole state as bytes for `restore`, the same on every machine and build."""
-        return self._row_storage.write(self._row_storage.live)
+        return self._row_storage.to_snapshot(self._row_storage.live)
 
     def restore(
         self, data: Bytes, migrate: bool = False, renamed: Mapping[str, str | None] | None = None
@@ -632,11 +638,11 @@ class Roster:
         must map each resource, kind, effect and stat that it uses, and that these rules lack, to a
         new name or to None. Raises ValueError if the rules have both a name and its new name.
         """
-        self._row_storage.load(self._row_storage.parse(data, migrate, renamed))
+        self._row_storage.load(self._row_storage.from_snapshot(data, migrate, renamed))
 
     def checksum(self) -> int:
         """Return a 64-bit hash of the state that `snapshot` holds."""
-        return self._row_storage.digest(self._row_storage.live, 0)
+        return self._row_storage.checksum(self._row_storage.live, 0)
 
     # Copies and pickles keep a subclass's type, and the attributes that it has added.
 
@@ -662,7 +668,7 @@ class Roster:
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = (self._rules, self.capacity, Roster.snapshot(self))
-        return _subclasses.reduced(self, Roster, state)
+        return _subclasses.reduce_with_attributes(self, Roster, state)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         (rules, capacity, data), added = state

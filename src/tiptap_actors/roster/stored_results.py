@@ -65,7 +65,7 @@ def came_from(taken: cloning.Taken, roster: Roster) -> bool:
     return cloning.origin_of(taken) is _origin_token(roster)
 
 
-def checked_taken(data: bytes, rules: Rules, source: Roster | None) -> cloning.Taken:
+def load_taken(data: bytes, rules: Rules, source: Roster | None) -> cloning.Taken:
     """Return the `Taken` whose numbers are `data`, or raise SnapshotError if they are damaged.
 
     It acts as if it was taken from `source`. With None, it belongs to no roster, as after a pickle.
@@ -99,7 +99,7 @@ def _check_as_snapshot(book: Rulebook, groups: list[NDArray[np.int64]], capacity
     It is changed. `capacity` is that of the roster that the actors were taken from.
     """
     teams, ids, ints, shorts, bytes_ = groups
-    placement = book.placed(teams.size)
+    placement = book.placement(teams.size)
     columns = Columns(placement, np.zeros(placement.body_size, np.uint8).data)
 
     generation = 1

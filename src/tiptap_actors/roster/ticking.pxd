@@ -24,9 +24,9 @@ cpdef Tick new_tick(returned, pulses, ended)
 @cython.locals(tick=Tick, position=i64)
 cdef Tick tick_of(_kernel.Rows rows, tuple effect_names)
 @cython.locals(entry=i64, start=i64, outcome=i64)
-cdef list _pulses_in(_kernel.Log report, tuple effect_names)
+cdef list _pulses_in(_kernel.ReportBuffer report, tuple effect_names)
 @cython.locals(entry=i64, start=i64)
-cdef list _endings_in(_kernel.Log report, tuple effect_names)
+cdef list _endings_in(_kernel.ReportBuffer report, tuple effect_names)
 
 
 @cython.freelist(4)

@@ -117,7 +117,7 @@ def tick_of(rows: _kernel.Rows, effect_names: tuple[str, ...]) -> Tick:
     return tick
 
 
-def _pulses_in(report: _kernel.Log, effect_names: tuple[str, ...]) -> list[Pulse]:
+def _pulses_in(report: _kernel.ReportBuffer, effect_names: tuple[str, ...]) -> list[Pulse]:
     """Return a `Pulse` for each entry in the kernel's report `pulsed`."""
     pulses = []
     for entry in range(report.length // _kernel.PULSED_FIELDS):
@@ -138,7 +138,9 @@ def _pulses_in(report: _kernel.Log, effect_names: tuple[str, ...]) -> list[Pulse
     return pulses
 
 
-def _endings_in(report: _kernel.Log, effect_names: tuple[str, ...]) -> list[tuple[int, str]]:
+def _endings_in(
+    report: _kernel.ReportBuffer, effect_names: tuple[str, ...]
+) -> list[tuple[int, str]]:
     """Return an `(actor, effect)` for each entry in the kernel's report `ended`."""
     endings = []
     for entry in range(report.length // _kernel.ENDED_FIELDS):

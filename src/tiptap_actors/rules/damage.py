@@ -14,15 +14,22 @@ changed it. Each record that does have to be made is a *variant*, and their numb
 
 from typing import NamedTuple
 
-from tiptap_actors._names import choices
+from tiptap_actors._names import describe_choices
 from tiptap_actors.errors import RulesError
 from tiptap_actors.rules.model import MAX_DAMAGE_VARIANTS, Damage, Relation, Resist
 from tiptap_actors.rules.names import Names
 from tiptap_actors.rules.overriding import merge, without_unset
-from tiptap_actors.rules.values import Path, Table, bad_value, dotted, require_key, require_known
+from tiptap_actors.rules.values import (
+    KeyPath,
+    Table,
+    bad_value,
+    format_path,
+    require_key,
+    require_known,
+)
 
 
-def check_mentioned_names(damage_types: Table, path: Path, names: Names) -> None:
+def check_mentioned_names(damage_types: Table, path: KeyPath, names: Names) -> None:
     """Raise RulesError if a `damage` section mentions a resource or a stat that it cannot use."""
     for name, keys in damage_types.items():
         for key in ("resist", "flat"):
@@ -33,7 +40,7 @@ def check_mentioned_names(damage_types: Table, path: Path, names: Names) -> None
             _check_layer_resource(layer.resource, layer_path, names)
 
 
-def _check_resource_or_stat(keys: Table, path: Path, names: Names) -> None:
+def _check_resource_or_stat(keys: Table, path: KeyPath, names: Names) -> None:
     """Raise RulesError if a `resist` or a `flat` names an unknown resource or stat."""
     if "resource" in keys:
         require_known(keys["resource"], names.resources, (*path, "resource"))
@@ -41,13 +48,13 @@ def _check_resource_or_stat(keys: Table, path: Path, names: Names) -> None:
         require_known(keys["stat"], names.stats, (*path, "stat"))
 
 
-def _check_layer_resource(resource: str, path: Path, names: Names) -> None:
+def _check_layer_resource(resource: str, path: KeyPath, names: Names) -> None:
     """Raise RulesError unless a layer's resource exists and is not the life resource."""
     if resource == names.life:
         raise bad_value(path, resource, "the life resource cannot be a layer")
     if resource not in names.resources:
         others = names.resources[1:]
-        advice = choices(resource, others) if others else "add it under [resources]"
+        advice = describe_choices(resource, others) if others else "add it under [resources]"
         raise bad_value(path, resource, advice)
 
 
@@ -74,7 +81,7 @@ class DamageResolver:
         self._top_level_variants: dict[str, _Variant] = {}  # empty while they are being resolved
         self._top_level_variants = self._resolve_variants({}, ("damage",))
 
-    def resolve(self, overrides: Table, path: Path) -> tuple[Damage, ...]:
+    def resolve(self, overrides: Table, path: KeyPath) -> tuple[Damage, ...]:
         """Return a kind's damage types in the order of their numbers. Raises RulesError.
 
         `overrides` is the kind's `damage` section, merged over those of the kinds that it extends.
@@ -85,7 +92,7 @@ class DamageResolver:
             variants = self._top_level_variants
         return tuple([variants[name].record for name in self._names.damage_types])
 
-    def _resolve_variants(self, overrides: Table, path: Path) -> dict[str, _Variant]:
+    def _resolve_variants(self, overrides: Table, path: KeyPath) -> dict[str, _Variant]:
         """Return the variant of each damage type by its name, for a kind with these overrides."""
         top_level = self._top_level_variants
         variants: dict[str, _Variant] = {}
@@ -106,19 +113,20 @@ class DamageResolver:
                 variants[name] = self._new_variant(keys, (*path, name))
         return variants
 
-    def _new_variant(self, keys: Table, path: Path) -> _Variant:
+    def _new_variant(self, keys: Table, path: KeyPath) -> _Variant:
         """Return the variant with these merged keys. Raises RulesError if there are too many."""
         self._variant_count += 1
         if self._variant_count > MAX_DAMAGE_VARIANTS:
             raise RulesError(
-                f"{dotted(path)} is past the limit of {MAX_DAMAGE_VARIANTS} variants of damage "
-                "types. A kind that changes a type makes a variant of every type that starts "
+                f"{format_path(path)} is past the limit of {MAX_DAMAGE_VARIANTS} variants of "
+                "damage types. A kind that changes a type makes a variant of every type that "
+                "starts "
                 "from it, so use taken or stats for differences between kinds"
             )
         return _Variant(keys, _make_damage(keys, path, self._names.limit))
 
 
-def _make_damage(keys: Table, path: Path, limit: int) -> Damage:
+def _make_damage(keys: Table, path: KeyPath, limit: int) -> Damage:
     """Return the record for a type's merged keys. Raises RulesError if a table lacks a key.
 
     A key whose value is not a table goes as it is into the field of the same name.
@@ -134,7 +142,7 @@ def _make_damage(keys: Table, path: Path, limit: int) -> Damage:
     return Damage(**fields)
 
 
-def _flat_fields(keys: Table, path: Path, limit: int) -> Table:
+def _flat_fields(keys: Table, path: KeyPath, limit: int) -> Table:
     """Return the three fields of `Damage` that hold a `flat` table."""
     if "stat" not in keys:
         advice = f"it must be a whole number, 0 to {limit}, unless stat is given"
@@ -146,7 +154,7 @@ def _flat_fields(keys: Table, path: Path, limit: int) -> Table:
     }
 
 
-def _make_resist(keys: Table, path: Path, limit: int) -> Resist:
+def _make_resist(keys: Table, path: KeyPath, limit: int) -> Resist:
     """Return the record for a `resist` table."""
     if "stat" not in keys:
         advice = "it names the resource whose level resists, unless stat is given"

@@ -8,7 +8,14 @@ from typing import Literal
 from tiptap_actors.errors import RulesError
 from tiptap_actors.rules.model import UNCHANGED, Effect, Modifier, Pulse
 from tiptap_actors.rules.names import Names
-from tiptap_actors.rules.values import Path, Table, bad_value, dotted, require_key, require_known
+from tiptap_actors.rules.values import (
+    KeyPath,
+    Table,
+    bad_value,
+    format_path,
+    require_key,
+    require_known,
+)
 
 _PULSE_ACTIONS: tuple[Literal["hit", "refill", "drain"], ...] = ("hit", "refill", "drain")
 # These keys go as they are into the field of the same name, and `Effect` has their defaults.
@@ -79,7 +86,7 @@ def _make_effect(name: str, keys: Table, names: Names) -> Effect:
     )
 
 
-def _check_clock(clock: str, names: Names, path: Path) -> None:
+def _check_clock(clock: str, names: Names, path: KeyPath) -> None:
     """Raise RulesError unless the file's `clocks` has this clock."""
     if not names.clocks:
         raise bad_value(path, clock, f"declare it above the first table, as clocks = [{clock!r}]")
@@ -100,7 +107,9 @@ def _listed_effects(name: str, keys: Table, key: str, names: Names) -> tuple[str
     return tuple(sorted(set(listed)))
 
 
-def _make_modifiers(given: Table, known_names: tuple[str, ...], path: Path) -> tuple[Modifier, ...]:
+def _make_modifiers(
+    given: Table, known_names: tuple[str, ...], path: KeyPath
+) -> tuple[Modifier, ...]:
     """Return the records for an effect's `max` or `stats` by name, less those that change nothing.
 
     Raises RulesError for a resource or a stat that is not known.
@@ -116,7 +125,7 @@ def _make_modifiers(given: Table, known_names: tuple[str, ...], path: Path) -> t
     return tuple(modifiers)
 
 
-def _check_instances(keys: Table, max_modifiers: tuple[Modifier, ...], path: Path) -> None:
+def _check_instances(keys: Table, max_modifiers: tuple[Modifier, ...], path: KeyPath) -> None:
     """Raise RulesError if one of an effect's keys makes no sense with its number of instances."""
     if keys.get("instances", 1) == 1:
         if "per" in keys:
@@ -132,7 +141,7 @@ def _check_instances(keys: Table, max_modifiers: tuple[Modifier, ...], path: Pat
             raise bad_value((*path, "max", modifier.name), "amount", advice)
 
 
-def _make_pulse(keys: Table, path: Path, names: Names) -> Pulse:
+def _make_pulse(keys: Table, path: KeyPath, names: Names) -> Pulse:
     """Return the record for a `pulse` table. Raises RulesError if its keys do not go together."""
     require_key(keys, path, "every_ticks", f"it must be a whole number, 1 to {names.limit}")
     every_ticks = keys["every_ticks"]
@@ -143,7 +152,7 @@ def _make_pulse(keys: Table, path: Path, names: Names) -> Pulse:
     actions = [action for action in _PULSE_ACTIONS if action in keys]
     if len(actions) != 1:
         given = " and ".join(actions) or "no amount"
-        raise RulesError(f"{dotted(path)} has {given}; it needs one of hit, refill and drain")
+        raise RulesError(f"{format_path(path)} has {given}; it needs one of hit, refill and drain")
     action = actions[0]
 
     right_key = "damage_type" if action == "hit" else "resource"

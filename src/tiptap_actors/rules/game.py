@@ -14,17 +14,17 @@ from typing import Any
 
 import numpy as np
 
-from tiptap_actors._names import composed
+from tiptap_actors._names import normalize_name
 from tiptap_actors.errors import RulesError
 from tiptap_actors.rules.model import Model
 from tiptap_actors.rules.shapes import list_of, table_of_names
-from tiptap_actors.rules.values import Path, Table, bad_value, dotted
+from tiptap_actors.rules.values import KeyPath, Table, bad_value, format_path
 
 MAX_DEPTH = 16
 MAX_ITEMS = 65535  # in one table or list
 
 
-def _check_value(value: object, path: Path) -> object:
+def _check_value(value: object, path: KeyPath) -> object:
     """Return a value from a `game` table in a form that JSON can hold. Raises RulesError."""
     _check_depth(path)
     if isinstance(value, np.generic):
@@ -35,7 +35,7 @@ def _check_value(value: object, path: Path) -> object:
         case list() | tuple():
             return _check_list(value, path)
         case str():
-            return composed(value)
+            return normalize_name(value)
         case int() if -(2**63) <= value < 2**63:  # which includes a bool
             return value
         case float() | Decimal() if _fits_in_float(value):
@@ -48,11 +48,11 @@ check_table = table_of_names(_check_value, MAX_ITEMS)
 _check_list = list_of(_check_value, MAX_ITEMS, f"a list of at most {MAX_ITEMS} values")
 
 
-def _check_depth(path: Path) -> None:
+def _check_depth(path: KeyPath) -> None:
     """Raise RulesError if a value lies too deep in its `game` table."""
     game_position = 2 if path[0] == "kinds" else 0  # a kind's path starts with kinds.NAME.game
     if len(path) - game_position > MAX_DEPTH:
-        outermost_key = dotted(path[: game_position + 2])
+        outermost_key = format_path(path[: game_position + 2])
         raise RulesError(f"{outermost_key} is nested more than {MAX_DEPTH} deep")
 
 

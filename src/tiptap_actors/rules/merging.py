@@ -11,7 +11,7 @@ Defaults are filled in after merging. That is why a kind that raises `max` spawn
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from tiptap_actors._names import choices
+from tiptap_actors._names import describe_choices
 from tiptap_actors.errors import RulesError, short_repr
 from tiptap_actors.rules import damage, effects, game
 from tiptap_actors.rules.model import (
@@ -31,7 +31,7 @@ from tiptap_actors.rules.model import (
 )
 from tiptap_actors.rules.names import Names, collect_names
 from tiptap_actors.rules.overriding import merge, parents_first, without_unset
-from tiptap_actors.rules.values import Path, Table, bad_value, dotted, require_key
+from tiptap_actors.rules.values import KeyPath, Table, bad_value, format_path, require_key
 
 _Record = TypeVar("_Record")
 
@@ -86,7 +86,7 @@ def _make_attackers(keys: Table, limit: int) -> Attackers:
     return Attackers(**keys)
 
 
-def _check_adds_no_names(kind: Table, path: Path, names: Names) -> None:
+def _check_adds_no_names(kind: Table, path: KeyPath, names: Names) -> None:
     """Raise RulesError if a kind has a resource, damage type, effect or stat of its own."""
     names_by_section = {
         "resources": names.resources,
@@ -97,17 +97,21 @@ def _check_adds_no_names(kind: Table, path: Path, names: Names) -> None:
     for section, known_names in names_by_section.items():
         for name in kind.get(section, {}):
             if name not in known_names:
-                place = dotted((*path, section, name))
-                advice = choices(name, known_names) if known_names else f"add it under [{section}]"
+                place = format_path((*path, section, name))
+                advice = (
+                    describe_choices(name, known_names)
+                    if known_names
+                    else f"add it under [{section}]"
+                )
                 raise RulesError(f"{place}: a kind cannot add {short_repr(name)}; {advice}")
 
 
-def _check_keeps_top_level_keys(kind: Table, path: Path, file: Table) -> None:
+def _check_keeps_top_level_keys(kind: Table, path: KeyPath, file: Table) -> None:
     """Raise RulesError if a kind changes a key of a resource that only the top level can set."""
     for name, resource in kind.get("resources", {}).items():
         for key in _TOP_LEVEL_RESOURCE_KEYS:
             if key in resource and resource[key] != file["resources"][name].get(key, False):
-                advice = f"a kind cannot change it; set it in {dotted(('resources', name))}"
+                advice = f"a kind cannot change it; set it in {format_path(('resources', name))}"
                 raise bad_value((*path, "resources", name, key), resource[key], advice)
 
 
@@ -164,7 +168,7 @@ class _KindResolver:
         tables = {key: self._file[key] for key in _INHERITED_SECTIONS if key in self._file}
         return self._extend(_ResolvedKind(blank, {}), tables, ())
 
-    def _extend(self, parent: _ResolvedKind, own: Table, path: Path) -> _ResolvedKind:
+    def _extend(self, parent: _ResolvedKind, own: Table, path: KeyPath) -> _ResolvedKind:
         """Return a kind that is its parent with the tables `own`, which lie at `path`, on top."""
         names = self._names
         tables = merge(parent.tables, own)
@@ -173,7 +177,7 @@ class _KindResolver:
             section: str,
             section_names: tuple[str, ...],
             inherited: tuple[_Record, ...],
-            make_record: Callable[[str, Table, Path], _Record],
+            make_record: Callable[[str, Table, KeyPath], _Record],
         ) -> tuple[_Record, ...]:
             """Return a section's records: a new one for each name in `own`, else the parent's."""
             records = []
@@ -209,12 +213,12 @@ class _KindResolver:
             changes["game"] = game.as_json(patch)
         return _ResolvedKind(parent.record._replace(**changes), tables)
 
-    def _make_taken(self, given: object, path: Path) -> Factors:
+    def _make_taken(self, given: object, path: KeyPath) -> Factors:
         """Return a kind's factor for each damage type, or nothing if all of them are 1."""
         factors = self._names.factors_by_type(given, path)
         return () if set(factors) == {UNCHANGED} else factors
 
-    def _make_resource(self, name: str, keys: Table, path: Path) -> Resource:
+    def _make_resource(self, name: str, keys: Table, path: KeyPath) -> Resource:
         """Return the record for a resource's merged keys. Raises RulesError."""
         limit = self._names.limit
         require_key(keys, path, "max", f"it must be a whole number, 0 to {limit}")
@@ -238,7 +242,7 @@ class _KindResolver:
         return resource
 
 
-def _regen_or_decay_fields(keys: Table, path: Path, limit: int) -> Table:
+def _regen_or_decay_fields(keys: Table, path: KeyPath, limit: int) -> Table:
     """Return the fields of a `Regen` or a `Decay`, which must have an amount or a rate."""
     fields = without_unset(keys)
     if "rate" in fields:
@@ -248,7 +252,7 @@ def _regen_or_decay_fields(keys: Table, path: Path, limit: int) -> Table:
     return fields
 
 
-def _check_life_resource(resource: Resource, path: Path, limit: int) -> None:
+def _check_life_resource(resource: Resource, path: KeyPath, limit: int) -> None:
     """Raise RulesError if the life resource could be 0 at a spawn, or be kept at a respawn."""
     advice = f"for the life resource it must be 1 to {limit}"
     if resource.max == 0:
@@ -265,7 +269,7 @@ def _make_respawning(keys: Table) -> Respawning:
     return respawning._replace(ticks=1) if respawning.ticks == 0 else respawning
 
 
-def _make_stat(name: str, keys: Table, path: Path) -> Stat:
+def _make_stat(name: str, keys: Table, path: KeyPath) -> Stat:
     """Return the record for a stat's merged keys, whatever its name. Raises RulesError."""
     require_key(keys, path, "base", "it is the stat's value with no effects")
     stat = Stat(**keys)

@@ -6,7 +6,7 @@ The rest of resolving checks every name that a rule mentions against these.
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from tiptap_actors._names import choices, nearest
+from tiptap_actors._names import describe_choices, nearest_name
 from tiptap_actors.errors import RulesError
 from tiptap_actors.rules.model import (
     DEFAULT_BITS,
@@ -16,7 +16,7 @@ from tiptap_actors.rules.model import (
     Factors,
 )
 from tiptap_actors.rules.overriding import parents_first
-from tiptap_actors.rules.values import Path, Table, bad_value, dotted, require_known
+from tiptap_actors.rules.values import KeyPath, Table, bad_value, format_path, require_known
 
 
 class Names(NamedTuple):
@@ -38,7 +38,7 @@ class Names(NamedTuple):
         """The resource whose emptying kills."""
         return self.resources[0]
 
-    def factors_by_type(self, given: Any, path: Path) -> Factors:
+    def factors_by_type(self, given: Any, path: KeyPath) -> Factors:
         """Return the factor for each damage type, from a checked `dealt` or `taken`.
 
         That is either one factor for all types, or a table by type. A type that the table lacks has
@@ -87,7 +87,7 @@ def _life_resource(file: Table) -> str:
 
     life: str = file.get("life", "health")
     if life not in resources:
-        advice = f"it names the resource that kills, so {choices(life, resources)}"
+        advice = f"it names the resource that kills, so {describe_choices(life, resources)}"
         if "life" in file:
             raise bad_value(("life",), life, advice)
         raise RulesError(f'life is missing from the top, and there is no "health"; {advice}')
@@ -115,8 +115,8 @@ def _check_default_spelling(damage_types: Collection[str]) -> None:
     if "default" in damage_types:
         return
     for name in damage_types:
-        if nearest(name, ["default"], likeness=0.85):
+        if nearest_name(name, ["default"], likeness=0.85):
             raise RulesError(
-                f"{dotted(('damage', name))} would be a new damage type. Did you mean "
+                f"{format_path(('damage', name))} would be a new damage type. Did you mean "
                 "'default'? If not, add an empty [damage.default]"
             )

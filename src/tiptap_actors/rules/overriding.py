@@ -13,7 +13,7 @@ ancestors can be merged once for all their descendants.
 from collections.abc import Iterator, Mapping
 
 from tiptap_actors.errors import RulesError
-from tiptap_actors.rules.values import Table, dotted, require_known
+from tiptap_actors.rules.values import Table, format_path, require_known
 
 UNSET = object()
 """As a value, this takes an inherited key away. `without_unset` then drops the key."""
@@ -63,7 +63,7 @@ def parents_first(parents: Mapping[str, str | None], section: str, key: str) -> 
             path = (section, name, key)
             parent = parents[name]
             if name in chain:
-                raise RulesError(f"{dotted(path)} is {parent!r}, which leads back to {name!r}")
+                raise RulesError(f"{format_path(path)} is {parent!r}, which leads back to {name!r}")
             if parent is not None:
                 require_known(parent, parents, path)
             chain[name] = None

@@ -5,8 +5,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, Self
 
-from tiptap_actors._names import choices, composed
-from tiptap_actors.errors import RulesError, printable, short_repr
+from tiptap_actors._names import describe_choices, normalize_name
+from tiptap_actors.errors import RulesError, escape_controls, short_repr
 from tiptap_actors.rules import merging, parsing, schema, writing
 from tiptap_actors.rules.fingerprint import fingerprint
 from tiptap_actors.rules.game import GameTable, table_of_kind
@@ -34,7 +34,7 @@ class Rules:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a TOML file. Raises OSError if it cannot be opened."""
-        file_name = printable(os.fsdecode(path))
+        file_name = escape_controls(os.fsdecode(path))
         try:
             return cls.loads(parsing.read_text(path))
         except RulesError as error:
@@ -127,13 +127,13 @@ class Rules:
         `healed`, `replaces`, `ends_with`, `max_per_stack`, `clocks`, `clock` and `expires` appear
         only where they are used. Raises KeyError for an unknown kind.
         """
-        return writing.tables(self._model, self._kind_number(kind))
+        return writing.write_resolved(self._model, self._kind_number(kind))
 
     def _kind_number(self, kind: str) -> int:
         """Return a kind's position in `kinds`. Raises KeyError for an unknown kind."""
-        if not isinstance(kind, str) or composed(kind) not in self.kinds:
-            raise KeyError(f"kind is {short_repr(kind)}; {choices(kind, self.kinds)}")
-        return self.kinds.index(composed(kind))
+        if not isinstance(kind, str) or normalize_name(kind) not in self.kinds:
+            raise KeyError(f"kind is {short_repr(kind)}; {describe_choices(kind, self.kinds)}")
+        return self.kinds.index(normalize_name(kind))
 
     def __eq__(self, other: object) -> bool:
         return self._model == other._model if isinstance(other, Rules) else NotImplemented

@@ -23,12 +23,12 @@ from tiptap_actors.rules.shapes import (
 from tiptap_actors.rules.times import Units, rate, tick_count
 from tiptap_actors.rules.values import (
     Check,
-    Path,
+    KeyPath,
     Table,
     bad_value,
     check_bool,
     check_name,
-    exact,
+    exact_number,
     one_of,
     ratio,
     require_key,
@@ -98,15 +98,15 @@ def _file(units: Units) -> Check:
     )
 
 
-def _check_bits(value: object, path: Path) -> int:
+def _check_bits(value: object, path: KeyPath) -> int:
     """Check the key `bits`, which is the width of levels, amounts and tick counts."""
-    bits = exact(value)
+    bits = exact_number(value)
     if bits is None or bits not in model.LIMITS:
         raise bad_value(path, value, "it must be 16 or 32")
     return int(bits)
 
 
-def _check_can_have_effect(value: object, path: Path) -> bool:
+def _check_can_have_effect(value: object, path: KeyPath) -> bool:
     """Check a kind's `effects.NAME`, which says whether the kind can have that effect."""
     if not isinstance(value, bool):
         advice = "a kind can only set an effect to false, which makes it immune, or to true"
@@ -119,7 +119,7 @@ def _alliances() -> Check:
     description = "a pair of different teams, such as [1, 2]"
     check_teams = list_of(whole_number(1, _MAX_TEAM), 2, description)
 
-    def check_pair(value: object, path: Path) -> tuple[int, ...]:
+    def check_pair(value: object, path: KeyPath) -> tuple[int, ...]:
         teams = set(check_teams(value, path))
         if len(teams) != 2:
             raise bad_value(path, value, f"it must be {description}")
@@ -174,7 +174,7 @@ def _respawn(units: Units) -> Check:
 def _stat() -> Check:
     """Return the check of one `stats.NAME`. A plain number is short for `{ base = NUMBER }`."""
 
-    def check_base_alone(value: object, path: Path) -> Table:
+    def check_base_alone(value: object, path: KeyPath) -> Table:
         return {"base": _STAT_VALUE(value, path)}
 
     return table_or(table(base=_STAT_VALUE, min=_STAT_VALUE, max=_STAT_VALUE), check_base_alone)
@@ -216,7 +216,7 @@ def _damage_types(units: Units, check_like: Check) -> Check:
     return table_of_names(damage_type, model.MAX_DAMAGE_TYPES, uncounted="default")
 
 
-def _refuse_like_in_kind(value: object, path: Path) -> None:
+def _refuse_like_in_kind(value: object, path: KeyPath) -> None:
     raise bad_value(path, value, "a kind cannot change it; set it in the top level's [damage]")
 
 
@@ -226,7 +226,7 @@ def _layers(units: Units) -> Check:
     description = 'a list with at most one layer a resource, such as [{ resource = "shield" }]'
     check_list = list_of(layer, MAX_ROSTER_RESOURCES, description)
 
-    def check(value: object, path: Path) -> tuple[Layer, ...]:
+    def check(value: object, path: KeyPath) -> tuple[Layer, ...]:
         layers: list[Layer] = []
         for position, keys in enumerate(check_list(value, path)):
             require_key(keys, (*path, position), "resource", "a layer needs a resource")
@@ -250,7 +250,7 @@ def _effect(units: Units) -> Check:
     check_in_plain_ticks = _effect_keys(units)
     check_on_clock = _effect_keys(units._replace(is_on_clock=True))
 
-    def check(value: object, path: Path) -> Any:
+    def check(value: object, path: KeyPath) -> Any:
         if isinstance(value, Mapping) and "clock" in value:
             return check_on_clock(value, path)
         return check_in_plain_ticks(value, path)
@@ -305,7 +305,7 @@ def _modifier(low: int, high: int) -> Check:
     alternatives = ', a percentage such as "+30%", or "amount"'
     check_number = whole_number(low, high, alternatives, limit=high)
 
-    def check(value: object, path: Path) -> Table:
+    def check(value: object, path: KeyPath) -> Table:
         if isinstance(value, str) and value in ("amount", "+amount", "-amount"):
             return {"per_amount": -1 if value == "-amount" else 1}
         if isinstance(value, str) and "%" in value:
@@ -315,7 +315,7 @@ def _modifier(low: int, high: int) -> Check:
     return check
 
 
-def _parse_percentage(text: str, path: Path) -> int:
+def _parse_percentage(text: str, path: KeyPath) -> int:
     """Return the number in "+30%" or "-30%". Raises RulesError for other text, even "30%"."""
     match = _PERCENTAGE.fullmatch(text)
     if not match or not match["sign"] or int(match["digits"]) > model.MAX_PERCENT:
@@ -325,7 +325,7 @@ def _parse_percentage(text: str, path: Path) -> int:
     return size if match["sign"] == "+" else -size
 
 
-def _check_fill(value: object, path: Path) -> bool | str:
+def _check_fill(value: object, path: KeyPath) -> bool | str:
     """Check an effect's `fill`, which is a bool or the word "share"."""
     if not isinstance(value, str):
         return check_bool(value, path)

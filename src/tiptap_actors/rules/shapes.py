@@ -7,10 +7,10 @@ For example, `table_of_names(table(max=whole_number(0, 9)), 16)` checks up to 16
 from collections.abc import Mapping
 from typing import Any
 
-from tiptap_actors._names import NAME_RULE, choices, is_name
+from tiptap_actors._names import NAME_RULE, describe_choices, is_name
 from tiptap_actors.errors import RulesError, short_repr
 from tiptap_actors.rules.overriding import UNSET
-from tiptap_actors.rules.values import Check, Path, Table, bad_value, check_name, dotted
+from tiptap_actors.rules.values import Check, KeyPath, Table, bad_value, check_name, format_path
 
 # TOML puts a key that is typed at the end of a file into the last table, so these get a hint.
 _TOP_LEVEL_KEYS = ("life", "ticks_per_second", "bits", "clocks")
@@ -23,7 +23,7 @@ def table(alternative: str = "", /, **checks: Check) -> Check:
     the error for a value that is not a table, with an example or with what else the key takes.
     """
 
-    def check(value: object, path: Path) -> Table:
+    def check(value: object, path: KeyPath) -> Table:
         if not isinstance(value, Mapping):
             raise bad_value(path, value, f"it must be a table{alternative}")
         for key, item in value.items():
@@ -34,12 +34,12 @@ def table(alternative: str = "", /, **checks: Check) -> Check:
     return check
 
 
-def _unknown_key(path: Path, key: object, item: object, checks: dict[str, Check]) -> RulesError:
+def _unknown_key(path: KeyPath, key: object, item: object, checks: dict[str, Check]) -> RulesError:
     """Return the error for a key that the table at `path` does not take."""
     key_path = (*path, key if isinstance(key, str) else short_repr(key))
     if key in _TOP_LEVEL_KEYS:
         return bad_value(key_path, item, "the key belongs at the top, above the first table")
-    return bad_value(key_path, item, f"the key is unknown: {choices(key, checks)}")
+    return bad_value(key_path, item, f"the key is unknown: {describe_choices(key, checks)}")
 
 
 def table_of_names(check_item: Check, max_names: int, uncounted: str | None = None) -> Check:
@@ -48,21 +48,21 @@ def table_of_names(check_item: Check, max_names: int, uncounted: str | None = No
     The name `uncounted` does not count towards `max_names`.
     """
 
-    def check(value: object, path: Path) -> Table:
+    def check(value: object, path: KeyPath) -> Table:
         if not isinstance(value, Mapping):
             raise bad_value(path, value, "it must be a table of names")
         count = len(value) - 1 if uncounted in value else len(value)
         if count > max_names:
-            raise RulesError(f"{dotted(path)} has {count} names; the limit is {max_names}")
+            raise RulesError(f"{format_path(path)} has {count} names; the limit is {max_names}")
 
         checked = {}
         for key, item in value.items():
             if not is_name(key):
-                raise RulesError(f"{dotted(path)} has the name {short_repr(key)}; {NAME_RULE}")
+                raise RulesError(f"{format_path(path)} has the name {short_repr(key)}; {NAME_RULE}")
             name = check_name(key, path)
             if name in checked:
                 raise RulesError(
-                    f"{dotted(path)} has {short_repr(key)} twice, in two Unicode spellings"
+                    f"{format_path(path)} has {short_repr(key)} twice, in two Unicode spellings"
                 )
             checked[name] = check_item(item, (*path, key))
         return checked
@@ -73,7 +73,7 @@ def table_of_names(check_item: Check, max_names: int, uncounted: str | None = No
 def list_of(check_item: Check, max_items: int, description: str) -> Check:
     """Return the check of a list, which gives a tuple. Its error says "it must be DESCRIPTION"."""
 
-    def check(value: object, path: Path) -> tuple[Any, ...]:
+    def check(value: object, path: KeyPath) -> tuple[Any, ...]:
         if not isinstance(value, (list, tuple)) or len(value) > max_items:
             raise bad_value(path, value, f"it must be {description}")
         return tuple(check_item(item, (*path, position)) for position, item in enumerate(value))
@@ -87,7 +87,7 @@ def off_or(off: str | bool, check_other: Check) -> Check:
     The check gives None for that value, and passes any other to `check_other`.
     """
 
-    def check(value: object, path: Path) -> Any:
+    def check(value: object, path: KeyPath) -> Any:
         is_off = isinstance(value, type(off)) and value == off  # by type too, since 0 == False
         return None if is_off else check_other(value, path)
 
@@ -97,7 +97,7 @@ def off_or(off: str | bool, check_other: Check) -> Check:
 def table_or(check_table: Check, check_other: Check) -> Check:
     """Return a check that passes a table to `check_table`, and any other value to `check_other`."""
 
-    def check(value: object, path: Path) -> Any:
+    def check(value: object, path: KeyPath) -> Any:
         if isinstance(value, Mapping):
             return check_table(value, path)
         return check_other(value, path)
@@ -112,7 +112,7 @@ def exclusive_keys(check_table: Check, first: tuple[str, ...], second: tuple[str
     are merged, a kind's `rate` replaces the `amount` that it would have inherited.
     """
 
-    def check(value: Any, path: Path) -> Table:
+    def check(value: Any, path: KeyPath) -> Table:
         checked: Table = check_table(value, path)
         given_of_first = [key for key in first if key in checked]
         given_of_second = [key for key in second if key in checked]

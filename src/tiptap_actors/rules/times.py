@@ -12,10 +12,10 @@ from typing import NamedTuple
 from tiptap_actors.rules.model import Effect, Model, Ratio
 from tiptap_actors.rules.values import (
     Check,
-    Path,
+    KeyPath,
     advice_on_32_bits,
     bad_value,
-    exact,
+    exact_number,
     nearby_fraction,
     parse_ratio,
     whole_number,
@@ -47,7 +47,7 @@ def units_of(effect: Effect, model: Model) -> Units:
     return Units(model.ticks_per_second, model.limit, is_on_clock=effect.clock is not None)
 
 
-def _ticks_in_unit(unit: str, units: Units, value: str, path: Path) -> Fraction:
+def _ticks_in_unit(unit: str, units: Units, value: str, path: KeyPath) -> Fraction:
     """Return the ticks in a unit such as "min". Raises RulesError if real time is not allowed."""
     if units.is_on_clock:
         advice = "an effect with a clock counts that clock's ticks, so give a whole number"
@@ -73,7 +73,7 @@ def tick_count(units: Units, low: int, alternative: str = "", has_forever: bool 
         alternatives += ', or a time such as "2.5s" or "300ms"'
     check_number = whole_number(low, high, alternatives, units.limit)
 
-    def check(value: object, path: Path) -> int:
+    def check(value: object, path: KeyPath) -> int:
         count = _parse_time(value, units, path) if isinstance(value, str) else None
         if count is None:
             return int(check_number(value, path))
@@ -85,7 +85,7 @@ def tick_count(units: Units, low: int, alternative: str = "", has_forever: bool 
     return check
 
 
-def _parse_time(text: str, units: Units, path: Path) -> int | None:
+def _parse_time(text: str, units: Units, path: KeyPath) -> int | None:
     """Return the ticks in text such as "2.5s", or None if the text is not a time.
 
     The result is the nearest tick, with halves going up. Only a time of zero becomes 0.
@@ -116,8 +116,8 @@ def ticks_in_call(time: str, units: Units, low: int) -> int:
 def rate(units: Units) -> Check:
     """Return the check of a rate of regen or decay, which gives the points in each tick."""
 
-    def check(value: object, path: Path) -> Ratio:
-        number = _parse_rate(value, units, path) if isinstance(value, str) else exact(value)
+    def check(value: object, path: KeyPath) -> Ratio:
+        number = _parse_rate(value, units, path) if isinstance(value, str) else exact_number(value)
         if number is None or not 0 <= number <= units.limit:
             examples = '2, "19/800", "2.5/s" or "3/5s"'
             advice = f"it must be 0 to {units.limit} points a tick, such as {examples}"
@@ -129,7 +129,7 @@ def rate(units: Units) -> Check:
     return check
 
 
-def _parse_rate(text: str, units: Units, path: Path) -> Fraction | None:
+def _parse_rate(text: str, units: Units, path: KeyPath) -> Fraction | None:
     """Return the points a tick in text such as "19/800" or "3/5s", or None if it is no rate."""
     if "%" in text:  # "5%/s" would read as a twentieth of a point
         raise bad_value(path, text, "a rate is in points, not in percent of the maximum")

@@ -14,14 +14,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tiptap_actors._names import NAME_RULE, choices, composed, is_name
+from tiptap_actors._names import NAME_RULE, describe_choices, is_name, normalize_name
 from tiptap_actors.errors import RulesError, short_repr
 from tiptap_actors.rules.model import LIMITS, MAX_RATIO_TERM, Ratio
 
-Path: TypeAlias = tuple[str | int, ...]
+KeyPath: TypeAlias = tuple[str | int, ...]
 """The keys and list positions that lead to a value, as in `("damage", "fire", "absorb", 0)`."""
 Table: TypeAlias = dict[str, Any]
-Check: TypeAlias = Callable[[Any, Path], Any]
+Check: TypeAlias = Callable[[Any, KeyPath], Any]
 
 _MAX_QUOTED_CHARACTERS = 80
 _MAX_DECIMAL_DIGITS = 60
@@ -37,7 +37,7 @@ _RATIO = re.compile(  # such as "0.66", "66%" or "2/3"
 # Error messages
 
 
-def dotted(path: Path) -> str:
+def format_path(path: KeyPath) -> str:
     """Return a path as it could be typed, such as `damage.fire.absorb[0]`."""
     text = ""
     for key in path:
@@ -50,7 +50,7 @@ def dotted(path: Path) -> str:
     return text.removeprefix(".") or "the top level"
 
 
-def bad_value(path: Path, value: object, advice: str) -> RulesError:
+def bad_value(path: KeyPath, value: object, advice: str) -> RulesError:
     """Return the error "PATH is VALUE; ADVICE", with the value spelt as a rule file spells it."""
     if isinstance(value, bool):
         quoted = str(value).lower()
@@ -58,20 +58,20 @@ def bad_value(path: Path, value: object, advice: str) -> RulesError:
         quoted = str(value)[:_MAX_QUOTED_CHARACTERS]
     else:
         quoted = short_repr(value)
-    return RulesError(f"{dotted(path)} is {quoted}; {advice}")
+    return RulesError(f"{format_path(path)} is {quoted}; {advice}")
 
 
-def require_key(table: Table, path: Path, key: str, advice: str) -> None:
+def require_key(table: Table, path: KeyPath, key: str, advice: str) -> None:
     """Raise RulesError unless the table, which lies at `path`, has the key."""
     if key not in table:
-        raise RulesError(f"{dotted((*path, key))} is missing; {advice}")
+        raise RulesError(f"{format_path((*path, key))} is missing; {advice}")
 
 
-def require_known(name: str, known_names: Collection[str], path: Path, verb: str = "is") -> None:
+def require_known(name: str, known_names: Collection[str], path: KeyPath, verb: str = "is") -> None:
     """Raise RulesError unless a name is known. `verb` joins the path to the name in the message."""
     if name not in known_names:
-        advice = choices(name, known_names) if known_names else "the rules have none"
-        raise RulesError(f"{dotted(path)} {verb} {short_repr(name)}; {advice}")
+        advice = describe_choices(name, known_names) if known_names else "the rules have none"
+        raise RulesError(f"{format_path(path)} {verb} {short_repr(name)}; {advice}")
 
 
 def advice_on_32_bits(number: int | Fraction | None, limit: int) -> str:
@@ -84,7 +84,7 @@ def advice_on_32_bits(number: int | Fraction | None, limit: int) -> str:
 # Numbers
 
 
-def exact(value: Any) -> Fraction | None:
+def exact_number(value: Any) -> Fraction | None:
     """Return a number as the exact fraction that was typed, so that 0.66 is 33/50.
 
     Return None for anything else, including a bool, text, and a decimal that is absurdly long.
@@ -119,8 +119,8 @@ def whole_number(low: int, high: int, alternative: str = "", limit: int = LIMITS
     rules' limit, give that as `limit`, so that the error can suggest 32 bits.
     """
 
-    def check(value: object, path: Path) -> int:
-        number = value if type(value) is int else exact(value)
+    def check(value: object, path: KeyPath) -> int:
+        number = value if type(value) is int else exact_number(value)
         if number is not None and number.denominator == 1 and low <= number <= high:
             return int(number)
 
@@ -132,7 +132,7 @@ def whole_number(low: int, high: int, alternative: str = "", limit: int = LIMITS
     return check
 
 
-def parse_ratio(text: str, whole_value: str, path: Path) -> Fraction | None:
+def parse_ratio(text: str, whole_value: str, path: KeyPath) -> Fraction | None:
     """Return the number in text such as "0.66", "66%" or "2/3", or None if it is not one of those.
 
     `text` may be only a part of `whole_value`, such as the "2.5" of "2.5s". Raises RulesError,
@@ -154,8 +154,8 @@ def parse_ratio(text: str, whole_value: str, path: Path) -> Fraction | None:
 def ratio(high: int, alternative: str = "") -> Check:
     """Return the check of a ratio from 0 to `high`. `alternative` is as for `whole_number`."""
 
-    def check(value: object, path: Path) -> Ratio:
-        number = parse_ratio(value, value, path) if isinstance(value, str) else exact(value)
+    def check(value: object, path: KeyPath) -> Ratio:
+        number = parse_ratio(value, value, path) if isinstance(value, str) else exact_number(value)
         if number is None or not 0 <= number <= high:
             advice = f'it must be a ratio, 0 to {high}, such as 0.66, "2/3" or "66%"{alternative}'
             raise bad_value(path, value, advice)
@@ -183,7 +183,7 @@ def nearby_fraction(number: Fraction) -> Fraction:
 # Bools, words and names
 
 
-def check_bool(value: object, path: Path) -> bool:
+def check_bool(value: object, path: KeyPath) -> bool:
     if not isinstance(value, (bool, np.bool_)):
         raise bad_value(path, value, "it must be true or false")
     return bool(value)
@@ -192,18 +192,20 @@ def check_bool(value: object, path: Path) -> bool:
 def one_of(*words: str) -> Check:
     """Return the check of a value that must be one of these words."""
 
-    def check(value: object, path: Path) -> str:
+    def check(value: object, path: KeyPath) -> str:
         if not isinstance(value, str) or value not in words:
-            raise bad_value(path, value, choices(value, words))
+            raise bad_value(path, value, describe_choices(value, words))
         return words[words.index(value)]  # a plain str, even if the value is of a subclass
 
     return check
 
 
-def check_name(value: Any, path: Path) -> str:
+def check_name(value: Any, path: KeyPath) -> str:
     """Return a name that the game has chosen, as a plain str in Unicode's composed form."""
     if is_name(value):
-        name = composed(str.__str__(value))  # a subclass, such as an enum, may have its own __str__
+        name = normalize_name(
+            str.__str__(value)
+        )  # a subclass, such as an enum, may have its own __str__
         if is_name(name):
             return name
     raise bad_value(path, value, NAME_RULE)

@@ -46,27 +46,27 @@ _EFFECT_KEYS_IF_USED = (
 )
 
 
-def tables(model: Model, kind_number: int) -> Table:
+def write_resolved(model: Model, kind_number: int) -> Table:
     """Return all the tables of one kind, which is what `Rules.resolved` gives."""
-    return with_effects(model, kind_number, all_effects(model))
+    return write_kind_with_effects(model, kind_number, write_all_effects(model))
 
 
-def all_effects(model: Model) -> Table:
+def write_all_effects(model: Model) -> Table:
     """Return each effect's table by its name. They are the same for every kind."""
     named_effects = zip(model.effect_names, model.effects, strict=True)
-    return {name: of_effect(effect, model) for name, effect in named_effects}
+    return {name: write_effect(effect, model) for name, effect in named_effects}
 
 
-def with_effects(model: Model, kind_number: int, effects: Table) -> Table:
+def write_kind_with_effects(model: Model, kind_number: int, effects: Table) -> Table:
     """Return a kind's tables and these effects, with False for each that the kind is immune to.
 
     A caller that writes many kinds can so write the effects only once.
     """
     immunities = dict.fromkeys(model.kinds[kind_number].immune, False)
-    return of_kind(model, kind_number) | {"effects": effects | immunities}
+    return write_kind(model, kind_number) | {"effects": effects | immunities}
 
 
-def of_kind(model: Model, kind_number: int) -> Table:
+def write_kind(model: Model, kind_number: int) -> Table:
     """Return all the tables of one kind, apart from `effects`."""
     kind = model.kinds[kind_number]
     written = {
@@ -91,7 +91,7 @@ def of_kind(model: Model, kind_number: int) -> Table:
     return written | {key: value for key, value in left_out_if_empty.items() if value}
 
 
-def of_effect(effect: Effect, model: Model) -> Table:
+def write_effect(effect: Effect, model: Model) -> Table:
     """Return the table of one effect."""
     keys = effect._asdict() | {
         "ticks": "forever" if effect.ticks == model.limit else effect.ticks,

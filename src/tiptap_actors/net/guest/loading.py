@@ -8,7 +8,7 @@ runs the match's inputs from tick 0.
 import logging
 from typing import Literal, TypeAlias
 
-from tiptap_actors.errors import SnapshotError, printable
+from tiptap_actors.errors import SnapshotError, escape_controls
 from tiptap_actors.net.match import Match, Start, build_game
 from tiptap_actors.net.messages import JoinSnapshot, Welcome
 from tiptap_actors.net.snapshot_transfer import Job, decompress
@@ -50,7 +50,7 @@ def restore_match(initial: Match, snapshot: JoinSnapshot, welcome: Welcome) -> J
             raise SnapshotError("the restored game has another checksum than the host's")
     except Exception as error:  # the game's own hooks run too, and may raise anything
         # Only the game's author can mend a restore that never works, and must hear of it.
-        cause = printable(f"{type(error).__name__}: {error}"[:_MAX_LOGGED_CHARACTERS])
+        cause = escape_controls(f"{type(error).__name__}: {error}"[:_MAX_LOGGED_CHARACTERS])
         _logger.warning("joining from tick 0, as the host's snapshot cannot be used: %s", cause)
         return None
 

@@ -6,10 +6,10 @@ package because it chooses between `restore` and `older_formats`, which is built
 
 from tiptap_actors.errors import SnapshotError, short_repr
 from tiptap_actors.rollback.objects.adapters import lookup
-from tiptap_actors.rollback.objects.capture.nodes import Frame
-from tiptap_actors.rollback.objects.capture.scenery import ROOT
+from tiptap_actors.rollback.objects.capture.nodes import Capture
+from tiptap_actors.rollback.objects.capture.scenery import ASSETS_ROOT
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.snapshot import SnapshotWriter
+from tiptap_actors.rollback.objects.identity.snapshot_writer import SnapshotWriter
 from tiptap_actors.rollback.objects.older_formats.planning import (
     is_older_format,
     plan_older_restore,
@@ -27,7 +27,7 @@ from tiptap_actors.roster.saves.renaming import checked_renames
 
 def plan_restore(
     saved: Graph,
-    capture: Frame,
+    capture: Capture,
     snapshots: SnapshotWriter,
     migration: Migration | None,
     is_replay: bool,
@@ -38,13 +38,17 @@ def plan_restore(
     """
     _check_roots(saved, snapshots, migration)
 
-    snapshots.table.search(capture)  # for the names in modules that were loaded since the last time
+    snapshots.name_table.search(
+        capture
+    )  # for the names in modules that were loaded since the last time
     game = LiveGame(capture, snapshots, saved)
     for always_known in lookup.always_known():
         game.surroundings.registry.register(always_known)
     if not is_replay:
         _update_to_todays_classes(game, migration)
-        snapshots.table.search(capture)  # the classes that were just registered may hold constants
+        snapshots.name_table.search(
+            capture
+        )  # the classes that were just registered may hold constants
     if not migration:
         check_sprite_counts(game)
 
@@ -58,7 +62,7 @@ def plan_restore(
 
 def _check_roots(saved: Graph, snapshots: SnapshotWriter, migration: Migration | None) -> None:
     """Raise SnapshotError unless the snapshot has the game's roots. A migration may add roots."""
-    game_roots = [name for name in snapshots.writer.roots if name != ROOT]
+    game_roots = [name for name in snapshots.writer.roots if name != ASSETS_ROOT]
     only_in_snapshot = saved.roots.keys() - snapshots.writer.roots
     only_in_game = set(game_roots) - saved.roots.keys()
     if only_in_snapshot or (only_in_game and not migration):
@@ -107,7 +111,7 @@ def _plan_starting_values(plan: RestorePlan) -> RestorePlan | None:
         return None
 
     start = plan.attribute_fitter.start_graph
-    game = LiveGame(plan.game.frame, plan.game.snapshots, start)
+    game = LiveGame(plan.game.capture, plan.game.snapshots, start)
     game.names = plan.game.names
     game.unreached_nodes = plan.game.unreached_nodes  # one list, so that an undo covers both plans
     matches = _match_start_with_originals(game, plan)

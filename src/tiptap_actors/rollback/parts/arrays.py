@@ -8,7 +8,7 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors.rollback.parts.part import Migration, Part, check_fields_alike
 from tiptap_actors.rollback.parts.records import MAX_DIMENSIONS, Fields
-from tiptap_actors.rollback.parts.stored_arrays import leaves, portable_dtype
+from tiptap_actors.rollback.parts.stored_arrays import innermost_fields, portable_dtype
 
 
 class ArrayPart(Part):
@@ -58,7 +58,7 @@ class ArrayPart(Part):
 
     def fields(self, value: Any) -> Fields:
         """Return views of the value's innermost fields, by their dotted names."""
-        named_views = leaves(value)
+        named_views = innermost_fields(value)
         fields = dict(named_views)
         if len(fields) < len(named_views):
             raise ValueError("two of the array's fields have the same dotted name")

@@ -69,8 +69,8 @@ class CustomPart(Part):
         try:
             if isinstance(data, dict):
                 keys = sorted(data, key=str.encode)  # raises TypeError for a key that is not text
-                return {key: _container.frozen(data[key]) for key in keys}
-            return _container.frozen(data)
+                return {key: _container.freeze_bytes(data[key]) for key in keys}
+            return _container.freeze_bytes(data)
         except TypeError:
             raise TypeError(
                 f"{type(self.owner).__name__}.snapshot() gave {short_repr(data)}; "

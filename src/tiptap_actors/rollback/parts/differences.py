@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from tiptap_actors.errors import printable, short_repr
+from tiptap_actors.errors import escape_controls, short_repr
 
 MAX_DIFFERENCES = 100_000
 """Where a list of differences is cut short, since each takes hundreds of bytes to tell of one."""
@@ -38,7 +38,7 @@ class Difference(msgspec.Struct, frozen=True, gc=False):
         """Where the value lies, such as `actors.health[3]`."""
         needs_dot = self.field and not self.field.startswith("[")
         dot = "." if needs_dot else ""
-        name = printable(f"{self.part}{dot}{self.field}")
+        name = escape_controls(f"{self.part}{dot}{self.field}")
         if self.index is None:
             return name
         indices = list(self.index) if isinstance(self.index, tuple) else [self.index]
@@ -50,7 +50,7 @@ class Difference(msgspec.Struct, frozen=True, gc=False):
 
         are_bytes = type(left) is bytes and type(right) is bytes
         if are_bytes and max(len(left), len(right)) > _BYTES_SHOWN:
-            start = first_unequal(left, right)
+            start = first_unequal_byte(left, right)
             stop = start + _BYTES_SHOWN
             place += f"[{start}:{stop}]"
             left, right = left[start:stop], right[start:stop]
@@ -89,7 +89,7 @@ class DesyncError(Exception):
         return f"<DesyncError at tick {self.tick} with {len(self.differences)} differences>"
 
 
-class Described(str):
+class DescribedValue(str):
     """Words that stand for a value in a `Difference`, and so are shown without quotes."""
 
     __slots__ = ()
@@ -107,14 +107,14 @@ class _FloatWithBits(float):
         return self.text
 
 
-def first_unequal(left: bytes, right: bytes) -> int:
+def first_unequal_byte(left: bytes, right: bytes) -> int:
     """Return the offset of the first byte that differs, or else the shorter of the two lengths."""
     length = min(len(left), len(right))
     is_unequal = np.frombuffer(left, np.uint8, length) != np.frombuffer(right, np.uint8, length)
     return int(is_unequal.argmax()) if is_unequal.any() else length
 
 
-def told_apart(left: Any, right: Any, bits: tuple[bytes, bytes]) -> tuple[Any, Any]:
+def distinguish_nans(left: Any, right: Any, bits: tuple[bytes, bytes]) -> tuple[Any, Any]:
     """Return two unequal numbers in forms that also print differently.
 
     All NaNs print alike, so those are made to show their bits. `bits` has the little-endian bytes
@@ -130,7 +130,7 @@ def _show_bits(number: Any, little_endian_bits: bytes) -> Any:
     """Return a stand-in for a number, which prints like `nan (bits 7ff8000000000001)`."""
     text = f"{number} (bits {little_endian_bits[::-1].hex()})"
     if type(number) is not float:
-        return Described(text)
+        return DescribedValue(text)
     stand_in = _FloatWithBits(number)
     stand_in.text = text
     return stand_in
@@ -182,6 +182,6 @@ def _values_to_show(left: NDArray[Any], right: NDArray[Any]) -> tuple[list[Any],
     if left.dtype.kind in "fc":
         for index in np.flatnonzero(np.isnan(left) & np.isnan(right)).tolist():
             bits = left[index : index + 1].tobytes(), right[index : index + 1].tobytes()
-            shown = told_apart(left_values[index], right_values[index], bits)
+            shown = distinguish_nans(left_values[index], right_values[index], bits)
             left_values[index], right_values[index] = shown
     return left_values, right_values

@@ -96,7 +96,7 @@ class Part(ABC):
             seed = xxh3_64_intdigest(field.tobytes(), seed)
         return seed
 
-    def released_digest(self, seed: int) -> int:
+    def v0_2_digest(self, seed: int) -> int:
         """Return the live object's digest as version 0.2 computed it. Only old replays need it."""
         return self.digest(self.current(), seed)
 
@@ -117,7 +117,7 @@ class Part(ABC):
         """Clean up before control goes back to the game. This runs even if a step raised."""
 
 
-def parsed(part: Part, record: Record, migration: Migration | None) -> Any:
+def parse_record(part: Part, record: Record, migration: Migration | None) -> Any:
     """Return the value that a snapshot's record holds for a part, or raise SnapshotError."""
     if record.type != part.type:
         raise SnapshotError(f"it is {record.type} in the snapshot and {part.type} in the game")

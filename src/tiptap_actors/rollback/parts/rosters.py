@@ -38,17 +38,17 @@ class RosterPart(Part):
         return storage_of(self.roster).matches(value)
 
     def digest(self, value: Any, seed: int) -> int:
-        return storage_of(self.roster).digest(value, seed)
+        return storage_of(self.roster).checksum(value, seed)
 
     def fields(self, value: Any) -> Fields:
-        return {"": as_field(storage_of(self.roster).write(value))}
+        return {"": as_field(storage_of(self.roster).to_snapshot(value))}
 
     def parse(self, fields: Fields, migration: Migration | None) -> Any:
         renamed = migration.renamed if migration else None
-        return storage_of(self.roster).parse(fields[""].tobytes(), bool(migration), renamed)
+        return storage_of(self.roster).from_snapshot(fields[""].tobytes(), bool(migration), renamed)
 
 
-def opened(records: dict[str, Record]) -> dict[str, Columns]:
+def read_rosters(records: dict[str, Record]) -> dict[str, Columns]:
     """Return the columns of each record that holds a roster, by the name of its part.
 
     It makes every check that needs no game, and raises SnapshotError for a damaged roster.

@@ -68,7 +68,7 @@ def portable_dtype(dtype: DType) -> DType:
     return dtype.newbyteorder("<")
 
 
-def leaves(array: Array, path: tuple[str, ...] = ()) -> list[tuple[str, Array]]:
+def innermost_fields(array: Array, path: tuple[str, ...] = ()) -> list[tuple[str, Array]]:
     """Return a view of each innermost field of an array, with its dotted name, such as "at.x".
 
     An array that is not structured is its own only field, and is named "".
@@ -77,7 +77,7 @@ def leaves(array: Array, path: tuple[str, ...] = ()) -> list[tuple[str, Array]]:
         return [(".".join(path), array)]
     named_views = []
     for name in array.dtype.names:
-        named_views += leaves(array[name], (*path, name))
+        named_views += innermost_fields(array[name], (*path, name))
     return named_views
 
 
@@ -94,7 +94,7 @@ def check_text(array: Array, owner: str) -> None:
 
 def pack(array: Array) -> PackedArray:
     """Return an array as plain values. Raises TypeError if its dtype is not portable."""
-    dtype, dtype_text = stored_as(array.dtype)
+    dtype, dtype_text = stored_dtype_and_text(array.dtype)
     return PackedArray(dtype_text, array.shape, np.asarray(array, dtype).tobytes())
 
 
@@ -120,12 +120,12 @@ def check_packed(packed: Sequence[Any]) -> None:
     if not itemsize or math.prod(shape) * itemsize != len(data):
         raise ValueError("its bytes do not fit its shape")
 
-    for _, field in leaves(unpack(packed)):
+    for _, field in innermost_fields(unpack(packed)):
         check_text(field, "it")
 
 
 @functools.lru_cache(256)
-def stored_as(dtype: DType) -> tuple[DType, str]:
+def stored_dtype_and_text(dtype: DType) -> tuple[DType, str]:
     """Return the portable form of a dtype, and the text by which a `PackedArray` names it."""
     stored = portable_dtype(dtype)
     if dtype.names:

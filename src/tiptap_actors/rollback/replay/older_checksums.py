@@ -34,7 +34,7 @@ def _v0_2_checksum(parts: PartList) -> int:
     """Return the live game's checksum with its objects counted as version 0.2 counted them."""
     checksum = parts.seed
     for part in parts.parts:
-        checksum = part.released_digest(checksum)
+        checksum = part.v0_2_digest(checksum)
     return checksum
 
 
@@ -42,5 +42,5 @@ def _v0_1_checksum(parts: PartList) -> int:
     """Return the live game's checksum without the objects part."""
     checksum = parts.seed
     for part in parts.plain.values():
-        checksum = part.released_digest(checksum)
+        checksum = part.v0_2_digest(checksum)
     return checksum

@@ -64,9 +64,9 @@ class RecordedCommands:
         return len(self.index)
 
     def __iter__(self) -> Iterator[tuple[int, int, bytes]]:
-        return map(self.at, range(len(self)))
+        return map(self.command_at, range(len(self)))
 
-    def at(self, position: int) -> tuple[int, int, bytes]:
+    def command_at(self, position: int) -> tuple[int, int, bytes]:
         """Return the command at a position in the index, as `(step, player, data)`."""
         step, player, size = self.index.item(position)
         end = self._data_ends.item(position)

@@ -51,7 +51,7 @@ class _HeaderV2(_HeaderV1, forbid_unknown_fields=True):
     commands: Annotated[int, msgspec.Meta(ge=0, le=_MAX_COUNT)]
 
 
-def of_match(
+def build_recording(
     checksums: "array[int]",
     inputs_by_player: "list[array[int]]",
     first_state: bytes,
@@ -126,5 +126,5 @@ def _read_header(data: bytes) -> tuple[_HeaderV2, memoryview]:
 def _check_first_state(snapshot: bytes) -> None:
     """Read a snapshot with its rosters and its objects, only to raise if any is damaged."""
     saved = records.read(snapshot)
-    rosters.opened(saved)
-    graph.of_state(saved)
+    rosters.read_rosters(saved)
+    graph.read_from_state(saved)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _container, _files
-from tiptap_actors.errors import SnapshotError, printable
+from tiptap_actors.errors import SnapshotError, escape_controls
 from tiptap_actors.rollback.parts.differences import DesyncError
 from tiptap_actors.rollback.replay import older_checksums, recording
 from tiptap_actors.rollback.state.part_list import PartList
@@ -45,7 +45,7 @@ class Replay:
         try:
             return cls(recording.read(_files.read(path, _container.REPLAY)))
         except SnapshotError as error:
-            raise SnapshotError(f"{printable(os.fsdecode(path))}: {error}") from None
+            raise SnapshotError(f"{escape_controls(os.fsdecode(path))}: {error}") from None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file whole, or leave what was there untouched and raise as `open` would."""

@@ -43,7 +43,7 @@ def diff(snapshot_a: _container.Bytes, snapshot_b: _container.Bytes) -> list[Dif
                       lacks differs once, and does not shift those after it.
     Own `snapshot()`  Each key of its dictionary, or "" for bytes, which differ as one value.
     """
-    data_a = _container.frozen(snapshot_a)
+    data_a = _container.freeze_bytes(snapshot_a)
     if not data_a.startswith(_container.ROSTER):
         return _compare_states(records.read(data_a), records.read(snapshot_b))
 
@@ -56,8 +56,8 @@ def diff(snapshot_a: _container.Bytes, snapshot_b: _container.Bytes) -> list[Dif
 def _compare_states(left: dict[str, Record], right: dict[str, Record]) -> list[Difference]:
     """Return the differences between the records of two state snapshots, in order of name."""
     # Reading these first refuses a damaged part, even if the other side has nothing to compare.
-    left_rosters, right_rosters = rosters.opened(left), rosters.opened(right)
-    left_objects, right_objects = graph.of_state(left), graph.of_state(right)
+    left_rosters, right_rosters = rosters.read_rosters(left), rosters.read_rosters(right)
+    left_objects, right_objects = graph.read_from_state(left), graph.read_from_state(right)
 
     differences: list[Difference] = []
     for name in sorted(left | right):

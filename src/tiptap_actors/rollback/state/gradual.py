@@ -14,13 +14,13 @@ from typing import NamedTuple
 import msgspec
 
 from tiptap_actors.rollback.objects.adapters import lookup
-from tiptap_actors.rollback.objects.format.asset_clues import (
-    clues_of_new,
-    leaving_new_assets_unread,
-)
 from tiptap_actors.rollback.objects.format.entries import Index
 from tiptap_actors.rollback.objects.format.graph import Graph
 from tiptap_actors.rollback.objects.format.pictures import PictureWriter, check_pictures
+from tiptap_actors.rollback.objects.identity.asset_clues import (
+    clues_for_new_asset,
+    leaving_new_assets_unread,
+)
 from tiptap_actors.rollback.objects.restore.assets import ImageMaker, using_made_images
 from tiptap_actors.rollback.parts import records
 from tiptap_actors.rollback.parts.records import OBJECTS
@@ -51,7 +51,7 @@ def take_snapshot(take: Callable[[], bytes]) -> Generator[None, None, TakenSnaps
     pictures = PictureWriter()
     for entry_number, asset in unread_assets.items():
         yield
-        index.assets[entry_number] = clues_of_new(asset, pictures)
+        index.assets[entry_number] = clues_for_new_asset(asset, pictures)
     index.pictures = pictures.stored
 
     saved[OBJECTS].fields["index"] = records.as_field(msgspec.msgpack.encode(index))

@@ -59,7 +59,9 @@ class PartList:
         A timeline's snapshot needs less, since it is only for a game that started alike.
         """
         objects = self.objects
-        return [objects.to_save() if part is objects else part.current() for part in self.parts]
+        return [
+            objects.capture_to_save() if part is objects else part.current() for part in self.parts
+        ]
 
     def objects_value(self, values: Sequence[Any]) -> Any:
         """Return the objects part's value among `values`, or None if there is no such part."""

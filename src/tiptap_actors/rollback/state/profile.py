@@ -16,9 +16,9 @@ from functools import partial
 from typing import NamedTuple
 
 from tiptap_actors._compiled import COMPILED
-from tiptap_actors.errors import printable
-from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
-from tiptap_actors.rollback.objects.capture.paths import PathTree, extended
+from tiptap_actors.errors import escape_controls
+from tiptap_actors.rollback.objects.capture.nodes import Capture, Node
+from tiptap_actors.rollback.objects.capture.paths import PathTree, extend_path
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.parts.part import Part
 from tiptap_actors.rollback.state.part_list import PartList
@@ -115,7 +115,7 @@ def _branches_of_objects(part: ObjectsPart) -> list[Branch]:
     for node, (parent, label) in tree.parents.items():
         if parent is not None and _is_one_of_many(tree, parent, label):
             label = _ANY_MEMBER
-        path = extended(path_of_node[parent], label)
+        path = extend_path(path_of_node[parent], label)
         path_of_node[node] = path
         parent_paths.setdefault(path, path_of_node[parent])
         costs[path] += _estimate_cost(capture, node)
@@ -128,7 +128,7 @@ def _branches_of_objects(part: ObjectsPart) -> list[Branch]:
 
     total_cost = costs[_ABOVE_THE_ROOTS]
     return [
-        Branch(printable(path), counts[path], costs[path] / total_cost)
+        Branch(escape_controls(path), counts[path], costs[path] / total_cost)
         for path in parent_paths
         if not path.endswith(_ANY_MEMBER)  # such a line would repeat its container's
     ]
@@ -146,7 +146,7 @@ def _is_one_of_many(tree: PathTree, holder: Node, label: str) -> bool:
     return not has_name or len(tree.links[holder]) > _MAX_BRANCHES
 
 
-def _estimate_cost(capture: Frame, node: Node) -> int:
+def _estimate_cost(capture: Capture, node: Node) -> int:
     """Return the cost of one object, without the other objects that it refers to."""
     _, attributes, items = capture.contents(node)
     values = attributes + items

@@ -21,7 +21,7 @@ from types import BuiltinMethodType, FunctionType, MethodType
 
 import numpy as np
 
-from tiptap_actors.errors import printable
+from tiptap_actors.errors import escape_controls
 from tiptap_actors.rollback.objects.introspection.fingerprints import code_within
 from tiptap_actors.rollback.objects.search import (
     Path,
@@ -108,7 +108,7 @@ def format_path(path: Path) -> str:
     variable_indices = [index for index, label in enumerate(path) if label.startswith(":")]
     start = variable_indices[-1] if variable_indices else 0
     labels = [label for label in path[start:] if label not in _UNWRITTEN_LABELS]
-    return printable("".join(labels).lstrip(":."))
+    return escape_controls("".join(labels).lstrip(":."))
 
 
 def check_copyable(step: object, parts: PartList) -> None:

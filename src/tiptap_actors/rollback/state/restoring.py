@@ -17,13 +17,13 @@ import warnings
 from typing import Any, NamedTuple
 
 from tiptap_actors._container import Bytes
-from tiptap_actors.errors import SnapshotError, printable, short_repr
+from tiptap_actors.errors import SnapshotError, escape_controls, short_repr
 from tiptap_actors.rollback.objects.format.graph import TOO_LITTLE_MEMORY
 from tiptap_actors.rollback.objects.garbage_collector import collector_paused
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.objects.restore.restore import Restore
 from tiptap_actors.rollback.parts import records
-from tiptap_actors.rollback.parts.part import Migration, Part, parsed
+from tiptap_actors.rollback.parts.part import Migration, Part, parse_record
 from tiptap_actors.rollback.parts.records import OBJECTS, Record
 from tiptap_actors.rollback.state.part_list import PartList
 
@@ -66,7 +66,7 @@ def restore_parts(
         snapshot = _parse_snapshot(parts, data, migration, is_replay)
         restore = snapshot.objects_restore()
 
-        hooks_may_refuse = restore is not None and restore.waits_for_hooks()
+        hooks_may_refuse = restore is not None and restore.depends_on_hooks()
         undo_loads = _save_old_values(snapshot.plain) if hooks_may_refuse else []
 
         _load_parts_that_may_refuse(snapshot)
@@ -80,7 +80,7 @@ def restore_parts(
         parts.after_load()
 
     if restore is not None and not is_replay:  # a replay's checksums tell if anything is amiss
-        for message in restore.warnings():
+        for message in restore.warning_messages():
             warnings.warn(message, RestoreWarning, stacklevel=3)  # at the call of State.restore
 
 
@@ -125,7 +125,7 @@ def _read_records(parts: PartList, data: Bytes, migration: Migration | None) -> 
 def _parse_part(name: str, part: Part, record: Record, migration: Migration | None) -> _Load:
     """Parse one part's record, and put the part's name in any refusal."""
     try:
-        return _Load(name, part, parsed(part, record, migration))
+        return _Load(name, part, parse_record(part, record, migration))
     except SnapshotError as error:
         raise SnapshotError(f"part {name!r}: {error}") from None
 
@@ -159,7 +159,7 @@ def _load_parts_that_may_refuse(snapshot: _ParsedSnapshot) -> None:
                 undo.part.load(undo.value)
             if load is snapshot.objects or not isinstance(error, Exception):
                 raise
-            reason = printable(f"{type(error).__name__}: {error}"[:_MAX_REASON_LENGTH])
+            reason = escape_controls(f"{type(error).__name__}: {error}"[:_MAX_REASON_LENGTH])
             raise SnapshotError(f"part {load.name!r} refused its data: {reason}") from error
 
 
@@ -182,6 +182,6 @@ def _run_and_check_hooks(parts: PartList, restore: Restore) -> None:
         parts.after_load()
     except AttributeError:
         # A hook may have read the very attribute that is unset. The refusal explains that better.
-        restore.check_hooks()
+        restore.check_hooks_set_attributes()
         raise
-    restore.check_hooks()
+    restore.check_hooks_set_attributes()

@@ -234,6 +234,6 @@ def first_state_for_replay(state: State, first_snapshot: bytes, latest_values: l
         return first_snapshot
 
     latest_capture = parts.objects_value(latest_values)
-    fields = parts.objects.snapshots.with_state_of(saved[OBJECTS].fields, latest_capture)
+    fields = parts.objects.snapshots.with_later_state(saved[OBJECTS].fields, latest_capture)
     saved[OBJECTS] = records.Record(parts.objects.type, fields)
     return records.write(saved)

@@ -8,7 +8,7 @@ predicted tick. A command travels with an input, but is never predicted.
 from collections.abc import Iterable
 from typing import Self, SupportsIndex, TypeAlias
 
-from tiptap_actors._arguments import integer
+from tiptap_actors._arguments import check_integer
 from tiptap_actors._container import Bytes
 from tiptap_actors.errors import short_repr
 
@@ -37,7 +37,7 @@ class Inputs(tuple[int, ...]):
 
         by_player: dict[int, list[Bytes]] = {}
         for given_player, data in commands:
-            player = integer(given_player, "a command's player")
+            player = check_integer(given_player, "a command's player")
             by_player.setdefault(player, []).append(data)
 
         for player in sorted(by_player):

@@ -14,9 +14,9 @@ from numbers import Integral, Real
 from types import SimpleNamespace
 from typing import SupportsIndex
 
-from tiptap_actors._names import choices
+from tiptap_actors._names import describe_choices
 from tiptap_actors.errors import short_repr
-from tiptap_actors.rollback.step.input_queues import checked
+from tiptap_actors.rollback.step.input_queues import checked_input
 
 MAX_BITS = 64
 
@@ -115,14 +115,16 @@ class Controls:
                 stored = (axis.nearest_index(value) - axis.rest) % axis.length
                 packed |= stored << axis.shift
             else:
-                known = choices(name, [*buttons, *self._axes])
+                known = describe_choices(name, [*buttons, *self._axes])
                 raise TypeError(f"no control is named {short_repr(name)}; {known}")
         return packed
 
     def unpack(self, value: SupportsIndex) -> SimpleNamespace:
         """Return an object with an attribute for each control: a bool, or for an axis an int."""
         # The usual case, an int that is in range, is spared the call.
-        packed = value if type(value) is int and not value >> MAX_BITS else checked(value, "value")
+        packed = (
+            value if type(value) is int and not value >> MAX_BITS else checked_input(value, "value")
+        )
 
         # Any snapshot can hold a SimpleNamespace, as a hero's last input for instance. That would
         # not be so for a class made for these controls.

@@ -5,7 +5,7 @@ from tiptap_actors cimport _arguments, _arrays
 cdef long long _NEVER
 cdef object Inputs
 
-cpdef checked(value, str name)
+cpdef checked_input(value, str name)
 
 
 @cython.final

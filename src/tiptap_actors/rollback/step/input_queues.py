@@ -25,10 +25,10 @@ _CONFLICT_ADVICE = (
 )
 
 
-def checked(value: SupportsIndex, name: str) -> int:
+def checked_input(value: SupportsIndex, name: str) -> int:
     """Return an input as an int, or raise a TypeError or ValueError that calls it `name`."""
-    number = _arguments.integer(value, name)
-    if _arrays.narrowed(number) >= 0:  # it fits a signed C integer, which is quick to tell
+    number = _arguments.check_integer(value, name)
+    if _arrays.as_c_integer(number) >= 0:  # it fits a signed C integer, which is quick to tell
         return number
     if number < 0 or number >> 64:
         raise ValueError(f"{name} is {short_repr(number)}; it must be 0 to 2**64 - 1")

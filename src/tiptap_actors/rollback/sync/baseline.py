@@ -8,7 +8,7 @@ import contextlib
 from collections.abc import Iterator
 
 from tiptap_actors.rollback.objects.capture.changes import is_unchanged
-from tiptap_actors.rollback.objects.capture.nodes import Frame
+from tiptap_actors.rollback.objects.capture.nodes import Capture
 from tiptap_actors.rollback.parts.differences import Difference
 from tiptap_actors.rollback.state.diff import diff
 from tiptap_actors.rollback.state.state import State, live_snapshot, parts_of
@@ -26,7 +26,7 @@ class Baseline:
         self._size = size
         self._ring = Ring(state, size)
         self._digests: list[list[int]] = [[] for _ in range(size)]  # at `tick % size`
-        self._spare_capture = Frame()  # the buffer that `matches` saves the live objects into
+        self._spare_capture = Capture()  # the buffer that `matches` saves the live objects into
 
     def save(self, tick: int) -> None:
         """Save the live game as the baseline's state at a tick."""
@@ -39,9 +39,9 @@ class Baseline:
         """Roll the live game back, or forward, to the baseline's state at a tick."""
         self._ring.load(tick)
 
-    def capture_at(self, tick: int) -> Frame | None:
+    def capture_at(self, tick: int) -> Capture | None:
         """Return the capture of the game's ordinary objects at a tick, or None if it has none."""
-        capture: Frame | None = self._parts.objects_value(self._ring.values(tick))
+        capture: Capture | None = self._parts.objects_value(self._ring.values(tick))
         return capture
 
     def matches(self, tick: int) -> bool:

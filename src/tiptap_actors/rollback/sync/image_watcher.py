@@ -22,7 +22,7 @@ from tiptap_actors.rollback.objects.adapters.engines.pygame_assets import (
     MaskAdapter,
     SurfaceAdapter,
 )
-from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
+from tiptap_actors.rollback.objects.capture.nodes import Capture, Node
 from tiptap_actors.rollback.objects.capture.paths import PathTree
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.objects.search import Path
@@ -166,5 +166,5 @@ class ImageWatcher(Watcher):
         return digest, _BYTES_PER_PIXEL * width * height + _OVERHEAD_BYTES
 
 
-def _path_in_state(node: Node, capture: Frame, part: ObjectsPart) -> str:
+def _path_in_state(node: Node, capture: Capture, part: ObjectsPart) -> str:
     return PathTree(capture, part.writer.roots).path_of(node)

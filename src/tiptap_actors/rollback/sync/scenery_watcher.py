@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeAlias
 
-from tiptap_actors.errors import printable
+from tiptap_actors.errors import escape_controls
 from tiptap_actors.rollback.objects.capture import changes
 from tiptap_actors.rollback.objects.capture.catalog import Catalog
-from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame, Node, attributes_now
+from tiptap_actors.rollback.objects.capture.nodes import MISSING, Capture, Node, attributes_now
 from tiptap_actors.rollback.objects.capture.paths import PathTree
-from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
+from tiptap_actors.rollback.objects.capture.walker import capture_of, new_node
 from tiptap_actors.rollback.sync.watcher import Fault, GameUnderTest, Watcher, changed_fault
 
 _HINT = (
@@ -41,7 +41,7 @@ class SceneryWatcher(Watcher):
         """Return a fault for all that the step has changed in the scenery, if there is any."""
         if self._capture is None:
             return None
-        names = [printable(name) for name in self._capture.take_changes()]
+        names = [escape_controls(name) for name in self._capture.take_changes()]
         return changed_fault(names, _HINT)
 
     def after_drawing(self) -> None:
@@ -56,14 +56,14 @@ class SceneryWatcher(Watcher):
 class _SceneryCapture:
     """A capture of the scenery, whose root is a list of all its collections and members."""
 
-    def __init__(self, game_capture: Frame) -> None:
+    def __init__(self, game_capture: Capture) -> None:
         game_catalog = game_capture.nodes[0].info.catalog
         self._scenery = game_catalog.scenery
         self._watched = self._scenery.collections | self._scenery.members  # by name
         self._watched_names = list(self._watched)
         self._catalog = self._make_catalog(game_catalog, game_capture)
         self._capture = self._capture_scenery()
-        self._memberships = self._scenery.latest  # the groups that each sprite is in
+        self._memberships = self._scenery.latest_memberships  # the groups that each sprite is in
 
     def take_changes(self) -> list[str]:
         """Return the names of all that has changed since the last call, or since the start."""
@@ -82,17 +82,19 @@ class _SceneryCapture:
         capture = self._capture
 
         def name_of(node: Node) -> str:
-            return printable(self._path_of(node, PathTree(capture, _SINGLE_ROOT)))
+            return escape_controls(self._path_of(node, PathTree(capture, _SINGLE_ROOT)))
 
         return [(node.live, partial(name_of, node)) for node in capture.nodes[1:]]
 
-    def _make_catalog(self, game_catalog: Catalog, game_capture: Frame) -> Catalog:
+    def _make_catalog(self, game_catalog: Catalog, game_capture: Capture) -> Catalog:
         """Return the rules for a walk that enters the scenery, and stops at the game's objects.
 
         It also skips each sprite's own list of its groups, because that does roll back.
         """
         sprite_classes = {type(sprite) for sprite in self._scenery.sprites.values()}
-        group_attributes = [game_catalog.variant(cls).adapter.groups_at for cls in sprite_classes]
+        group_attributes = [
+            game_catalog.info_of_class(cls).adapter.groups_at for cls in sprite_classes
+        ]
         skip = [*game_catalog.skip, *group_attributes]
 
         watched_ids = {id(live) for live in self._watched.values()}
@@ -100,9 +102,9 @@ class _SceneryCapture:
         not_entered = [live for live in known_to_game if id(live) not in watched_ids]
         return Catalog(game_catalog.registry, skip, not_entered, game_catalog.parts)
 
-    def _capture_scenery(self) -> Frame:
+    def _capture_scenery(self) -> Capture:
         root = list(self._watched.values())
-        return frame_of([new_node(root, self._catalog.root_info(root, False))])
+        return capture_of([new_node(root, self._catalog.root_info(root, False))])
 
     def _path_of(self, node: Node, tree: PathTree) -> str:
         """Return a node's path from its name in `assets=`, such as `walls[3].rect`."""
@@ -118,13 +120,13 @@ class _SceneryCapture:
         """
         info = node.info
         table, attributes, _ = self._capture.contents(node)
-        saved = dict(zip(table.stored, attributes, strict=True))
+        saved = dict(zip(table.saved_keys, attributes, strict=True))
         live = attributes_now(info, node.live)
 
         changed_keys = [
             key
             for key in saved | live
-            if not changes.is_as_saved(live.get(key, MISSING), saved.get(key, MISSING))
+            if not changes.matches_captured(live.get(key, MISSING), saved.get(key, MISSING))
         ]
         if not changed_keys:
             return [""]
@@ -140,7 +142,7 @@ class _SceneryCapture:
         Only the changes since the last call count.
         """
         before = self._memberships
-        after = self._scenery.latest
+        after = self._scenery.latest_memberships
         if after is before:  # the list is replaced whenever a sprite joins or leaves a group
             return
         self._memberships = after

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from operator import length_hint
 from typing import Any, SupportsIndex
 
-from tiptap_actors._arguments import integer
+from tiptap_actors._arguments import check_integer
 from tiptap_actors._compiled import COMPILED
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.parts.differences import DesyncError, Difference
@@ -73,7 +73,7 @@ def sync_test(
 
     On the uncompiled build it gives a RuntimeWarning, because pip hides that nothing was compiled.
     """
-    depth = integer(depth, "depth")
+    depth = check_integer(depth, "depth")
     if not 1 <= depth <= MAX_DEPTH:
         raise ValueError(f"depth is {short_repr(depth)}; it must be 1 to {MAX_DEPTH}")
     stretch_length = _stretch_length(state, inputs, depth)
@@ -129,7 +129,7 @@ def _checked_rows(inputs: Iterable[Iterable[SupportsIndex]]) -> Iterator[Inputs]
             raise TypeError(
                 f"inputs[{tick}] is {short_repr(row)}; it must be a tuple, one input a player"
             )
-        values = [input_queues.checked(value, f"an input of tick {tick}") for value in row]
+        values = [input_queues.checked_input(value, f"an input of tick {tick}") for value in row]
         yield Inputs(values, getattr(row, "commands", ()))
 
 

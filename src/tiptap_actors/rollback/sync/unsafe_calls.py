@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from types import BuiltinFunctionType, FrameType, ModuleType
 from typing import Any, NamedTuple
 
-from tiptap_actors.errors import printable, short_repr
+from tiptap_actors.errors import escape_controls, short_repr
 from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games_module
 from tiptap_actors.rollback.parts.differences import DesyncError
 from tiptap_actors.rollback.state import reach
@@ -136,7 +136,9 @@ class UnsafeCallFinder:
         if not self._first_ticks:
             return
         lines = [
-            printable(f"tick {tick}: {file}:{line} calls {function}, which {REASONS[function]}")
+            escape_controls(
+                f"tick {tick}: {file}:{line} calls {function}, which {REASONS[function]}"
+            )
             for (file, line, function), tick in self._first_ticks.items()
         ]
         lines.append("if a call is harmless, give its function in allow=")

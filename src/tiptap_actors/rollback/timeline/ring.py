@@ -96,7 +96,7 @@ class _RosterSlot(_Slot):
         return rosters.storage_of(self.roster).matches(self.value)
 
     def digest(self, seed: int) -> int:
-        return rosters.storage_of(self.roster).digest(self.value, seed)
+        return rosters.storage_of(self.roster).checksum(self.value, seed)
 
 
 def _slot_type(part: Part) -> Any:

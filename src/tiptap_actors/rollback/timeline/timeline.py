@@ -96,7 +96,7 @@ class Timeline:
         # The ring holds the states that are kept, and those of the unconfirmed steps.
         saved_states = ring.Ring(state, keep_count + window_size + 1)
         saved_states.save(start)
-        self._first_state = self._snapshot_at_hand() or saved_states.snapshot(start)
+        self._first_state = self._existing_first_snapshot() or saved_states.snapshot(start)
         # The checksum of each confirmed state, from the first tick on.
         self._checksums = array("Q", [saved_states.checksum(start)])
         self._ring = saved_states
@@ -144,7 +144,7 @@ class Timeline:
         """
         queue = self._queue_of(player)
         input_tick = self._checked_input_tick(tick)
-        input_value = input_queues.checked(value, "value")
+        input_value = input_queues.checked_input(value, "value")
 
         input_commands: tuple[bytes, ...] = ()
         if type(commands) is not tuple or commands:  # the usual empty tuple needs no check
@@ -165,7 +165,7 @@ class Timeline:
         queue = self._queue_of(player)
         drop_tick = self._checked_input_tick(tick)
         self._mark_for_recheck(drop_tick)
-        queue.drop(drop_tick, input_queues.checked(value, "value"), self._confirmed_tick)
+        queue.drop(drop_tick, input_queues.checked_input(value, "value"), self._confirmed_tick)
 
     def advance(self) -> Report:
         """Correct wrong predictions, run one new step if the window allows, and confirm.
@@ -195,7 +195,7 @@ class Timeline:
 
     def inputs(self, tick: SupportsIndex) -> Inputs:
         """Return what a confirmed step was given. Raises IndexError for any other."""
-        number = _arguments.integer(tick, "tick")
+        number = _arguments.check_integer(tick, "tick")
         if not self._first_tick <= number < self._confirmed_tick:
             limit = f"a confirmed step, from {self._first_tick} and below {self._confirmed_tick}"
             raise IndexError(f"tick is {short_repr(number)}; it must be {limit}")
@@ -221,7 +221,9 @@ class Timeline:
         latest_values = self._ring.values(self._confirmed_tick)
         first_state = first_state_for_replay(self._ring.state, self._first_state, latest_values)
         return Replay(
-            recording.of_match(checksums, inputs_by_player, first_state, self._first_tick, commands)
+            recording.build_recording(
+                checksums, inputs_by_player, first_state, self._first_tick, commands
+            )
         )
 
     def __repr__(self) -> str:
@@ -251,7 +253,7 @@ class Timeline:
             "inputs_used": self._inputs_used,
             "events": self._events,
         }
-        return _subclasses.reduced(self, Timeline, fields)
+        return _subclasses.reduce_with_attributes(self, Timeline, fields)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         fields, subclass_attributes = state
@@ -273,7 +275,7 @@ class Timeline:
         self._events = fields["events"]
         _subclasses.set_attributes(self, subclass_attributes)
 
-    def _snapshot_at_hand(self) -> bytes | None:
+    def _existing_first_snapshot(self) -> bytes | None:
         """Return a snapshot of the first state if one exists already, to spare taking another.
 
         A subclass that has been given such a snapshot overrides this.
@@ -390,8 +392,8 @@ class Timeline:
 
     def _checked_confirmed_tick(self, tick: SupportsIndex, oldest: int) -> int:
         """Return an argument as a tick from `oldest` to the confirmed one, or raise IndexError."""
-        number = _arguments.integer(tick, "tick")
-        narrowed = _arrays.narrowed(number)  # -1 if it is too large for a C integer
+        number = _arguments.check_integer(tick, "tick")
+        narrowed = _arrays.as_c_integer(number)  # -1 if it is too large for a C integer
         if not oldest <= narrowed <= self._confirmed_tick:
             limit = f"{oldest} to {self._confirmed_tick}, the confirmed ticks that are kept"
             raise IndexError(f"tick is {short_repr(number)}; it must be {limit}")
@@ -399,8 +401,8 @@ class Timeline:
 
     def _checked_input_tick(self, tick: SupportsIndex) -> int:
         """Return an argument as a tick that may be given an input, or raise ValueError."""
-        number = _arguments.integer(tick, "tick")
-        narrowed = _arrays.narrowed(number)  # -1 if it is too large for a C integer
+        number = _arguments.check_integer(tick, "tick")
+        narrowed = _arrays.as_c_integer(number)  # -1 if it is too large for a C integer
         latest = self._tick + _MAX_TICKS_AHEAD
         if not self._first_tick <= narrowed <= latest:
             raise ValueError(

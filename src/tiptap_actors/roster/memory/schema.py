@@ -254,7 +254,7 @@ def _derived_columns(
         # Each row's maximum, effects included
         Column("maximums", VALUE, lambda layout: maximum_slots, changes_often=False),
         # Each row's copy of its kind's rates of regen and decay
-        Column("paces", VALUE, lambda layout: rate_slots, changes_often=False),
+        Column("kind_rates", VALUE, lambda layout: rate_slots, changes_often=False),
     )
 
 

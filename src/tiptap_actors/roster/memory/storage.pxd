@@ -42,8 +42,8 @@ cdef class Storage:
     cpdef load(self, Copy copy)
     @cython.locals(run=Py_ssize_t, live_runs=list, saved_runs=list)
     cpdef bint matches(self, Copy copy) except -1
-    cpdef digest(self, Copy copy, seed)
-    cpdef write(self, Copy copy)
+    cpdef checksum(self, Copy copy, seed)
+    cpdef to_snapshot(self, Copy copy)
     cdef bint _differs_only_where_hot(self, Copy copy) except -1
     @cython.locals(
         run=Py_ssize_t, only_hot=bint, live_runs=list, saved_runs=list, targets=list, sources=list

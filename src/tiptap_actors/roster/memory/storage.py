@@ -118,7 +118,7 @@ class Storage:
     def __init__(self, rules: Rules, capacity: int) -> None:
         self.book = rulebook_of(rules)
         self.fingerprint: int = rules.fingerprint
-        self.placement = self.book.placed(capacity)
+        self.placement = self.book.placement(capacity)
         self.live = Copy(np.zeros(self.placement.block_size, np.uint8))
         if self.book.model.allied:
             columns = Columns(self.placement, self.live.block.data)
@@ -156,7 +156,7 @@ class Storage:
 
         Raises RuntimeError while a view from `column` exists, or Numba is using the roster.
         """
-        placement = self.book.placed(capacity)
+        placement = self.book.placement(capacity)
         live = Copy(np.zeros(placement.block_size, np.uint8))
         with Idle(self.rows):
             if self._has_views():
@@ -225,17 +225,17 @@ class Storage:
                 return False
         return True
 
-    def digest(self, copy: Copy, seed: int) -> int:
+    def checksum(self, copy: Copy, seed: int) -> int:
         """Return the checksum of a copy, chained to `seed`. A seed of 0 gives `Roster.checksum`."""
         _kernel.wait_for(self.rows)
         return xxh3_64_intdigest(copy.stored_body(self.placement), seed ^ self.fingerprint)
 
-    def write(self, copy: Copy) -> bytes:
+    def to_snapshot(self, copy: Copy) -> bytes:
         """Return the copy as a snapshot."""
         with Idle(self.rows):
             return snapshots.write(self.placement, copy.stored_body(self.placement))
 
-    def parse(self, data: Bytes, migrate: bool, renamed: Renamed) -> Copy:
+    def from_snapshot(self, data: Bytes, migrate: bool, renamed: Renamed) -> Copy:
         """Return a snapshot as a copy that `load` accepts, or raise SnapshotError."""
         return Copy(snapshots.to_block(data, self.book, self.placement, migrate, renamed))
 

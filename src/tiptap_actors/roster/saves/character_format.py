@@ -39,7 +39,7 @@ import msgspec
 import xxhash
 
 from tiptap_actors._kernel import constants
-from tiptap_actors._names import choices
+from tiptap_actors._names import describe_choices
 from tiptap_actors.errors import SnapshotError, short_repr
 from tiptap_actors.roster.memory.columns import Placement, Views
 from tiptap_actors.roster.memory.layout import EffectNote, effect_rule
@@ -51,7 +51,7 @@ from tiptap_actors.roster.saves.character_values import (
     wrong_value,
 )
 from tiptap_actors.rules.model import MAX_STACKS, MAX_STAT, MIN_STAT, Model
-from tiptap_actors.rules.values import Path
+from tiptap_actors.rules.values import KeyPath
 
 NEWEST_VERSION = 2
 
@@ -289,7 +289,7 @@ class CharacterFormat:
 
         kind_name = data.get("kind")
         if not isinstance(kind_name, str) or kind_name not in self._kind_numbers:
-            raise wrong_value(data, (), "kind", choices(kind_name, self._kind_numbers))
+            raise wrong_value(data, (), "kind", describe_choices(kind_name, self._kind_numbers))
         kind = self._kind_numbers[kind_name]
 
         cells: list[CellValue] = []
@@ -370,7 +370,12 @@ class CharacterFormat:
             self._read_instance(effect, number, instance, instance_path, cells)
 
     def _read_instance(
-        self, effect: _EffectFormat, number: int, instance: Any, path: Path, cells: list[CellValue]
+        self,
+        effect: _EffectFormat,
+        number: int,
+        instance: Any,
+        path: KeyPath,
+        cells: list[CellValue],
     ) -> None:
         """Read one instance of an effect. `number` is its position in the effect's list."""
         checked_table(instance, path, effect.allowed_keys)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tiptap_actors._names import NAME_RULE, is_name
-from tiptap_actors.errors import printable, short_repr
+from tiptap_actors.errors import escape_controls, short_repr
 from tiptap_actors.roster.memory.layout import MAX_TICKS_PER_SECOND, EffectNote, Layout
 from tiptap_actors.roster.saves.character_values import (
     checked_table,
@@ -105,7 +105,9 @@ def _read_effect(name: str, stored: object, resources: tuple[str, ...]) -> _Stor
     try:
         note = _convert_note(entry.get("rule", {}))
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise error_at((*path, "rule"), f"is damaged: {printable(str(error)[:200])}") from None
+        raise error_at(
+            (*path, "rule"), f"is damaged: {escape_controls(str(error)[:200])}"
+        ) from None
     if note.clock is not None and not is_name(note.clock):
         raise error_at((*path, "rule", "clock"), f"is {short_repr(note.clock)}; {NAME_RULE}")
     for resource, _add, _percent, per_amount in note.max:

@@ -11,17 +11,17 @@ may arrive as a float or a `Decimal`, and msgspec's errors do not say which key 
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from tiptap_actors._names import choices
+from tiptap_actors._names import describe_choices
 from tiptap_actors.errors import SnapshotError, short_repr
-from tiptap_actors.rules.values import Path, dotted, exact
+from tiptap_actors.rules.values import KeyPath, exact_number, format_path
 
 
-def error_at(path: Path, problem: str) -> SnapshotError:
+def error_at(path: KeyPath, problem: str) -> SnapshotError:
     """Return an error which says that the value at the path has this problem."""
-    return SnapshotError(f"the character's {dotted(path)} {problem}")
+    return SnapshotError(f"the character's {format_path(path)} {problem}")
 
 
-def wrong_value(table: Mapping[str, Any], path: Path, key: str, allowed: str) -> SnapshotError:
+def wrong_value(table: Mapping[str, Any], path: KeyPath, key: str, allowed: str) -> SnapshotError:
     """Return an error that shows `table[key]`, and says what is allowed. `path` is the table's."""
     shown = short_repr(table[key]) if key in table else "missing"
     return error_at((*path, key), f"is {shown}; {allowed}")
@@ -31,13 +31,13 @@ def int_if_whole(value: object) -> object:
     """Return a whole number of any type, such as 5.0, as an `int`, and anything else as it is."""
     if isinstance(value, (int, str)):
         return value
-    number = exact(value)
+    number = exact_number(value)
     if number is not None and number.denominator == 1:
         return int(number)
     return value
 
 
-def read_int(table: Mapping[str, Any], path: Path, key: str, low: int, high: int) -> int:
+def read_int(table: Mapping[str, Any], path: KeyPath, key: str, low: int, high: int) -> int:
     """Return `table[key]`, or raise SnapshotError unless it is a whole number in the range."""
     value = table.get(key)
     if type(value) is not int:
@@ -48,7 +48,7 @@ def read_int(table: Mapping[str, Any], path: Path, key: str, low: int, high: int
 
 
 def checked_table(
-    value: object, path: Path, known_keys: Collection[str] | None = None
+    value: object, path: KeyPath, known_keys: Collection[str] | None = None
 ) -> dict[str, Any]:
     """Return the value, or raise SnapshotError unless it is a dictionary.
 
@@ -60,7 +60,7 @@ def checked_table(
         return value
     for key in value:
         if key not in known_keys:
-            allowed = choices(key, known_keys) if known_keys else "these rules have none"
+            allowed = describe_choices(key, known_keys) if known_keys else "these rules have none"
             shown_key = key if isinstance(key, str) else short_repr(key)
             raise error_at((*path, shown_key), f"is unknown; {allowed}")
     return value

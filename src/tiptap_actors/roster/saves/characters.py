@@ -75,7 +75,7 @@ def load_character(
         _put_in_first_row(character, one_row)
         if one_row.layout.alliances:
             set_starting_alliances(one_row, book.model)
-        _kernel.derive(rows)
+        _kernel.derive_columns(rows)
     else:
         saved = blank_columns(stored_format.placement)
         _put_in_first_row(character, saved)
@@ -106,7 +106,7 @@ def _format_of_other_rules(data: dict[str, Any]) -> CharacterFormat:
 def _one_row_placement(book: Rulebook) -> Placement:
     """Return the placement of a roster of one row, which is slow to look up under large rules."""
     if book not in _one_row_placements:
-        _one_row_placements[book] = book.placed(1)
+        _one_row_placements[book] = book.placement(1)
     return _one_row_placements[book]
 
 

@@ -49,7 +49,7 @@ def take_back_bonuses(
         must_follow = ((before > after) | keeps_share) & old.spawned()
         for row in must_follow.nonzero()[0].tolist():
             fill = constants.FILL_SHARE if keeps_share[row] else constants.NO_FILL
-            _kernel.follow_maximum(rows, row, number, before.item(row), fill)
+            _kernel.adjust_level_to_maximum(rows, row, number, before.item(row), fill)
 
 
 def _base_maximums(new: Columns, old: Columns, model: Model, resource: str) -> NDArray[Any]:

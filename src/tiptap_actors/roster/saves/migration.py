@@ -86,7 +86,7 @@ def migrate_into(
         if column.migrate:
             column.migrate(new, old, book.model)
 
-    _kernel.derive(rows)
+    _kernel.derive_columns(rows)
     take_back_bonuses(rows, new, saved, old_notes, new_notes, book.model)
 
 

@@ -18,7 +18,7 @@ from itertools import compress
 import msgspec
 import numpy as np
 
-from tiptap_actors._names import composed, nearest
+from tiptap_actors._names import nearest_name, normalize_name
 from tiptap_actors.errors import SnapshotError, short_repr
 from tiptap_actors.roster.memory.columns import Columns, DetachedColumns, Placement, SlotNumbers
 from tiptap_actors.roster.memory.layout import (
@@ -50,7 +50,10 @@ def checked_renames(renamed: Renamed) -> Renamed:
     for old, new in renamed.items():
         if not isinstance(old, str) or not isinstance(new, str | None):
             raise TypeError(f"renamed has {short_repr(old)}: {short_repr(new)}; {allowed}")
-    return {composed(old): None if new is None else composed(new) for old, new in renamed.items()}
+    return {
+        normalize_name(old): None if new is None else normalize_name(new)
+        for old, new in renamed.items()
+    }
 
 
 def refuse_retired_names(renamed: Renamed, today: Placement) -> None:
@@ -62,7 +65,7 @@ def refuse_retired_names(renamed: Renamed, today: Placement) -> None:
         return
     for sort, known in _names_by_sort(today).items():
         for name in sorted(known.intersection(renamed)):
-            for later in chain_of(name, renamed)[1:]:
+            for later in rename_chain(name, renamed)[1:]:
                 if later in known:
                     raise ValueError(
                         f"renamed leads from {name!r} to {later!r}, and these rules have both as "
@@ -71,7 +74,7 @@ def refuse_retired_names(renamed: Renamed, today: Placement) -> None:
                     )
 
 
-def chain_of(name: str, renamed: Mapping[str, str | None]) -> list[str | None]:
+def rename_chain(name: str, renamed: Mapping[str, str | None]) -> list[str | None]:
     """Return the name and each later name that it had, ending with None if it was dropped."""
     chain: dict[str | None, None] = {name: None}  # a set that keeps its order
     latest: str | None = name
@@ -89,7 +92,7 @@ def current_name(
     """Return the first name in the name's chain that is `known`, or else the end of the chain."""
     if name in known:
         return name
-    chain = chain_of(name, renamed)
+    chain = rename_chain(name, renamed)
     for later in chain:
         if later in known:
             return later
@@ -163,7 +166,7 @@ def _refuse_missing_names(new_names: _NewNames, known: dict[str, frozenset[str]]
     sentences = [f"the save has {sorts} that these rules lack"]
     for sort, old, new in missing:
         if new != old:
-            suggestion = nearest(new, sorted(known[sort]))
+            suggestion = nearest_name(new, sorted(known[sort]))
             hint = f" (did you mean {suggestion!r}?)" if suggestion else ""
             sentences.append(f"renamed leads from {old!r} to {short_repr(new)}{hint}")
     sentences.append("give each a new name, or None to drop it, by adding this to renamed")

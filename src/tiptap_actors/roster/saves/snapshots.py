@@ -96,7 +96,7 @@ def to_block(
         migration.migrate_into(Columns(placement, block.data), rows, saved, book, renamed)
     else:
         block.data[: len(saved.memory)] = saved.memory
-        _kernel.derive(rows)
+        _kernel.derive_columns(rows)
     return block
 
 

@@ -23,7 +23,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tiptap_actors._kernel import constants
-from tiptap_actors._kernel.records import Factor, LayerRule, Pause, Plan
+from tiptap_actors._kernel.records import Factor, HitPlan, LayerRule, Pause
 from tiptap_actors.roster.memory.layout import Layout, divide_rounding_up
 from tiptap_actors.roster.tables.effects import EffectSets
 from tiptap_actors.rules.model import (
@@ -37,7 +37,7 @@ from tiptap_actors.rules.model import (
     Rounding,
 )
 
-_BLANK_PLAN = Plan._make([0] * len(Plan._fields))._replace(
+_BLANK_PLAN = HitPlan._make([0] * len(HitPlan._fields))._replace(
     layer_resource=constants.NONE,
     pause_slot=constants.NONE,
     flat_stat=constants.NONE,
@@ -186,7 +186,7 @@ class HitPlans:
 
     def _base_plan(
         self, damage: Damage, kind: _KindPart, effects: _EffectsPart, taken: _TakenPart
-    ) -> Plan:
+    ) -> HitPlan:
         """Return a hit plan with all the fields that do not depend on the relation."""
         resources = self._model.resource_names
         stats = self._model.stat_names
@@ -308,7 +308,7 @@ class HitPlans:
         return Factor(numerator, denominator, group_number)
 
 
-def _has_extras(plan: Plan) -> bool:
+def _has_extras(plan: HitPlan) -> bool:
     """Return whether a base plan uses any rule, other than effects, that a plain one cannot."""
     return bool(
         plan.layers_stop - plan.layers_start > 1
@@ -345,7 +345,7 @@ def _find_scaled_relations(model: Model) -> list[bool]:
     return is_scaled
 
 
-def _blocked_plans() -> list[Plan]:
+def _blocked_plans() -> list[HitPlan]:
     """Return the hit plans of blocked relations, in the order of `_blocked_plan_number`.
 
     There are four, because `explain` must still know whether an earlier step would stop the hit.

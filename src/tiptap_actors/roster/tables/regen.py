@@ -16,10 +16,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from tiptap_actors._kernel import constants
-from tiptap_actors._kernel.records import Drift
+from tiptap_actors._kernel.records import RegenRule
 from tiptap_actors.roster.memory.layout import Layout, rules_by_kind, slot_number
 from tiptap_actors.rules.model import Decay, Model, Regen
-from tiptap_actors.rules.values import dotted
+from tiptap_actors.rules.values import format_path
 
 _DIRECTIONS = "regen", "decay"  # in the order of constants.REGEN and constants.DECAY
 _SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400}
@@ -54,7 +54,7 @@ class RegenTables:
     """
 
     def __init__(self, model: Model, layout: Layout) -> None:
-        self.records: list[Drift] = []
+        self.records: list[RegenRule] = []
         self.periods: list[int] = []
         self.rate_columns: dict[str, tuple[int, ...]] = {}
 
@@ -75,18 +75,18 @@ class RegenTables:
 
         rate_slot = constants.NONE
         if len(set(rates)) > 1:
-            fields = ["amount"]  # in the order of the kernel's constants, from PACE_AMOUNT on
+            fields = ["amount"]  # in the order of the kernel's constants, from RATE_AMOUNT on
             if carry_slot != constants.NONE:
                 fields += ["numerator", "complement"]
             rate_slot = self._add_rate_columns(name, rates, fields)
 
         self.records.append(
-            Drift(
+            RegenRule(
                 periods_start=len(self.periods),
                 periods_stop=len(self.periods) + len(periods),
                 carry_slot=carry_slot,
                 period_slot=period_slot,
-                pace_slot=rate_slot,
+                rate_slot=rate_slot,
                 amount=rates[0].amount,
                 numerator=rates[0].numerator,
                 complement=rates[0].complement,
@@ -128,7 +128,7 @@ def _long_steps_error(
 
     rate = _spell_rate(Fraction(step.amount, step.every_ticks), model.ticks_per_second)
     return ValueError(
-        f"{call} cannot keep count of {dotted(path)}, which comes in steps of "
+        f"{call} cannot keep count of {format_path(path)}, which comes in steps of "
         f'{step.every_ticks} ticks; write rate = "{rate}" there, in place of amount '
         "and every_ticks"
     )

@@ -48,7 +48,7 @@ class Rulebook:
         self._maximum_slots = _resources_with_maximum_columns(self.model, self._layout)
         self._rate_slots = tuple(regen.rate_columns)
 
-        self.arrays = _TableBuilder(self.model, self.placed(1), regen).build()
+        self.arrays = _TableBuilder(self.model, self.placement(1), regen).build()
         self.tables = _kernel.Tables(self.arrays)
         self.vocabulary = Vocabulary(self.model)
         self.explain = functools.lru_cache(maxsize=4096)(Explainer(self.model).explain)
@@ -60,7 +60,7 @@ class Rulebook:
     def layout(self, capacity: int) -> Layout:
         return msgspec.structs.replace(self._layout, capacity=capacity)
 
-    def placed(self, capacity: int) -> Placement:
+    def placement(self, capacity: int) -> Placement:
         """Return where the columns lie in a roster of this capacity, the derived ones included."""
         return schema.placement_of(self.layout(capacity), self._maximum_slots, self._rate_slots)
 
@@ -134,15 +134,15 @@ class _TableBuilder:
                 records.EffectRule, effect_records(self.model, self.placement, self.sets)
             ),
             "bounds": _pack(records.Bounds, self._bounds()),
-            "drifts": _pack(records.Drift, self.regen.records),
+            "regen_rules": _pack(records.RegenRule, self.regen.records),
             "periods": np.array(self.regen.periods, np.int32),
-            "paces": rates_by_slot.T.ravel(),  # by kind, and then by slot
+            "kind_rates": rates_by_slot.T.ravel(),  # by kind, and then by slot
             "stats": _pack(records.StatRule, self._stats()),
             "modifiers": self.modifiers.reshape(-1).view(_struct_dtype(records.Modifier)),
             # The records above add sets as they are built, so this must come after them.
             "sets": self.sets.to_array(),
             "plan_numbers": np.array(self.hit_plans.plan_numbers, np.int32),
-            "plans": _pack(records.Plan, self.hit_plans.plans),
+            "plans": _pack(records.HitPlan, self.hit_plans.plans),
             "layers": _pack(records.LayerRule, self.hit_plans.layers),
             "pauses": _pack(records.Pause, self.hit_plans.pauses),
             "factors": _pack(records.Factor, self.hit_plans.factors),
@@ -170,7 +170,7 @@ class _TableBuilder:
             most_factors=2 * len(model.effects) + 2,
             delays=len(layout.delays),
             carries=len(layout.carry_slots()),
-            paces=len(self.regen.rate_columns),
+            kind_rates=len(self.regen.rate_columns),
             attackers=layout.attackers,
             attacker_ticks=model.attackers.ticks if model.attackers else 0,
             has_alliances=layout.alliances,

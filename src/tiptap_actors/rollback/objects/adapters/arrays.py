@@ -12,7 +12,13 @@ from typing import TypeAlias
 import numpy as np
 
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, new_bare
-from tiptap_actors.rollback.parts.stored_arrays import Array, DType, pack, stored_as, unpack
+from tiptap_actors.rollback.parts.stored_arrays import (
+    Array,
+    DType,
+    pack,
+    stored_dtype_and_text,
+    unpack,
+)
 from tiptap_actors.roster.memory.in_use import is_column
 
 MAX_DIMENSIONS = 16  # a shape must be short enough to be an atom
@@ -35,7 +41,9 @@ class ArrayAdapter(Adapter[Array]):
     style: Style = "array"
 
     def handle(self, live: Array) -> Array:
-        stored_as(live.dtype)  # which raises TypeError for a type that has no portable bytes
+        stored_dtype_and_text(
+            live.dtype
+        )  # which raises TypeError for a type that has no portable bytes
         if live.ndim > MAX_DIMENSIONS:
             raise TypeError(f"an array has more than {MAX_DIMENSIONS} dimensions")
         if is_column(live):
@@ -55,13 +63,13 @@ class ArrayAdapter(Adapter[Array]):
         """Return whether the type and the shape agree. A read-only array's data must agree too."""
         if not live.flags.writeable:
             return list(pack(live)) == items[: _DATA + 1]
-        _, dtype_text = stored_as(live.dtype)
+        _, dtype_text = stored_dtype_and_text(live.dtype)
         return [dtype_text, live.shape] == items[:_DATA]
 
     def make(self, cls: type, items: Items) -> object:
-        return self.of_class(unpack(items).copy(), cls)
+        return self.view_as(unpack(items).copy(), cls)
 
-    def of_class(self, array: Array, cls: type) -> object:
+    def view_as(self, array: Array, cls: type) -> object:
         """Return an instance of `cls` that shares the array's memory."""
         return array.view(cls)
 
@@ -90,7 +98,7 @@ class RowAdapter(ArrayAdapter):
     def fits(self, live: Array, items: Items) -> bool:
         return bool(live.dtype.names) and super().fits(live, items)
 
-    def of_class(self, array: Array, cls: type) -> object:
+    def view_as(self, array: Array, cls: type) -> object:
         return array.reshape(()).view((cls, array.dtype))[()]
 
 

@@ -177,7 +177,7 @@ def _allocator_of(cls: type) -> Callable[..., Any]:
     return next(new for new in own_news if isinstance(new, BuiltinFunctionType))
 
 
-def paired(items: Iterable[Instance]) -> Iterable[tuple[Instance, Instance]]:
+def as_pairs(items: Iterable[Instance]) -> Iterable[tuple[Instance, Instance]]:
     """Return a dictionary's items, in which keys and values alternate, as pairs."""
     iterator = iter(items)
     return zip(iterator, iterator, strict=True)

@@ -12,7 +12,7 @@ from operator import eq, is_
 from types import MethodType
 from typing import Any, TypeAlias, TypeVar
 
-from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, new_bare, paired
+from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, Style, as_pairs, new_bare
 
 _List = TypeVar("_List", bound=list[object])
 _Dict = TypeVar("_Dict", bound=dict[object, object])
@@ -107,7 +107,7 @@ class DictAdapter(Adapter[_Dict]):
 
     def fill(self, live: _Dict, items: Items) -> None:
         dict.clear(live)
-        dict.update(live, paired(items))
+        dict.update(live, as_pairs(items))
 
 
 class DefaultDictAdapter(DictAdapter[defaultdict[object, object]]):
@@ -131,7 +131,7 @@ class OrderedDictAdapter(DictAdapter[OrderedDict[object, object]]):
 
     def fill(self, live: OrderedDict[object, object], items: Items) -> None:
         OrderedDict.clear(live)
-        for key, value in paired(items):
+        for key, value in as_pairs(items):
             OrderedDict.__setitem__(live, key, value)
 
 

@@ -123,7 +123,9 @@ WITH_BUILT_IN_PARTS = frozenset(
 LOCAL_TYPES = frozenset(key for engine in ENGINES for key in engine.local)
 """The engines' types that are always skipped, such as windows and clocks."""
 
-OWN_GROUPS = sorted({adapter.groups_at for adapter in _ADAPTERS.values() if adapter.groups_at})
+MEMBERSHIP_ATTRIBUTES = sorted(
+    {adapter.groups_at for adapter in _ADAPTERS.values() if adapter.groups_at}
+)
 """The attributes in which sprites list their groups."""
 
 _GROUP_CLASS_NAMES = {
@@ -140,7 +142,7 @@ _FAMILY_NAMES = [
     (arrays.NumpyScalarAdapter, "number"),
     (containers.InputsAdapter, "tuple"),
 ]
-OF_FAMILY: dict[str, tuple[type, str]] = {
+FAMILY_CLASSES: dict[str, tuple[type, str]] = {
     "closure": (types.FunctionType, "closure"),
     "code": (types.FunctionType, ""),
     "function": (types.FunctionType, "function"),

@@ -51,19 +51,19 @@ def record_in(items: Sequence[object]) -> records.Record:
     (record,) = records.read(data).values()
     if record.type == "objects":
         raise ValueError("a part within objects holds objects")
-    rosters.opened({"": record})  # only to check it, if it is a roster's
+    rosters.read_rosters({"": record})  # only to check it, if it is a roster's
     return record
 
 
 def capacity_in(items: Items) -> int | None:
     """Return the capacity of the roster in a part's stored items, or None if it is no roster."""
-    saved_rosters = rosters.opened({"": record_in(items)})
+    saved_rosters = rosters.read_rosters({"": record_in(items)})
     return saved_rosters[""].layout.capacity if saved_rosters else None
 
 
-def parsed(part: Part, items: Items, migration: Migration | None) -> PartValue:
+def parse_part_value(part: Part, items: Items, migration: Migration | None) -> PartValue:
     """Return a part's stored items as a value that this live part can load, or raise."""
-    return PartValue(part, parts.parsed(part, record_in(items), migration))
+    return PartValue(part, parts.parse_record(part, record_in(items), migration))
 
 
 class PartAdapter(Adapter[Part]):

@@ -13,7 +13,7 @@ from tiptap_actors.roster.batch import Batch, roster_of
 from tiptap_actors.roster.cloning import Taken
 from tiptap_actors.roster.hit import Pulse
 from tiptap_actors.roster.roster import Roster
-from tiptap_actors.roster.stored_results import ArrayResult, checked_taken, taken_contents
+from tiptap_actors.roster.stored_results import ArrayResult, load_taken, taken_contents
 from tiptap_actors.roster.ticking import Tick, new_tick
 from tiptap_actors.rules.rules import Rules
 
@@ -132,5 +132,5 @@ class TakenAdapter(Adapter[Taken]):
         candidates = known.values() if source is None else [source.rules]
         for rules in candidates:
             if rules.fingerprint == fingerprint:
-                return checked_taken(data, rules, source)
+                return load_taken(data, rules, source)
         raise LookupError("no roster of the game has its rules, and it cannot be migrated")

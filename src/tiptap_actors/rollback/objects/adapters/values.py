@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from tiptap_actors.rollback.objects.adapters.base import Adapter, Items, new_bare
-from tiptap_actors.rollback.objects.introspection.classes import lost_member
+from tiptap_actors.rollback.objects.introspection.classes import lost_member_message
 
 _MOST_BITS = 1 << 14
 """The longest number that a snapshot may put in a value. Making a Fraction takes time in the square
@@ -32,7 +32,7 @@ class EnumAdapter(Adapter[Enum]):
         if issubclass(cls, Flag):
             return cls(int.__index__(name_or_number))  # which raises for anything but an int
         if name_or_number not in cls.__members__:
-            raise LookupError(lost_member(cls.__qualname__, name_or_number))
+            raise LookupError(lost_member_message(cls.__qualname__, name_or_number))
         return cls.__members__[name_or_number]
 
 

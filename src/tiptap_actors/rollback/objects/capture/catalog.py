@@ -41,7 +41,7 @@ from tiptap_actors.rollback.objects.introspection.registry import TypeRegistry
 from tiptap_actors.rollback.parts.part import Part
 from tiptap_actors.rollback.parts.stored_arrays import Array
 
-HOOK = "__rollback_loaded__"
+LOADED_HOOK = "__rollback_loaded__"
 """The method that a class may define, to rebuild what the state skips. See the module `hooks`."""
 
 _ALWAYS_SKIPPED = frozenset({"__msgspec_cached_hash__", "__orig_class__", "_attrs_cached_hash"})
@@ -68,14 +68,14 @@ class Catalog:
         assets: list[object],
         parts: Mapping[type, Callable[[Any], Part]],
         scenery: Scenery | None = None,
-        is_released: bool = False,
+        is_v0_2: bool = False,
     ) -> None:
         self.registry = registry
         self.skip = skip
         self.assets = assets
         self.parts = dict(parts)
         self.scenery = scenery or Scenery()
-        self.is_released = is_released
+        self.is_v0_2 = is_v0_2
         self.skipped_names = frozenset(entry for entry in skip if isinstance(entry, str))
         self.skipped_types = tuple(entry for entry in skip if isinstance(entry, type))
 
@@ -107,24 +107,24 @@ class Catalog:
 
         cls = type(live)
         if self.scenery.name_of(live) is not None:
-            return self.variant(cls, "scenery")
+            return self.info_of_class(cls, "scenery")
         if id(live) in self._asset_ids:
-            return self.variant(cls, "asset")
+            return self.info_of_class(cls, "asset")
 
-        info = self._infos.get(cls) or self.variant(cls)
+        info = self._infos.get(cls) or self.info_of_class(cls)
         if type(info.adapter) is functions.DefinitionAdapter:
             if is_nested(live):
-                return self.variant(cls, "function" if vars(live) else "closure")
+                return self.info_of_class(cls, "function" if vars(live) else "closure")
             if functions.is_bound(live):
-                return self.variant(cls, "method")
+                return self.info_of_class(cls, "method")
         elif type(info.adapter) is arrays.ArrayAdapter:
             if cast(Array, live).dtype == object:
-                return self.variant(cls, "object array")
+                return self.info_of_class(cls, "object array")
         elif cls not in self._asset_types:
             self.usual_infos[cls] = info
         return info
 
-    def variant(self, cls: type, variant: str = "") -> TypeInfo:
+    def info_of_class(self, cls: type, variant: str = "") -> TypeInfo:
         """Return the type info for a class, in the usual case or in one of its variants."""
         key = (cls, variant) if variant else cls
         if key not in self._infos:
@@ -203,13 +203,13 @@ class Catalog:
 
         if adapter.has_attributes:
             if classes.has_hidden_state(cls, base):
-                return self.variant(cls, "refused")
+                return self.info_of_class(cls, "refused")
             self._describe_attributes(info, base)
             info.by_value = info.immutable or classes.is_frozen(cls)
 
         is_frozen_instance = info.by_value and not info.immutable
         info.has_identity = is_frozen_instance or (info.by_value and adapter.has_identity)
-        info.has_hook = hasattr(cls, HOOK) and not info.immutable
+        info.has_hook = hasattr(cls, LOADED_HOOK) and not info.immutable
         if info.has_hook:
             self.has_hooks = True
         if adapter.rolled_back is not None:
@@ -254,7 +254,7 @@ class Catalog:
                 return base, PartAdapter(self.parts[base])
             if lookup.key_of(base) in lookup.WITH_BUILT_IN_PARTS:
                 return base, (Adapter() if variant == "attributes" else PartAdapter())
-            if base is array.array and self.is_released:
+            if base is array.array and self.is_v0_2:
                 return base, arrays.StdlibArrayAdapter(widths={})
             if adapter := lookup.adapter_of(cls, base, self.registry):
                 return base, adapter

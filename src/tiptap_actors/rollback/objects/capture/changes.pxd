@@ -10,7 +10,7 @@ cdef object MISSING, Opaque
     values=list, position=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t, node=nodes.Node,
     table=nodes.KeyTable, is_same=bint, needs_check=bint, changed=list,
 )
-cpdef list changed_nodes(nodes.Frame capture)
+cpdef list changed_nodes(nodes.Capture capture)
 
 @cython.locals(
     info=nodes.TypeInfo, position=Py_ssize_t, index=Py_ssize_t, attributes=dict, keys=tuple,
@@ -37,5 +37,5 @@ cdef bint _has_equal_items(nodes.Node node, list captured) except -1
 @cython.locals(node=nodes.Node)
 cdef bint _is_identical_at(_arrays.Borrowed live, list values, Py_ssize_t position) except -1
 cdef inline bint _matches_at(_arrays.Borrowed live, list values, Py_ssize_t position) except -1
-cpdef bint is_as_saved(live, captured) except -1
+cpdef bint matches_captured(live, captured) except -1
 cpdef bint _is_same_atom(live, saved) except -1

@@ -18,7 +18,7 @@ from tiptap_actors.rollback.objects.capture import nodes
 from tiptap_actors.rollback.objects.capture.nodes import MISSING, attributes_now
 
 
-def is_unchanged(capture: nodes.Frame) -> bool:
+def is_unchanged(capture: nodes.Capture) -> bool:
     """Return whether the capture's objects all hold what they did.
 
     It may say no for a game whose checksum is the same, as when a list was replaced by its copy.
@@ -26,7 +26,7 @@ def is_unchanged(capture: nodes.Frame) -> bool:
     return not changed_nodes(capture)
 
 
-def changed_nodes(capture: nodes.Frame) -> list[nodes.Node]:
+def changed_nodes(capture: nodes.Capture) -> list[nodes.Node]:
     """Return the nodes of the objects whose own attributes or items differ from the capture's."""
     values = capture.values
     position = 0
@@ -95,9 +95,9 @@ def _has_kept_attributes(node: nodes.Node, table: nodes.KeyTable, captured: list
     The object is unchanged if all that it has gained or lost is attributes that are skipped.
     """
     now = attributes_now(node.info, node.live)
-    captured_pairs = zip(table.stored, captured, strict=True)
+    captured_pairs = zip(table.saved_keys, captured, strict=True)
     then = {key: value for key, value in captured_pairs if value is not MISSING}
-    return list(now) == list(then) and all(map(is_as_saved, now.values(), then.values()))
+    return list(now) == list(then) and all(map(matches_captured, now.values(), then.values()))
 
 
 # Items
@@ -163,7 +163,7 @@ def _has_equal_items(node: nodes.Node, captured: list[Any]) -> bool:
     if len(items) != len(captured):
         return False
     for index in range(len(captured)):  # noqa: SIM110  # compiled, a loop is quicker than `all`
-        if not is_as_saved(items[index], captured[index]):
+        if not matches_captured(items[index], captured[index]):
             return False
     return True
 
@@ -186,10 +186,10 @@ def _matches_at(live: Any, values: list[Any], position: int) -> bool:
     """Return whether a live value matches `values[position]`. The cheapest tests come first."""
     if live is _arrays.in_list(values, position) or _is_identical_at(live, values, position):
         return True
-    return is_as_saved(_arrays.owned(live), values[position])
+    return matches_captured(_arrays.owned(live), values[position])
 
 
-def is_as_saved(live: Any, captured: Any) -> bool:
+def matches_captured(live: Any, captured: Any) -> bool:
     """Return whether a live value matches a captured one.
 
     Atoms, and tuples of atoms, match by value. An `Opaque` decides for itself. Any other object

@@ -10,11 +10,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from tiptap_actors.rollback.objects.capture import catalog, changes
-from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
+from tiptap_actors.rollback.objects.capture.nodes import Capture, Node
 from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
 
 
-def due_after_loading(capture: Frame) -> list[object]:
+def due_after_loading(capture: Capture) -> list[object]:
     """Return the objects whose hooks must run if the capture is loaded now.
 
     Call it before the load, which removes the differences that it looks for.
@@ -40,10 +40,10 @@ def run(objects: Iterable[object]) -> None:
     A walk meets an object before those that it holds, so a hook can rely on theirs having run.
     """
     for live in reversed(list(objects)):
-        getattr(live, catalog.HOOK)()
+        getattr(live, catalog.LOADED_HOOK)()
 
 
-def _holders_by_node(capture: Frame) -> dict[Node, list[Node]]:
+def _holders_by_node(capture: Capture) -> dict[Node, list[Node]]:
     """Return, for each node, the nodes that have it as an attribute or an item."""
     capture.index()
     holders = defaultdict(list)

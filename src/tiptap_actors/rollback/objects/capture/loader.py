@@ -23,7 +23,7 @@ from tiptap_actors.rollback.objects.capture import changes, nodes
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
 
 
-def load(capture: nodes.Frame) -> None:
+def load(capture: nodes.Capture) -> None:
     """Give every object of the capture the attributes and items that it had then."""
     values = capture.values
     position = 0
@@ -34,7 +34,7 @@ def load(capture: nodes.Frame) -> None:
         table: nodes.KeyTable = values[position]
         if not _load_attributes_quickly(values, node, table):
             _, attributes, _ = capture.contents(node)
-            put_attributes(info, node.live, table.stored, _live_values(attributes))
+            put_attributes(info, node.live, table.saved_keys, _live_values(attributes))
         position += 1 + table.count
 
         if info.has_items:

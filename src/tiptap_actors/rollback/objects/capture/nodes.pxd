@@ -31,23 +31,23 @@ cdef class TypeInfo:
     cdef public tuple slots
     cdef public bint has_dict
     cdef public dict aliases, tables
-    cdef public object skipped, caches, expected, none_at_first
+    cdef public object skipped, caches, expected, none_at_start
     cdef public KeyTable latest_table
 
     @cython.locals(values=dict)
-    cpdef tuple stored(self, KeyTable table, list attributes)
+    cpdef tuple attributes_for_snapshot(self, KeyTable table, list attributes)
     @cython.locals(kept=list, entry=list)
-    cpdef list shared(self, list items)
+    cpdef list without_local_entries(self, list items)
     @cython.locals(table=KeyTable)
     cpdef KeyTable table_for(self, tuple keys)
 
 
 @cython.final
 cdef class KeyTable:
-    cdef readonly tuple keys, kept, stored, names
+    cdef readonly tuple keys, kept, saved_keys, names
     cdef readonly Py_ssize_t count
     cdef readonly bint keeps_all
-    cdef readonly list order, hashes, cache_places
+    cdef readonly list order, hashes, cache_positions
     cdef readonly long long signature
 
 
@@ -65,7 +65,7 @@ cdef class Node:
 
 
 @cython.final
-cdef class Frame:
+cdef class Capture:
     cdef readonly list nodes, values
     cdef public Py_ssize_t first_weak
     cdef public list memberships
@@ -88,6 +88,6 @@ cdef bint _is_local(captured) except -1
 @cython.locals(ids=list, node=Node)
 cpdef list ids_of(list nodes)
 @cython.locals(by_info=dict, position=Py_ssize_t, node=Node, positions=list)
-cpdef dict places_by_info(list nodes)
+cpdef dict positions_by_info(list nodes)
 cpdef dict attributes_of(live)
 cdef slot_value(slot, live)

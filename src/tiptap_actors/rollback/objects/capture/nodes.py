@@ -20,6 +20,7 @@ from tiptap_actors import _arrays
 from tiptap_actors.rollback.objects.adapters.base import Adapter, AnyAdapter, Opaque
 from tiptap_actors.rollback.step.commands import Inputs
 
+# A `TypeInfo` points back at the catalog that made it. Only the annotation needs this import.
 if TYPE_CHECKING:
     from tiptap_actors.rollback.objects.capture.catalog import Catalog
 
@@ -49,7 +50,7 @@ MISSING = _Missing()
 """What a capture holds for an attribute that is not set, such as an empty slot."""
 
 
-def hashed(text: str) -> int:
+def hash_text(text: str) -> int:
     """Return a stable hash of the text, in 63 bits so that compiled code can hold it signed."""
     return xxh3_64_intdigest(text.encode(errors="surrogatepass")) >> 1
 
@@ -162,7 +163,7 @@ class TypeInfo:
         self.expected: tuple[str, ...] = ()
         """Attributes that a snapshot lists even when they are not set. A snapshot that does not
         list one must then be from before the patch that added it."""
-        self.none_at_first: set[str] = set()
+        self.none_at_start: set[str] = set()
         """Attributes that were None on some instance when the state was made."""
         self.tables: dict[tuple[str, ...], KeyTable] = {}
         self.latest_table: KeyTable | None = None
@@ -185,24 +186,26 @@ class TypeInfo:
         return not is_skipped and self.adapter.keeps(str(key))
 
     def note_starting_attributes(self, table: "KeyTable", attributes: list[Any]) -> None:
-        """Update `none_at_first` and `expected` from an instance in the state's first capture."""
-        for key, value in zip(table.stored, attributes, strict=True):
+        """Update `none_at_start` and `expected` from an instance in the state's first capture."""
+        for key, value in zip(table.saved_keys, attributes, strict=True):
             if value is None:
-                self.none_at_first.add(key)
+                self.none_at_start.add(key)
             elif self.is_root and key not in self.expected and not _is_local(value):
                 self.expected += (key,)
 
-    def stored(self, table: "KeyTable", attributes: list[Any]) -> tuple[tuple[str, ...], list[Any]]:
+    def attributes_for_snapshot(
+        self, table: "KeyTable", attributes: list[Any]
+    ) -> tuple[tuple[str, ...], list[Any]]:
         """Return the public names and the values that a snapshot has for captured attributes.
 
         An attribute that holds a local object is left out, or stored as None if it started as
         None. An expected attribute that the instance lacks is stored as MISSING.
         """
         values = {}
-        for key, value in zip(table.stored, attributes, strict=True):
+        for key, value in zip(table.saved_keys, attributes, strict=True):
             if not _is_local(value):
                 values[key] = value
-            elif key in self.none_at_first:
+            elif key in self.none_at_start:
                 values[key] = None
         for key in self.expected:
             values.setdefault(key, MISSING)
@@ -210,7 +213,7 @@ class TypeInfo:
         names = tuple([self.public_name(key) for key in values])
         return names, list(values.values())
 
-    def shared(self, items: list[Any]) -> list[Any]:
+    def without_local_entries(self, items: list[Any]) -> list[Any]:
         """Return a container's captured items without the entries that hold a local object.
 
         An entry is one member of a list or a set, or a dictionary's key with its value.
@@ -254,19 +257,21 @@ class KeyTable:
         self.keeps_all = all(self.kept)
 
         slot_names = [slot.__name__ for slot in info.slots]
-        self.stored = (*slot_names, *filter(info.keeps, keys))
+        self.saved_keys = (*slot_names, *filter(info.keeps, keys))
         """The keys of the attributes that are saved: the slots, and then the dictionary's."""
-        self.names = tuple([info.public_name(key) for key in self.stored])
+        self.names = tuple([info.public_name(key) for key in self.saved_keys])
         """The public name of each saved attribute."""
         self.count = len(self.names)
-        self.cache_places = [place for place, key in enumerate(self.stored) if key in info.caches]
+        self.cache_positions = [
+            place for place, key in enumerate(self.saved_keys) if key in info.caches
+        ]
         """The positions of the saved attributes that are among the type info's `caches`."""
 
         # The rest is for the checksum, which must not depend on the order of the attributes.
         self.order = sorted(range(self.count), key=self.names.__getitem__)
         """The positions of the saved attributes, sorted by name."""
-        self.hashes = [hashed(name) for name in self.names]
-        signature = hashed(f"{info.adapter.style} {info.name}")
+        self.hashes = [hash_text(name) for name in self.names]
+        signature = hash_text(f"{info.adapter.style} {info.name}")
         for name_hash in self.hashes:
             signature ^= name_hash
         self.signature = signature
@@ -338,7 +343,7 @@ class Node:
         self.walk_number = self.start = self.child_position = self.number = 0
 
 
-class Frame:
+class Capture:
     """What a game's objects held at one tick.
 
     `nodes` has each object once, and begins with the roots. `values` is one flat list, so that a
@@ -423,7 +428,7 @@ def ids_of(nodes: list[Node]) -> list[int]:
     return ids
 
 
-def places_by_info(nodes: list[Node]) -> dict[TypeInfo, list[int]]:
+def positions_by_info(nodes: list[Node]) -> dict[TypeInfo, list[int]]:
     """Return, for each type info, the positions in the list of the nodes that have it."""
     by_info: dict[TypeInfo, list[int]] = {}
     for position in range(len(nodes)):

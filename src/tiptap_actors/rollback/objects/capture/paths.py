@@ -14,9 +14,9 @@ and snapshots store those names, so the text of a step is part of the stored for
 
 from collections.abc import Iterator, Mapping
 
-from tiptap_actors.errors import printable, short_repr
-from tiptap_actors.rollback.objects.adapters.base import paired
-from tiptap_actors.rollback.objects.capture.nodes import Frame, Node, is_atom
+from tiptap_actors.errors import escape_controls, short_repr
+from tiptap_actors.rollback.objects.adapters.base import as_pairs
+from tiptap_actors.rollback.objects.capture.nodes import Capture, Node, is_atom
 
 _LONGEST_PATH = 200
 _ELLIPSIS = "..."
@@ -45,7 +45,7 @@ def value_position_step(position: int) -> str:
     return f".values()[{position}]"
 
 
-def extended(path: str, step: str) -> str:
+def extend_path(path: str, step: str) -> str:
     """Return the path with a step added. A long one loses its middle, as in a linked list."""
     path += step
     if len(path) <= _LONGEST_PATH:
@@ -61,10 +61,10 @@ class PathTree:
     A node's parent is the first node that leads to it in a breadth-first search from the roots.
     """
 
-    def __init__(self, capture: Frame, roots: Mapping[str, int]) -> None:
+    def __init__(self, capture: Capture, roots: Mapping[str, int]) -> None:
         """`roots` gives, by name, the position of each root among the capture's nodes."""
         capture.index()
-        self.frame = capture
+        self.capture = capture
         self.links = {node: list(self._links_of(node)) for node in capture.nodes}
         """For each node, the nodes that it refers to, each after the step that leads there."""
         self.parents: dict[Node, tuple[Node | None, str]] = {}
@@ -92,11 +92,11 @@ class PathTree:
     def path_of(self, node: Node, step: str = "") -> str:
         """Return the node's path as text for a message, with one more step if that is given."""
         path = "".join(self.steps_to(node))
-        return printable(extended(path, step))
+        return escape_controls(extend_path(path, step))
 
     def _links_of(self, node: Node) -> Iterator[tuple[str, Node]]:
         """Yield the step to each node that this one refers to, with that node."""
-        table, attributes, items = self.frame.contents(node)
+        table, attributes, items = self.capture.contents(node)
         labels = node.info.adapter.labels
         named_values = *zip(table.names, attributes, strict=True), *zip(labels, items, strict=False)
         for name, value in named_values:
@@ -105,7 +105,7 @@ class PathTree:
 
         members = items[len(labels) :]
         if node.info.adapter.style == "dict":
-            for position, (key, value) in enumerate(paired(members)):
+            for position, (key, value) in enumerate(as_pairs(members)):
                 if type(key) is Node:
                     yield key_step(position), key
                 if type(value) is Node:

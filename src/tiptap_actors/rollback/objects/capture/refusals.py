@@ -21,9 +21,9 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from tiptap_actors.errors import printable
+from tiptap_actors.errors import escape_controls
 from tiptap_actors.rollback.objects.adapters.containers import owner_of
-from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame, Node
+from tiptap_actors.rollback.objects.capture.nodes import MISSING, Capture, Node
 from tiptap_actors.rollback.objects.capture.paths import PathTree
 from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
 
@@ -72,7 +72,7 @@ def _describe(tree: PathTree, problems: list[_Problem]) -> str:
 
     path = tree.path_of(holder, step)
     reason = cause.handle
-    return printable(f"{path}{more} cannot be rolled back{because}: {reason}")
+    return escape_controls(f"{path}{more} cannot be rolled back{because}: {reason}")
 
 
 class _ProblemFinder:
@@ -155,7 +155,7 @@ class _ProblemFinder:
 
     def _holds_no_state(self, node: Node, unsavable: set[Node]) -> bool:
         """Return whether all that a node holds is None, unset, local, refused or unsavable."""
-        _, attributes, items = self._tree.frame.contents(node)
+        _, attributes, items = self._tree.capture.contents(node)
         if node.info.cls is dict:
             items = items[1::2]  # its keys do not count
 
@@ -190,14 +190,14 @@ def _package_of(cls: type) -> str:
     return cls.__module__.partition(".")[0]
 
 
-def targets_of(capture: Frame) -> set[int]:
+def ids_of_weak_targets(capture: Capture) -> set[int]:
     """Return the ids of the objects that the capture's weak references depend on."""
     references = (node for node in capture.nodes[capture.first_weak :] if node.info.is_weak)
     # A weak reference's only item is its target.
     return {id(owner_of(reference.items[0])) for reference in references}
 
 
-def held_only_weakly(capture: Frame) -> list[Node]:
+def held_only_weakly(capture: Capture) -> list[Node]:
     """Return the nodes of the weak references' targets that the roots do not also hold strongly.
 
     Classes, plain functions and assets are left out, since they have holders outside the state.
@@ -205,7 +205,7 @@ def held_only_weakly(capture: Frame) -> list[Node]:
     if capture.first_weak == len(capture.nodes):
         return []
 
-    target_ids = targets_of(capture)
+    target_ids = ids_of_weak_targets(capture)
     return [
         node
         for node in capture.nodes[capture.first_weak :]

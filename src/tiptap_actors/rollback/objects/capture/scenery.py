@@ -16,14 +16,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from tiptap_actors.rollback.objects.capture.nodes import Frame, TypeInfo, is_atom
+from tiptap_actors.rollback.objects.capture.nodes import Capture, TypeInfo, is_atom
 from tiptap_actors.rollback.objects.capture.paths import (
     position_step,
     value_position_step,
     value_step,
 )
 
-ROOT = "(assets)"
+ASSETS_ROOT = "(assets)"
 """The name of the root that holds the groups in `assets=`, which the game itself may not reach."""
 
 _Membership: TypeAlias = Any  # the list, set or dictionary in which a sprite has its groups
@@ -57,13 +57,13 @@ class Scenery:
         """Where each object inside a collection was found."""
         self.lengths: dict[str, int] = {}
         """For each collection whose members are named by position, how many are not atoms."""
-        self.sizes: dict[str, int] = {}
+        self.sprite_counts: dict[str, int] = {}
         """The same, for only those that have sprites. A snapshot stores these."""
 
         # Each of these three has a membership for each of `sprites`, in the same order.
         self._live_memberships: list[_Membership] = []
         """The sprites' own, which the engine changes."""
-        self.latest: list[_Membership] = []
+        self.latest_memberships: list[_Membership] = []
         """Copies, as of the capture that was last taken or loaded. It is empty before the first."""
         self._first_memberships: list[_Membership] = []
         """Copies, as of when the State was made."""
@@ -115,7 +115,7 @@ class Scenery:
             if not isinstance(live, dict):
                 self.lengths[name] = len(members)
                 if has_sprites:
-                    self.sizes[name] = len(members)
+                    self.sprite_counts[name] = len(members)
 
         self._first_memberships = [membership.copy() for membership in self._live_memberships]
 
@@ -143,11 +143,11 @@ class Scenery:
             self._names_by_id = {id(member): name for name, member in self.members.items()}
         return self._names_by_id.get(id(live))
 
-    def first_groups(self) -> Iterator[tuple[str, _Membership]]:
+    def first_memberships(self) -> Iterator[tuple[str, _Membership]]:
         """Yield each sprite's name, with the groups that it was in when the State was made."""
         return zip(self.sprites, self._first_memberships, strict=True)
 
-    def note_groups(self, capture: Frame) -> dict[int, Any]:
+    def note_groups(self, capture: Capture) -> dict[int, Any]:
         """Record that this game has held the capture's groups, and return those groups by id."""
         groups = {id(node.live): node.live for node in capture.nodes if node.info.is_group}
         self._held_groups.update(groups)
@@ -163,21 +163,21 @@ class Scenery:
 
     def has_changed(self) -> bool:
         """Return whether a sprite has joined or left a group since the latest capture."""
-        return self._live_memberships != self.latest
+        return self._live_memberships != self.latest_memberships
 
-    def save(self, capture: Frame) -> None:
+    def save(self, capture: Capture) -> None:
         """Put the sprites' memberships in a capture, copying only those that have changed."""
         if self.has_changed():
             self.note_groups(capture)
-            previous = self.latest or self._first_memberships
+            previous = self.latest_memberships or self._first_memberships
             pairs = zip(self._live_memberships, previous, strict=True)
-            self.latest = [then if now == then else now.copy() for now, then in pairs]
-        capture.memberships = self.latest
+            self.latest_memberships = [then if now == then else now.copy() for now, then in pairs]
+        capture.memberships = self.latest_memberships
 
-    def load(self, capture: Frame) -> None:
+    def load(self, capture: Capture) -> None:
         """Give each sprite its captured membership. The capture's groups must be loaded already."""
         saved = capture.memberships
-        self.latest = saved
+        self.latest_memberships = saved
         if not self.has_changed():
             return
 
@@ -190,7 +190,7 @@ class Scenery:
                 foreign = [group for group in joined_since if not self.was_ever_held(group)]
                 _refill(now, confirmed + foreign)
 
-    def follow_groups(self, capture: Frame, has_name: Callable[[object], object]) -> None:
+    def follow_groups(self, capture: Capture, has_name: Callable[[object], object]) -> None:
         """Rebuild each sprite's membership after a restore, from the groups that have the sprite.
 
         A snapshot stores no memberships. `capture` is of the restored game. A sprite also stays in

@@ -18,7 +18,7 @@ cdef class Walker:
     cdef Py_ssize_t _walk_number, _value_count, _node_count, _child_count, _child_shift
 
     @cython.locals(node=nodes.Node, unreached=Py_ssize_t, is_purge_due=bint)
-    cpdef walk(self, nodes.Frame capture, bint tidy)
+    cpdef walk(self, nodes.Capture capture, bint tidy)
     @cython.locals(node=nodes.Node)
     cdef int _read_queue(self, Py_ssize_t position, bint tidy) except -1
     @cython.locals(node=nodes.Node, first_unread=Py_ssize_t)

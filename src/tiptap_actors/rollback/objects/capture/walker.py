@@ -59,7 +59,7 @@ class Walker:
         self._child_shift = 0
         """How much further on its remaining children lay in the last walk."""
 
-    def walk(self, capture: nodes.Frame, tidy: bool) -> None:
+    def walk(self, capture: nodes.Capture, tidy: bool) -> None:
         """Overwrite the capture with the game as it is now.
 
         With `tidy`, each object is passed to its adapter's `tidy` before it is read. A refused
@@ -356,13 +356,13 @@ class Walker:
             del self._nodes_by_id[object_id]
 
 
-def frame_of(roots: list[nodes.Node]) -> nodes.Frame:
+def capture_of(roots: list[nodes.Node]) -> nodes.Capture:
     """Return a capture of these roots' objects, with new nodes that no other capture shares.
 
     It tidies nothing, and raises nothing for an object that is refused.
     """
     walker = Walker([new_node(root.live, root.info) for root in roots])
-    capture = nodes.Frame()
+    capture = nodes.Capture()
     walker.walk(capture, False)
     walker.close()
     return capture
@@ -385,7 +385,7 @@ def new_node(live: Any, info: nodes.TypeInfo) -> nodes.Node:
     try:
         return nodes.Node(live, info, info.adapter.handle(live))
     except (TypeError, ValueError) as error:
-        return nodes.Node(live, info.catalog.variant(type(live), "refused"), str(error))
+        return nodes.Node(live, info.catalog.info_of_class(type(live), "refused"), str(error))
 
 
 def _stands_for(node: nodes.Node, value: Any) -> bool:

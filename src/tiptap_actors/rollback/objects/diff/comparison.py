@@ -17,11 +17,11 @@ from tiptap_actors.rollback.objects.capture import scenery
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
 from tiptap_actors.rollback.objects.diff.alignment import Pair, align
 from tiptap_actors.rollback.objects.diff.sides import Pairing, Place, Side
-from tiptap_actors.rollback.objects.format.counted import counted_items
+from tiptap_actors.rollback.objects.format.checksum_rules import counted_items
 from tiptap_actors.rollback.objects.format.entries import Entry, Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
 from tiptap_actors.rollback.parts import stored_arrays
-from tiptap_actors.rollback.parts.differences import MAX_DIFFERENCES, Difference, told_apart
+from tiptap_actors.rollback.parts.differences import MAX_DIFFERENCES, Difference, distinguish_nans
 from tiptap_actors.rollback.parts.records import Record
 
 CompareRecords: TypeAlias = Callable[[Record, Record], list[Difference]]
@@ -48,7 +48,9 @@ class Comparison:
         left_roots = self._left.graph.roots
         right_roots = self._right.graph.roots
         # The groups in `assets=` go last, so that a group's path is through the game if it can be.
-        names = sorted(left_roots | right_roots, key=lambda name: (name == scenery.ROOT, name))
+        names = sorted(
+            left_roots | right_roots, key=lambda name: (name == scenery.ASSETS_ROOT, name)
+        )
         for name in names:
             left = left_roots.get(name, MISSING)
             right = right_roots.get(name, MISSING)
@@ -76,7 +78,7 @@ class Comparison:
         right_value = self._right.value_to_report(right)
         bits = self._left.number_bytes(left), self._right.number_bytes(right)
         if all(bits):
-            left_value, right_value = told_apart(left_value, right_value, bits)
+            left_value, right_value = distinguish_nans(left_value, right_value, bits)
         self._report(place, left_value, right_value)
 
     # Comparing tokens
@@ -162,8 +164,8 @@ class Comparison:
         """Compare the attributes and then the items of two entries of the same type."""
         left = self._left.graph.entries[left_number]
         right = self._right.graph.entries[right_number]
-        left_fields = left._replace(items=counted_items(left)).named()
-        right_fields = right._replace(items=counted_items(right)).named()
+        left_fields = left._replace(items=counted_items(left)).named_tokens()
+        right_fields = right._replace(items=counted_items(right)).named_tokens()
         for name in left_fields | right_fields:
             left_token = left_fields.get(name, MISSING)
             right_token = right_fields.get(name, MISSING)
@@ -231,8 +233,8 @@ class Comparison:
     def _step_for_key(self, left: Token, right: Token) -> str:
         """Return a step such as `['imp']`, from the left key unless that is missing."""
         if left is MISSING:
-            return f"[{self._right.graph.described(right)}]"
-        return f"[{self._left.graph.described(left)}]"
+            return f"[{self._right.graph.describe(right)}]"
+        return f"[{self._left.graph.describe(left)}]"
 
     # Lining up members
 
@@ -310,4 +312,4 @@ def record_of(entry: Entry) -> Record:
     if entry.shape.style == "part":
         return parts.record_in(entry.items)
     array = stored_arrays.unpack(entry.items)
-    return Record("array", dict(stored_arrays.leaves(array)))
+    return Record("array", dict(stored_arrays.innermost_fields(array)))

@@ -14,14 +14,18 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from tiptap_actors.errors import printable
+from tiptap_actors.errors import escape_controls
 from tiptap_actors.rollback.objects.capture.nodes import MISSING, with_one_nan
-from tiptap_actors.rollback.objects.capture.paths import extended
-from tiptap_actors.rollback.objects.format.counted import counted_tokens, counts_as_none, is_scenery
+from tiptap_actors.rollback.objects.capture.paths import extend_path
+from tiptap_actors.rollback.objects.format.checksum_rules import (
+    counted_tokens,
+    counts_as_none,
+    is_scenery,
+)
 from tiptap_actors.rollback.objects.format.entries import Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.packing import packed
-from tiptap_actors.rollback.parts.differences import Described
+from tiptap_actors.rollback.objects.format.packing import pack
+from tiptap_actors.rollback.parts.differences import DescribedValue
 
 _ARRAY_DATA = 2  # an array's items are its dtype, its shape and its bytes
 _WIDEST_NUMBER_BYTES = 16
@@ -35,7 +39,7 @@ class Place(NamedTuple):
 
     def then(self, step: str) -> "Place":
         """Return the place that one more step leads to."""
-        return Place(self.root, extended(self.path, step))
+        return Place(self.root, extend_path(self.path, step))
 
 
 class Pairing(NamedTuple):
@@ -82,7 +86,7 @@ class Side:
         """Return the summary of a link's entry, the bytes of a plain token, or None for None."""
         if self.counts_as_none(token):
             return None
-        return self._summaries[token] if type(token) is Ref else packed(with_one_nan(token))
+        return self._summaries[token] if type(token) is Ref else pack(with_one_nan(token))
 
     def counts_as_none(self, token: Token) -> bool:
         return counts_as_none(self.graph, token)
@@ -110,7 +114,7 @@ class Side:
         if token is MISSING:
             return None
         if token is None or type(token) is Ref:
-            return Described(self.graph.described(token))
+            return DescribedValue(self.graph.describe(token))
         return token
 
     def number_bytes(self, token: Token) -> bytes:
@@ -123,12 +127,12 @@ class Side:
             return bytes(data[:_WIDEST_NUMBER_BYTES])
         return struct.pack("<d", token) if type(token) is float else b""
 
-    def describe_target(self, link: Ref) -> Described:
+    def describe_target(self, link: Ref) -> DescribedValue:
         """Say which object a link leads to, by its path if it is paired: `game.aliens[3]`."""
         if link in self.pairings:
             place = self.pairings[link].place
-            return Described(printable(place.root + place.path))
-        return Described(f"another {self.graph.described(link)}")
+            return DescribedValue(escape_controls(place.root + place.path))
+        return DescribedValue(f"another {self.graph.describe(link)}")
 
     def _summary_within(self, holder: int, token: Token) -> Hashable:
         """Return what a token counts as among its holder's features."""

@@ -10,7 +10,7 @@ from enum import Flag
 from typing import TypeAlias
 
 from tiptap_actors.rollback.objects.capture.nodes import TypeInfo
-from tiptap_actors.rollback.objects.format.writer import Written
+from tiptap_actors.rollback.objects.format.writer import Draft
 from tiptap_actors.rollback.objects.introspection import classes
 from tiptap_actors.rollback.objects.introspection.own_modules import is_the_games
 
@@ -23,19 +23,19 @@ class AssignedAttributes:
     def __init__(self) -> None:
         self._cache: dict[TypeInfo, set[str]] = {}
 
-    def by_class(self, draft: Written) -> _AttributesByClass:
+    def by_class(self, draft: Draft) -> _AttributesByClass:
         """Return those attributes for each class in a draft whose instances have a `__dict__`."""
         attributes: dict[str, set[str]] = defaultdict(set)
         for info in draft.entries_by_class:
             if info.has_dict and not info.is_class:
                 if info not in self._cache:
                     declared = classes.defaults_of(info.cls)
-                    self._cache[info] = classes.initialised_by(info.cls).union(declared)
+                    self._cache[info] = classes.attributes_set_by_init(info.cls).union(declared)
                 attributes[info.name] |= self._cache[info]
         return sort_attributes(attributes)
 
 
-def skipped_attributes(draft: Written) -> _AttributesByClass:
+def skipped_attributes(draft: Draft) -> _AttributesByClass:
     """Return the attributes that each class's instances have, and that the snapshot leaves out.
 
     A restore warns if it makes a new object that lacks one. Roots are never made new.
@@ -59,7 +59,7 @@ def skipped_keys(info: TypeInfo) -> list[str]:
     return [key for key in keys if info.catalog.is_skipped_by_name(info, key)]
 
 
-def flag_members(draft: Written) -> dict[int, dict[str, int]]:
+def flag_members(draft: Draft) -> dict[int, dict[str, int]]:
     """Return the members of each `enum.Flag` with their values, by the number of its shape.
 
     A flag is stored as its number, which means something else once a patch inserts a member.

@@ -19,7 +19,7 @@ cdef class Encoder:
     cdef readonly list objects, values, weights
     cdef readonly set local_attributes
     cdef readonly bint has_ties
-    cdef nodes.Frame _capture
+    cdef nodes.Capture _capture
     cdef bint _is_checksum, _keeps_equal_values_apart, _unifies_nans, _is_making_digests
     cdef dict _ranks, _value_numbers, _shapes_by_table
     cdef packing.Packer _objects_out, _values_out, _value_scratch, _member_scratch
@@ -28,7 +28,7 @@ cdef class Encoder:
     cpdef encode(self, Py_ssize_t root_count)
 
     @cython.locals(
-        capture=nodes.Frame, position=Py_ssize_t, node=nodes.Node, ends=list, data=bytes,
+        capture=nodes.Capture, position=Py_ssize_t, node=nodes.Node, ends=list, data=bytes,
         digests=list, start=Py_ssize_t, end=Py_ssize_t,
     )
     cpdef list digests(self, list numbers)

@@ -29,7 +29,7 @@ from tiptap_actors.rollback.objects.capture.nodes import MISSING, OBJECT, VALUE
 from tiptap_actors.rollback.objects.format import packing
 from tiptap_actors.rollback.objects.format.entries import Shape
 
-Mode: TypeAlias = Literal["checksum", "released", "ranks", "snapshot"]
+Mode: TypeAlias = Literal["checksum", "v0_2", "ranks", "snapshot"]
 """What the tokens are for.
 
     checksum  Only what a checksum counts.
@@ -63,11 +63,11 @@ class Encoder:
     """
 
     def __init__(
-        self, capture: nodes.Frame, mode: Mode, ranks: dict[nodes.Node, int] | None = None
+        self, capture: nodes.Capture, mode: Mode, ranks: dict[nodes.Node, int] | None = None
     ) -> None:
         self._capture = capture
         self._ranks = ranks
-        self._is_checksum = mode in ("checksum", "released")
+        self._is_checksum = mode in ("checksum", "v0_2")
         self._keeps_equal_values_apart = mode == "snapshot"
         self._unifies_nans = mode == "checksum"
         self._is_making_digests = False
@@ -160,10 +160,10 @@ class Encoder:
         if node.info.is_scenery:  # its one item is its name, which the capture does not hold
             self._write_items(list(node.read_items()), 0, 1, out)
         elif node.info.is_set:
-            members = node.info.shared(captured[start:end])
+            members = node.info.without_local_entries(captured[start:end])
             self._write_set(self._order_members(members), out)
         elif node.info.is_container and self._capture.has_locals:
-            unskipped = node.info.shared(captured[start:end])
+            unskipped = node.info.without_local_entries(captured[start:end])
             self._write_items(unskipped, 0, len(unskipped), out)
         else:
             self._write_items(captured, start, end, out)
@@ -179,7 +179,7 @@ class Encoder:
         signature = table.signature
         for position in range(table.count):
             if counts_as_absent(captured[start + position]):
-                signature ^= _arrays.narrowed(table.hashes[position])
+                signature ^= _arrays.as_c_integer(table.hashes[position])
         out.put_unsigned(signature)
 
         for i in range(table.count):
@@ -201,12 +201,12 @@ class Encoder:
             for position in range(table.count):
                 if nodes.has_local(attributes[position : position + 1]):
                     self.local_attributes.add((info, table.names[position]))
-            names, attributes = info.stored(table, attributes)
+            names, attributes = info.attributes_for_snapshot(table, attributes)
             shape_number = self._shape_number(info, names)
             unset_count = 0  # `attributes` has MISSING for them already
         else:  # the usual case, in which the key table alone decides the shape
             if table not in self._shapes_by_table:
-                names = info.stored(table, attributes)[0]
+                names = info.attributes_for_snapshot(table, attributes)[0]
                 shape_number = self._shape_number(info, names)
                 self._shapes_by_table[table] = shape_number, len(names) - table.count
             shape_number, unset_count = self._shapes_by_table[table]
@@ -393,7 +393,9 @@ class Encoder:
             return cache[node, depth]
 
         table, attributes, items = self._capture.contents(node)
-        item_sketches = [self._sketch(item, depth - 1, cache) for item in node.info.shared(items)]
+        item_sketches = [
+            self._sketch(item, depth - 1, cache) for item in node.info.without_local_entries(items)
+        ]
         if node.info.is_set:
             item_sketches = _sort_tokens(item_sketches)
         tokens: list[Any] = [node.info.name, item_sketches]
@@ -402,7 +404,7 @@ class Encoder:
             if sketch is not None:
                 tokens += table.hashes[position], sketch
 
-        sketch = xxh3_64_intdigest(packing.packed(tokens))
+        sketch = xxh3_64_intdigest(packing.pack(tokens))
         cache[node, depth] = sketch
         return sketch
 
@@ -431,5 +433,5 @@ def _sort_tokens(tokens: list[Any]) -> list[Any]:
     """Return the tokens sorted by value if all are integers, and otherwise by their bytes."""
     for token in tokens:
         if type(token) is not int:
-            return sorted(tokens, key=packing.packed)
+            return sorted(tokens, key=packing.pack)
     return sorted(tokens)

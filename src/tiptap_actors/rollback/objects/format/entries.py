@@ -72,7 +72,7 @@ class Entry(NamedTuple):
         """Return the attributes and the items that are links to other entries."""
         return [token for token in (*self.attributes.values(), *self.items) if type(token) is Ref]
 
-    def named(self) -> dict[str, Token]:
+    def named_tokens(self) -> dict[str, Token]:
         """Return the attributes and the labelled items, by name."""
         return self.attributes | dict(zip(self.shape.labels, self.items, strict=False))
 

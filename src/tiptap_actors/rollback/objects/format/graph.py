@@ -7,12 +7,12 @@ import msgspec
 import numpy as np
 
 from tiptap_actors._names import is_name
-from tiptap_actors.errors import SnapshotError, printable, short_repr
-from tiptap_actors.rollback.objects.adapters.base import paired
-from tiptap_actors.rollback.objects.capture.paths import extended
+from tiptap_actors.errors import SnapshotError, escape_controls, short_repr
+from tiptap_actors.rollback.objects.adapters.base import as_pairs
+from tiptap_actors.rollback.objects.capture.paths import extend_path
 from tiptap_actors.rollback.objects.format import reader
 from tiptap_actors.rollback.objects.format.entries import ORIGIN, Entry, Index, Origins, Ref, Token
-from tiptap_actors.rollback.objects.format.naming import shown
+from tiptap_actors.rollback.objects.format.naming import without_module
 from tiptap_actors.rollback.parts import stored_arrays
 from tiptap_actors.rollback.parts.records import MARKS, ORIGINS, Fields, Record, as_field
 
@@ -69,7 +69,7 @@ class Graph:
         except MemoryError:
             self.entries: list[Entry] = []
         except _SIGNS_OF_DAMAGE as error:
-            problem = printable(str(error)[:_MAX_PROBLEM_LENGTH])
+            problem = escape_controls(str(error)[:_MAX_PROBLEM_LENGTH])
             raise SnapshotError(f"the objects are damaged: {problem}") from None
 
         # Making an error needs memory too. Inside the handler, the MemoryError's traceback would
@@ -88,10 +88,10 @@ class Graph:
             yield f".{label}", token
 
         if entry.shape.style == "dict":
-            for position, (key, token) in enumerate(paired(entry.members)):
+            for position, (key, token) in enumerate(as_pairs(entry.members)):
                 if type(key) is Ref:
                     yield f".keys()[{position}]", key
-                yield f"[{self.described(key)}]", token
+                yield f"[{self.describe(key)}]", token
         elif entry.shape.style in ("list", "set"):
             for position, token in enumerate(entry.members):
                 yield f"[{position}]", token
@@ -115,13 +115,13 @@ class Graph:
             holder = waiting.popleft()
             for step, link in self.links(holder):
                 if link not in paths:
-                    paths[link] = extended(paths[holder], step)
+                    paths[link] = extend_path(paths[holder], step)
                     waiting.append(link)
                     if missing:
                         missing.discard(link)
         return paths
 
-    def described(self, token: Token) -> str:
+    def describe(self, token: Token) -> str:
         """Return a short text for a token that is safe to print: `7`, `Mood.ANGRY` or `<Mob>`."""
         if type(token) is not Ref:
             return short_repr(token)
@@ -136,7 +136,7 @@ class Graph:
         if is_numpy_scalar:
             return _shorten(str(stored_arrays.unpack(items)))
 
-        words = shape.name, shown(self.index.names.get(token, ""))
+        words = shape.name, without_module(self.index.names.get(token, ""))
         return f"<{_shorten(' '.join(filter(None, words)))}>"
 
     def _read(self, fields: Fields) -> None:
@@ -187,7 +187,7 @@ class Graph:
             _check_entry_numbers(numbers, end=len(self.entries))
 
 
-def of_state(parts: dict[str, Record]) -> Graph:
+def read_from_state(parts: dict[str, Record]) -> Graph:
     """Read the objects among a state snapshot's parts. The graph is empty if there are none."""
     for record in parts.values():
         if record.type == "objects":
@@ -201,4 +201,4 @@ def _check_entry_numbers(numbers: Iterable[int], end: int) -> None:
 
 
 def _shorten(text: str) -> str:
-    return printable(text[:_MAX_DESCRIPTION_LENGTH])
+    return escape_controls(text[:_MAX_DESCRIPTION_LENGTH])

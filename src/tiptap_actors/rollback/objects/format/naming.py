@@ -39,12 +39,12 @@ class NameLookup(ABC):
         """Return each NumPy array that has a name, with that name."""
 
 
-def shown(name: str) -> str:
+def without_module(name: str) -> str:
     """Return a name as its own module writes it: `GOBLIN` for `levels:GOBLIN`."""
     return MODULE_PREFIX.sub("", name)
 
 
-def is_by_position(name: str) -> bool:
+def ends_with_position(name: str) -> bool:
     """Return whether a name ends as `FACES[3]` does. A patch may put something else there."""
     last_subscript = name.rpartition("[")[2].removesuffix("]")
     return last_subscript.isdigit()

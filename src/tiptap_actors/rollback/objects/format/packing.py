@@ -33,7 +33,7 @@ _SPARE_BYTES = 4096
 _encode = msgspec.msgpack.Encoder().encode
 
 
-def packed(tokens: Any) -> bytes:
+def pack(tokens: Any) -> bytes:
     """Return the MessagePack for a token, or for lists and tuples of tokens to any depth."""
     try:
         return _encode(tokens)
@@ -123,7 +123,7 @@ class Packer:
 
     def _write_value(self, token: Any) -> None:
         """Write a token without counting it, since it may be an element of a tuple."""
-        number = _arrays.narrowed(token)  # negative unless it is an int from 0 to 2^63 - 1
+        number = _arrays.as_c_integer(token)  # negative unless it is an int from 0 to 2^63 - 1
         if number >= 0:
             self._write_unsigned(number)
         elif type(token) is float:
@@ -137,11 +137,11 @@ class Packer:
         elif type(token) is str or type(token) is int:
             data = self._packed_before.get(token)
             if data is None:
-                data = packed(token)
+                data = pack(token)
                 self._packed_before[token] = data
             self.put_packed(data, 0)
         else:
-            self.put_packed(packed(token), 0)
+            self.put_packed(pack(token), 0)
 
     def _write_unsigned(self, number: int) -> None:
         """Write a number that is not negative, in the shortest form that holds it."""

@@ -57,7 +57,7 @@ def check_pictures(index: Index) -> None:
         raise SnapshotError(_TOO_MANY_PIXELS)
 
 
-def opened(stored: StoredPicture) -> Picture:
+def decompress(stored: StoredPicture) -> Picture:
     """Decompress a picture. Raise ValueError unless it has exactly the size that it claims."""
     stream = zlib.decompressobj()
     output_limit = max(stored.size, 0) + 1  # never 0, which to zlib means no limit

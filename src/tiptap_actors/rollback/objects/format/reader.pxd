@@ -8,9 +8,9 @@ cdef dict _NO_ATTRIBUTES
 cdef int ABSENT, OBJECT, VALUE
 
 @cython.locals(reachable=list, is_listed=list, attributes=dict, items=list, tokens=list)
-cpdef list reached(list entries, list roots, ends)
+cpdef list reachable_entries(list entries, list roots, ends)
 
-cpdef list resolved(list tokens, list objects)
+cpdef list resolve_tokens(list tokens, list objects)
 
 @cython.locals(position=Py_ssize_t, entry_count=Py_ssize_t, is_shape=bint, is_count=bint)
 cdef Py_ssize_t _count_entries(list shapes, list tokens, Py_ssize_t limit) except -1

@@ -79,7 +79,7 @@ def check_key_weights(entries: list[Entry], first_value: int) -> None:
                     raise SnapshotError(f"a key holds more than {MAX_KEY_WEIGHT} values")
 
 
-def reached(entries: list[Entry], roots: list[Ref], ends: Container[int]) -> list[Ref]:
+def reachable_entries(entries: list[Entry], roots: list[Ref], ends: Container[int]) -> list[Ref]:
     """Return the roots and all the entries that they lead to, the nearest first.
 
     An entry in `ends` is included, but its own links are not followed.
@@ -101,7 +101,7 @@ def reached(entries: list[Entry], roots: list[Ref], ends: Container[int]) -> lis
     return reachable
 
 
-def resolved(tokens: list[Token], objects: list[object]) -> list[Any]:
+def resolve_tokens(tokens: list[Token], objects: list[object]) -> list[Any]:
     """Return the tokens with each link replaced by its object. `objects` goes by entry number."""
     return [objects[token] if type(token) is Ref else token for token in tokens]
 

@@ -16,10 +16,10 @@ Checksums depend on the ranks, so the order in which cells are made must never c
 from collections import defaultdict, deque
 from typing import Any, TypeAlias
 
-from tiptap_actors.rollback.objects.format.counted import counted_tokens, counts_as_none
+from tiptap_actors.rollback.objects.format.checksum_rules import counted_tokens, counts_as_none
 from tiptap_actors.rollback.objects.format.entries import Ref
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.packing import packed
+from tiptap_actors.rollback.objects.format.packing import pack
 
 _Relation: TypeAlias = tuple[str, bool]
 """A link's role in the entry that holds it, and whether it is seen from that entry's end."""
@@ -57,7 +57,7 @@ class _Partition:
                     self._neighbours[number].append(((role, True), token))
                     self._neighbours[token].append(((role, False), number))
                 else:
-                    plain_tokens.append(packed([role, token]))
+                    plain_tokens.append(pack([role, token]))
             if not counts_as_none(graph, Ref(number)):
                 contents = root_names.get(number, ""), entry.shape.name, *sorted(plain_tokens)
                 by_contents[contents].add(number)

@@ -16,13 +16,14 @@ from tiptap_actors.errors import SnapshotError
 from tiptap_actors.rollback.objects.adapters import roster_results
 from tiptap_actors.rollback.objects.adapters.functions import ClosureAdapter
 from tiptap_actors.rollback.objects.capture.nodes import (
-    Frame,
+    Capture,
     Node,
     TypeInfo,
     attributes_of,
     ids_of,
-    places_by_info,
+    positions_by_info,
 )
+from tiptap_actors.rollback.objects.format.array_views import array_of, describe_layouts
 from tiptap_actors.rollback.objects.format.encoder import Encoder, Mode
 from tiptap_actors.rollback.objects.format.entries import (
     MAX_ENTRIES,
@@ -32,9 +33,8 @@ from tiptap_actors.rollback.objects.format.entries import (
 )
 from tiptap_actors.rollback.objects.format.graph import Graph, make_fields
 from tiptap_actors.rollback.objects.format.naming import NameLookup
-from tiptap_actors.rollback.objects.format.packing import array_header, packed
+from tiptap_actors.rollback.objects.format.packing import array_header, pack
 from tiptap_actors.rollback.objects.format.set_order import rank_entries
-from tiptap_actors.rollback.objects.format.views import array_of, describe_layouts
 from tiptap_actors.rollback.objects.introspection.fingerprints import fingerprint_of
 from tiptap_actors.rollback.parts.records import Fields
 from tiptap_actors.rollback.parts.stored_arrays import Array
@@ -44,7 +44,7 @@ from tiptap_actors.roster.stored_results import came_from
 _ARRAY_OF_THREE = array_header(3)
 
 
-class Written(NamedTuple):
+class Draft(NamedTuple):
     """An unfinished snapshot: its entries and the start of its index, with their live objects."""
 
     index: Index  # type: ignore[assignment]
@@ -80,13 +80,13 @@ class Writer:
         self.roots = roots
         """By name, each root's position among a capture's nodes, which is also its entry number."""
 
-    def checksum(self, capture: Frame, seed: int, mode: Mode = "checksum") -> int:
+    def checksum(self, capture: Capture, seed: int, mode: Mode = "checksum") -> int:
         """Return the hash of the MessagePack array `[roots, objects, values]`."""
         objects, values = self._encode(capture, mode).arrays()
-        data = b"".join([_ARRAY_OF_THREE, packed(self.roots), objects, values])
+        data = b"".join([_ARRAY_OF_THREE, pack(self.roots), objects, values])
         return xxh3_64_intdigest(data, seed)
 
-    def write(self, capture: Frame, names: NameLookup) -> Written:
+    def write(self, capture: Capture, names: NameLookup) -> Draft:
         """Return a draft of a capture's snapshot. Raise SnapshotError for too many entries."""
         if has_too_many_objects(capture):
             raise SnapshotError(TOO_MANY_ENTRIES)
@@ -96,7 +96,7 @@ class Writer:
             raise SnapshotError(TOO_MANY_ENTRIES)
 
         ids = ids_of(nodes)
-        entries_by_class = places_by_info(nodes)
+        entries_by_class = positions_by_info(nodes)
         entry_names = _entry_names(nodes, ids, entries_by_class, names)
         index = Index(self.roots, list(encoder.shapes), entry_names)
 
@@ -114,9 +114,9 @@ class Writer:
 
         index.memories, index.axes = describe_layouts(arrays, entry_names, names)
         index.dicts = _shared_dicts(nodes, ids, entries_by_class)
-        return Written(index, encoder, nodes, ids, entries_by_class, assets, arrays)
+        return Draft(index, encoder, nodes, ids, entries_by_class, assets, arrays)
 
-    def _encode(self, capture: Frame, mode: Mode) -> Encoder:
+    def _encode(self, capture: Capture, mode: Mode) -> Encoder:
         """Return an encoder that has written the capture, with every set in a reliable order."""
         encoder = self._run_encoder(capture, mode)
         if encoder.has_ties:
@@ -124,7 +124,7 @@ class Writer:
         return encoder
 
     def _run_encoder(
-        self, capture: Frame, mode: Mode, ranks: dict[Node, int] | None = None
+        self, capture: Capture, mode: Mode, ranks: dict[Node, int] | None = None
     ) -> Encoder:
         """Return a new encoder that has written the capture once. It may have met ties."""
         encoder = Encoder(capture, mode, ranks)
@@ -132,7 +132,7 @@ class Writer:
         encoder.encode(root_count)
         return encoder
 
-    def _rank_nodes(self, capture: Frame) -> dict[Node, int]:
+    def _rank_nodes(self, capture: Capture) -> dict[Node, int]:
         """Return each node's rank, from a graph that has the capture's sets in any order."""
         encoder = self._run_encoder(capture, "ranks")
         index = Index(self.roots, list(encoder.shapes), names={})
@@ -143,7 +143,7 @@ class Writer:
         return {node: rank for rank, nodes in ranked for node in nodes}
 
 
-def has_too_many_objects(capture: Frame) -> bool:
+def has_too_many_objects(capture: Capture) -> bool:
     """Return whether a capture's objects alone exceed the limit on a snapshot's entries.
 
     Its values are not counted, since only encoding shows how many of them share an entry.
@@ -208,20 +208,20 @@ def _shared_dicts(
     return shared
 
 
-def _with_source_rosters(capture: Frame, parts: Mapping[str, object]) -> Frame:
+def _with_source_rosters(capture: Capture, parts: Mapping[str, object]) -> Capture:
     """Return the capture, or a copy of it in which each `Taken` says which roster it came from.
 
     A capture has only a placeholder there. The copy has the roster's node, or its name if it is a
     part, or None if it is outside the State.
     """
-    classes = places_by_info(capture.nodes)
+    classes = positions_by_info(capture.nodes)
     if not any(isinstance(info.adapter, roster_results.TakenAdapter) for info in classes):
         return capture
 
     held = [(node, node.live) for node in capture.nodes if not node.info.is_local]
     rosters = [(token, live) for token, live in (*held, *parts.items()) if isinstance(live, Roster)]
 
-    copy = Frame()
+    copy = Capture()
     copy.nodes.extend(capture.nodes)
     copy.values.extend(capture.values)
     for position, value in enumerate(capture.values):

@@ -103,7 +103,7 @@ def cached_properties(cls: type) -> frozenset[str]:
     )
 
 
-def lost_member(enum: str, member: object) -> str:
+def lost_member_message(enum: str, member: object) -> str:
     """Return the message for a saved member that an enum no longer has."""
     key = short_repr(f"{enum}.{member}")
     return f"the enum has no member {key}; give its new name with renamed={{{key}: ...}}"
@@ -159,7 +159,7 @@ def functions_of(cls: type) -> Iterator[FunctionType]:
                 yield value
 
 
-def initialised_by(cls: type) -> set[str]:
+def attributes_set_by_init(cls: type) -> set[str]:
     """Return the attributes that `__init__` sets, itself or through the game's other functions.
 
     A method or a global function counts as called if a function that counts mentions its name.
@@ -180,7 +180,7 @@ def initialised_by(cls: type) -> set[str]:
     return {name for function in reached for name in _attributes_set_in(function.__code__)}
 
 
-def assigned_by_methods(cls: type) -> frozenset[str]:
+def attributes_set_by_methods(cls: type) -> frozenset[str]:
     """Return the attributes that the methods and setters of a class set on `self`."""
     attributes: set[str] = set()
     for base in cls.__mro__:
@@ -194,7 +194,7 @@ def assigned_by_methods(cls: type) -> frozenset[str]:
 @functools.cache
 def attributes_set_by_library(cls: type) -> frozenset[str]:
     """Return `attributes_set_by_methods` from a cache, since a library's class never changes."""
-    return assigned_by_methods(cls)
+    return attributes_set_by_methods(cls)
 
 
 @functools.lru_cache(4096)

@@ -111,7 +111,7 @@ class TypeRegistry:
         With `may_have_moved`, one from another module will do if this module has none. Raises
         UnknownName if there is none, and LookupError if there are several.
         """
-        candidates = at_home(self.all_named(name), module, may_have_moved)
+        candidates = prefer_module(self.all_named(name), module, may_have_moved)
         if not candidates:
             raise UnknownName(module, name)
         if len(candidates) > 1:
@@ -153,7 +153,7 @@ class TypeRegistry:
     def _siblings_of(self, module: str, name: str) -> list[_Sibling]:
         """Return the nested code that has this name with any suffix, or with none."""
         candidates = self._siblings.get(_without_suffix(name), [])
-        return at_home(candidates, module, may_have_moved=True)
+        return prefer_module(candidates, module, may_have_moved=True)
 
     def _register_closure(self, closure: FunctionType) -> str:
         """Add the code of a lambda or a nested function, and return its name."""
@@ -229,7 +229,7 @@ def _patched_code(
     return nested
 
 
-def at_home(
+def prefer_module(
     candidates: list[tuple[str, _Candidate]], module: str, may_have_moved: bool
 ) -> list[_Candidate]:
     """Return the candidates that belong to a module. Each is given after its own module's name.

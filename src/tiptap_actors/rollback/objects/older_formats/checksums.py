@@ -9,11 +9,11 @@ That release differed in four ways:
 """
 
 from tiptap_actors.rollback.objects.capture.catalog import Catalog
-from tiptap_actors.rollback.objects.capture.nodes import Frame, Node
-from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
+from tiptap_actors.rollback.objects.capture.nodes import Capture, Node
+from tiptap_actors.rollback.objects.capture.walker import capture_of, new_node
 
 
-def frame_as_released(roots: list[Node], attributes_only: list[bool]) -> Frame:
+def capture_as_v0_2(roots: list[Node], attributes_only: list[bool]) -> Capture:
     """Return a capture of the game's present state, made by the rules of release 0.2.
 
     `attributes_only` says of each root whether another part saves all of it but its attributes, as
@@ -23,11 +23,9 @@ def frame_as_released(roots: list[Node], attributes_only: list[bool]) -> Frame:
     for root, has_only_attributes in zip(roots, attributes_only, strict=True):
         catalog = root.info.catalog
         skip = [skipped for skipped in catalog.skip if not _is_dotted_name(skipped)]
-        old_catalog = Catalog(
-            catalog.registry, skip, catalog.assets, catalog.parts, is_released=True
-        )
+        old_catalog = Catalog(catalog.registry, skip, catalog.assets, catalog.parts, is_v0_2=True)
         old_roots.append(new_node(root.live, old_catalog.root_info(root.live, has_only_attributes)))
-    return frame_of(old_roots)
+    return capture_of(old_roots)
 
 
 def _is_dotted_name(skipped: object) -> bool:

@@ -23,9 +23,13 @@ import numpy as np
 
 from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.engines import ENGINES
-from tiptap_actors.rollback.objects.capture.nodes import Frame
-from tiptap_actors.rollback.objects.format.names import Names
-from tiptap_actors.rollback.objects.format.surroundings import Scope, Surroundings, members_of_scope
+from tiptap_actors.rollback.objects.capture.nodes import Capture
+from tiptap_actors.rollback.objects.identity.names import Names
+from tiptap_actors.rollback.objects.identity.surroundings import (
+    Scope,
+    Surroundings,
+    members_of_scope,
+)
 from tiptap_actors.rollback.objects.introspection.classes import functions_of
 from tiptap_actors.rollback.objects.introspection.fingerprints import code_within
 from tiptap_actors.rollback.objects.introspection.naming import name_of
@@ -49,7 +53,7 @@ _BestNames: TypeAlias = dict[int, tuple[int, str]]
 class OlderNames(Names):
     """The names that versions 2 and 3 would give to the constants and assets of a game."""
 
-    def __init__(self, surroundings: Surroundings, capture: Frame | None) -> None:
+    def __init__(self, surroundings: Surroundings, capture: Capture | None) -> None:
         """Without a `capture` of the game's present, only the names of its start are included."""
         super().__init__(surroundings)
         self._objects_by_name: dict[str, object] = {}
@@ -59,7 +63,7 @@ class OlderNames(Names):
         self._ids_named_through_game: set[int] = set()
         self._ids_in_game = {id(node.live) for node in capture.nodes} if capture else set()
 
-        self._add_names(surroundings.given(), _DECLARED_RANK, self._both_tables)
+        self._add_names(surroundings.within_assets(), _DECLARED_RANK, self._both_tables)
         self._add_names(surroundings.parts.items(), _DECLARED_RANK, [self._constant_names])
         for scope, is_from_start, is_home in surroundings.near_scopes():
             if is_from_start or capture:
@@ -112,7 +116,7 @@ class OlderNames(Names):
         constants = {
             name: value
             for name, value in others.items()
-            if not self.surroundings.is_register(cls, value)
+            if not self.surroundings.is_instance_list(cls, value)
         }
         constants |= self.surroundings.default_arguments(cls)
         named = self._with_contents(constants)

@@ -9,10 +9,10 @@ from collections.abc import Iterable
 
 from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.capture.nodes import Node
-from tiptap_actors.rollback.objects.format.contents import content_of
 from tiptap_actors.rollback.objects.format.entries import AssetClues, Token
-from tiptap_actors.rollback.objects.format.marks import first_paths, marks_of
-from tiptap_actors.rollback.objects.format.start import Start, details_for_marks
+from tiptap_actors.rollback.objects.identity.asset_hashes import hash_content
+from tiptap_actors.rollback.objects.identity.marks import compute_marks, first_path_hashes
+from tiptap_actors.rollback.objects.identity.start import Start, details_for_marks
 from tiptap_actors.rollback.objects.older_formats.names import OlderNames
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 
@@ -24,13 +24,13 @@ class OlderStart:
         """`originals` has the object of each entry of `start`, or None if there is none."""
         names = OlderNames(game.surroundings, capture=None)
         graph = start.graph()
-        paths = first_paths(graph)
+        paths = first_path_hashes(graph)
         self.asset_clues: dict[int, AssetClues] = {}
         """The path and the content of each original asset, by its number."""
 
         labels: dict[int, Token] = {}  # the name or the content that counts in an original's mark
         for number, original in enumerate(originals):
-            is_asset = number in start.contents
+            is_asset = number in start.content_hashes
             is_root = number in graph.roots.values()
             name = None if original is None or is_root else names.name_of(original, is_asset)
             # Of two games in one process, only one has these names. They must not count, or the
@@ -40,20 +40,20 @@ class OlderStart:
             if is_asset:
                 content = 0
                 if not name:
-                    content = start.contents[number] or _read_content(game, original)
+                    content = start.content_hashes[number] or _read_content(game, original)
                 self.asset_clues[number] = AssetClues(paths[number], content)
                 if content:
                     labels[number] = content
 
-        self.marks = marks_of(graph, paths, details_for_marks(start, graph, labels))
+        self.marks = compute_marks(graph, paths, details_for_marks(start, graph, labels))
         """The mark of each original, by its number."""
 
 
 def get_older_start(game: LiveGame, start: Start, originals: list[object]) -> OlderStart:
     """Return the older view of a start, which is worked out once and then kept in that start."""
-    if not isinstance(start.as_older_formats_saw_it, OlderStart):
-        start.as_older_formats_saw_it = OlderStart(game, start, originals)
-    return start.as_older_formats_saw_it
+    if not isinstance(start.older_formats_cache, OlderStart):
+        start.older_formats_cache = OlderStart(game, start, originals)
+    return start.older_formats_cache
 
 
 def own_originals(game: LiveGame) -> list[object]:
@@ -86,7 +86,7 @@ def _originals_by_older_mark(game: LiveGame) -> dict[int, object]:
     originals = own_originals(game)
     older_start = get_older_start(game, game.originals.start, originals)
     of_this_state = index_by_mark(older_start.marks, originals)
-    first_state = game.originals.of_first_state()
+    first_state = game.originals.first_state_originals()
     if first_state is None:
         return of_this_state
 
@@ -111,4 +111,4 @@ def _originals_by_older_mark(game: LiveGame) -> dict[int, object]:
 
 def _read_content(game: LiveGame, asset: object) -> int:
     """Return the present content of an asset, for which the start has recorded none."""
-    return content_of(Node(asset, game.catalog_of(0).info_of(asset), asset))
+    return hash_content(Node(asset, game.catalog_of(0).info_of(asset), asset))

@@ -31,7 +31,7 @@ def plan_older_restore(game: LiveGame, migration: Migration | None, is_replay: b
     """Return the restore plan for a snapshot of version 2 or 3. This also sets `game.names`."""
     marks = game.saved.marks
     is_version_2 = marks is None
-    game.names = OlderNames(game.surroundings, game.frame)
+    game.names = OlderNames(game.surroundings, game.capture)
     matches = Matches(game)
     finder_class = version_2.Version2AssetFinder if is_version_2 else OlderAssetFinder
     assets = finder_class(matches, may_be_new_art=is_replay or migration is not None)

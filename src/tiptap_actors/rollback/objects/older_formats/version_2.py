@@ -14,12 +14,12 @@ from collections.abc import Hashable, Iterator
 
 from tiptap_actors.rollback.objects.capture.catalog import Catalog
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
-from tiptap_actors.rollback.objects.format.counted import counts_as_none
+from tiptap_actors.rollback.objects.format.checksum_rules import counts_as_none
 from tiptap_actors.rollback.objects.format.entries import Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.marks import first_paths, marks_of
-from tiptap_actors.rollback.objects.format.packing import packed
-from tiptap_actors.rollback.objects.format.reader import resolved
+from tiptap_actors.rollback.objects.format.packing import pack
+from tiptap_actors.rollback.objects.format.reader import resolve_tokens
+from tiptap_actors.rollback.objects.identity.marks import compute_marks, first_path_hashes
 from tiptap_actors.rollback.objects.older_formats.assets import OlderAssetFinder
 from tiptap_actors.rollback.objects.older_formats.originals import index_by_mark, own_originals
 from tiptap_actors.rollback.objects.restore.constants import write_live_objects
@@ -58,7 +58,9 @@ class Version2AssetFinder(OlderAssetFinder):
         """The original assets by paths such as `game.hero.image`, which version 2 used as names."""
         start = self.game.originals.start
         paths = start.graph().paths()
-        return {paths[number]: self.game.original_objects[number] for number in start.contents}
+        return {
+            paths[number]: self.game.original_objects[number] for number in start.content_hashes
+        }
 
 
 def match_originals_and_groups(
@@ -88,7 +90,7 @@ def write_attributes_skipped_today(plan: RestorePlan) -> None:
         saved_attributes = plan.saved.entries[entry_number].attributes
         skipped_by_dotted_name = node.info.skipped - node.info.catalog.skipped_names
         for name in skipped_by_dotted_name & saved_attributes.keys():
-            (value,) = resolved([saved_attributes[name]], plan.objects)
+            (value,) = resolve_tokens([saved_attributes[name]], plan.objects)
             if value is not MISSING:
                 object.__setattr__(node.live, name, value)
 
@@ -104,8 +106,8 @@ def _find_unchanged_originals(game: LiveGame, assets: OlderAssetFinder) -> dict[
     start = game.originals.start
     start_graph = start.graph()
     originals = own_originals(game)
-    live_asset_ids = {number: id(originals[number]) for number in start.contents}
-    live_marks = marks_of(start_graph, first_paths(start_graph), live_asset_ids)
+    live_asset_ids = {number: id(originals[number]) for number in start.content_hashes}
+    live_marks = compute_marks(start_graph, first_path_hashes(start_graph), live_asset_ids)
     originals_by_mark = index_by_mark(live_marks, originals)
 
     saved = game.saved
@@ -114,7 +116,7 @@ def _find_unchanged_originals(game: LiveGame, assets: OlderAssetFinder) -> dict[
         for entry_number in saved.index.names
         if saved.entries[entry_number].shape.style == "asset"
     }
-    saved_marks = marks_of(saved, first_paths(saved), saved_asset_ids)
+    saved_marks = compute_marks(saved, first_path_hashes(saved), saved_asset_ids)
     return {
         entry_number: originals_by_mark[mark]
         for entry_number, mark in enumerate(saved_marks)
@@ -124,7 +126,7 @@ def _find_unchanged_originals(game: LiveGame, assets: OlderAssetFinder) -> dict[
 
 def _find_named_groups(game: LiveGame) -> dict[int, object]:
     """Return the group at each saved group's path, if a class or a global holds it too."""
-    if not any(node.info.is_group for node in game.frame.nodes):
+    if not any(node.info.is_group for node in game.capture.nodes):
         return {}  # which spares the slow search by paths
     return {
         entry_number: node.live
@@ -175,7 +177,7 @@ def _describe(graph: Graph, token: Token, depth: int) -> Hashable:
     if counts_as_none(graph, token):
         return None
     if type(token) is not Ref:
-        return packed(token)
+        return pack(token)
 
     shape, attributes, items = graph.entries[token]
     contents: dict[Hashable, Token] = {}

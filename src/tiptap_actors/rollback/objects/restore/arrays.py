@@ -27,20 +27,27 @@ from tiptap_actors.rollback.objects.adapters.arrays import ArrayAdapter
 from tiptap_actors.rollback.objects.adapters.base import Items
 from tiptap_actors.rollback.objects.capture.nodes import Node, TypeInfo
 from tiptap_actors.rollback.objects.capture.walker import new_node
-from tiptap_actors.rollback.objects.format.entries import MAX_ENTRIES, Entry, Memory, View
-from tiptap_actors.rollback.objects.format.views import (
+from tiptap_actors.rollback.objects.format.array_views import (
     array_of,
     is_dense,
-    named_owners,
+    names_by_owner_id,
     owner_of,
-    row_of,
+    row_stride,
     view_of,
 )
+from tiptap_actors.rollback.objects.format.entries import MAX_ENTRIES, Entry, Memory, View
 from tiptap_actors.rollback.objects.restore.constants import changed_constant_message
 from tiptap_actors.rollback.objects.restore.matches import Matches
 from tiptap_actors.rollback.parts.arrays import ArrayPart
 from tiptap_actors.rollback.parts.part import Migration
-from tiptap_actors.rollback.parts.stored_arrays import Array, DType, leaves, pack, stored_as, unpack
+from tiptap_actors.rollback.parts.stored_arrays import (
+    Array,
+    DType,
+    innermost_fields,
+    pack,
+    stored_dtype_and_text,
+    unpack,
+)
 
 _OBJECT_DTYPE = np.dtype(object)
 # A few bytes of a snapshot can ask for any amount of new memory, so there are limits.
@@ -81,7 +88,7 @@ class ArrayPlanner:
         }
 
         # The memory of an array that has a name, or that is reused, is spoken for from the start.
-        self._claimed_owner_ids = set(named_owners(game.names))
+        self._claimed_owner_ids = set(names_by_owner_id(game.names))
         self._claimed_owner_ids.update(id(owner_of(a)) for a in self._reused_arrays.values())
 
         # That memory is a constant's, unless it belongs to a part or to an array that is written.
@@ -179,7 +186,9 @@ class ArrayPlanner:
             return None
 
         try:
-            migrated: Array = ArrayPart(target).parse(dict(leaves(saved)), self._migration)
+            migrated: Array = ArrayPart(target).parse(
+                dict(innermost_fields(saved)), self._migration
+            )
         except SnapshotError:
             return None
         return migrated
@@ -300,7 +309,7 @@ class ArrayPlanner:
     def _has_only_gained_rows(self, memory: Memory, owner: Array) -> bool:
         """Return whether an owner has grown at its end, so that each view lies where it did."""
         if memory.row:
-            keeps_layout = row_of(self._named_array(memory)) == memory.row
+            keeps_layout = row_stride(self._named_array(memory)) == memory.row
         else:  # the snapshot has the size of a row only for an array with a name
             keeps_layout = all(
                 view_of(self._targets[number], owner) == memory.views[number]
@@ -346,11 +355,11 @@ class ArrayPlanner:
         A snapshot stores elements packed and little-endian, and does not say how they lay. So the
         dtype is taken from one of the game's arrays that would be stored in the same way.
         """
-        held_arrays = map(array_of, self._game.frame.nodes)
+        held_arrays = map(array_of, self._game.capture.nodes)
         for array in itertools.chain([owner], self._part_arrays, held_arrays):
             if array is None or array.dtype.hasobject or array.dtype == stored_dtype:
                 continue
-            if stored_as(array.dtype)[0] == stored_dtype:
+            if stored_dtype_and_text(array.dtype)[0] == stored_dtype:
                 return array.dtype
         raise ValueError("it is a view, and the game has no array with such padding or byte order")
 
@@ -384,5 +393,5 @@ def _as_bytes(owner: Array) -> Array:
 def _as_class(array: Array, info: TypeInfo) -> object:
     """Return a plain array as an instance of an entry's class, on the same memory."""
     if isinstance(info.adapter, ArrayAdapter):
-        return info.adapter.of_class(array, info.cls)
+        return info.adapter.view_as(array, info.cls)
     return array.view(info.cls)

@@ -24,7 +24,7 @@ from typing import NamedTuple, TypeAlias
 
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.capture import nodes
-from tiptap_actors.rollback.objects.capture.catalog import HOOK
+from tiptap_actors.rollback.objects.capture.catalog import LOADED_HOOK
 from tiptap_actors.rollback.objects.capture.nodes import MISSING, TypeInfo
 from tiptap_actors.rollback.objects.format.entries import Entry, Ref, Shape, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
@@ -141,7 +141,7 @@ class AttributeFitter:
         migration, this only keeps a None that the root still has.
         """
         present_values = nodes.attributes_now(info, root)
-        for key in sorted(info.none_at_first - tokens.keys()):
+        for key in sorted(info.none_at_start - tokens.keys()):
             if self._may_migrate or present_values.get(key, MISSING) is None:
                 tokens[key] = None
 
@@ -204,7 +204,7 @@ class AttributeFitter:
                 raise ValueError(_removed_attributes_message(info, sorted(without_slot)))
 
         # A method that the game's own instances have hidden may be hidden by a snapshot too.
-        seen_keys = {key for table in info.tables.values() for key in table.stored}
+        seen_keys = {key for table in info.tables.values() for key in table.saved_keys}
         method_keys = [
             key for key in saved_keys - seen_keys if inspect.isroutine(getattr(info.cls, key, None))
         ]
@@ -237,24 +237,26 @@ class AttributeFitter:
         required: set[str] = set()
         if self._has_class_notes:
             set_by_saved_init = self._saved.index.assigned.get(info.name, ())
-            required = classes.initialised_by(info.cls).difference(set_by_saved_init)
+            required = classes.attributes_set_by_init(info.cls).difference(set_by_saved_init)
 
         new_at_start: set[str] = set()
         if self._may_migrate:
-            survey = self._game.originals.start.survey
+            survey = self._game.originals.start.analysis
             starting_names = set(survey.attributes.get(info.name, ()))
             saved_names = self._saved_names_by_class.get(info.name, set())
             new_at_start = set(map(info.key_of, starting_names - saved_names))
             # What every original starts with is required of every instance, unless it may be None.
             common_keys = map(info.key_of, survey.common_attributes.get(info.name, ()))
-            required |= new_at_start.intersection(common_keys) - info.none_at_first
+            required |= new_at_start.intersection(common_keys) - info.none_at_start
         return set(filter(info.keeps, required)), set(filter(info.keeps, new_at_start))
 
     def _keys_lost_by(self, info: TypeInfo, saved_keys: set[str]) -> list[str]:
         """Return the saved keys that the class used to set, and that it no longer knows at all."""
         once_set = saved_keys.intersection(self._saved.index.assigned.get(info.name, ()))
-        still_known = classes.assigned_by_methods(info.cls) | classes.initialised_by(info.cls)
-        still_known = still_known.union(info.expected, info.none_at_first)
+        still_known = classes.attributes_set_by_methods(info.cls) | classes.attributes_set_by_init(
+            info.cls
+        )
+        still_known = still_known.union(info.expected, info.none_at_start)
         return sorted(key for key in once_set - still_known if not hasattr(info.cls, key))
 
     @functools.cached_property
@@ -277,7 +279,8 @@ def has_class_default(info: TypeInfo, key: str) -> bool:
 
 def missing_attribute_message(key: str) -> str:
     """Return the reason for refusing a snapshot that lacks an attribute, with the remedies."""
-    return f"the snapshot lacks {short_repr(key)}; give the class a default, or set it in {HOOK}"
+    remedy = f"give the class a default, or set it in {LOADED_HOOK}"
+    return f"the snapshot lacks {short_repr(key)}; {remedy}"
 
 
 def _comes_only_from_class(cls: type, key: str) -> bool:
@@ -285,7 +288,7 @@ def _comes_only_from_class(cls: type, key: str) -> bool:
 
     A saved instance that lacks such an attribute simply had the default, and must have it again.
     """
-    if key in classes.initialised_by(cls) or key in classes.defaults_of(cls):
+    if key in classes.attributes_set_by_init(cls) or key in classes.defaults_of(cls):
         return False
     return hasattr(cls, key) and not inspect.isdatadescriptor(getattr(cls, key))
 

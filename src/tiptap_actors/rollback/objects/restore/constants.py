@@ -15,13 +15,13 @@ from typing import TypeAlias
 from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.capture.catalog import Catalog
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
-from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
-from tiptap_actors.rollback.objects.format.counted import counted_items
+from tiptap_actors.rollback.objects.capture.walker import capture_of, new_node
+from tiptap_actors.rollback.objects.format.checksum_rules import counted_items
 from tiptap_actors.rollback.objects.format.entries import Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.naming import shown
-from tiptap_actors.rollback.objects.format.packing import packed
-from tiptap_actors.rollback.objects.format.writer import Writer, Written
+from tiptap_actors.rollback.objects.format.naming import without_module
+from tiptap_actors.rollback.objects.format.packing import pack
+from tiptap_actors.rollback.objects.format.writer import Draft, Writer
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 
 # How far `_sort_key` looks into a member of a set: how many links deep, and how many tokens wide.
@@ -34,23 +34,24 @@ _Pair: TypeAlias = tuple[int, int]
 
 def changed_constant_message(name: str) -> str:
     """Return the reason for refusing a constant that differs from the save, with the remedies."""
+    quoted_name = short_repr(without_module(name))
     return (
-        f"{short_repr(shown(name))} is not as it was saved. Make it a part if it starts at random "
+        f"{quoted_name} is not as it was saved. Make it a part if it starts at random "
         "or the game changes it, give it in assets= to take whatever has that name now, or use "
         "migrate=True to keep the saved one as a copy"
     )
 
 
-def write_live_objects(game: LiveGame, objects: list[object], catalog: Catalog) -> Written:
+def write_live_objects(game: LiveGame, objects: list[object], catalog: Catalog) -> Draft:
     """Write live objects as a snapshot would. Entry 0 is the list that holds them."""
-    capture = frame_of([new_node(objects, catalog.root_info(objects, False))])
+    capture = capture_of([new_node(objects, catalog.root_info(objects, False))])
     return Writer({"objects": 0}).write(capture, game.names)
 
 
 class _LiveConstants:
     """The live constants as a graph, with the pairs of entries that are known to differ."""
 
-    def __init__(self, written: Written) -> None:
+    def __init__(self, written: Draft) -> None:
         self.graph = written.graph()
         self.nodes = written.nodes
         """The node of each entry in `graph`."""
@@ -165,7 +166,7 @@ def _pair_links(
             return None
         if is_link:
             links.append((saved_token, live_token))
-        elif packed(saved_token) != packed(live_token):  # as bytes, since `1 == 1.0` in Python
+        elif pack(saved_token) != pack(live_token):  # as bytes, since `1 == 1.0` in Python
             return None
     return links
 
@@ -197,7 +198,7 @@ def _sort_key(graph: Graph, token: Token, depth: int) -> int:
     if token is MISSING:
         return 0
     if type(token) is not Ref:
-        return hash(packed(token))
+        return hash(pack(token))
 
     entry = graph.entries[token]
     inner_keys = []

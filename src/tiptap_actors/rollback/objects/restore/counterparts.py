@@ -36,8 +36,8 @@ from collections.abc import Container, Mapping
 
 import numpy as np
 
-from tiptap_actors.rollback.objects.format.addresses import kind_without_words
-from tiptap_actors.rollback.objects.format.variables import is_place_in_table
+from tiptap_actors.rollback.objects.identity.addresses import kind_without_words
+from tiptap_actors.rollback.objects.identity.variables import is_place_in_table
 from tiptap_actors.rollback.objects.restore.live_game import LiveGame
 
 
@@ -160,7 +160,7 @@ class CounterpartFinder:
         They are if the original has a name, or if one of the entry's variables holds an original
         here. A local variable that holds no original may simply hold another game's object.
         """
-        if self._game.snapshots.table.names_of(self._originals[original_number]):
+        if self._game.snapshots.name_table.names_of(self._originals[original_number]):
             return True
         variables = self._saved_variables(entry_number)
         return any(self._original_in(variable) is not None for variable in variables)
@@ -196,7 +196,7 @@ class CounterpartFinder:
         """Return the number of the original that a variable held when the running game started."""
         if variable in self._originals_by_variable:
             return self._originals_by_variable[variable]
-        named = self._game.snapshots.table.look_up(variable)
+        named = self._game.snapshots.name_table.look_up(variable)
         if named is None:
             return None
         live, _ = named
@@ -220,7 +220,7 @@ class CounterpartFinder:
         something else here. So `KNIGHT` is not `MAGE`, whichever of them `game.hero` started as.
         """
         original = self._originals[original_number]
-        live_variables = self._live_variables.of_originals.get(original_number, ())
+        live_variables = self._live_variables.by_original.get(original_number, ())
         if not live_variables and not self._game.names.name_of(original, False):
             return False
         if entry_number in self._candidates:  # its names have already been followed
@@ -242,9 +242,9 @@ class CounterpartFinder:
             return is_other_original and self._fits_variable(entry_number, held_number, variable)
 
         # It held no original. It may have held something that this launch did not choose.
-        if variable in self._live_variables.not_chosen:
+        if variable in self._live_variables.without_originals:
             return True
-        return self._game.snapshots.table.look_up(variable) is not None
+        return self._game.snapshots.name_table.look_up(variable) is not None
 
     # Rule 3: the same address.
 
@@ -318,7 +318,7 @@ class CounterpartFinder:
         family = set(original_numbers)
         if family:
             # One pass is enough, since holders come before what they hold.
-            for held, holder in self._game.originals.start.survey.holders.items():
+            for held, holder in self._game.originals.start.analysis.holders.items():
                 if holder in family:
                     family.add(held)
         return family
@@ -350,7 +350,7 @@ class CounterpartFinder:
         """The number of the original that each variable held when the running game started."""
         return {
             variable: original_number
-            for original_number, variables in self._live_variables.of_originals.items()
+            for original_number, variables in self._live_variables.by_original.items()
             for variable in variables
         }
 

@@ -25,7 +25,7 @@ from tiptap_actors.rollback.objects.adapters.roster_results import TakenAdapter
 from tiptap_actors.rollback.objects.capture import loader
 from tiptap_actors.rollback.objects.capture.nodes import attributes_of
 from tiptap_actors.rollback.objects.format.entries import Ref
-from tiptap_actors.rollback.objects.format.reader import resolved
+from tiptap_actors.rollback.objects.format.reader import resolve_tokens
 from tiptap_actors.rollback.objects.restore.attributes import Attributes
 from tiptap_actors.rollback.objects.restore.plan import RestorePlan
 
@@ -159,7 +159,9 @@ class PlanExecutor:
         if info.is_set and not fill_frozen_sets and entry.links():
             items = []
         else:
-            items = resolved(plan.replaced_items.get(entry_number) or entry.items, self._objects)
+            items = resolve_tokens(
+                plan.replaced_items.get(entry_number) or entry.items, self._objects
+            )
 
         if isinstance(info.adapter, TakenAdapter):  # it needs its roster, or at least its rules
             taken = info.adapter.make_among(items, plan.game.rosters, plan.game.rules)
@@ -173,7 +175,7 @@ class PlanExecutor:
         self._objects[entry_number] = value
         if entry_number in plan.attributes:
             keys, tokens = plan.attributes[entry_number]
-            loader.put_attributes(info, value, keys, resolved(tokens, self._objects))
+            loader.put_attributes(info, value, keys, resolve_tokens(tokens, self._objects))
 
     def _find_closure_code(self, entry_number: int, name: str, module: str) -> object:
         """Return today's code for a saved closure, or raise LookupError."""
@@ -188,14 +190,14 @@ class PlanExecutor:
     def _write_attributes(self, entry_number: int) -> None:
         node = self._nodes[entry_number]
         keys, tokens = self._plan.attributes.get(entry_number, _NO_ATTRIBUTES)
-        loader.put_attributes(node.info, node.live, keys, resolved(tokens, self._objects))
+        loader.put_attributes(node.info, node.live, keys, resolve_tokens(tokens, self._objects))
 
     def _write_items(self, entry_number: int) -> None:
         """Give an object its items, such as a list's members, unless the plan says not to."""
         node = self._nodes[entry_number]
         items = self._plan.replaced_items.get(entry_number, self._entries[entry_number].items)
         if items is not None:
-            loader.put_items(node.info, node.handle, resolved(items, self._objects))
+            loader.put_items(node.info, node.handle, resolve_tokens(items, self._objects))
 
     def _notify_adapter(self, entry_number: int) -> None:
         """Tell an object's adapter that the object and all the others have been written."""

@@ -15,7 +15,7 @@ from tiptap_actors.errors import short_repr
 from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.format.entries import Entry
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.surroundings import Surroundings
+from tiptap_actors.rollback.objects.identity.surroundings import Surroundings
 from tiptap_actors.rollback.objects.introspection.naming import module_of, name_of
 from tiptap_actors.rollback.objects.introspection.own_modules import (
     is_own_module,
@@ -25,7 +25,7 @@ from tiptap_actors.rollback.objects.introspection.registry import (
     UNKNOWN_REMEDY,
     TypeRegistry,
     UnknownName,
-    at_home,
+    prefer_module,
 )
 
 _MAX_LISTED_NAMES = 40
@@ -62,7 +62,7 @@ class KnownClasses:
             return self._registry.find(module, name, self._may_have_moved)
         except LookupError:
             definitions = list(self._search_modules(name)) if is_the_games_module(module) else []
-            candidates = at_home(definitions, module, self._may_have_moved)
+            candidates = prefer_module(definitions, module, self._may_have_moved)
             return candidates[0] if len(candidates) == 1 else None
 
     def definitions_by_module(self, name: str) -> dict[str, object]:
@@ -119,7 +119,7 @@ def unknown_classes_message(
     for entry in entries:
         shape = entry.shape
         # Such a shape stands for a family of values, such as all closures, and not for one class.
-        is_family = shape.module == "builtins" and shape.name in lookup.OF_FAMILY
+        is_family = shape.module == "builtins" and shape.name in lookup.FAMILY_CLASSES
         if not is_family and shape.style != "asset":
             may_be_in_any_module[shape.module, shape.name] = may_have_moved
         elif shape.name == "code" and (code := code_name_of(entry)):

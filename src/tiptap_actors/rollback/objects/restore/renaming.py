@@ -35,7 +35,7 @@ from tiptap_actors.rollback.objects.format.graph import Graph
 from tiptap_actors.rollback.objects.introspection import classes
 from tiptap_actors.rollback.objects.introspection.naming import name_of
 from tiptap_actors.rollback.objects.restore.known_classes import KnownClasses, code_name_of
-from tiptap_actors.roster.saves.renaming import chain_of
+from tiptap_actors.roster.saves.renaming import rename_chain
 
 _CLASS_AND_ATTRIBUTE = re.compile(r"(\w+)\.(\w+)")
 _DROPPED_PREFIX = "(dropped) "
@@ -81,7 +81,7 @@ class Renames:
     def for_scope(self, scope_name: str) -> _NewNames:
         """Return the renames of the variables of a module or a class that is itself a root."""
         pairs = self._pairs_within([scope_name])
-        return {old_name: chain_of(old_name, pairs)[-1] for old_name in pairs}
+        return {old_name: rename_chain(old_name, pairs)[-1] for old_name in pairs}
 
     def _refuse_if_retired(self, old_name: str) -> None:
         """Raise ValueError if one module or one class has both this name and a later one.
@@ -93,7 +93,7 @@ class Renames:
             _follow_chain(old_name, self._renamed, is_defined, "classes or functions")
 
         old_class_name = old_name.rpartition(".")[0]
-        for class_name in filter(None, chain_of(old_class_name, self._renamed)):
+        for class_name in filter(None, rename_chain(old_class_name, self._renamed)):
             for cls in self._known_classes.definitions_by_module(class_name).values():
                 if isinstance(cls, type):
                     self._attribute_renames(cls)
@@ -106,7 +106,7 @@ class Renames:
         if name not in self._renamed or self._is_defined_in(module, name):
             return name
 
-        chain = list(filter(None, chain_of(name, self._renamed)))
+        chain = list(filter(None, rename_chain(name, self._renamed)))
         for later_name in chain[1:]:
             if self._known_classes.find(module, later_name):
                 return later_name
@@ -135,7 +135,7 @@ class Renames:
         pairs = {}
         for old_name, new_name in self._renamed.items():
             class_name, _, attribute = old_name.rpartition(".")
-            if not wanted_classes.isdisjoint(chain_of(class_name, self._renamed)):
+            if not wanted_classes.isdisjoint(rename_chain(class_name, self._renamed)):
                 pairs[attribute] = None if new_name is None else new_name.rpartition(".")[2]
         return pairs
 
@@ -151,7 +151,7 @@ def _attributes_of_class(cls: type) -> set[str]:
     defined: set[str] = set()
     for base in cls.__mro__:
         defined.update(key for key, value in vars(base).items() if not isinstance(value, property))
-    return defined | classes.initialised_by(cls) | classes.defaults_of(cls).keys()
+    return defined | classes.attributes_set_by_init(cls) | classes.defaults_of(cls).keys()
 
 
 def _follow_chain(
@@ -161,7 +161,7 @@ def _follow_chain(
 
     Raises ValueError if the game has two of them. `description` says what they name.
     """
-    chain = chain_of(name, renamed)
+    chain = rename_chain(name, renamed)
     defined = [link for link in chain if link is not None and is_defined(link)]
     if len(defined) > 1:
         old, new = defined[:2]
@@ -309,7 +309,7 @@ def _renumber_flag(
         bits = saved_members[name]
         if bits and remaining_bits & bits == bits:
             if name not in todays_members and not name.startswith(_DROPPED_PREFIX):
-                raise SnapshotError(classes.lost_member(class_name, name))
+                raise SnapshotError(classes.lost_member_message(class_name, name))
             remaining_bits &= ~bits
             todays_bits |= todays_members.get(name, 0)
     return todays_bits | remaining_bits

@@ -34,7 +34,7 @@ def check_sprite_counts(game: LiveGame) -> None:
     A sprite is named by its position. If a State is made after a tile has been cut from its group,
     the next tile gets that tile's name.
     """
-    live_counts = game.surroundings.scenery.sizes
+    live_counts = game.surroundings.scenery.sprite_counts
     for name, saved_count in game.saved.index.scenery.items():
         live_count = live_counts.get(name, 0)
         if live_count != saved_count:
@@ -57,7 +57,7 @@ class SceneryMatches:
         """Raise SnapshotError if something in `assets=` has changed, unless it `may_migrate`."""
         self._saved = game.saved
         self._scenery = game.surroundings.scenery
-        self._live_assets = game.snapshots.given
+        self._live_assets = game.snapshots.given_assets
         index = game.saved.index
 
         live_checksums = self._live_assets.checksums
@@ -133,7 +133,7 @@ class SceneryMatches:
         """Return the sprites that a patch has added, under each group in which they start."""
         known_names = {self._new_names.get(name, name) for name in self._describe_saved_members()}
         new_sprites: defaultdict[int, list[object]] = defaultdict(list)
-        for name, groups in self._scenery.first_groups():
+        for name, groups in self._scenery.first_memberships():
             if name not in known_names and self._scenery.places[name].asset in self.changed_assets:
                 for group in groups:
                     new_sprites[id(group)].append(self._scenery.sprites[name])

@@ -12,18 +12,18 @@ There are five sorts:
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from tiptap_actors.errors import printable, short_repr
-from tiptap_actors.rollback.objects.capture.catalog import HOOK
+from tiptap_actors.errors import escape_controls, short_repr
+from tiptap_actors.rollback.objects.capture.catalog import LOADED_HOOK
 from tiptap_actors.rollback.objects.capture.nodes import (
     MISSING,
-    Frame,
+    Capture,
     Node,
     is_atom,
-    places_by_info,
+    positions_by_info,
 )
 from tiptap_actors.rollback.objects.format.class_notes import skipped_keys
-from tiptap_actors.rollback.objects.format.naming import shown
-from tiptap_actors.rollback.objects.format.surroundings import members_of_scope
+from tiptap_actors.rollback.objects.format.naming import without_module
+from tiptap_actors.rollback.objects.identity.surroundings import members_of_scope
 from tiptap_actors.rollback.objects.introspection.naming import name_of
 from tiptap_actors.rollback.objects.introspection.own_modules import local_variables
 from tiptap_actors.rollback.objects.restore.attributes import has_class_default
@@ -47,7 +47,7 @@ _MAX_SEARCHED_CONTAINER_LENGTH = 16
 _MAX_SEARCHED_OBJECTS = 100_000
 
 
-def collect_warnings(plan: RestorePlan, capture_after: Frame) -> list[str]:
+def collect_warnings(plan: RestorePlan, capture_after: Capture) -> list[str]:
     """Return the warnings of a restore whose hooks have run. `capture_after` has its result."""
     in_place = plan.matches.in_place
     new_nodes = {
@@ -62,11 +62,11 @@ def collect_warnings(plan: RestorePlan, capture_after: Frame) -> list[str]:
         *_warn_of_kept_skipped_attributes(plan),
         *_warn_of_replaced_assets(plan),
     ]
-    return list(map(printable, messages))
+    return list(map(escape_controls, messages))
 
 
 def _warn_of_stale_variables(
-    plan: RestorePlan, new_nodes: dict[int, Node], capture_after: Frame
+    plan: RestorePlan, new_nodes: dict[int, Node], capture_after: Capture
 ) -> Iterator[str]:
     """Yield a warning if anything outside the game still points at an object that was replaced."""
     if not new_nodes:
@@ -76,14 +76,16 @@ def _warn_of_stale_variables(
         return
 
     # The search below does not enter large containers. But the name table knows what those held.
-    name_table = plan.game.snapshots.table
+    name_table = plan.game.snapshots.name_table
     variables: set[str] = set()
     for object_id in replaced_ids.intersection(name_table.named_ids()):
-        names = name_table.names_of(name_table.thing(object_id))
-        places_in_tables = [name for name in names if name.holder and not name.through]
+        names = name_table.names_of(name_table.object_by_id(object_id))
+        places_in_tables = [name for name in names if name.holder_id and not name.via_originals]
         is_state = object_id in plan.game.state_ids
-        if is_state or any(name.is_register for name in places_in_tables):  # as in `Mob.all`
-            variables.update(shown(name.text) for name in places_in_tables)
+        if is_state or any(
+            name.is_in_instance_list for name in places_in_tables
+        ):  # as in `Mob.all`
+            variables.update(without_module(name.text) for name in places_in_tables)
         elif places_in_tables:
             replaced_ids.remove(object_id)  # it is a constant, which the game need not hold
 
@@ -99,7 +101,7 @@ def _warn_of_stale_variables(
 
 
 def _find_replaced_ids(
-    plan: RestorePlan, new_nodes: dict[int, Node], capture_after: Frame
+    plan: RestorePlan, new_nodes: dict[int, Node], capture_after: Capture
 ) -> set[int]:
     """Return the ids of the objects that the game has lost, and for which it may have new ones.
 
@@ -129,7 +131,7 @@ def _find_replaced_ids(
 
 def _nodes_with_own_place(game: LiveGame) -> list[Node]:
     """Return what the roots reached before the restore, through attributes and text keys alone."""
-    capture = game.frame
+    capture = game.capture
     capture.index()
     reached = list(game.roots.values())
     seen = set(reached)
@@ -145,14 +147,14 @@ def _nodes_with_own_place(game: LiveGame) -> list[Node]:
     return reached
 
 
-def _search_outside_game(game: LiveGame, capture_after: Frame) -> Iterator[tuple[Path, object]]:
+def _search_outside_game(game: LiveGame, capture_after: Capture) -> Iterator[tuple[Path, object]]:
     """Yield what variables and skipped attributes point at, and what lies a few steps within that.
 
     The search does not enter an object that the game holds, or held before the restore.
     """
     game_ids = {
         id(node.live)
-        for node in (*game.frame.nodes, *capture_after.nodes)
+        for node in (*game.capture.nodes, *capture_after.nodes)
         if not node.info.is_local
     }
 
@@ -167,7 +169,7 @@ def _search_outside_game(game: LiveGame, capture_after: Frame) -> Iterator[tuple
     return islice(reachable(variables, contents_to_search), _MAX_SEARCHED_OBJECTS)
 
 
-def _variables_outside_game(game: LiveGame, capture_after: Frame) -> Iterator[tuple[str, object]]:
+def _variables_outside_game(game: LiveGame, capture_after: Capture) -> Iterator[tuple[str, object]]:
     """Yield a label and a value for each place that a restore does not write.
 
     Those are the local variables of the game's running functions, whatever is skipped, and the
@@ -177,7 +179,7 @@ def _variables_outside_game(game: LiveGame, capture_after: Frame) -> Iterator[tu
     yield from local_variables(surroundings.packages()).items()
 
     nodes = capture_after.nodes
-    for info, places in places_by_info(nodes).items():
+    for info, places in positions_by_info(nodes).items():
         if info.is_local:  # its whole class is skipped
             for place in places:
                 yield f"a skipped {info.name}", nodes[place].live
@@ -212,7 +214,7 @@ def _warn_of_copied_constants(plan: RestorePlan) -> Iterator[str]:
 def _names_of_copies(plan: RestorePlan, constants: set[int]) -> list[str]:
     """Return the saved names of those of the constants that the restore has made new."""
     return [
-        shown(plan.saved.index.names[entry_number])
+        without_module(plan.saved.index.names[entry_number])
         for entry_number in sorted(constants)
         if entry_number in plan.nodes or entry_number in plan.values
     ]
@@ -240,7 +242,7 @@ def _warn_of_lost_skipped_attributes(
     for (_, name), entry_number in examples.items():
         yield (
             f"{paths[entry_number]} is made new, and lacks the skipped {short_repr(name)}. "
-            f"Set that in {HOOK}, or give the class a default"
+            f"Set that in {LOADED_HOOK}, or give the class a default"
         )
 
 
@@ -264,7 +266,7 @@ def _warn_of_kept_skipped_attributes(plan: RestorePlan) -> Iterator[str]:
         yield (
             f"{paths[entry_number]} started otherwise in the saved game, and keeps the skipped "
             f"{short_repr(name)} that it has here. If that follows from what is saved, set it "
-            f"in {HOOK}"
+            f"in {LOADED_HOOK}"
         )
 
 
@@ -274,7 +276,11 @@ def _warn_of_replaced_assets(plan: RestorePlan) -> Iterator[str]:
     paths = plan.saved.paths(number for number in plan.assets.replaced if number not in names)
     labels = list(plan.changed_assets)
     for entry_number in plan.assets.replaced:
-        label = shown(names[entry_number]) if entry_number in names else paths.get(entry_number)
+        label = (
+            without_module(names[entry_number])
+            if entry_number in names
+            else paths.get(entry_number)
+        )
         if label:
             labels.append(label)
     if labels:

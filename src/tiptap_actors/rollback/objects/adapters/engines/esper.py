@@ -10,7 +10,7 @@ they are left out of the state, and emptied after each step.
 from collections.abc import Sequence
 from types import ModuleType
 
-from tiptap_actors.rollback.objects.adapters.base import Engine, Items, paired
+from tiptap_actors.rollback.objects.adapters.base import Engine, Items, as_pairs
 from tiptap_actors.rollback.objects.adapters.functions import ScopeAdapter
 
 _CACHES = "_get_component_cache", "_get_components_cache"
@@ -39,7 +39,7 @@ class EsperAdapter(ScopeAdapter[ModuleType]):
 
     def fill(self, live: ModuleType, items: Items) -> None:
         live._context_map.clear()
-        for name, saved in paired(items):
+        for name, saved in as_pairs(items):
             entities = saved[:_FIRST_CACHE]
             processors = saved[_FIRST_CACHE:_HANDLERS]
             # The empty dictionaries are new caches and new timings.

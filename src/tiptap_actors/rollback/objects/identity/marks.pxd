@@ -1,6 +1,6 @@
 cimport cython
 
-cdef object MISSING, Ref, counted_items, packed, xxh3_64_intdigest
+cdef object MISSING, Ref, counted_items, pack, xxh3_64_intdigest
 
 cpdef hash_token(token)
 
@@ -11,13 +11,13 @@ cpdef hash_token(token)
 cpdef list links_with_steps(entry)
 
 @cython.locals(path_hashes=dict, entries=list, queue=list)
-cpdef dict first_paths(graph)
+cpdef dict first_path_hashes(graph)
 
 @cython.locals(
     entries=list, part_names=dict, link_hashes=dict, own_hashes=dict, links=dict, tokens=list,
     own_links=list, marks=list,
 )
-cpdef list marks_of(graph, dict path_hashes, dict details)
+cpdef list compute_marks(graph, dict path_hashes, dict details)
 
 @cython.locals(deep_hashes=dict, component=list, hashes_within=list, hashes_beyond=set)
 cdef dict _deep_hashes(dict links, dict link_hashes, dict own_hashes)

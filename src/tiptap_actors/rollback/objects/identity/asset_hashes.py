@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from tiptap_actors.rollback.objects.adapters.assets import AssetAdapter, PaintableAdapter
 from tiptap_actors.rollback.objects.capture.nodes import Node
-from tiptap_actors.rollback.objects.format.marks import hash_token
+from tiptap_actors.rollback.objects.identity.marks import hash_token
 
 
-def content_of(asset: Node) -> int:
+def hash_content(asset: Node) -> int:
     """Return an asset's content hash, or 0 if it has no content that can be read."""
     adapter = asset.info.adapter
     if not isinstance(adapter, AssetAdapter):
@@ -44,7 +44,7 @@ class _CachedHash(NamedTuple):
     content_hash: int
 
 
-class NamedContents:
+class ContentHashCache:
     """Remembers the content hashes of long-lived assets, until they are painted on.
 
     A game's art may be large, and hashing the content of it all would slow every snapshot.
@@ -55,13 +55,13 @@ class NamedContents:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Make a copy start empty, since the cache goes by ids."""
-        return NamedContents, ()
+        return ContentHashCache, ()
 
-    def of(self, asset: Node) -> int:
+    def hash_of(self, asset: Node) -> int:
         """Return an asset's content hash, computing it only if it is new or has been painted on."""
         digest = pixel_digest(asset)
         cached = self._by_id.get(id(asset.live))
         if cached is None or cached.pixel_digest != digest:
-            cached = _CachedHash(asset.live, digest, content_of(asset))
+            cached = _CachedHash(asset.live, digest, hash_content(asset))
             self._by_id[id(asset.live)] = cached
         return cached.content_hash

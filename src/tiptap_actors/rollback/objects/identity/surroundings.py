@@ -29,7 +29,7 @@ from types import (
 from typing import TypeAlias, TypeGuard
 
 from tiptap_actors.rollback.objects.adapters import lookup
-from tiptap_actors.rollback.objects.capture.nodes import Frame, is_atom
+from tiptap_actors.rollback.objects.capture.nodes import Capture, is_atom
 from tiptap_actors.rollback.objects.capture.scenery import Scenery
 from tiptap_actors.rollback.objects.introspection import own_modules
 from tiptap_actors.rollback.objects.introspection.naming import is_nested, name_of
@@ -114,7 +114,7 @@ class Surroundings:
         # Each scope and variable, with the id of an object that lay within it at the start.
         self._contained_at_start: set[tuple[Scope, str, int]] | None = None
 
-    def search(self, capture: Frame) -> list[Scope]:
+    def search(self, capture: Capture) -> list[Scope]:
         """Record the scopes that are new since the last search, and return them.
 
         A module comes after those that it imports, and right after its own classes. The first
@@ -170,7 +170,7 @@ class Surroundings:
         """Return the default arguments of a scope's functions, which all their calls share."""
         return dict(self._read_record(self._default_arguments.get(scope, [])))
 
-    def given(self) -> list[tuple[str, object]]:
+    def within_assets(self) -> list[tuple[str, object]]:
         """Return all that is in `assets=` or lies within that, each object after its name."""
         return self._within_assets
 
@@ -186,7 +186,7 @@ class Surroundings:
         """Return whether this recorded object is an asset that the game held at the start."""
         return object_id in self._original_asset_ids
 
-    def is_register(self, cls: type, container: object) -> bool:
+    def is_instance_list(self, cls: type, container: object) -> bool:
         """Return whether a class keeps its instances in this container, as in `Mob.all`.
 
         The container may be a list, a tuple, or a dictionary whose keys are all integers.
@@ -243,7 +243,7 @@ class Surroundings:
             self._members_by_id[id(holder)] = self._make_record(members_of(holder))
         return self._read_record(self._members_by_id[id(holder)])
 
-    def pooled(self, ids: set[int]) -> set[int]:
+    def pooled_ids(self, ids: set[int]) -> set[int]:
         """Return those ids whose objects a near scope has put in a container since the start.
 
         A game may keep its dead bullets in `Bullet.pool`, to use again. The result also has those
@@ -269,7 +269,7 @@ class Surroundings:
         within = reachable(newly_contained, members_if_asked_about)
         return ids.intersection(id(live) for _, live in within)
 
-    def _note_start(self, capture: Frame) -> None:
+    def _note_start(self, capture: Capture) -> None:
         """Note the module that is making the State, the originals, and all within `assets=`."""
         self._has_searched = True
         self._calling_module = own_modules.calling_module()

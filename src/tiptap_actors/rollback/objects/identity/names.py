@@ -21,9 +21,9 @@ import numpy as np
 
 from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.engines import ENGINES
-from tiptap_actors.rollback.objects.capture.nodes import Frame
+from tiptap_actors.rollback.objects.capture.nodes import Capture
 from tiptap_actors.rollback.objects.format import naming
-from tiptap_actors.rollback.objects.format.surroundings import MAX_PER_SEARCH, Scope, Surroundings
+from tiptap_actors.rollback.objects.identity.surroundings import MAX_PER_SEARCH, Scope, Surroundings
 from tiptap_actors.rollback.objects.introspection.naming import name_of
 from tiptap_actors.rollback.objects.search import Labelled, Path, has_members
 from tiptap_actors.rollback.parts.stored_arrays import Array
@@ -34,17 +34,17 @@ class Name(NamedTuple):
 
     is_inferred: bool
     """False if the name comes from `assets=`, a part or an engine, and not from the search."""
-    through: tuple[int, ...]
+    via_originals: tuple[int, ...]
     """The ids of the originals that the name passes through, the outermost first."""
     order: int
     """When its variable was defined, so that `GOBLIN` comes before a later `breed = GOBLIN`."""
     text: str
-    holder: int = 0
+    holder_id: int = 0
     """The id of the object that holds this one, or 0 if a variable does."""
     may_be_cache: bool = False
     """Whether it leads through a dictionary, with no attribute after that. The dictionary may be a
     cache that another launch has not filled."""
-    is_register: bool = False
+    is_in_instance_list: bool = False
     """Whether it leads through a class's list of its instances, like `Mob.all`. What lies there is
     no constant, so such a name is never used."""
 
@@ -77,11 +77,14 @@ class NameTable:
         """Make a copy start empty, since the table goes by ids."""
         return NameTable, (None,), {"surroundings": self.surroundings}
 
-    def search(self, capture: Frame) -> None:
+    def search(self, capture: Capture) -> None:
         """Add names for what lies in the classes and modules that are new since the last search."""
         new_scopes = self.surroundings.search(capture)
         if not self._by_text:
-            for text, live in (*self.surroundings.given(), *self.surroundings.parts.items()):
+            for text, live in (
+                *self.surroundings.within_assets(),
+                *self.surroundings.parts.items(),
+            ):
                 self._declare(text, live)
         for scope in new_scopes:
             self._add_scope(scope)
@@ -90,13 +93,13 @@ class NameTable:
                 self._remove_declared(text)  # the window may have been opened again
                 self._declare(text, asset)
 
-    def during(self, state_ids: Container[int]) -> "CurrentNames":
+    def usable_names(self, state_ids: Container[int]) -> "UsableNames":
         """Return the names that can be used while the objects with these ids are state."""
-        return CurrentNames(self, state_ids)
+        return UsableNames(self, state_ids)
 
-    def before_play(self) -> "CurrentNames":
+    def names_before_play(self) -> "UsableNames":
         """Return the names that can be used while nothing is state."""
-        return self.during(())
+        return self.usable_names(())
 
     def names_of(self, live: object) -> list[Name]:
         """Return every name of an object, the best first."""
@@ -113,7 +116,7 @@ class NameTable:
     def direct_name(self, live: object) -> Name | None:
         """Return an object's best usable name that passes through no original, if it has one."""
         for name in self.names_of(live):
-            if not name.through and not name.is_register:
+            if not name.via_originals and not name.is_in_instance_list:
                 return name
         return None
 
@@ -135,14 +138,14 @@ class NameTable:
         if match is None:
             return None
         object_id, name = match
-        live = self.thing(object_id)
+        live = self.object_by_id(object_id)
         return None if live is None else (live, name)
 
     def array_ids(self) -> list[int]:
         """Return the ids of the named NumPy arrays, in the order of their best names."""
         return sorted(self._array_ids, key=lambda array_id: self._names_by_id[array_id][0])
 
-    def thing(self, object_id: int) -> object:
+    def object_by_id(self, object_id: int) -> object:
         """Return the named object that has this id, or None if it has been freed."""
         declared = self._declared_by_id.get(object_id)
         return self.surroundings.object_by_id(object_id) if declared is None else declared
@@ -154,9 +157,9 @@ class NameTable:
         if self._texts_by_bare_text is None:
             self._texts_by_bare_text = defaultdict(list)
             for full_text in filter(naming.MODULE_PREFIX.match, self._by_text):
-                self._texts_by_bare_text[naming.shown(full_text)].append(full_text)
+                self._texts_by_bare_text[naming.without_module(full_text)].append(full_text)
 
-        full_texts = self._texts_by_bare_text.get(naming.shown(text), [])
+        full_texts = self._texts_by_bare_text.get(naming.without_module(text), [])
         matches = [self._by_text[full_text] for full_text in full_texts]
         distinct_ids = {object_id for object_id, _ in matches}
         return matches[0] if len(distinct_ids) == 1 else None
@@ -165,7 +168,7 @@ class NameTable:
         """Give an object a declared name, unless that name is taken."""
         if text not in self._by_text:
             self._declared_by_id[id(live)] = live
-            self._add(Name(is_inferred=False, through=(), order=0, text=text), live)
+            self._add(Name(is_inferred=False, via_originals=(), order=0, text=text), live)
 
     def _remove_declared(self, text: str) -> None:
         """Remove a declared name, if it is in use."""
@@ -197,7 +200,7 @@ class NameTable:
             instance_lists = {
                 variable
                 for variable, value in variables.items()
-                if self.surroundings.is_register(scope, value)
+                if self.surroundings.is_instance_list(scope, value)
             }
         else:
             prefix = f"{scope.__name__}:"
@@ -224,7 +227,7 @@ class NameTable:
             self._variable_count += 1
             variable_name = Name(True, (), self._variable_count, prefix + variable)
             if variable in instance_lists:
-                variable_name = variable_name._replace(is_register=True)
+                variable_name = variable_name._replace(is_in_instance_list=True)
             if not has_members(value):  # a shortcut for most, such as modules and type hints
                 yield variable_name, value
                 continue
@@ -251,7 +254,7 @@ class NameTable:
 
     def _extend_name(self, holder_name: Name, holder: object, step: str) -> Name:
         """Return the name of the object that a step, such as `.bag` or `[3]`, leads to."""
-        via_originals = holder_name.through
+        via_originals = holder_name.via_originals
         if self.surroundings.is_original(id(holder)):
             via_originals += (id(holder),)
 
@@ -265,11 +268,11 @@ class NameTable:
             holder_name.text + step,
             id(holder),
             may_be_cache,
-            holder_name.is_register,
+            holder_name.is_in_instance_list,
         )
 
 
-class CurrentNames(Names):
+class UsableNames(Names):
     """Those names in `table` that can be used while the objects with certain ids are state."""
 
     def __init__(self, table: NameTable, state_ids: Container[int]) -> None:
@@ -307,7 +310,7 @@ class CurrentNames(Names):
     def arrays(self) -> list[tuple[str, Array]]:
         named_arrays = []
         for array_id in self.table.array_ids():
-            array = self.table.thing(array_id)
+            array = self.table.object_by_id(array_id)
             name = self.name_of(array, is_asset=False)
             if name and isinstance(array, np.ndarray):
                 named_arrays.append((name, array))
@@ -315,7 +318,7 @@ class CurrentNames(Names):
 
     def _is_usable(self, name: Name) -> bool:
         """Return whether a name passes through neither state nor a class's list of instances."""
-        for original_id in name.through:
+        for original_id in name.via_originals:
             if original_id in self._state_ids:
                 return False
-        return not name.is_register
+        return not name.is_in_instance_list

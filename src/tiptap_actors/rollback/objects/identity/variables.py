@@ -14,8 +14,8 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from tiptap_actors.rollback.objects.format.names import NameTable
-from tiptap_actors.rollback.objects.format.surroundings import Surroundings
+from tiptap_actors.rollback.objects.identity.names import NameTable
+from tiptap_actors.rollback.objects.identity.surroundings import Surroundings
 from tiptap_actors.rollback.objects.introspection.own_modules import local_variables
 from tiptap_actors.rollback.objects.search import Labelled, members_of
 
@@ -31,9 +31,9 @@ _Binding: TypeAlias = tuple[str, bool, object]
 class Variables(NamedTuple):
     """What the variables around a game held at its start."""
 
-    of_originals: dict[int, tuple[str, ...]]
+    by_original: dict[int, tuple[str, ...]]
     """By an original's number, the variables that held it. Places in tables come first."""
-    not_chosen: set[str]
+    without_originals: set[str]
     """The local variables, and the places in their tables, that held no original."""
 
 
@@ -70,10 +70,10 @@ def is_place_in_table(variable: str) -> bool:
 def _global_bindings(table: NameTable, numbers_by_id: Mapping[int, int]) -> Iterator[_Binding]:
     """Yield each inferred name of an original that passes through no other original."""
     for original_id in numbers_by_id.keys() & table.named_ids():
-        original = table.thing(original_id)
+        original = table.object_by_id(original_id)
         for name in table.names_of(original):
-            if name.is_inferred and not name.through and not name.is_register:
-                yield name.text, bool(name.holder), original
+            if name.is_inferred and not name.via_originals and not name.is_in_instance_list:
+                yield name.text, bool(name.holder_id), original
 
 
 def _local_bindings(

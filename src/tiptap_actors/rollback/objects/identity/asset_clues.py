@@ -21,18 +21,18 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 
-from tiptap_actors.errors import SnapshotError, printable
+from tiptap_actors.errors import SnapshotError, escape_controls
 from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.assets import PictureAdapter
 from tiptap_actors.rollback.objects.capture.nodes import Node
-from tiptap_actors.rollback.objects.format.contents import NamedContents, content_of
 from tiptap_actors.rollback.objects.format.entries import AssetClues
-from tiptap_actors.rollback.objects.format.given import GivenAssets
-from tiptap_actors.rollback.objects.format.names import CurrentNames
-from tiptap_actors.rollback.objects.format.naming import is_by_position
+from tiptap_actors.rollback.objects.format.naming import ends_with_position
 from tiptap_actors.rollback.objects.format.pictures import PictureWriter
-from tiptap_actors.rollback.objects.format.start import Start
-from tiptap_actors.rollback.objects.format.writer import Written
+from tiptap_actors.rollback.objects.format.writer import Draft
+from tiptap_actors.rollback.objects.identity.asset_hashes import ContentHashCache, hash_content
+from tiptap_actors.rollback.objects.identity.given_assets import GivenAssets
+from tiptap_actors.rollback.objects.identity.names import UsableNames
+from tiptap_actors.rollback.objects.identity.start import Start
 
 _CANNOT_BE_FOUND = (
     "{path} is a {name} that was made during play, which no restore could make or find again. Make "
@@ -58,9 +58,9 @@ def leaving_new_assets_unread() -> Iterator[dict[int, Node]]:
         _unread_assets.reset(reset_token)
 
 
-def clues_of_new(asset: Node, pictures: PictureWriter) -> AssetClues:
+def clues_for_new_asset(asset: Node, pictures: PictureWriter) -> AssetClues:
     """Return the clues for an asset that was made during a match, and store its pixels."""
-    content_hash = content_of(asset)
+    content_hash = hash_content(asset)
     return AssetClues(content=content_hash, picture=_store_picture(asset, content_hash, pictures))
 
 
@@ -76,7 +76,7 @@ class ClueWriter:
     """Works out the clues for one snapshot, and collects their pixels in `pictures`."""
 
     def __init__(
-        self, draft: Written, names: CurrentNames, start: Start, numbers_by_id: Mapping[int, int]
+        self, draft: Draft, names: UsableNames, start: Start, numbers_by_id: Mapping[int, int]
     ) -> None:
         """`numbers_by_id` has the number of each original."""
         self._draft = draft
@@ -96,7 +96,7 @@ class ClueWriter:
             elif entry in self._draft.index.names:
                 continue
             elif unread is None:
-                clues[entry] = clues_of_new(asset, self.pictures)
+                clues[entry] = clues_for_new_asset(asset, self.pictures)
             else:
                 clues[entry] = AssetClues()  # a placeholder, which keeps the entries in order
                 unread[entry] = asset
@@ -107,7 +107,7 @@ class ClueWriter:
         state_ids: Container[int],
         leftovers: Container[int],
         given_assets: GivenAssets,
-        content_hashes: NamedContents,
+        content_hashes: ContentHashCache,
     ) -> dict[int, AssetClues]:
         """Return the clues for a save, by entry. Raise SnapshotError if it could never be opened.
 
@@ -122,8 +122,10 @@ class ClueWriter:
                 content_hash, kind = given_assets.contents_and_kinds().get(name, (0, 0))
                 clues[entry] = AssetClues(content=content_hash, kind=kind)
             elif name and self._names.table.is_declared(asset.live):
-                if is_by_position(name):  # its content hash finds it if a patch reorders the list
-                    clues[entry] = AssetClues(content=content_hashes.of(asset))
+                if ends_with_position(
+                    name
+                ):  # its content hash finds it if a patch reorders the list
+                    clues[entry] = AssetClues(content=content_hashes.hash_of(asset))
             else:
                 has_reliable_name = (
                     bool(name) and entry not in leftovers and not self._may_be_only_in_cache(asset)
@@ -141,7 +143,7 @@ class ClueWriter:
         name: str | None,
         has_reliable_name: bool,
         is_painted: bool,
-        content_hashes: NamedContents,
+        content_hashes: ContentHashCache,
     ) -> AssetClues:
         """Return a save's clues for an asset that neither `assets=` nor an engine names."""
         at_start = self._clues_at_start(asset) or AssetClues()
@@ -149,9 +151,9 @@ class ClueWriter:
         if at_start.content and not is_painted:
             content_hash = at_start.content
         elif not name:
-            content_hash = content_of(asset)  # not cached, since the cache would keep it alive
-        elif is_image or not has_reliable_name or is_by_position(name):
-            content_hash = content_hashes.of(asset)
+            content_hash = hash_content(asset)  # not cached, since the cache would keep it alive
+        elif is_image or not has_reliable_name or ends_with_position(name):
+            content_hash = content_hashes.hash_of(asset)
         else:
             content_hash = 0  # a sound or the like, which its name is enough to find
 
@@ -162,9 +164,9 @@ class ClueWriter:
     def _clues_at_start(self, asset: Node) -> AssetClues | None:
         """Return an asset's clues from the start, or None if it is scenery or is no original."""
         number = self._numbers_by_id.get(id(asset.live))
-        if number not in self._start.contents or asset.info.is_scenery:
+        if number not in self._start.content_hashes or asset.info.is_scenery:
             return None
-        return self._start.survey.asset_clues[number]
+        return self._start.analysis.asset_clues[number]
 
     def _may_be_only_in_cache(self, asset: Node) -> bool:
         return all(name.may_be_cache for name in self._names.all_names_of(asset.live))
@@ -184,14 +186,14 @@ class ClueWriter:
 
         # The start has no content hashes for some named assets, so those are computed here.
         classes = {nodes[entry].info.cls for entry in doubtful}
-        known_hashes = set(self._start.contents.values())
+        known_hashes = set(self._start.content_hashes.values())
         for entry in originals:
             if nodes[entry].info.cls in classes:
-                known_hashes.add(content_of(nodes[entry]))
+                known_hashes.add(hash_content(nodes[entry]))
 
         for entry in sorted(doubtful):
             content_hash = clues[entry].content
             if not content_hash or content_hash not in known_hashes:
                 path = self._draft.graph().paths()[entry]
                 message = _CANNOT_BE_FOUND.format(path=path, name=nodes[entry].info.name)
-                raise SnapshotError(printable(message))
+                raise SnapshotError(escape_controls(message))

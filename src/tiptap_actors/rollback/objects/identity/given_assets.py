@@ -20,19 +20,19 @@ from tiptap_actors.rollback.objects.adapters import lookup
 from tiptap_actors.rollback.objects.adapters.assets import PictureAdapter
 from tiptap_actors.rollback.objects.capture.catalog import Catalog
 from tiptap_actors.rollback.objects.capture.nodes import (
-    Frame,
+    Capture,
     Node,
     TypeInfo,
     attributes_now,
     is_atom,
 )
-from tiptap_actors.rollback.objects.capture.walker import frame_of, new_node
-from tiptap_actors.rollback.objects.format.contents import content_of
+from tiptap_actors.rollback.objects.capture.walker import capture_of, new_node
 from tiptap_actors.rollback.objects.format.encoder import Encoder
 from tiptap_actors.rollback.objects.format.entries import GivenAsset
-from tiptap_actors.rollback.objects.format.marks import hash_token
-from tiptap_actors.rollback.objects.format.surroundings import Surroundings
 from tiptap_actors.rollback.objects.format.writer import Writer
+from tiptap_actors.rollback.objects.identity.asset_hashes import hash_content
+from tiptap_actors.rollback.objects.identity.marks import hash_token
+from tiptap_actors.rollback.objects.identity.surroundings import Surroundings
 from tiptap_actors.rollback.objects.introspection.registry import TypeRegistry
 
 _DIGEST_DEPTH = 3
@@ -41,7 +41,7 @@ _DIGEST_DEPTH = 3
 class GivenAssets:
     """The checksums of what one State was given in `assets=`, and the hashes of its scenery."""
 
-    def __init__(self, surroundings: Surroundings, start_capture: Frame) -> None:
+    def __init__(self, surroundings: Surroundings, start_capture: Capture) -> None:
         self.checksums: dict[str, int] = {}
         """By name in `assets=`. An image, a sound or a group that has no scenery has none."""
         self._scenery = surroundings.scenery
@@ -98,7 +98,7 @@ class GivenAssets:
         """Return False for an image, a sound or the like, which a patch may replace freely."""
         if is_atom(asset):
             return True
-        return not self._catalog.variant(type(asset)).is_asset or _is_mask(asset)
+        return not self._catalog.info_of_class(type(asset)).is_asset or _is_mask(asset)
 
     def _record(
         self, name: str, objects: list[object], member_names: list[str], catalog: Catalog
@@ -106,11 +106,11 @@ class GivenAssets:
         """Take the checksum of these objects and members together, and each member's digest."""
         members = [self._scenery.members[member_name] for member_name in member_names]
         root = [*objects, *members]
-        capture = frame_of([new_node(root, catalog.root_info(root, False))])
+        capture = capture_of([new_node(root, catalog.root_info(root, False))])
 
         # A checksum counts every asset as None, so the masks go into its seed.
         assets = [node for node in capture.nodes if node.info.is_asset]
-        mask_hashes = [content_of(node) for node in assets if _is_mask(node.live)]
+        mask_hashes = [hash_content(node) for node in assets if _is_mask(node.live)]
         self.checksums[name] = Writer({"": 0}).checksum(capture, hash_token(mask_hashes))
 
         if members:
@@ -121,7 +121,7 @@ class GivenAssets:
     def _content_and_kind(self, name: str, image_hashes: dict[int, int]) -> tuple[int, int]:
         """Return a member's content hash and kind. `image_hashes` is a cache, by images' ids."""
         member = self._scenery.members[name]
-        info = self._catalog.variant(type(member))
+        info = self._catalog.info_of_class(type(member))
         fields = dict(member) if isinstance(member, dict) else attributes_now(info, member)
 
         words = []
@@ -130,10 +130,10 @@ class GivenAssets:
             if isinstance(value, (str, Enum)):
                 words.append(f"{key}={value}")
             elif not is_atom(value):
-                value_info = self._catalog.variant(type(value))
+                value_info = self._catalog.info_of_class(type(value))
                 if isinstance(value_info.adapter, PictureAdapter):
                     if id(value) not in image_hashes:
-                        image_hashes[id(value)] = content_of(Node(value, value_info, value))
+                        image_hashes[id(value)] = hash_content(Node(value, value_info, value))
                     images.append(image_hashes[id(value)])
 
         content_hash = hash_token((self._member_digests[name], images))
@@ -141,7 +141,7 @@ class GivenAssets:
         return content_hash, kind
 
 
-def _deep_digests(capture: Frame) -> dict[int, int]:
+def _deep_digests(capture: Capture) -> dict[int, int]:
     """Return, by id, a hash of what each captured object holds to `_DIGEST_DEPTH` steps.
 
     In each round, a link counts by its target's digest from the round before, so each round sees
@@ -164,7 +164,7 @@ class _CatalogIgnoringFunctions(Catalog):
 
     def info_of(self, live: object) -> TypeInfo:
         if type(live) is FunctionType:
-            return self.variant(FunctionType, "asset")
+            return self.info_of_class(FunctionType, "asset")
         return super().info_of(live)
 
 
@@ -173,11 +173,11 @@ def _catalog_stopping_at(game_catalog: Catalog, boundary: list[object]) -> Catal
 
     The walk also skips a sprite's list of its groups, and whatever the game's own catalog skips.
     """
-    skip = [*game_catalog.skip, *lookup.OWN_GROUPS]
+    skip = [*game_catalog.skip, *lookup.MEMBERSHIP_ATTRIBUTES]
     return _CatalogIgnoringFunctions(TypeRegistry(), skip, boundary, game_catalog.parts)
 
 
-def _objects_that_scenery_does_not_own(start_capture: Frame) -> list[object]:
+def _objects_that_scenery_does_not_own(start_capture: Capture) -> list[object]:
     """Return the game's objects that scenery may refer to without owning, as a tile does its level.
 
     An object that holds only plain values is not among them, since the game may well have been

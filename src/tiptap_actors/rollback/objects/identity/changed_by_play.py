@@ -29,13 +29,13 @@ def index_by_id(objects: list[object]) -> dict[int, int]:
     return positions
 
 
-def digest_originals(capture: nodes.Frame, numbers_by_id: dict[int, int]) -> list[int]:
+def digest_originals(capture: nodes.Capture, numbers_by_id: dict[int, int]) -> list[int]:
     """Return a digest for each of a capture's nodes, or 0 if it is an asset or no original."""
     return _digest_nodes(capture, _original_numbers(capture, numbers_by_id))
 
 
 def changed_originals(
-    capture: nodes.Frame, numbers_by_id: dict[int, int], digests_at_start: list[int]
+    capture: nodes.Capture, numbers_by_id: dict[int, int], digests_at_start: list[int]
 ) -> list[nodes.Node]:
     """Return the nodes of the originals whose digests are not those that they started with."""
     numbers = _original_numbers(capture, numbers_by_id)
@@ -51,7 +51,7 @@ def changed_originals(
 
 
 def ids_of_all_state(
-    capture: nodes.Frame, changed: list[nodes.Node], numbers_by_id: dict[int, int]
+    capture: nodes.Capture, changed: list[nodes.Node], numbers_by_id: dict[int, int]
 ) -> set[int]:
     """Return the ids of the changed nodes, of all that holds them, and of groups and sprites."""
     capture.index()
@@ -80,7 +80,7 @@ def ids_of_all_state(
     return ids
 
 
-def _original_numbers(capture: nodes.Frame, numbers_by_id: dict[int, int]) -> list[int]:
+def _original_numbers(capture: nodes.Capture, numbers_by_id: dict[int, int]) -> list[int]:
     """Return each node's number among the originals, or `NO_DIGEST` if it is not one."""
     numbers = []
     for node in capture.nodes:
@@ -88,12 +88,12 @@ def _original_numbers(capture: nodes.Frame, numbers_by_id: dict[int, int]) -> li
     return numbers
 
 
-def _digest_nodes(capture: nodes.Frame, numbers: list[int]) -> list[int]:
+def _digest_nodes(capture: nodes.Capture, numbers: list[int]) -> list[int]:
     return Encoder(_without_cached_attributes(capture), "checksum").digests(numbers)
 
 
 def _note_holder(
-    capture: nodes.Frame, holder: nodes.Node, holders: dict[nodes.Node, list[nodes.Node]]
+    capture: nodes.Capture, holder: nodes.Node, holders: dict[nodes.Node, list[nodes.Node]]
 ) -> None:
     """Add `holder` to the list of holders of each node that it links to."""
     # This reads the capture in place, where `contents` would copy two lists for every object.
@@ -125,7 +125,7 @@ def _sprite_ids(members: list[object]) -> list[int]:
     return ids
 
 
-def _without_cached_attributes(capture: nodes.Frame) -> nodes.Frame:
+def _without_cached_attributes(capture: nodes.Capture) -> nodes.Capture:
     """Return the capture, or a copy with None for each attribute such as a `cached_property`'s.
 
     Such an attribute appears when it is first read, and reading is no change by play.
@@ -134,12 +134,12 @@ def _without_cached_attributes(capture: nodes.Frame) -> nodes.Frame:
     cached_positions = []
     for node in capture.nodes:
         table: nodes.KeyTable = capture.values[node.start]
-        for offset in table.cache_places:
+        for offset in table.cache_positions:
             cached_positions.append(node.start + 1 + offset)
     if not cached_positions:
         return capture
 
-    copy = nodes.Frame()
+    copy = nodes.Capture()
     copy.nodes.extend(capture.nodes)
     copy.values.extend(capture.values)
     for position in cached_positions:

@@ -19,25 +19,25 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from tiptap_actors.rollback.objects.adapters.assets import PaintableAdapter, Picture, PictureAdapter
-from tiptap_actors.rollback.objects.capture.nodes import MISSING, Frame, Node
-from tiptap_actors.rollback.objects.format.addresses import Addresses
+from tiptap_actors.rollback.objects.capture.nodes import MISSING, Capture, Node
+from tiptap_actors.rollback.objects.format.array_views import owner_of, view_of
 from tiptap_actors.rollback.objects.format.class_notes import sort_attributes
-from tiptap_actors.rollback.objects.format.contents import content_of, pixel_digest
 from tiptap_actors.rollback.objects.format.entries import ORIGIN, AssetClues, Origins, Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph, empty_fields
-from tiptap_actors.rollback.objects.format.marks import (
-    first_paths,
+from tiptap_actors.rollback.objects.format.naming import without_module
+from tiptap_actors.rollback.objects.format.writer import Draft
+from tiptap_actors.rollback.objects.garbage_collector import collector_paused
+from tiptap_actors.rollback.objects.identity.addresses import Addresses
+from tiptap_actors.rollback.objects.identity.asset_hashes import hash_content, pixel_digest
+from tiptap_actors.rollback.objects.identity.changed_by_play import digest_originals
+from tiptap_actors.rollback.objects.identity.marks import (
+    compute_marks,
+    first_path_hashes,
     hash_token,
     links_with_steps,
-    marks_of,
 )
-from tiptap_actors.rollback.objects.format.names import NameTable
-from tiptap_actors.rollback.objects.format.naming import shown
-from tiptap_actors.rollback.objects.format.played import digest_originals
-from tiptap_actors.rollback.objects.format.variables import Variables, find_variables
-from tiptap_actors.rollback.objects.format.views import owner_of, view_of
-from tiptap_actors.rollback.objects.format.writer import Written
-from tiptap_actors.rollback.objects.garbage_collector import collector_paused
+from tiptap_actors.rollback.objects.identity.names import NameTable
+from tiptap_actors.rollback.objects.identity.variables import Variables, find_variables
 from tiptap_actors.rollback.parts.records import Fields
 
 
@@ -58,14 +58,14 @@ class Start:
     """The originals whose names come from `assets=`, a part or an engine."""
     array_views: dict[int, tuple[Token, ...]] = field(default_factory=dict)
     """For each view of a larger array, a hash of that array and the view's offset and strides."""
-    contents: dict[int, int] = field(default_factory=dict)
+    content_hashes: dict[int, int] = field(default_factory=dict)
     """The content hash of every asset. It is 0 if there is none, or if the name is enough."""
     pixel_digests: dict[int, int] = field(default_factory=dict)
     """For each image that play may paint on, a quick hash of its pixels."""
     pictures: dict[int, Picture] = field(default_factory=dict)
     """The pixels of those images that have names. A save in which such an image is unpainted has
     no pixels for it, so a restore paints it back from these."""
-    as_older_formats_saw_it: object = None
+    older_formats_cache: object = None
     """What the reader of older formats has worked out from this start, kept for its next use."""
 
     def graph(self) -> Graph:
@@ -73,12 +73,12 @@ class Start:
         return Graph(self.fields, check_key_weights=False)
 
     @functools.cached_property
-    def survey(self) -> "StartAnalysis":
+    def analysis(self) -> "StartAnalysis":
         with collector_paused():
             return StartAnalysis(self)
 
 
-def record_start(capture: Frame, draft: Written, table: NameTable) -> Start:
+def record_start(capture: Capture, draft: Draft, table: NameTable) -> Start:
     """Return the start of a game that is as this capture has it now, given the capture's draft."""
     nodes = draft.nodes
     ids = [id(node.live) if has_identity(node) else 0 for node in nodes]
@@ -92,7 +92,7 @@ def record_start(capture: Frame, draft: Written, table: NameTable) -> Start:
 
     for number in draft.index.names:
         if name := table.direct_name(nodes[number].live):
-            start.names[number] = shown(name.text)
+            start.names[number] = without_module(name.text)
             if not name.is_inferred:
                 start.declared.add(number)
 
@@ -112,8 +112,8 @@ def _record_asset(start: Start, number: int, asset: Node, has_name: bool) -> Non
     adapter = asset.info.adapter
     is_image = isinstance(adapter, PictureAdapter)
     is_name_enough = number in start.declared or (number in start.names and not is_image)
-    content_hash = 0 if is_name_enough else content_of(asset)
-    start.contents[number] = content_hash
+    content_hash = 0 if is_name_enough else hash_content(asset)
+    start.content_hashes[number] = content_hash
 
     if content_hash and isinstance(adapter, PaintableAdapter):
         start.pixel_digests[number] = pixel_digest(asset)
@@ -122,7 +122,7 @@ def _record_asset(start: Start, number: int, asset: Node, has_name: bool) -> Non
 
 
 def _describe_array_views(
-    draft: Written, table: NameTable
+    draft: Draft, table: NameTable
 ) -> Iterator[tuple[int, tuple[Token, ...]]]:
     """Yield the number of each view of a larger array, with that array's hash and its place there.
 
@@ -146,9 +146,9 @@ class StartAnalysis:
 
     def __init__(self, start: Start) -> None:
         graph = start.graph()
-        path_hashes = first_paths(graph)
+        path_hashes = first_path_hashes(graph)
         details = details_for_marks(start, graph, _names_and_content_hashes(start))
-        self.marks: NDArray[np.uint64] = np.array(marks_of(graph, path_hashes, details), "<u8")
+        self.marks: NDArray[np.uint64] = np.array(compute_marks(graph, path_hashes, details), "<u8")
 
         addresses = Addresses(graph, start.names)
         self.origins: Origins = np.zeros(len(graph.entries), ORIGIN)
@@ -196,10 +196,12 @@ def _names_and_content_hashes(start: Start) -> dict[int, Token]:
     An asset counts by its name if it has one, so that new art leaves its holder's mark alone.
     """
     labels: dict[int, Token] = {
-        number: content_hash for number, content_hash in start.contents.items() if content_hash
+        number: content_hash
+        for number, content_hash in start.content_hashes.items()
+        if content_hash
     }
     for number, name in start.names.items():
-        is_asset = number in start.contents
+        is_asset = number in start.content_hashes
         if is_asset or number in start.declared:
             labels[number] = name
     return labels
@@ -214,7 +216,7 @@ def _asset_clues(
     image is not taken for new art for the slime that started in the same place.
     """
     hash_plain_values = functools.cache(functools.partial(_hash_plain_values, graph))
-    for number, content_hash in start.contents.items():
+    for number, content_hash in start.content_hashes.items():
         owner = addresses.owner_of(number)
         owner_kind = addresses.kinds[owner] if owner in addresses.holders else 0
         first_path = hash_token((path_hashes[number], owner_kind))

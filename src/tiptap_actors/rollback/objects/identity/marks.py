@@ -23,17 +23,17 @@ from xxhash import xxh3_64_intdigest
 
 from tiptap_actors.rollback.objects.adapters.parts import record_in
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
-from tiptap_actors.rollback.objects.format.counted import counted_items
+from tiptap_actors.rollback.objects.format.checksum_rules import counted_items
 from tiptap_actors.rollback.objects.format.entries import Entry, Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.packing import packed
+from tiptap_actors.rollback.objects.format.packing import pack
 
 _UNCOUNTED_PART_TYPES = "generator", "random", "roster", "custom"  # the last is a roster's subclass
 
 
 def hash_token(token: Token) -> int:
     """Return a 64-bit hash of a token or of nested tokens, which is the same in every process."""
-    return xxh3_64_intdigest(packed(token))
+    return xxh3_64_intdigest(pack(token))
 
 
 def links_with_steps(entry: Entry) -> list[tuple[Token, Ref]]:
@@ -56,13 +56,13 @@ def links_with_steps(entry: Entry) -> list[tuple[Token, Ref]]:
             continue
         is_dict_value = is_dict and position > label_count and (position - label_count) % 2 == 1
         if is_dict_value and type(items[position - 1]) is not Ref:
-            links.append((packed(items[position - 1]), token))
+            links.append((pack(items[position - 1]), token))
         else:
             links.append((position, token))
     return links
 
 
-def first_paths(graph: Graph) -> dict[int, int]:
+def first_path_hashes(graph: Graph) -> dict[int, int]:
     """Return the hash of the first path to each entry, in a search by breadth from the roots."""
     path_hashes: dict[int, int] = {}
     for name, root in graph.roots.items():
@@ -78,7 +78,9 @@ def first_paths(graph: Graph) -> dict[int, int]:
     return path_hashes
 
 
-def marks_of(graph: Graph, path_hashes: dict[int, int], details: dict[int, Token]) -> list[int]:
+def compute_marks(
+    graph: Graph, path_hashes: dict[int, int], details: dict[int, Token]
+) -> list[int]:
     """Return the mark of each entry, or 0 for a part and for an entry that has no path.
 
     `details` has anything else that counts for an entry, such as an asset's name.
@@ -108,7 +110,7 @@ def marks_of(graph: Graph, path_hashes: dict[int, int], details: dict[int, Token
 
         shape = entry.shape
         if shape.style == "set":
-            tokens.sort(key=packed)
+            tokens.sort(key=pack)
         own_hashes[number] = hash_token((shape.name, details.get(number), tokens))
         if shape.style == "asset" or number >= graph.first_value:
             link_hashes[number] = own_hashes[number]

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from tiptap_actors.rollback.objects.format.entries import Entry, Ref, Token
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.objects.format.marks import hash_token
+from tiptap_actors.rollback.objects.identity.marks import hash_token
 
 
 class _Links(NamedTuple):
@@ -138,7 +138,7 @@ class Addresses:
         if Ref not in map(type, (*entry.attributes.values(), *entry.items)):
             return _NO_LINKS
         keyed: list[tuple[Token, Ref]] = [
-            (name, token) for name, token in entry.named().items() if type(token) is Ref
+            (name, token) for name, token in entry.named_tokens().items() if type(token) is Ref
         ]
         if entry.shape.style != "dict":
             return _Links(keyed, [token for token in entry.members if type(token) is Ref], [])

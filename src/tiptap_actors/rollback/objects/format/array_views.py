@@ -16,7 +16,7 @@ import numpy as np
 from tiptap_actors.rollback.objects.capture.nodes import Node
 from tiptap_actors.rollback.objects.format.entries import Memory, View
 from tiptap_actors.rollback.objects.format.naming import NameLookup
-from tiptap_actors.rollback.parts.stored_arrays import Array, stored_as
+from tiptap_actors.rollback.parts.stored_arrays import Array, stored_dtype_and_text
 
 
 def array_of(node: Node) -> Array | None:
@@ -38,7 +38,7 @@ def describe_layouts(
     for number, array in arrays.items():
         if array.size:
             by_owner[id(owner_of(array))][number] = array
-    owner_names = named_owners(names) if by_owner else {}
+    owner_names = names_by_owner_id(names) if by_owner else {}
 
     memories: list[Memory] = []
     axes: dict[int, tuple[int, ...]] = {}
@@ -50,7 +50,7 @@ def describe_layouts(
         if (len(sharers) > 1 or is_view_of_named_array) and is_dense(owner):
             views = {number: view_of(array, owner) for number, array in sharers.items()}
             named_array = names.find(name or "")
-            memories.append(Memory(name, owner.nbytes, row_of(named_array), views))
+            memories.append(Memory(name, owner.nbytes, row_stride(named_array), views))
         else:
             for number, array in sharers.items():
                 if not array.flags.c_contiguous:
@@ -58,7 +58,7 @@ def describe_layouts(
     return memories, axes
 
 
-def named_owners(names: NameLookup) -> dict[int, str]:
+def names_by_owner_id(names: NameLookup) -> dict[int, str]:
     """Return, by the id of an owner, the name of the first named array that uses its memory."""
     return {id(owner_of(array)): name for name, array in reversed(names.arrays())}
 
@@ -82,7 +82,7 @@ def is_dense(owner: Array) -> bool:
     return bool(np.may_share_memory(owner, np.asarray(owner).ravel("K")))
 
 
-def row_of(array: object) -> int:
+def row_stride(array: object) -> int:
     """Return the bytes from one row of an array to the next, or 0 if it is no array with rows."""
     return array.strides[0] if isinstance(array, np.ndarray) and array.ndim else 0
 
@@ -91,7 +91,7 @@ def view_of(array: Array, owner: Array) -> View:
     """Return the record of where an array lies within its owner's memory."""
     array_start, _ = array.__array_interface__["data"]
     owner_start, _ = owner.__array_interface__["data"]
-    is_packed = not array.dtype.hasobject and array.dtype == stored_as(array.dtype)[0]
+    is_packed = not array.dtype.hasobject and array.dtype == stored_dtype_and_text(array.dtype)[0]
     return View(array_start - owner_start, array.strides, is_packed)
 
 

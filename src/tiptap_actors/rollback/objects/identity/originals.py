@@ -23,19 +23,19 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tiptap_actors.rollback.objects.capture.nodes import Frame, Node, has_local, places_by_info
-from tiptap_actors.rollback.objects.capture.refusals import targets_of
-from tiptap_actors.rollback.objects.format.contents import pixel_digest
+from tiptap_actors.rollback.objects.capture.nodes import Capture, Node, has_local, positions_by_info
+from tiptap_actors.rollback.objects.capture.refusals import ids_of_weak_targets
+from tiptap_actors.rollback.objects.format.array_views import array_of, owner_of
 from tiptap_actors.rollback.objects.format.entries import Origins
-from tiptap_actors.rollback.objects.format.names import NameTable
-from tiptap_actors.rollback.objects.format.played import (
+from tiptap_actors.rollback.objects.format.writer import Writer, has_too_many_objects
+from tiptap_actors.rollback.objects.identity.asset_hashes import pixel_digest
+from tiptap_actors.rollback.objects.identity.changed_by_play import (
     changed_originals,
     ids_of_all_state,
     index_by_id,
 )
-from tiptap_actors.rollback.objects.format.start import Start, has_identity, record_start
-from tiptap_actors.rollback.objects.format.views import array_of, owner_of
-from tiptap_actors.rollback.objects.format.writer import Writer, has_too_many_objects
+from tiptap_actors.rollback.objects.identity.names import NameTable
+from tiptap_actors.rollback.objects.identity.start import Start, has_identity, record_start
 
 _PartsKey: TypeAlias = frozenset[tuple[str, int]]
 """The name and the id of each of a State's parts that is made of objects."""
@@ -100,7 +100,7 @@ class _Record:
     @functools.cached_property
     def identities(self) -> Identities:
         """The marks and origins from this State's start, overridden by those that it inherited."""
-        analysis = self.start.survey
+        analysis = self.start.analysis
         if self.inheritance is None:
             return Identities(analysis.marks, analysis.origins)
 
@@ -122,7 +122,7 @@ class _Record:
         return Identities(marks, origins)
 
     def state_ids(
-        self, capture: Frame, numbers_by_id: dict[int, int], with_pixels: bool
+        self, capture: Capture, numbers_by_id: dict[int, int], with_pixels: bool
     ) -> set[int]:
         """Return the ids of all in a capture that is state, by comparing it with the start."""
         start = self.start
@@ -169,7 +169,7 @@ class Originals:
         """Return the originals by their numbers, with None for one that has been freed."""
         return self._record.objects()
 
-    def numbers(self) -> dict[int, int]:
+    def numbers_by_id(self) -> dict[int, int]:
         """Return the number of each original that is still alive, by its id. Do not change it."""
         if self._numbers_by_id is None or self._record.freed:
             self._record.freed.clear()
@@ -180,7 +180,7 @@ class Originals:
         """Return the mark and the origin of each original. The first call computes them."""
         return self._record.identities
 
-    def of_first_state(self) -> tuple[Start, list[object]] | None:
+    def first_state_originals(self) -> tuple[Start, list[object]] | None:
         """Return the start and the originals of the first State over these parts.
 
         Return None if this State is the first.
@@ -190,13 +190,13 @@ class Originals:
             return None
         return inheritance.first_start, _follow_references(inheritance.first_references)
 
-    def state_in(self, capture: Frame, with_pixels: bool) -> set[int]:
+    def state_ids(self, capture: Capture, with_pixels: bool) -> set[int]:
         """Return the ids of all in a capture that is state.
 
         An image that has been painted on counts only `with_pixels`. A capture holds no pixels, so
         pass False unless the capture is of the game as it is now.
         """
-        return self._record.state_ids(capture, self.numbers(), with_pixels)
+        return self._record.state_ids(capture, self.numbers_by_id(), with_pixels)
 
     def ids_of_other_games(self) -> set[int]:
         """Return the ids of the originals of States over other parts, less those of this one."""
@@ -206,7 +206,7 @@ class Originals:
                 ids.update(map(id, record.objects()))
         return ids.difference(map(id, self.objects()))
 
-    def follow_earlier(self, roots: Mapping[str, object], capture: Frame) -> None:
+    def inherit_from_earlier_state(self, roots: Mapping[str, object], capture: Capture) -> None:
         """Inherit from the last State over these parts, if any, and leave a record for the next."""
         key = frozenset((name, id(root)) for name, root in roots.items())
         if latest := _latest_records.get(key):
@@ -220,7 +220,7 @@ class Originals:
         watchers = [weakref.ref(live, _record_remover(key)) for live in watched]
         _latest_records[key] = self._record, watchers
 
-    def _inherit(self, earlier: _Record, capture: Frame) -> None:
+    def _inherit(self, earlier: _Record, capture: Capture) -> None:
         """Take over the marks and origins of an earlier State's originals that are still alive."""
         own_numbers_by_id = index_by_id(self.objects())
         earlier_objects = earlier.objects()
@@ -275,19 +275,19 @@ class Originals:
         return functools.partial(_kept_original, self._record.kept_alive, numbers_by_id[id(live)])
 
 
-def originals_of(capture: Frame, writer: Writer, table: NameTable) -> Originals:
+def record_originals(capture: Capture, writer: Writer, table: NameTable) -> Originals:
     """Record the start of a game that is as this capture has it, and return its originals.
 
     A game that is too large for any snapshot may still roll back, and has no originals.
     """
     if has_too_many_objects(capture):
         return Originals(Start(), [], [])
-    draft = writer.write(capture, table.before_play())
+    draft = writer.write(capture, table.names_before_play())
     start = record_start(capture, draft, table)
     objects = [node.live if has_identity(node) else None for node in draft.nodes]
 
     # Keeping the target of one of the game's weak references alive would change how it plays.
-    weak_target_ids = targets_of(capture)
+    weak_target_ids = ids_of_weak_targets(capture)
     capture.index()
     keep_alive = [
         id(node.live) not in weak_target_ids and _must_be_kept_alive(capture, node)
@@ -296,7 +296,7 @@ def originals_of(capture: Frame, writer: Writer, table: NameTable) -> Originals:
     return Originals(start, objects, keep_alive)
 
 
-def _must_be_kept_alive(capture: Frame, node: Node) -> bool:
+def _must_be_kept_alive(capture: Capture, node: Node) -> bool:
     """Return whether an original cannot be held weakly, or may hold what a snapshot lacks."""
     info = node.info
     if info.is_asset or info.catalog.skipped_names or info.catalog.skipped_types:
@@ -307,10 +307,10 @@ def _must_be_kept_alive(capture: Frame, node: Node) -> bool:
     return has_local(attributes)
 
 
-def _painted_images(capture: Frame, numbers_by_id: dict[int, int], start: Start) -> list[Node]:
+def _painted_images(capture: Capture, numbers_by_id: dict[int, int], start: Start) -> list[Node]:
     """Return the nodes of the original images whose pixels have changed since the start."""
     painted = []
-    for info, positions in places_by_info(capture.nodes).items():
+    for info, positions in positions_by_info(capture.nodes).items():
         if not info.is_asset:
             continue
         for position in positions:
@@ -321,7 +321,7 @@ def _painted_images(capture: Frame, numbers_by_id: dict[int, int], start: Start)
     return painted
 
 
-def _arrays_sharing_memory(capture: Frame, changed: list[Node]) -> list[Node]:
+def _arrays_sharing_memory(capture: Capture, changed: list[Node]) -> list[Node]:
     """Return the arrays that share memory with a changed one, since it is all restored together."""
     owner_ids = {id(owner_of(array)) for array in map(array_of, changed) if array is not None}
     if not owner_ids:
