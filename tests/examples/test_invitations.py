@@ -15,7 +15,7 @@ from tiptap_actors import Rules
 from tiptap_actors.examples import horde
 from tiptap_actors.examples.arena2d import __main__ as arena2d
 from tiptap_actors.examples.arena2d.actions import Controls
-from tiptap_actors.examples.arena2d.options import parse
+from tiptap_actors.examples.arena2d.options import parse_options
 from tiptap_actors.net import Guest, InternetLink
 
 
@@ -101,8 +101,8 @@ def test_the_coin_race_makes_a_host_that_invites_and_a_guest_that_joins(servers,
 
 def test_arena2d_plays_by_invitation_and_the_host_can_ask_for_another_code(servers, capsys):
     def match(*flags):
-        options = parse(["--servers", servers.mailbox, "--timeout", "100", *flags])
-        return arena2d._online_match(options, [Rules.load(options.rules)])
+        options = parse_options(["--servers", servers.mailbox, "--timeout", "100", *flags])
+        return arena2d._make_online_match(options, [Rules.load(options.rules)])
 
     def run(done, *matches):
         run_until(lambda: [each.frame(Controls()) for each in matches] and done())
@@ -111,7 +111,7 @@ def test_arena2d_plays_by_invitation_and_the_host_can_ask_for_another_code(serve
     run(lambda: host.waiting_for.startswith("The code is"), host)
     first = host.waiting_for.split()[-1]
     guesser = match("--code", first.partition("-")[0] + "-wrong-guess")
-    with pytest.raises(arena2d.Mistake, match="mistyped or is used up"):
+    with pytest.raises(arena2d.StartError, match="mistyped or is used up"):
         run(lambda: False, guesser)
     run(lambda: "/invite" in host.waiting_for, host)
     host.chat.enter("/invite")

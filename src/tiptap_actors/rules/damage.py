@@ -120,8 +120,7 @@ class DamageResolver:
             raise RulesError(
                 f"{format_path(path)} is past the limit of {MAX_DAMAGE_VARIANTS} variants of "
                 "damage types. A kind that changes a type makes a variant of every type that "
-                "starts "
-                "from it, so use taken or stats for differences between kinds"
+                "starts from it, so use taken or stats for differences between kinds"
             )
         return _Variant(keys, _make_damage(keys, path, self._names.limit))
 

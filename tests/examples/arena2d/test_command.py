@@ -11,7 +11,7 @@ from examples.arena2d.support import RULES, new_world, outcome, play
 
 from tiptap_actors import Roster
 from tiptap_actors.examples import RULE_FILES
-from tiptap_actors.examples.arena2d import OTHER_RULE_FILES, Mistake, recording, simulation
+from tiptap_actors.examples.arena2d import OTHER_RULE_FILES, StartError, recording, simulation
 from tiptap_actors.examples.arena2d.__main__ import main
 from tiptap_actors.examples.arena2d.matches import SoloMatch
 from tiptap_actors.rollback import Replay, State, Timeline
@@ -124,7 +124,7 @@ def test_a_host_that_is_killed_while_waiting_leaves_no_file(launch):
 def test_a_file_that_appears_before_the_match_starts_is_not_replaced():
     late = recording.Recording("notes")
     Path("notes").write_text("a day's work")
-    with pytest.raises(Mistake, match="cannot record to notes"):
+    with pytest.raises(StartError, match="cannot record to notes"):
         late.save_if_due(SoloMatch(new_world()).timeline)
     assert Path("notes").read_text() == "a day's work"
 

@@ -9,7 +9,7 @@ from tiptap_actors import Rules
 from tiptap_actors.examples.arena2d import (
     OTHER_RULE_FILES,
     VERSION,
-    Mistake,
+    StartError,
     front_ends,
     online,
     poor_networks,
@@ -125,7 +125,7 @@ def test_a_guest_is_told_why_it_is_refused(options, message):
     room.join()
     room.play_to(5)
     room.join(**options)
-    with pytest.raises(Mistake, match=f"the host at there {message}"):
+    with pytest.raises(StartError, match=f"the host at there {message}"):
         room.play()
 
 
@@ -133,13 +133,13 @@ def test_another_version_is_refused(monkeypatch):
     room = Room()
     monkeypatch.setattr(online, "VERSION", VERSION + 1)
     room.join()
-    with pytest.raises(Mistake, match="does not run"):
+    with pytest.raises(StartError, match="does not run"):
         room.play()
 
 
 @pytest.mark.parametrize("setup", [b"", online.SETUP.pack(0, 9, 2, 1, 1, 2)])
 def test_an_impossible_setup_is_refused(setup):
-    with pytest.raises(Mistake, match="impossible"):
+    with pytest.raises(StartError, match="impossible"):
         online.build_game([RULES], setup)
 
 
@@ -151,7 +151,7 @@ def test_a_guest_gives_up_on_a_silent_host():
     room.play()
     assert guest.failure.startswith("disconnected at tick ") and "no answer" in guest.failure
     room.join()
-    with pytest.raises(Mistake, match="the host at there gives no answer"):
+    with pytest.raises(StartError, match="the host at there gives no answer"):
         room.play()
 
 
@@ -213,7 +213,7 @@ def test_the_host_can_reopen_the_seat_of_a_player_who_has_no_ticket(tmp_path):
     room.matches.remove(gone)
     room.play_to(60)
     refused = room.join()
-    with pytest.raises(Mistake, match="has reserved the seat.*/reopen NAME"):
+    with pytest.raises(StartError, match="has reserved the seat.*/reopen NAME"):
         room.play()
     room.matches.remove(refused)
     room.host.chat.enter("/reopen bo")

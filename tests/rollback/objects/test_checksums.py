@@ -12,7 +12,7 @@ from rollback.support import formats
 from roster.support.lcg import Lcg
 
 from tiptap_actors.rollback import State, diff
-from tiptap_actors.rollback.objects.format.packing import Packer, packed
+from tiptap_actors.rollback.objects.format.packing import Packer, pack
 
 
 class Thing:
@@ -160,4 +160,4 @@ def test_the_packer_writes_what_msgspec_would(repeats):
     packer = Packer()
     for token in tokens * repeats:
         packer.put(token)
-    assert packer.array() == packed(tokens * repeats)
+    assert packer.array() == pack(tokens * repeats)

@@ -16,7 +16,7 @@ from tiptap_actors import WORLD, Roster, Rules, SnapshotError
 from tiptap_actors.rollback import Objects, State, diff
 from tiptap_actors.rollback.parts import records
 from tiptap_actors.roster.cloning import numbers_of
-from tiptap_actors.roster.stored_results import checked_taken
+from tiptap_actors.roster.stored_results import load_taken
 
 RULES = Rules.loads("""
 [resources.health]
@@ -259,13 +259,13 @@ def test_damaged_numbers_are_refused_or_give_a_sound_roster():
             damaged = numbers.copy()
             damaged[at] = value
             try:
-                taken = checked_taken(damaged.tobytes(), RULES, roster)
+                taken = load_taken(damaged.tobytes(), RULES, roster)
             except SnapshotError:
                 refused += 1
                 continue
             roster.put(victims, taken)
             roster.restore(roster.snapshot())
     assert 0 < refused < 10 * len(numbers)
-    assert len(checked_taken(b"", RULES, None)) == 0
+    assert len(load_taken(b"", RULES, None)) == 0
     with pytest.raises(SnapshotError, match="size"):
-        checked_taken(numbers[1:].tobytes(), RULES, roster)
+        load_taken(numbers[1:].tobytes(), RULES, roster)

@@ -109,9 +109,10 @@ def _resolve_for_json(model: Model, kind_numbers: dict[str, int]) -> dict[str, _
 
     Every kind lists every effect, so each effect is resolved and encoded once for them all.
     """
-    effects = {name: EncodedJson(rule) for name, rule in writing.all_effects(model).items()}
+    effects = {name: EncodedJson(rule) for name, rule in writing.write_all_effects(model).items()}
     return {
-        name: writing.with_effects(model, number, effects) for name, number in kind_numbers.items()
+        name: writing.write_kind_with_effects(model, number, effects)
+        for name, number in kind_numbers.items()
     }
 
 
@@ -123,7 +124,7 @@ def _summary_lines(
 ) -> Iterator[str]:
     """Yield all the text. Unless `show_whole_kinds` is set, only `default` is shown whole."""
     yield f"{data['file']} is valid. Fingerprint: {data['fingerprint']}"
-    yield from _shared_setting_lines(writing.tables(model, _DEFAULT_KIND))
+    yield from _shared_setting_lines(writing.write_resolved(model, _DEFAULT_KIND))
 
     default_summary = _summarise_kind(model, _DEFAULT_KIND)
     for name, number in kind_numbers.items():
@@ -219,7 +220,7 @@ def _describe_changed_rows(table: _Table, default_table: _Table) -> list[str]:
 
 
 def _summarise_kind(model: Model, kind_number: int) -> _KindSummary:
-    resolved = writing.of_kind(model, kind_number)
+    resolved = writing.write_kind(model, kind_number)
     life = resolved["life"]
     resources = [_resource_row(name, rule, life) for name, rule in resolved["resources"].items()]
     stats = [_stat_row(name, rule) for name, rule in resolved.get("stats", {}).items()]

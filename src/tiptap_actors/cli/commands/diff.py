@@ -27,7 +27,7 @@ from tiptap_actors.cli.shared import options, saved_files
 from tiptap_actors.cli.shared.answer import EXIT_NO, EXIT_OK, Answer, CommandError
 from tiptap_actors.cli.shared.text import format_count, format_table, format_value, omission_lines
 from tiptap_actors.rollback import Difference, diff
-from tiptap_actors.rollback.parts.differences import MAX_DIFFERENCES, first_unequal
+from tiptap_actors.rollback.parts.differences import MAX_DIFFERENCES, first_unequal_byte
 from tiptap_actors.rollback.replay.recording import Recording
 from tiptap_actors.roster.saves.renaming import table_to_fill_in
 from tiptap_actors.rules.rules import model_of
@@ -167,7 +167,7 @@ def _difference_row(difference: Difference) -> tuple[str, str, str]:
     left_bytes = left if isinstance(left, bytes) else b""
     right_bytes = right if isinstance(right, bytes) else b""
     if max(len(left_bytes), len(right_bytes)) > _BYTES_SHOWN:
-        start = first_unequal(left_bytes, right_bytes)
+        start = first_unequal_byte(left_bytes, right_bytes)
         stop = start + _BYTES_SHOWN
         place += f"[{start}:{stop}]"
         if isinstance(left, bytes):

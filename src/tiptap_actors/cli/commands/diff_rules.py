@@ -17,7 +17,7 @@ from tiptap_actors.roster.saves.migration import changes_tick_rate
 from tiptap_actors.rules import writing
 from tiptap_actors.rules.model import Effect, Model
 from tiptap_actors.rules.rules import model_of
-from tiptap_actors.rules.values import Path, dotted
+from tiptap_actors.rules.values import KeyPath, format_path
 
 _DEFAULT_KIND = 0  # The number of the kind "default", whose rules are the top level of the file.
 
@@ -50,25 +50,25 @@ def find_changes(old: Model, new: Model) -> Iterator[Change]:
         _compare(_resolve_kind(old, _DEFAULT_KIND), _resolve_kind(new, _DEFAULT_KIND))
     )
     for path, left, right in top_level_changes:
-        yield Change(dotted(path), left, right)
+        yield Change(format_path(path), left, right)
 
     for path, left, right in _compare(_resolve_effects(old), _resolve_effects(new)):
-        yield Change(dotted(("effects", *path)), left, right)
+        yield Change(format_path(("effects", *path)), left, right)
 
     old_numbers = {name: number for number, name in enumerate(old.kind_names)}
     new_numbers = {name: number for number, name in enumerate(new.kind_names)}
     other_kinds = (old_numbers.keys() | new_numbers.keys()) - {"default"}
     for kind in sorted(other_kinds):
         if kind not in old_numbers:
-            yield Change(dotted(("kinds", kind)), None, "present")
+            yield Change(format_path(("kinds", kind)), None, "present")
         elif kind not in new_numbers:
-            yield Change(dotted(("kinds", kind)), "present", None)
+            yield Change(format_path(("kinds", kind)), "present", None)
         else:
             old_kind = _resolve_kind(old, old_numbers[kind])
             new_kind = _resolve_kind(new, new_numbers[kind])
             for path, left, right in _compare(old_kind, new_kind):
                 if (path, left, right) not in top_level_changes:
-                    yield Change(dotted(("kinds", kind, *path)), left, right)
+                    yield Change(format_path(("kinds", kind, *path)), left, right)
 
 
 def _resolve_kind(model: Model, kind_number: int) -> dict[str, Any]:
@@ -79,19 +79,19 @@ def _resolve_kind(model: Model, kind_number: int) -> dict[str, Any]:
     """
     defaults = {"bits": 16, "clocks": [], "taken": 1, "stats": {}, "game": {}}
     immunities = list(model.kinds[kind_number].immune)
-    return defaults | writing.of_kind(model, kind_number) | {"immune": immunities}
+    return defaults | writing.write_kind(model, kind_number) | {"immune": immunities}
 
 
 def _resolve_effects(model: Model) -> dict[str, Any]:
     """Return each effect's resolved rules by name, with omitted defaults put back."""
     defaults = {"stats": {}, "expires": "all"}
     return {
-        name: defaults | writing.of_effect(effect, model)
+        name: defaults | writing.write_effect(effect, model)
         for name, effect in _effects_by_name(model).items()
     }
 
 
-def _compare(left: Any, right: Any, path: Path = ()) -> Iterator[tuple[Path, object, object]]:
+def _compare(left: Any, right: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, object, object]]:
     """Yield the path of keys and both values wherever two nested dictionaries differ."""
     if isinstance(left, dict) and isinstance(right, dict):
         for key in left | right:

@@ -20,11 +20,11 @@ from tiptap_actors._kernel import constants
 from tiptap_actors.cli.shared import saved_files
 from tiptap_actors.cli.shared.long_lists import LongList
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
-from tiptap_actors.rollback.objects.capture.paths import extended
+from tiptap_actors.rollback.objects.capture.paths import extend_path
 from tiptap_actors.rollback.objects.diff.comparison import record_of
 from tiptap_actors.rollback.objects.format.entries import Ref
 from tiptap_actors.rollback.objects.format.graph import Graph
-from tiptap_actors.rollback.parts.differences import Described
+from tiptap_actors.rollback.parts.differences import DescribedValue
 from tiptap_actors.rollback.parts.records import Record
 from tiptap_actors.rollback.replay.recording import Recording
 from tiptap_actors.roster.memory.columns import Columns
@@ -297,7 +297,7 @@ def _object_data(graph: Graph, paths: dict[int, str], number: int, limit: int | 
     # `children` yields the attributes first, and then the members.
     children = graph.children(number)
     attributes = {}
-    for step, token in islice(children, len(entry.named())):
+    for step, token in islice(children, len(entry.named_tokens())):
         if token is not MISSING:
             attributes[step.removeprefix(".")] = _token_data(graph, paths, token, path, step)
 
@@ -327,12 +327,12 @@ def _token_data(
     if type(token) is not Ref:
         return token
 
-    description = graph.described(token)
+    description = graph.describe(token)
     listed_path = paths[token]
     is_listed = token < graph.first_value and graph.entries[token].shape.style != "asset"
-    if is_listed and listed_path != extended(holder_path, step):
+    if is_listed and listed_path != extend_path(holder_path, step):
         description = f"{description.removesuffix('>')} at {listed_path}>"
-    return Described(description)
+    return DescribedValue(description)
 
 
 # Replays
@@ -375,7 +375,7 @@ def _list_commands(replay: Recording, limit: int | None) -> LongList:
     def make_commands(start: int, stop: int) -> list[_Data]:
         commands = []
         for number in range(start, stop):
-            offset, player, data = replay.commands.at(number)
+            offset, player, data = replay.commands.command_at(number)
             commands.append({"tick": replay.first_tick + offset, "player": player, "data": data})
         return commands
 

@@ -66,7 +66,7 @@ def find_outcomes(
     model = model_of(scenario.rules)
     wanted_kinds = {case.kind for case in cases}
     resolved_kinds = {
-        name: writing.of_kind(model, number)
+        name: writing.write_kind(model, number)
         for number, name in enumerate(model.kind_names)
         if name in wanted_kinds
     }

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from tiptap_actors._names import choices, composed
+from tiptap_actors._names import describe_choices, normalize_name
 from tiptap_actors.cli.shared.answer import CommandError
 from tiptap_actors.errors import short_repr
 
@@ -80,9 +80,9 @@ def require_known_name(name: str, known_names: Sequence[str], option: str) -> st
 
     Raise CommandError if it is not among `known_names`. The message begins with `option`.
     """
-    composed_name = composed(name)
+    composed_name = normalize_name(name)
     if composed_name not in known_names:
-        allowed = choices(name, known_names) if known_names else "the rules have none"
+        allowed = describe_choices(name, known_names) if known_names else "the rules have none"
         raise CommandError(f"{option} is {short_repr(name)}; {allowed}")
     return composed_name
 

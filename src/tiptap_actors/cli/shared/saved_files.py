@@ -57,6 +57,8 @@ def read_parts(state_snapshot: bytes) -> Parts:
 def decode_records(saved: dict[str, records.Record]) -> Parts:
     """Return the records in the same order, with those of rosters and of objects decoded."""
     objects = {
-        name: graph.of_state(saved) for name, record in saved.items() if record.type == "objects"
+        name: graph.read_from_state(saved)
+        for name, record in saved.items()
+        if record.type == "objects"
     }
-    return {**saved, **rosters.opened(saved), **objects}
+    return {**saved, **rosters.read_rosters(saved), **objects}

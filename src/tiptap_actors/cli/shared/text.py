@@ -21,7 +21,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from tiptap_actors.cli.shared.long_lists import VALUES_PER_BATCH, LongList, split_into_batches
-from tiptap_actors.errors import printable, short_repr
+from tiptap_actors.errors import escape_controls, short_repr
 
 _COLUMN_GAP = "  "
 _LINES_PER_WRITE = 256
@@ -40,7 +40,7 @@ def stream_text(lines: Iterable[str]) -> Iterator[str]:
 def escape_for_terminal(text: str) -> str:
     """Escape each character that would control the terminal, or that stdout cannot encode."""
     encoding = sys.stdout.encoding or "utf-8"
-    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+    return escape_controls(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def terminal_width() -> float:

@@ -95,7 +95,7 @@ VERSION = 2
 """A host refuses a guest of another version. Raise this whenever the simulation changes."""
 
 
-class Mistake(Exception):
+class StartError(Exception):
     """The match cannot start as asked. `main` prints the message as one line, and exits with 2."""
 
 

@@ -11,11 +11,11 @@ from tiptap_actors import Rules, RulesError, SnapshotError
 from tiptap_actors.net import InternetLink, Link
 from tiptap_actors.rollback import Replay
 
-from . import Mistake, online, print_message
+from . import StartError, online, print_message
 from .front_ends import FrontEnd, Headless
 from .matches import Match, ReplayedMatch, SoloMatch
 from .online import OnlineMatch
-from .options import Address, parse
+from .options import Address, parse_options
 from .poor_networks import PoorUdp, SimulatedMatch
 from .recording import Recording
 from .scores import print_summary
@@ -34,8 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the game with these command-line arguments, and return the exit status."""
     try:
         with ExitStack() as cleanup:
-            return _run(parse(arguments), cleanup)
-    except (Mistake, RulesError, SnapshotError) as error:
+            return _run(parse_options(arguments), cleanup)
+    except (StartError, RulesError, SnapshotError) as error:
         print_message(str(error))
         return EXIT_CANNOT_START
     except BrokenPipeError:
@@ -55,7 +55,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     candidates = [Rules.load(path) for path in options.rule_files]
     recording = None if options.record is None else Recording(options.record)
     if options.is_online:
-        match = _online_match(options, candidates)
+        match = _make_online_match(options, candidates)
     elif options.replay is not None:
         match = _make_replayed_match(options.replay, candidates)
     else:
@@ -104,7 +104,7 @@ def _make_replayed_match(path: str, candidates: list[Rules]) -> Match:
         world = World.from_first_state(candidates, replay.first_state)
         return ReplayedMatch(world, replay)
     except ValueError as error:
-        raise Mistake(f"cannot play {path}: {error}") from None
+        raise StartError(f"cannot play {path}: {error}") from None
 
 
 def _make_offline_match(options: Namespace, rules: Rules) -> Match:
@@ -115,7 +115,7 @@ def _make_offline_match(options: Namespace, rules: Rules) -> Match:
     return SimulatedMatch(rules, settings, options.latency, options.loss, options.local_players)
 
 
-def _online_match(options: Namespace, candidates: list[Rules]) -> Match:
+def _make_online_match(options: Namespace, candidates: list[Rules]) -> Match:
     """Open a link, and return a guest's or a host's match on it. Raises StartError if it fails."""
     host_address = options.join or options.code
     try:
@@ -123,11 +123,11 @@ def _online_match(options: Namespace, candidates: list[Rules]) -> Match:
         if options.is_guest:
             return _join_match(options, candidates, link, host_address)
     except ModuleNotFoundError as error:  # invitations need an extra, which the message names
-        raise Mistake(str(error)) from None
+        raise StartError(str(error)) from None
     except (OSError, ValueError) as error:
         attempt = f"host on {options.host}" if options.host else f"join {host_address}"
         reason = getattr(error, "strerror", None) or error
-        raise Mistake(f"cannot {attempt}: {reason}") from None
+        raise StartError(f"cannot {attempt}: {reason}") from None
     return _host_match(options, candidates[0], link)
 
 
@@ -183,7 +183,7 @@ def _open_window(speed: float, cleanup: ExitStack) -> FrontEnd:
         if error.name != "pygame":
             raise
         install = 'in the source folder, run pip install ".[arena]"'
-        raise Mistake(f"the window needs pygame-ce: {install}, or use --headless") from None
+        raise StartError(f"the window needs pygame-ce: {install}, or use --headless") from None
     return cleanup.enter_context(closing(Window(speed)))
 
 

@@ -20,7 +20,7 @@ from tiptap_actors import Rules
 from tiptap_actors.net import Guest, Host, InternetLink, Link, Notice, Peer, Udp
 from tiptap_actors.rollback import Report, State
 
-from . import VERSION, Mistake, print_message
+from . import VERSION, StartError, print_message
 from .actions import Controls, Ended, Event
 from .chat import Chat
 from .invitations import Invitations
@@ -57,7 +57,7 @@ def build_game(
         fingerprint, *settings_fields = SETUP.unpack(setup)
         settings = Settings(*settings_fields)
     except (struct.error, ValueError) as error:
-        raise Mistake(f"the host's match is impossible: {error}") from None
+        raise StartError(f"the host's match is impossible: {error}") from None
 
     world = World(_choose_rules(candidates, fingerprint), settings)
     return world.state, partial(step, world), world
@@ -189,10 +189,10 @@ class OnlineMatch(Match):
         for notice in notices:
             # Of a link's failures only the mailbox stops a host, which can otherwise invite again.
             if invitation_failed or notice.reason == "mailbox":
-                raise Mistake(str(notice))
+                raise StartError(str(notice))
         if end_reason:
             explanation = REFUSAL_TEXTS.get(end_reason, "has left")
-            raise Mistake(f"the host at {self.host_label} {explanation}")
+            raise StartError(f"the host at {self.host_label} {explanation}")
 
     def _finish_as_host(self, host: Host) -> None:
         """Close the host once the end is confirmed, and finish when every guest has reached it."""

@@ -13,7 +13,7 @@ from typing import NamedTuple, NoReturn
 
 from tiptap_actors.net import Servers
 
-from . import OTHER_RULE_FILES, RETIRED_RULE_FILES, RULE_FILE, Mistake
+from . import OTHER_RULE_FILES, RETIRED_RULE_FILES, RULE_FILE, StartError
 from .settings import MAX_PLAYERS, Settings
 
 TIMEOUT_SECONDS = 10
@@ -38,10 +38,10 @@ class _Parser(argparse.ArgumentParser):
     """A parser that raises StartError, where argparse would print its usage and exit."""
 
     def error(self, message: str) -> NoReturn:
-        raise Mistake(f"{message} (see --help)")
+        raise StartError(f"{message} (see --help)")
 
 
-def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
     """Parse and check the command line. Raises StartError if anything is wrong with it.
 
     The result has each flag by its name, and these attributes besides:
@@ -78,7 +78,7 @@ def _check_combinations(options: argparse.Namespace) -> None:
     if options.invite or options.code:
         _refuse_flags(options, ["latency_ms", "loss"], "with an invitation")
         if options.servers is None:
-            raise Mistake("an invitation needs --servers")
+            raise StartError("an invitation needs --servers")
     else:
         _refuse_flags(options, ["servers"], "without --invite or --code")
 
@@ -90,14 +90,14 @@ def _check_combinations(options: argparse.Namespace) -> None:
     if options.spectate:
         _refuse_flags(options, ["pair"], "with --spectate")
     if options.join and options.join.port == 0:
-        raise Mistake("--join needs the port that the host printed, not 0")
+        raise StartError("--join needs the port that the host printed, not 0")
 
 
 def _refuse_flags(options: argparse.Namespace, names: Sequence[str], situation: str) -> None:
     """Raise StartError if any of the named flags was given. `situation` ends the message."""
     for name in names:
         if getattr(options, name) is not None:
-            raise Mistake(f"--{name.replace('_', '-')} cannot be used {situation}")
+            raise StartError(f"--{name.replace('_', '-')} cannot be used {situation}")
 
 
 def _fill_link_defaults(options: argparse.Namespace) -> None:
@@ -139,7 +139,7 @@ def _make_settings(options: argparse.Namespace) -> Settings:
     try:
         return Settings(**fields)
     except ValueError as error:  # its message begins with the field's name, which is the flag's
-        raise Mistake(f"--{error}") from None
+        raise StartError(f"--{error}") from None
 
 
 def _make_parser() -> _Parser:

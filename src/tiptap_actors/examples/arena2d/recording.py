@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tiptap_actors.rollback import Timeline
 
-from . import Mistake
+from . import StartError
 
 SAVE_EVERY_SECONDS = 5
 
@@ -46,9 +46,9 @@ class Recording:
     def _check_path(self) -> None:
         """Raise StartError unless the file can be created without replacing anybody's work."""
         if os.path.lexists(self._path or "."):
-            raise Mistake(f"cannot record to {self._path}: File exists")
+            raise StartError(f"cannot record to {self._path}: File exists")
         folder = os.path.dirname(self._path) or "."
         try:
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
-            raise Mistake(f"cannot record to {self._path}: {error.strerror}") from None
+            raise StartError(f"cannot record to {self._path}: {error.strerror}") from None

@@ -12,7 +12,7 @@ import pygame
 from tiptap_actors.net import FrameReport
 from tiptap_actors.rollback import Report
 
-from . import Mistake
+from . import StartError
 from .actions import Controls
 from .arena import PIXEL, Point
 from .canvas import CANVAS_SIZE, CANVAS_WIDTH, PANEL_COLOUR
@@ -35,7 +35,7 @@ class Window:
             window_size = _open_display()
         except pygame.error as error:
             pygame.quit()
-            raise Mistake(f"cannot open a window: {error}; try --headless") from None
+            raise StartError(f"cannot open a window: {error}; try --headless") from None
         pygame.font.init()
         self._renderer = Renderer()
         self._pacer = Pacer(speed)
