@@ -29,12 +29,11 @@ cdef extern from *:
 cdef inline long long _long_int(number, int overflow) noexcept:
     return PyLong_AsLongLongAndOverflow(number, &overflow)
 
+cdef inline long long _int_value(n) noexcept:
+    return __Pyx_PyLong_CompactValue(n) if __Pyx_PyLong_IsCompact(n) else _long_int(n, 0)
+
 cdef inline long long as_c_integer(value) noexcept:
-    if type(value) is not int:
-        return -1
-    if __Pyx_PyLong_IsCompact(value):
-        return __Pyx_PyLong_CompactValue(value)
-    return _long_int(value, 0)
+    return _int_value(value) if type(value) is int else -1
 
 # Arrays as cells
 
@@ -82,20 +81,24 @@ cdef inline long long* i64s_in(block, span) except NULL:
 
 # Asking about arrays, and making them
 
-cdef inline Py_ssize_t size(array) noexcept:
-    if (<cnp.ndarray>array).ndim == 1:  # this spares a call into NumPy
-        return (<cnp.ndarray>array).shape[0]
-    return cnp.PyArray_SIZE(<cnp.ndarray>array)
-
 cdef inline int dimensions(array) noexcept:
     return (<cnp.ndarray>array).ndim
 
-cdef inline bint same_shape(first, second) noexcept:
-    if dimensions(first) != dimensions(second):
-        return False
-    if dimensions(first) == 1:
-        return size(first) == size(second)
+cdef inline Py_ssize_t _length(array) noexcept:
+    return (<cnp.ndarray>array).shape[0]
+
+# `size` and `same_shape` spare a call into NumPy for arrays of one dimension.
+cdef inline Py_ssize_t size(array) noexcept:
+    return _length(array) if dimensions(array) == 1 else cnp.PyArray_SIZE(<cnp.ndarray>array)
+
+cdef inline bint _both_flat(first, second) noexcept:
+    return dimensions(first) == 1 and dimensions(second) == 1
+
+cdef inline bint _same_any_shape(first, second) noexcept:
     return cnp.PyArray_SAMESHAPE(<cnp.ndarray>first, <cnp.ndarray>second)
+
+cdef inline bint same_shape(a, b) noexcept:
+    return _length(a) == _length(b) if _both_flat(a, b) else _same_any_shape(a, b)
 
 cdef inline bint is_plain(value) noexcept:
     return cnp.PyArray_CheckExact(value) and cnp.PyArray_ISCARRAY_RO(<cnp.ndarray>value)

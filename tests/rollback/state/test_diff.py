@@ -84,6 +84,15 @@ def test_rosters_under_other_rules_compare_what_they_share():
     assert places == ["a.rules", "a.capacity", "a.resources", "a.shield[1]"]
 
 
+@pytest.mark.parametrize("capacity", [4, 5])
+def test_rosters_of_16_and_32_bits_compare_by_value(capacity):
+    narrow, _ = pair(capacity=capacity)
+    wide, actor = pair(Rules.loads("bits = 32\n" + RULES_TEXT), capacity)
+    wide.drain(actor, "health", 5)
+    assert found(narrow, wide)[1:] == [("bits", None, 16, 32), ("health", 1, 40, 35)]
+    assert found(wide, narrow)[1:] == [("bits", None, 32, 16), ("health", 1, 35, 40)]
+
+
 def test_a_resource_named_like_a_column_hides_nothing():
     rules = Rules.loads(RULES_TEXT + "[resources.team]\nmax = 6")
     roster, actor = pair(rules)

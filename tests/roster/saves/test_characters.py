@@ -67,7 +67,7 @@ def test_an_export_leaves_out_what_is_not_running():
         ("levels.gold", -1, "levels.gold is -1"),
         ("levels.gold", 5.5, "levels.gold is 5.5"),
         ("levels.gold", float("inf"), "levels.gold is inf"),
-        ("levels.gold", Decimal("1e999999999"), "levels.gold is Decimal"),
+        ("levels.gold", Decimal("1e99999999"), "levels.gold is Decimal"),
         ("levels.gold", "9", "levels.gold is '9'"),
         ("stats.armor", 2**31, "stats.armor is 2147483648"),
         ("maximums.mana", 9, "maximums.mana is unknown"),

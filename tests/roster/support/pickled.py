@@ -81,7 +81,8 @@ def of_explanation(explanation):
 def of_taken(taken, rules):
     """The checksum of a new roster that the actors are put into."""
     roster = Roster(rules, len(taken))
-    roster.put(np.array([roster.spawn() for _ in range(len(taken))]), taken)
+    actors = np.array([roster.spawn() for _ in range(len(taken))], np.int64)
+    roster.put(actors, taken)
     return f"{roster.checksum():016x}"
 
 

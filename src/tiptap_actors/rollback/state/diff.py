@@ -8,6 +8,7 @@ holds for the whole comparison.
 from typing import Any
 
 import msgspec
+import numpy as np
 from numpy.typing import NDArray
 
 from tiptap_actors import _container
@@ -98,10 +99,14 @@ def _add_roster_differences(
         for key, left_values in left.fields(by_row).items():
             if key in right_fields:
                 _column, field = key
-                right_values = right_fields[key]
-                add_array_differences(
-                    part, field, left_values[selection], right_values[selection], differences
-                )
+                pair = _at_same_width(left_values[selection], right_fields[key][selection])
+                add_array_differences(part, field, *pair, differences)
+
+
+def _at_same_width(left: NDArray[Any], right: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return two columns in one type that holds both, since rules may differ in their `bits`."""
+    wider = np.promote_types(left.dtype, right.dtype)
+    return left.astype(wider, copy=False), right.astype(wider, copy=False)
 
 
 def _add_header_differences(
