@@ -173,3 +173,22 @@ def test_links_lead_to_files_and_headings_that_exist():
 def test_the_readme_links_to_every_page():
     linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", prose(ROOT / "README.md")))
     assert linked == {page.name for page in PAGES[1:]}
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "changing.md", "testing.md"])
+def test_the_files_and_functions_that_the_internals_pages_name_exist(page):
+    package = ROOT / "src/tiptap_actors"
+    quoted = re.findall(r"`([^`\n]+)`", prose(ROOT / "docs" / page))
+
+    paths = [text for text in quoted if re.fullmatch(r"[\w/]+(/|\.py|\.pxd|\.md)", text)]
+    paths = [path for path in paths if path != "__init__.py" and not path.startswith("build/")]
+    assert paths
+    assert [
+        path for path in paths if not any((top / path).exists() for top in (ROOT, package))
+    ] == []
+
+    sources = [*package.rglob("*.p[yx]*"), *ROOT.glob("*.py"), *ROOT.glob("build_backend/*.py")]
+    sources = [source for source in sources if source.suffix != ".pyc"] + [ROOT / "Makefile"]
+    words = {word for source in sources for word in re.findall(r"\w+", source.read_text("utf-8"))}
+    names = [text for text in quoted if re.fullmatch(r"[A-Za-z_]+_[a-z_]+|[A-Z]\w+", text)]
+    assert set(names) - words == set()

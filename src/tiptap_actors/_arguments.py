@@ -233,7 +233,6 @@ TEAMS = Range(0, _kernel.TEAM_MASK)
 TEAMS_OR_NONE = RangeOrNone(0, _kernel.TEAM_MASK)
 HITS = Range(0, _kernel.MAX_HIT)  # the amount of a hit
 STACKS = Range(1, _kernel.MAX_STACKS)  # how many stacks to apply
-STACKS_OR_NONE = RangeOrNone(
-    1, _kernel.MAX_STACKS_TO_REMOVE
-)  # how many to remove, from any number of instances
+# How many stacks to remove, from any number of instances
+STACKS_OR_NONE = RangeOrNone(1, _kernel.MAX_STACKS_TO_REMOVE)
 BASES = StatOrNone(-_kernel.MAX_STAT - 1, _kernel.MAX_STAT)  # the base of a stat

@@ -84,9 +84,7 @@ def main() -> None:
     ben = spawn("Ben", team=1)
     cy = spawn("Cy", team=2)
     esper.add_component(ada, Gun(target=cy, amount=40))
-    esper.add_component(
-        ben, Gun(target=ada, amount=40)
-    )  # Ada is an ally, so this only wastes ammo.
+    esper.add_component(ben, Gun(target=ada, amount=40))  # Ada is an ally, so this wastes ammo.
     esper.add_component(cy, Gun(target=ben, amount=30))
 
     for tick in range(8):

@@ -203,9 +203,8 @@ def one_of(*words: str) -> Check:
 def check_name(value: Any, path: KeyPath) -> str:
     """Return a name that the game has chosen, as a plain str in Unicode's composed form."""
     if is_name(value):
-        name = normalize_name(
-            str.__str__(value)
-        )  # a subclass, such as an enum, may have its own __str__
+        plain_text = str.__str__(value)  # a subclass, such as an enum, may have its own __str__
+        name = normalize_name(plain_text)
         if is_name(name):
             return name
     raise bad_value(path, value, NAME_RULE)

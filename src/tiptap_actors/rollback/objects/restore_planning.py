@@ -38,17 +38,15 @@ def plan_restore(
     """
     _check_roots(saved, snapshots, migration)
 
-    snapshots.name_table.search(
-        capture
-    )  # for the names in modules that were loaded since the last time
+    # Modules that were loaded since the last search may have more names.
+    snapshots.name_table.search(capture)
     game = LiveGame(capture, snapshots, saved)
     for always_known in lookup.always_known():
         game.surroundings.registry.register(always_known)
     if not is_replay:
         _update_to_todays_classes(game, migration)
-        snapshots.name_table.search(
-            capture
-        )  # the classes that were just registered may hold constants
+        # The classes that were just registered may hold constants.
+        snapshots.name_table.search(capture)
     if not migration:
         check_sprite_counts(game)
 

@@ -41,9 +41,7 @@ class ArrayAdapter(Adapter[Array]):
     style: Style = "array"
 
     def handle(self, live: Array) -> Array:
-        stored_dtype_and_text(
-            live.dtype
-        )  # which raises TypeError for a type that has no portable bytes
+        stored_dtype_and_text(live.dtype)  # raises TypeError for a type with no portable bytes
         if live.ndim > MAX_DIMENSIONS:
             raise TypeError(f"an array has more than {MAX_DIMENSIONS} dimensions")
         if is_column(live):
