@@ -12,7 +12,12 @@ Terms:
   `team_of` takes an id, and `team_at` takes a row that is known to be good.
 - A *value* is a level, an amount or a number of ticks. It has 16 or 32 bits, as the rules say.
   `rows.limit` is the largest, and as an effect's length it means forever.
-- A *word* is a 64-bit integer. A *group* of rows is 64 of them, and a *page* is 4,096.
+- A *level* is how much of a resource an actor has. *Life* is the resource whose emptying kills.
+  A resource or an effect is *kept* if the rules say that it outlasts death.
+- A *word* is a 64-bit integer. A *group* of rows is 64 rows, and a *page* is 4,096 rows. The groups
+  in `factors` and `stats` are another thing: the `group` that a rule file gives to effects.
+- A *plain* hit, drain or spend needs few rules, and takes a quicker path; see `hits` and `levels`.
+  The *plain tick* is another thing: a tick that names no clock; see `pulses`.
 - NONE is -1, and stands for "no row", "no column" or an argument left at None. So `row >= 0` asks
   whether a row was found.
 
@@ -62,8 +67,9 @@ The files, in reading order:
 
 Each file's .pxd gives the C types of its functions, and of any locals that Cython would not infer
 rightly. `join_kernel.py` joins the files, in the order of the imports below, into one extension
-that takes this file's place. So a name must be unique across them, and each imports only from those
-above it. The join also copies each function that handles values, once for each width.
+that takes this file's place. So a name must be unique across the files, and each file imports only
+from those that come before it in the imports. The join also copies each function that handles
+values, once for each width.
 """
 
 # ruff: noqa: F403, I001

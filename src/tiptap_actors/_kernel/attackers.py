@@ -1,9 +1,9 @@
 """Each actor can remember the enemies who lately damaged it. This module keeps that list.
 
 A row's list has a slot for each entry. It has the latest attacker first, each attacker once, and
-WORLD in its unused slots. Each entry also has the ticks until it is forgotten, which `ticks` counts
-down. That count stops while the actor is dead, so that the game can still read who killed it. The
-list is cleared when the actor comes back.
+WORLD in its unused slots. Each entry also has the ticks until it is forgotten, which
+`_forget_attackers` in `ticks` counts down. That count stops while the actor is dead, so that the
+game can still read who killed it. `start_life` in `deaths` clears the list when the actor returns.
 """
 
 from tiptap_actors._kernel.constants import WORLD

@@ -55,17 +55,19 @@ from tiptap_actors._kernel.teams import acting_team
 
 
 def quick_check_hits(rows: Rows, sources: Argument, targets: Argument, amounts: Argument) -> None:
-    """Mark three arguments of one length as checked, if one quick pass shows them to be allowed.
+    """Mark a batch's sources, targets and amounts as checked, if one pass shows that all are valid.
 
-    The pass does not accept WORLD, or ids in the upper half of the generations. If it fails it
-    marks nothing, and the caller's full checks decide.
+    This is only for speed: the caller then skips its full checks, which take a pass for each of the
+    three. The quick pass needs arguments of one length. It also fails some valid ids: WORLD, and
+    those in the upper half of the generations. If it fails it marks nothing, and the full checks
+    decide.
     """
     if not sources.length == targets.length == amounts.length:
         return
 
     # Each total gathers bits with `|`, so one number that is negative or too large shows in it.
-    id_bits = 0
-    rows_to_spare = 0
+    id_bits = 0  # becomes negative if an id is below FIRST_ID
+    rows_to_spare = 0  # becomes negative if an id names a row past the last
     amount_bits = 0
     last_row = rows.capacity - 1
     for i in range(targets.length):
@@ -75,6 +77,8 @@ def quick_check_hits(rows: Rows, sources: Argument, targets: Argument, amounts: 
         rows_to_spare |= (last_row - (source & ROW_MASK)) | (last_row - (target & ROW_MASK))
         amount_bits |= amounts.values[i]
 
+    # A number just too large for an id would fit in ID_BITS once FIRST_ID was subtracted. So the
+    # test allows one bit fewer, which is why it fails the upper half of the generations.
     if id_bits >> (ID_BITS - 1) == 0 and rows_to_spare >= 0 and 0 <= amount_bits <= MAX_HIT:
         sources.is_checked = True
         targets.is_checked = True

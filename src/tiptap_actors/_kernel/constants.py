@@ -21,7 +21,7 @@ BYTE_MASK = 0xFF
 # Ids. An id is `generation << ROW_BITS | row`; see `ids`.
 ROW_BITS = 24
 ROW_MASK = (1 << ROW_BITS) - 1
-FIRST_ID = 1 << ROW_BITS
+FIRST_ID = 1 << ROW_BITS  # the lowest id of an actor: generation 1, row 0
 GENERATION_BITS = 23
 GENERATION_MASK = (1 << GENERATION_BITS) - 1
 ID_BITS = ROW_BITS + GENERATION_BITS
@@ -91,6 +91,7 @@ SATURATED_BITS = 40  # a hundredth of a number this long is past the limits of a
 ENEMY, ALLY, SELF, RELATIONS = range(4)
 
 # Hit plans with a number below FIRST_OPEN_PLAN belong to blocked relations, and deal no damage.
+# `_blocked_plans`, in `roster.tables.hit_plans`, says why there are four. The others are *open*.
 BLOCKED = 0  # the plan of a hit on a stale id
 FIRST_OPEN_PLAN = 4
 

@@ -8,8 +8,8 @@ An id in those columns may name another of the actors that are copied together, 
 poison might. Such an id is stored as `~position`, which is negative, so that it can follow that
 actor to its new row. Any other id means something only in the roster that gave it.
 
-A remainder has no number of its own. It lies above the low byte of the number for its instance's
-stacks, so that copies with no remainders stay as games have stored them.
+An instance's remainder (see `remainders`) has no number of its own in a copy. It lies above the low
+byte of the number for the instance's stacks. Games store copies, so their length must not change.
 """
 
 from tiptap_actors._arrays import Cells
@@ -101,7 +101,7 @@ def put_rows(rows: Rows, listed: Cells, count: int, numbers: Cells, is_same_rost
             _put_remainders(rows, row, numbers, offset + rows.first_stack_column)
         offset += rows.byte_columns
 
-        tidy_attackers(rows, row)
+        tidy_attackers(rows, row)  # an attacker's id may have become WORLD, or a repeat
         derive_row(rows, row)
 
 

@@ -5,7 +5,7 @@ two ways. `rows.effects` has each row's set of effects, which is what a hit asks
 has each effect's set of rows, as one word for each group of rows, which is what a tick asks for.
 `rows.holder_counts` lets a tick skip an effect that nobody has.
 
-Effects that end together end one by one, the lowest first.
+Effects that end together end one by one, in the order of their numbers.
 """
 
 from tiptap_actors._kernel.arithmetic import bit

@@ -5,8 +5,8 @@ by any means is a death, and emptying any resource ends the effects that end wit
 returns what really happened, and does nothing for a stale id.
 
 Each call reads its resource's rule before its first branch. In a batch, that lets the compiler move
-the read out of the loop. For the same loops, a level that may not change is not branched round:
-the amount is multiplied by the condition, and so becomes 0.
+the read out of the loop. To spare a batch a branch, a drain, a spend or a refill does not skip a
+frozen level. It multiplies its amount by `can_change`, which makes the amount 0.
 """
 
 from tiptap_actors._kernel.arithmetic import amount_added, amount_taken, can_afford, loss_empties
@@ -118,7 +118,8 @@ def _react_to_use(rows: Rows, row: int, resource: int) -> None:
 def refill(rows: Rows, actor: int, resource: int, amount: int, ceiling: int) -> int:
     """Add up to `amount` to a level, as far as a ceiling, and return what was added.
 
-    A ceiling of NONE is the actor's maximum. Effects may multiply a refill of life first.
+    A ceiling of NONE is the actor's maximum. Any other may be above or below the maximum. If the
+    resource is life, the actor's effects may multiply the amount first.
     """
     rule = rows.tables.resources[resource]
     row = find_row(rows, actor)
@@ -136,6 +137,7 @@ def raise_level(
     if ceiling < 0:
         ceiling = maximum_at(rows, row, resource)
     cell = rows.cell(resource, row)
+    # The mask changes no valid ceiling. `refill_each` leaves it to here, so as not to lose NONE.
     possible_gain = amount_added(rows.levels[cell], amount, ceiling & rows.limit)
     gain = possible_gain * can_change(rows, row, rule)
     rows.levels[cell] += gain

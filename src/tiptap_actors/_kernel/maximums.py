@@ -1,8 +1,8 @@
 """This module works out an actor's maximums, and moves its levels when a maximum changes.
 
 The *base* maximum is the actor's own, or else its kind's. The maximum is the base plus the *bonus*
-of each running effect, held between 0 (1 for life) and `rules.limit`. Where a maximum can vary, it
-is kept in the column `maximums`, so that a tick need not work it out. So whatever changes a kind,
+of each running effect, held between 0 (1 for life) and `rows.limit`. Where a maximum can vary, it
+is stored in the column `maximums`, so that a tick need not work it out. So whatever changes a kind,
 an own maximum or such an effect must call `update_maximum`.
 
 A *carry* is the fraction of a point that regen or decay has earned and not yet paid; see `regen`.

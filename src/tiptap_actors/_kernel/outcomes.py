@@ -57,7 +57,7 @@ def store_outcome(rows: Rows, lows: Cells, highs: Cells, position: int, outcome:
 
 
 def amount_in(low: int, high: int, shift: int) -> int:
-    """Return one amount of a packed outcome. `shift` says which, and is such as DEALT_SHIFT."""
+    """Return one amount of a packed outcome. `shift`, such as DEALT_SHIFT, says which."""
     low_bits = (low >> shift) & PACKED_MASK
     high_bits = (high >> shift) & PACKED_MASK
     return low_bits | high_bits << PACKED_BITS

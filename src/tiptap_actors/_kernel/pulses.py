@@ -3,9 +3,10 @@
 Both passes go by effect, then by row, then from the oldest instance. So every effect is still
 running for every pulse of its last tick, whatever the order of the effects.
 
-A *pulse* is an effect's repeated action, and it acts as the game's own call would. One that hits
-comes from the remembered source and team, whatever has become of the source. An effect that a
-pulse ends, such as by killing its holder, does nothing more.
+A *pulse* is an effect's repeated action: a hit, a drain, a refill, or only a report to the game.
+An instance remembers the source and the team that applied it. They decide a pulse's relation and
+who gets the credit, whatever has become of the source. An effect that a pulse ends, such as by
+killing its holder, does nothing more.
 
 The first pass, `run_effect`, uses the report `rows.ended` as a list of *candidates*: pairs of a row
 and an effect that may end in this tick. The second pass, `end_expired_effects`, ends those that are
@@ -177,9 +178,10 @@ def _count_down_pulse(rows: Rows, row: int, rule: EffectRule, instance: int) -> 
 
 
 def _pulse(rows: Rows, row: int, effect: int, instance: int) -> None:
-    """Carry out one instance's pulse, and report it if it changed a level or has no action.
+    """Carry out one instance's pulse, and report it in `rows.pulsed` if it changed a level.
 
-    The caller has reserved room in `rows.pulsed`.
+    A PULSE_REPORT changes nothing and is always reported, so that the game can act on it. The
+    caller has reserved room for the report.
     """
     rule = address(rows.tables.effects[effect])
     source = instance_source(rows, row, rule, instance)
@@ -188,7 +190,9 @@ def _pulse(rows: Rows, row: int, effect: int, instance: int) -> None:
     amount = min(instance_total(rows, row, rule, instance), rows.limit)
 
     if rule.pulse_action == PULSE_HIT:
-        # The hit comes from WORLD, so the source's present life and effects do not count.
+        # The remembered source picks the plan and gets the credit. WORLD deals the hit, so that the
+        # source's present life and effects do not count. A blocked plan needs no test here, because
+        # `deal_damage` stops its hit.
         plan_number = find_plan(rows, source, source_team, target, row, rule.damage_type)
         outcome = resolve_hit(rows, plan_number, WORLD, source, row, amount)
     elif rule.pulse_action == PULSE_DRAIN:

@@ -1,7 +1,8 @@
 """The kernel reads a game's rules as these flat records. The build makes each a C struct.
 
 Every field is a 64-bit integer, so a flag is 0 or 1, and a resource, stat, kind or effect is its
-number. `roster.tables` fills the records in, and `rows.Tables` holds the tables of them.
+number. `rows.Tables` holds the tables of these records. In `roster.tables`, the modules
+`hit_plans`, `effects` and `regen` fill in the records of their subjects, and `rulebook` the rest.
 
 A roster may have several columns of one sort, such as a regen delay for each of two resources. A
 field named `..._slot` says which of those columns is meant, and is NONE if the rules need none.
@@ -72,7 +73,9 @@ class Bounds(NamedTuple):
 
     maximum: int
     spawn: int  # the level at the start of a life; with NONE, the actor's maximum
-    delay_after_use: int  # the ticks without regen after a drain or a spend, or NONE
+    # The ticks without regen after a drain or a spend. It is NONE unless the rule file says
+    # `delay_after = "use"`. A delay after a hit is a `Pause` instead.
+    delay_after_use: int
 
 
 class StatRule(NamedTuple):
@@ -210,7 +213,7 @@ class EffectRule(NamedTuple):
     ends: Effects  # the effects that it cures or replaces
     refused_by: Effects  # the effects that cure it
     pulse_every_ticks: int
-    pulse_action: int  # one of the PULSE_ constants, or NONE
+    pulse_action: int  # one of the PULSE_ constants, or NONE if the effect has no pulse
     pulse_resource: int  # what a pulse refills or drains
     damage_type: int  # of a pulse's hit, and of the hit that a hostile effect is tested as
     clock: int  # the clock whose ticks it counts; NONE is the plain tick

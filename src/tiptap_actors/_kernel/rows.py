@@ -91,7 +91,7 @@ class Rows:
         self.tables = tables
         self.totals = self.tables.totals[0]
         self.limit: int = self.totals.limit
-        # Whatever writes a column that the schema marks `changes_often=False` must raise this
+        # Whatever writes a column that the schema marks `changes_often=False` must add to this
         # count. A timeline skips copying those columns while the count stands still.
         self.edits = 0
 
@@ -134,7 +134,9 @@ class Rows:
         self.row_shaped = block[:capacity]  # only for its shape, which a result for every row has
         self.edits += 1
 
-        # `scratch` holds a chunk of a batch, or a page's rows and what `_list_flagged` adds.
+        # `scratch` holds a chunk of a batch, or a page's rows and what `_list_flagged` adds,
+        # which is a cell for each word of flags. The 2 allows for a last word that is only partly
+        # used, and for the spare cell that listing without a branch writes.
         page = min(capacity, PAGE_ROWS)
         self.scratch_array = np.empty(max(page + page // WORD_BYTES + 2, CHUNK), np.int32)
         self.scratch = _arrays.i32s(self.scratch_array)

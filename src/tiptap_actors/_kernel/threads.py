@@ -7,6 +7,9 @@ in its turn. So calls on one roster never overlap, just as if each had held the 
 `rows.gil_keepers` counts those who need the rows to stay idle. While it is above 0, even a long
 call keeps the GIL. Only a thread that has the GIL reads or writes `is_busy` and `gil_keepers`.
 
+A Numba function *reserves* the rows: they are busy for as long as it runs. `rows.reserving_thread`
+is then the id of its thread, whose own calls do not wait. At other times it is 0.
+
 No rule calls these functions. `join_kernel.py` puts `wait_for` before each function that other
 modules call, or `begin_batch` or `begin_tick` and `end_busy` around one that is declared `nogil`.
 Uncompiled rows are never busy.
@@ -36,9 +39,10 @@ def _sleep_until_idle(rows: Rows) -> None:
 
 
 def keep_gil(rows: Rows, change: int) -> None:
-    """Keep the rows from becoming busy, from a call with a change of 1 until one with -1.
+    """Wait for the rows, and then add `change`, which is 1 or -1, to `rows.gil_keepers`.
 
-    This is for code that works on the block by itself, in several steps.
+    Code outside the kernel that works on the roster's memory in several steps passes 1 before them
+    and -1 after them. In between, no thread can make the rows busy.
     """
     wait_for(rows)
     rows.gil_keepers += change
@@ -71,7 +75,7 @@ def end_busy(rows: Rows) -> None:
 def begin_reserved(rows: Rows) -> bool:
     """Make the rows busy for a Numba function, and return True, unless someone keeps the GIL.
 
-    Calls from this same thread still pass. If this returns True, `end_reserved` must follow.
+    Calls from this same thread do not wait. If this returns True, `end_reserved` must follow.
     """
     if not begin_batch(rows, LONG_BATCH):
         return False
