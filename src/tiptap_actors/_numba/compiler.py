@@ -323,12 +323,12 @@ def _lower_address(
 
 
 @type_calls(arithmetic.lowest_bit)
-def _type_lowest(members_type: types.Type) -> Signature:
+def _type_lowest_bit(members_type: types.Type) -> Signature:
     return types.int64(types.int64)
 
 
 @lower_builtin(arithmetic.lowest_bit, types.int64)
-def _lower_lowest(
+def _lower_lowest_bit(
     context: Context, builder: Builder, signature: Signature, values: Sequence[Value]
 ) -> Value:
     """Emit the number of a word's lowest set bit, as one instruction that counts trailing zeros."""

@@ -50,7 +50,7 @@ def header_fields(rule_set: RuleSet) -> dict[str, HeaderField]:
 
     Compiling has no roster to look at, so this makes the rows of a roster with a capacity of 1.
     """
-    placement = rule_set.book.placement(1)
+    placement = rule_set.book.placement(capacity=1)  # where each column lies in the block
     block = np.zeros(placement.block_size, np.uint8)
     rows = HandleRows(rule_set.tables, block, placement.spans)
 

@@ -82,7 +82,11 @@ for _name in _HIT_FIELD_TYPES:
 
 
 def _unpack_outcome(low_word: int, high_word: int) -> tuple[int, int, int, bool]:
-    """Return the fields of a `Hit`, from the two words into which the kernel packs them."""
+    """Return the fields of a `Hit`, from the two words into which the kernel packs them.
+
+    The tuple must match `Hit` in order and in types, so a new field of `Hit` needs an item here and
+    in the annotation. `_kernel.hits` works out the numbers, and `_kernel.outcomes` packs them.
+    """
     return (
         amount_in(low_word, high_word, constants.DEALT_SHIFT),
         amount_in(low_word, high_word, constants.ABSORBED_SHIFT),

@@ -23,6 +23,9 @@ the function that is being compiled. These are the less obvious ones that this p
   which `cgutils.alloca_once` makes.
 - `cgutils.create_struct_proxy` gives an object whose attributes load and store a struct's fields.
   Its `_getvalue()` is the whole struct.
+- `context.call_conv` is Numba's calling convention. A compiled function returns a *status*, which
+  says whether it has raised, and `return_status_propagate` passes that on as the caller's own.
+- `context.nrt` is Numba's runtime, which counts the references to arrays and strings.
 
 An `api` is Numba's `PythonAPI`, whose methods emit calls of CPython's C interface. As in C, the
 code must hold the GIL, must release each new reference, and gets a null pointer for an exception.

@@ -4,7 +4,10 @@ Compiled code only decides whether a call is allowed, and builds no error messag
 call, it raises `RefusedCall` with the method's name and arguments. Numba makes the exception object
 only once it is back in Python. At that moment, `RefusedCall.__new__` makes the same call on the
 real `Roster`. That call raises the error that it always would, and changes nothing. So the user
-never sees a `RefusedCall`, and each message is written in one place.
+never sees a `RefusedCall`, and those messages are not written again in this package.
+
+A mistake that shows while compiling does not come here, and raises a TypingError of its own. For
+example, `arguments.Checker._number_of_literal` has the message for a literal name that is unknown.
 """
 
 import ctypes
@@ -56,8 +59,10 @@ def emit_refusal(
     """Emit code that raises `RefusedCall` for a method and the arguments that it was given.
 
     The raising is in a function of its own, because a `try` in compiled code catches only what
-    comes out of a call.
+    comes out of a call. The emitted code returns the error to its caller, unless it is inside a
+    `try`. There it goes on to whatever is emitted next, and Numba jumps to the handler later.
     """
+    # Constants are built into the raising function, so only the other arguments are passed to it.
     variable_types = [types.int64]
     variables = [roster_address]
     for given_type, value in zip(given_types, values, strict=True):

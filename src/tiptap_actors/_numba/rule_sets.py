@@ -28,9 +28,10 @@ _HASHED_FOLDERS = ("_kernel", "_numba", "roster", "rules")
 class RuleSet:
     """One set of rules, in the forms that compiling needs.
 
-    `model` has the resolved rules, without their `game` tables. `value_type` is Numba's type for a
-    level as the roster stores it. `tables` is for the kernel's uncompiled `Rows`. `arrays` has the
-    same tables by name, for `_numba.tables` to make constants of.
+    `book` is the `Rulebook`, which holds all that a roster works out from its rules. `model` has
+    the resolved rules, without their `game` tables. `value_type` is Numba's type for a level as the
+    roster stores it. `tables` is for the kernel's uncompiled `Rows`. `arrays` has the same tables
+    by name, for `_numba.tables` to make constants of.
     """
 
     def __init__(self, digest: str, book: Rulebook) -> None:

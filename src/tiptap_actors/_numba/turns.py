@@ -34,7 +34,11 @@ def is_sequence(actors_type: types.Type) -> bool:
 
 
 def check_holds_ids(actors_type: types.Type) -> None:
-    """Raise TypingError unless the items of a sequence are integers of 64 bits."""
+    """Raise TypingError unless the items of a sequence are integers of 64 bits.
+
+    A narrower integer cannot hold a whole id.
+    """
+    # The items of a constant tuple may have a literal type, which `unliteral` makes a plain one.
     item_type = types.unliteral(actors_type.dtype)
     if not isinstance(item_type, types.Integer) or item_type.bitwidth != constants.WORD_BITS:
         raise errors.TypingError(

@@ -12,7 +12,8 @@ A *recipe* is a short program to read, copy and change. Run one with
 - `pettingzoo_battle` and `gymnasium_matches` are environments for reinforcement learning.
   `numba_matches` is the second of those with its inner loops in Numba.
 - `arena2d/` is a larger, complete game.
-- `rules/` has the rule files that `tiptap-actors init` writes.
+- `rules/` has the rule files that `tiptap-actors init` writes. A change to one changes its
+  fingerprint, which `tests/roster/test_determinism.py` pins and arena2d's recordings rely on.
 """
 
 from pathlib import Path

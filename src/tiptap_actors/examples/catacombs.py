@@ -3,7 +3,8 @@
     python -m tiptap_actors.examples.catacombs
 
 Type the number of a move, or q to save and quit. The next run continues from the save, even if the
-rules have been patched meanwhile. The moves, the monsters and the floors are all in the rule file.
+rules have been patched meanwhile. The moves, the monsters and the floors are all in the rule file,
+`rules/catacombs.toml`. A new monster needs a line in its `[kinds]` and a place in its `floors`.
 
 Nothing here runs in real time. The rules put each effect on a *clock*, and the game ticks a clock
 when its moment comes: "turn_start" as an actor's turn begins, "attack" after it attacks, the
@@ -19,7 +20,7 @@ from tiptap_actors.examples import RULE_FILES
 from tiptap_actors.examples.catacombs_campaign import load_campaign, moves_of
 
 HEROES, MONSTERS = 1, 2  # The two teams.
-CAPACITY = 64
+CAPACITY = 64  # The campaign allows a party of 32, and 32 monsters on a floor.
 RENAMED: dict[str, str | None] = {}  # Add a pair whenever a patch renames or removes a name.
 
 

@@ -95,7 +95,10 @@ class NumbaMatches(Matches):
 
 
 def main(num_envs: int = 4096, steps: int = 100) -> None:
-    """Play the same random actions in both environments, and print how fast each one ran."""
+    """Play the same random actions in both environments, and print how fast each one ran.
+
+    The two total rewards are equal, which shows that both played the same matches.
+    """
     for env_class in (Matches, NumbaMatches):
         env = env_class(num_envs)
         env.reset(seed=1)

@@ -17,8 +17,19 @@ The modules, in reading order:
 
 Replays depend on every bit. So no constant here may change, and no expression may be reordered or
 regrouped, even where algebra says that it would be equal. Naming a part of an expression is safe.
-`setup.py` forbids the C compiler to fuse a multiply and an add, which would round once and not
-twice.
+For every module in this folder, `setup.py` forbids the C compiler to fuse a multiply and an add,
+which would round once and not twice.
+
+To add a function:
+
+1. Write it in `scalars` or `vectors`, and declare its C types in the `.pxd` beside that file. Pass
+   a result that may be a NaN through `scalars.canonical`.
+2. Import it here, and list it in `__all__`.
+3. In `rollback/sync/unsafe_calls.py`, list the function of `math` or pygame that it replaces, so
+   that `sync_test` reports a step that still calls that one.
+4. Give it arguments in `tests/platforms/support/floats.py`, and pin its bits in a new file
+   `tests/golden/portable_vN.json`.
+5. Describe it in `docs/floats.md`.
 """
 
 from tiptap_actors.portable.scalars import (

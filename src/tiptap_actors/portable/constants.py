@@ -13,7 +13,9 @@ from math import factorial, isqrt, ldexp
 
 _HEAD_BITS = 36
 _ONE = 1 << 128
-_WIDE_ONE = 1 << 1200  # for reducing angles: the largest float leaves 176 bits of a quarter turn
+# Reducing an angle multiplies the error in pi/2 by the number of quarter turns, which can be nearly
+# 2**1024. With 1,200 bits after the point, the rest still has far more good bits than a float has.
+_WIDE_ONE = 1 << 1200
 
 
 def _odd_power_series(numerator: int, denominator: int, sign: int, one: int) -> int:
@@ -108,7 +110,12 @@ POWERS_OF_2 = [ldexp(1, n) for n in range(-MAX_EXPONENT, MAX_EXPONENT + 1)]
 
 
 def reduce_angle_exactly(angle: float) -> tuple[int, float]:
-    """Return the nearest number of quarter turns to a finite angle, modulo 4, and the remainder."""
+    """Return the nearest number of quarter turns to a finite angle, modulo 4, and the rest.
+
+    The angle and the rest are in radians, and the rest is from -pi/4 to pi/4. `scalars` calls this
+    for an angle that is too large to reduce accurately with floats. It is slow, because it works
+    with long integers.
+    """
     numerator, denominator = angle.as_integer_ratio()
     fixed_angle = numerator * _WIDE_ONE // denominator
     eighth_turn = _WIDE_HALF_PI // 2  # adding this makes the division round to the nearest

@@ -69,6 +69,18 @@ A supply restores half of its resource's maximum, and stays if it would add noth
 appear after 5 seconds, and again 20 seconds after they are taken. It is a draw if the last players
 kill each other.
 
+Changing the game
+-----------------
+A recording holds the seats' controls, and playing it runs the simulation again, bots included. So a
+change to what a tick does, or to the tables in `world`, stops old recordings from playing. In your
+own copy of the game, raise `VERSION` and let them go. In the library, the recordings in
+`tests/golden/arena2d/` must always play, so new behaviour has to depend on something that their
+rules lack. `RuleFeatures.has_assists` is an example.
+
+A weapon is more than its numbers in `weapons`. It has a trigger in `actions`, `keyboard` and
+`bots`, fields of `Fighter` and `Shot` in `world`, a damage type in `settings`, a shape in
+`drawing`, and a reminder of its key in `hud`.
+
 Running it
 ----------
 `--record` saves every five seconds and at the end, even after Ctrl-C. `--replay` and `--join` find

@@ -107,6 +107,7 @@ class OnlineMatch(Match):
         self._invitations: Invitations | None = None
         if isinstance(peer, Host) and isinstance(peer.link, InternetLink):
             self._invitations = Invitations(peer, peer.link)
+        # A `SimulatedMatch` is not in real time, and has only bots to talk to.
         self.chat = Chat(peer, self._invitations) if self.real_time else None
 
         self._update_from_peer()

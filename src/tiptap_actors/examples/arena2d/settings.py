@@ -51,7 +51,7 @@ class RuleFeatures:
     """
 
     damage_types: dict[str, str]  # the damage type of each weapon, by the weapon's name
-    # Names of resources and of an effect. Each is None if the rules lack it.
+    # Names of resources and of an effect. All but `health` are None if the rules lack them.
     health: str
     shield: str | None
     ammo: str | None

@@ -64,7 +64,7 @@ def _launch_shot(world: World, fighter: Fighter, weapon: Weapon) -> None:
     """Fill the first free row of the shots' table with a shot along the fighter's aim."""
     world.roster.unprotect(fighter.actor)  # nobody shoots from behind spawn protection
 
-    shot = next(shot for shot in world.shots if not shot.ticks_left)
+    shot = next(shot for shot in world.shots if not shot.ticks_left)  # MAX_SHOTS leaves one free
     shot.ticks_left = weapon.flight_ticks
     shot.is_rocket = weapon is ROCKET
     shot.owner = fighter.row

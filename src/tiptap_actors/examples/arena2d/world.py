@@ -25,7 +25,8 @@ from .actions import DIRECTION_LENGTH
 from .arena import HEIGHT, PADS, TILE, WIDTH, Point, length, with_length
 from .settings import MAX_PLAYERS, RuleFeatures, Settings
 
-MAX_SHOTS = 10 * MAX_PLAYERS  # more than the weapons can keep in the air
+# A fighter can have six bullets and a rocket in the air. Firing fails if the table has no free row.
+MAX_SHOTS = 10 * MAX_PLAYERS
 POWER_UPS_APPEAR_AT = 300  # a tick
 PAD_LUCK = 4 * TILE  # how far chance can outweigh distance from enemies, in the choice of a pad
 
