@@ -2,10 +2,18 @@
 
 Every machine runs the whole game, and the machines exchange only their players' inputs. Each
 machine is a *peer*. One peer is the `Host`, and every other is a `Guest` that talks only to the
-host. A *seat* is one player's place in the game. A *tick* is one step of the game, and a *frame* is
-one call of `peer.frame()`, which usually runs one tick. Nothing here has a thread or touches a
-socket except the `Link` that the game gives to its peer, so a whole match can run in memory on a
-`SimulatedNetwork`.
+host. Nothing here has a thread or touches a socket except the `Link` that the game gives to its
+peer, so a whole match can run in memory on a `SimulatedNetwork`.
+
+These terms are used throughout:
+
+- A *seat* is one player's place in the game. A *spectator* is a guest that has none.
+- A *tick* is one step of the game. A *frame* is one call of `peer.frame()`, which usually runs one.
+- The *setup* is the host's bytes from which every peer builds the same game, such as a seed.
+- A peer has *confirmed* a tick when it has run it on a real input from every seat.
+- The *window* is how many ticks a peer may run on predicted inputs.
+- A peer's *lead* over another is how many ticks further its game has run.
+- A *notice* is news for the game to show, such as that a player has left.
 
 What follows is one match between a host and a guest.
 
@@ -61,7 +69,7 @@ again. A guest whose address merely changes needs none of this (`transport.roami
 
 The modules, in reading order
 -----------------------------
-- `reports`: the values that a peer gives the game, such as notices.
+- `reports`: the values that a peer gives the game, such as notices, and how to add a reason.
 - `limits`: the protocol's limits.
 - `transport/`: links, the handshake and the channel. It carries bytes, and knows no messages.
 - `messages`: what a host and a guest say to each other, and how to add a message.

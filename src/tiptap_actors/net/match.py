@@ -71,7 +71,8 @@ class Match:
         self.first_tick = first_tick
         self._window = window
         # How many past states the timeline keeps. They are enough for a desync's first tick to be
-        # there still when both sides know of the desync.
+        # there still when both sides know of the desync. Each side may be a window further on by
+        # then, and the 40 ticks are a margin for the packets that bring the news.
         self.kept_ticks = 2 * window + 40
         self.timeline = SharedTimeline(
             built.state, built.step, players, window, self.kept_ticks, first_tick, first_state

@@ -19,10 +19,14 @@ To add a message:
    field a bounded type, since the other side may send anything.
 2. If the host sends it, send it with `MatchLog.send`, list it in `guest.states.TRANSITIONS` for
    each state in which it can arrive, and act on it in `Guest._handle`.
-3. If a guest sends it, send it with `Uplink.send`, and act on it in `Dispatcher._handle` in
-   `host.dispatch`. The host accepts only `_MAX_ORDINARY_MESSAGE_BYTES` of it.
-4. Raise `PROTOCOL` in `transport.handshake`, as for any change to a message's fields.
-5. Add an example to `MESSAGES` in tests/fuzz/test_packets.py.
+3. If a guest sends it, send it with `Uplink.send`. In `Dispatcher._handle` in `host.dispatch`, add
+   a case for the phases in which it can arrive, since the host dismisses a guest that sends it in
+   another. The host accepts only `_MAX_ORDINARY_MESSAGE_BYTES` of it.
+4. If the game should hear of it, append a `Notice` to `MatchLog.host_notices` on the host, or to
+   `_notices` on a guest. A new kind of notice goes in `NoticeKind` in `reports`, and in the
+   docstring and `_headline` of `Notice`.
+5. Raise `PROTOCOL` in `transport.handshake`, as for any change to a message's fields.
+6. Add an example to `MESSAGES` in tests/fuzz/test_packets.py.
 """
 
 import struct
@@ -206,6 +210,7 @@ class Description(msgspec.Struct, frozen=True):
 SentValue: TypeAlias = bool | int | float | str | tuple[bytes] | Description | None
 """One side of a difference. Bytes are in a tuple, since msgspec allows no union of them and str."""
 SentIndex: TypeAlias = int | Annotated[tuple[int, ...], Meta(max_length=32)] | None
+"""The `index` of a `Difference`. A tuple has a number for each of an array's dimensions."""
 SentDifference: TypeAlias = tuple[str, str, SentIndex, SentValue, SentValue]
 """The part, the field, the index, the host's value and the guest's value."""
 

@@ -1,4 +1,14 @@
-"""This module defines the values that a peer gives the game: reports, notices and statistics."""
+"""This module defines the values that a peer gives the game: reports, notices and statistics.
+
+To add a reason for which the host refuses a guest:
+
+1. Add it at the end of `RefusalReason`, to `_EXPLANATIONS`, and to the docstring of `Notice`.
+2. Return it from `Seating.why_refuse` in `host.seating`, which is asked when the guest has built
+   the game. If the host must know more about the guest, add a field to `messages.Ready`, because
+   the handshake's packets may never change.
+3. Raise `PROTOCOL` in `transport.handshake`, since the message `End` carries the reason.
+4. Add it to `REFUSAL_TEXTS` in `examples/arena2d/online.py`, if that game can be refused for it.
+"""
 
 from typing import Literal, TypeAlias, get_args
 
@@ -87,7 +97,7 @@ class Notice(msgspec.Struct, frozen=True):
     about_host: bool = False
     data: bytes | None = None
     detail: str = ""
-    """What broke the protocol, or how many differences are not listed."""
+    """What broke the protocol, why the link failed, or how many differences there are in all."""
 
     def __str__(self) -> str:
         if self.about_host and self.reason == "timeout":

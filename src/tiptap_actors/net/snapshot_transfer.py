@@ -2,8 +2,8 @@
 
 A snapshot crosses the network in zlib's format. One that is missing or too large goes as no bytes.
 
-Taking, compressing and restoring a snapshot can each last far longer than a frame, and the game's
-window must keep moving. So such work is written as a *job*: a generator that yields wherever the
+Taking, compressing and restoring a snapshot can each last far longer than a frame, and the game
+must go on drawing. So such work is written as a *job*: a generator that yields wherever the
 work can pause, and returns its result. A peer advances a job by one yield in each frame.
 """
 
@@ -21,7 +21,11 @@ Job: TypeAlias = Generator[None, None, Result]
 
 
 def run_in_slices(job: Job[Result], seconds: float, clock: Callable[[], float]) -> Job[Result]:
-    """Run a job that yields very often, but pause only after each `seconds` of its work."""
+    """Run a job that yields very often, but pause only after each *slice* of `seconds` of work.
+
+    A peer advances a job once a frame, so a job of thousands of short pieces would otherwise take
+    thousands of frames. A slice can overrun, because the clock is read only between pieces.
+    """
     deadline = clock() + seconds
     while True:
         try:
@@ -35,10 +39,14 @@ def run_in_slices(job: Job[Result], seconds: float, clock: Callable[[], float]) 
 
 
 def compress(snapshot: bytes) -> Job[bytes]:
-    """Compress a snapshot a piece at a time. Returns no bytes if it is empty or too large."""
+    """Compress a snapshot, one piece in each frame. Returns no bytes if it is empty or too large.
+
+    This job pauses before its first piece too, because the frame that begins it has already spent
+    time on taking the snapshot.
+    """
     if not _can_be_sent(snapshot):
         return b""
-    compressor = zlib.compressobj(level=1)
+    compressor = zlib.compressobj(level=1)  # the fastest level, since the host is playing too
     pieces = []
     for start in range(0, len(snapshot), _COMPRESSED_BYTES_A_FRAME):
         yield

@@ -27,7 +27,7 @@ from tiptap_actors.net.transport.channel import Channel, GameProgress
 from tiptap_actors.net.transport.handshake import Credentials, GuestHandshake
 from tiptap_actors.net.transport.links import Link
 
-# How much of a restore one frame does. It can be long, since the game has only a bar to draw.
+# How long one frame spends on a restore. It can be long, as the game draws only a progress bar.
 _RESTORE_SLICE_SECONDS = 0.03
 
 

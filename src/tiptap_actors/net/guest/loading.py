@@ -61,8 +61,9 @@ def restore_match(initial: Match, snapshot: JoinSnapshot, welcome: Welcome) -> J
 def _can_begin_a_replay(snapshot: bytes) -> bool:
     """Return whether the host's snapshot can serve as the first state of the guest's replay.
 
-    A replay uses the snapshot's record of its objects' origins to note what play went on to change.
-    A snapshot in an older format has no origins, and the guest must then take one of its own.
+    A replay notes what play went on to change in the snapshot's *origins*, which describe the
+    objects that the game began with (see `rollback.objects.identity`). A snapshot in an older
+    format has no origins, and the guest must then take a snapshot of its own.
     """
     objects = records.read(snapshot).get(records.OBJECTS)
     return objects is None or records.ORIGINS in objects.fields

@@ -93,7 +93,10 @@ class GuestStepper:
             stepped = self._run_predicted_tick(report, may_step=self._timeline.tick < host_tick)
 
     def watch(self, report: FrameReport) -> None:
-        """Run a spectator's frame: one tick, and one more for each `_BUFFER_TICKS` beyond it."""
+        """Run a spectator's frame.
+
+        It runs one final tick, and one more for every `_BUFFER_TICKS` that are waiting after that.
+        """
         self._note_final_tick(self._channel.remote_progress.confirmed_tick)
         ticks_behind = self._timeline.final_tick - self._timeline.tick
         extra_ticks = max(ticks_behind - 1, 0) // _BUFFER_TICKS

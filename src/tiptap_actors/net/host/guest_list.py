@@ -30,7 +30,7 @@ from tiptap_actors.net.transport.channel import Channel, GameProgress
 from tiptap_actors.net.transport.handshake import Applicant
 
 _MAX_GUESTS = 128  # every player and spectator, and some who are loading or leaving
-_MAX_HANDOVER_TICKS = 60
+_MAX_HANDOVER_TICKS = 60  # the longest round trip that `hand_over` allows for
 # The time beyond the timeout that a guest gets for loading its assets, for comparing snapshots, or
 # for running a long way to its last tick.
 _LONG_WAIT_SECONDS = 60

@@ -63,11 +63,12 @@ class GuestRecord:
         self.first_input_tick = 0  # the tick from which the guest gives its seats' inputs
         self.lead = Lead()  # the host's lead over this guest
         self.on_time_at = channel.heard_at  # the last time that the match was not waiting for it
-        self.is_interrupted = False  # whether it has been announced as silent
+        self.is_interrupted = False  # announced as silent; keeping the match waiting counts too
 
         # Sending.
         self.log_offset = 0  # how far into the match log its channel has been fed
-        self.chat_end_offsets: deque[int] = deque()  # of each unacknowledged Chat in its stream
+        # The offset in its stream at which each Chat ends that it has not yet acknowledged.
+        self.chat_end_offsets: deque[int] = deque()
         self.last_backlog_turn_at = channel.heard_at  # when it last had the host's spare packets
         self.challenge: AddressChallenge | None = None  # see `transport.roaming`
         # Once the guest is leaving, its packets give this instead of the host's real progress.

@@ -33,7 +33,8 @@ from tiptap_actors.net.transport.handshake import MAGIC, Applicant, Credentials,
 from tiptap_actors.net.transport.links import Link
 from tiptap_actors.rollback import Timeline
 
-# How many new Joins a frame accepts or refuses. This also limits guesses at the password.
+# A verdict is the handshake's decision to accept or refuse a guest. Limiting the verdicts also
+# limits guesses at the password.
 _MAX_VERDICTS_A_FRAME = 8
 _MATCH_ID_BYTES = 8
 
@@ -273,7 +274,9 @@ class Host(Peer):
     def _measure_greatest_lead(self, playing_guests: dict[int, GuestRecord]) -> float:
         """Update the host's lead over each player, and return the greatest, in ticks.
 
-        A player who is silent, or has not yet given an input, does not count.
+        The host waits for some frames if that lead is too great (see `pacing`). Two kinds of player
+        do not count, so that the others are not slowed for them. The lead over an interrupted
+        player is out of date. A player who has not yet given an input may still be catching up.
         """
         tick = self._match.timeline.tick
         leads = []
@@ -283,7 +286,7 @@ class Host(Peer):
             has_given_input = self._match.input_counts[seat] > guest.first_input_tick
             if guest.is_interrupted or not has_given_input:
                 continue
-            if guest.channel.heard_since_flush:
+            if guest.channel.heard_since_flush:  # an older packet would make the lead seem greater
                 guest.lead.measure(tick, guest.channel.remote_progress)
             leads.append(guest.lead.ticks)
         return max(leads, default=0.0)
@@ -298,7 +301,8 @@ class Host(Peer):
         spare_packets = limits.BACKLOG_PACKETS_A_FRAME
         guests = sorted(self._guests.by_address.values(), key=attrgetter("last_backlog_turn_at"))
         for guest in guests:
-            if guest.is_kicked and not guest.channel.heard_since_flush:  # it is only answered
+            # A kicked guest is sent a packet only in answer to one of its own.
+            if guest.is_kicked and not guest.channel.heard_since_flush:
                 continue
             self._log.feed(guest)
             progress = guest.final_progress or self._match.progress(guest.lead.advantage)

@@ -21,6 +21,7 @@ from tiptap_actors.net.messages import Announcement, Input, Message
 from tiptap_actors.net.reports import Notice
 from tiptap_actors.net.transport.channel import MAX_IN_FLIGHT_BYTES
 
+# A bookmark is a `LogPosition` that the log remembers. It makes one after every so many ticks.
 _BOOKMARK_TICKS = 128
 
 

@@ -6,7 +6,8 @@ Two machines behind home routers cannot simply send each other packets. So each 
 1. The two *ends* meet at a mailbox server, where magic-wormhole turns the code into a key. From
    then on they can send each other private messages through that server.
 2. They tell each other their addresses in those messages, and aioice finds a pair of addresses that
-   works. That *route* may be direct, or go through a relay.
+   works. An end learns its public address from a *STUN server*. The *route* that is found may be
+   direct, or go through a *relay* (a TURN server), which passes each packet on.
 3. The match's packets take the route, encrypted under the key.
 
 The second step is repeated whenever the route falls silent. All of this happens in the link's own

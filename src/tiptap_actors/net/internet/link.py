@@ -67,8 +67,9 @@ class InternetLink:
     def send(self, data: bytes, to: Hashable) -> None:
         """Send one packet, which is lost if there is no route yet.
 
-        A guest's first packet to a code uses that code, and begins to connect. Raises ValueError if
-        the address is neither known nor a code.
+        On a host, `to` is the number that `receive` gave as a guest's address. On a guest, it is
+        the invitation's code. The first packet to a code opens the tunnel, which uses the code up.
+        Raises ValueError if the address is neither known nor a code.
         """
         if self._is_closed:
             return
@@ -76,6 +77,7 @@ class InternetLink:
             if not isinstance(to, str):
                 raise ValueError(f"the host's address is {short_repr(to)}; it must be a code")
             self._open_tunnel(to, Invitation(parse_code(to)))
+        # The link's thread reads the packet later, so `bytes` copies a buffer that could change.
         self._loop.call_soon_threadsafe(self._tunnels[to].send, bytes(data))
 
     def receive(self) -> Iterator[tuple[bytes, Hashable]]:

@@ -236,7 +236,8 @@ class Tunnel:
 
         offer_seconds = OFFER_SECONDS
         if self._route:
-            # The longer the other end has been gone, the less often the servers are troubled.
+            # Wait a tenth as long as the silence has lasted, so that attempts become rarer the
+            # longer the other end is gone. Each attempt makes work for the servers.
             offer_seconds = max(OFFER_SECONDS, self._silent_seconds() / 10)
 
         try:

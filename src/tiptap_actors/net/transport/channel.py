@@ -12,14 +12,14 @@ A packet is a header, a *chunk* of the stream, and a tag. The header has these f
     1 byte    the echo: the number of the newest packet that the sender has got (its low bits)
     10 bytes  a `GameProgress`
 
-The tag is made with a key that belongs to the packet's direction. A packet with a wrong tag changes
-nothing.
+The *tag* is the packet's signature, made with a key that belongs to the packet's direction. A
+packet with a wrong tag changes nothing.
 
 There are no timers for resending. Each frame's first packet repeats the stream from the first byte
 that is not yet acknowledged, so a loss costs one frame and no round trip. Whatever does not fit in
-that packet is the *backlog*, as when a snapshot is sent. A few extra packets in each frame go round
-and round the backlog. On a path that has room for more, as `BacklogRate` tells, further packets
-carry bytes that have never been sent.
+that packet is the *backlog*, as when a snapshot is sent. A few extra packets in each frame carry
+the backlog's chunks in *rotation*: each in turn, and then from the first again. On a path that has
+room for more, as `BacklogRate` tells, further packets carry bytes that have never been sent.
 
 Only a packet that is newer than all before it is a sign of life, acknowledges bytes and gives the
 sender's progress. One that was overtaken may still fill a gap in the stream. A repeat does nothing.
@@ -170,9 +170,10 @@ class Channel:
     ) -> int:
         """Send this frame's packet, and up to `max_extra_packets` more if there is a backlog.
 
-        Returns how many of the allowed extra packets it used. A channel that is allowed at least
-        `BACKLOG_PACKETS_A_FRAME` is hardly sharing them with others. It may go beyond its allowance
-        while the path has room, and those further packets are not counted.
+        Returns how many of the allowed extra packets it used, since a host shares them out among
+        its guests. An allowance of at least `BACKLOG_PACKETS_A_FRAME` means that other channels
+        have used hardly any. This channel may then go beyond its allowance while the path has room,
+        and those further packets are not counted.
 
         Extra packets are sent only if a packet has come since the last flush, which eases off a
         path that is congested or gone. A peer that is `closing` cannot wait, and sends them anyway.

@@ -5,6 +5,10 @@
     guest  Join       nonce, cookie, what the guest wants, and proofs of its password and ticket
     host   Refusal    the reason; or, if the guest is accepted, the first packet of a channel
 
+A *nonce* is random bytes that the guest uses for only this handshake. The *salt* is random bytes
+that make the password's key differ in each match. A *cookie*, a *proof* and a *tag* are all codes
+that only someone who has a certain key can make (see `_mac`).
+
 The guest repeats its latest packet every frame until it is answered. Three secrets are involved,
 and none of them crosses the network:
 

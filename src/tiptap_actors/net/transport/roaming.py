@@ -4,7 +4,8 @@
     host   Challenge  a random token, sent to that address alone
     guest  Answer     the same token, from that address
 
-Both the Challenge and the Answer are signed with the channel's keys. These are the rules:
+This Challenge is not the handshake's packet of that name. Both it and the Answer are signed with
+the channel's keys. These are the rules:
 
 - The host finds whose packet it is by trying each guest's key, so packets need no field for that.
 - Only a packet that is newer than all before it counts, so one that is replayed does nothing.
