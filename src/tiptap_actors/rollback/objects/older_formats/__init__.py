@@ -10,7 +10,8 @@ Today's snapshots of objects are version 4. The older versions tell less about e
   has no *origins*, which say where an original started and whether play had changed it. So it had
   to guess which globals are constants.
 - Version 2, which release 0.2 wrote, has no marks either. Nor does it have the pixels or contents
-  of assets, or any notes on classes. It stored scenery whole, like any other object.
+  of assets, or any record of the attributes that each class's `__init__` set. It stored scenery
+  whole, like any other object.
 
 An older snapshot differs only in how its entries are matched with the game's objects, and in how
 its assets are found. The package `restore` does all the rest, and defines the terms that are used

@@ -157,8 +157,8 @@ def _find_scenery_sprites(game: LiveGame) -> Iterator[tuple[int, object]]:
 def _scenery_sprites_by_description(game: LiveGame) -> defaultdict[Hashable, deque[object]]:
     """Return the sprites of today's scenery, in order, under what `_describe` gives for each."""
     sprites = list(game.surroundings.scenery.sprites.values())
-    # A catalog without the scenery enters these sprites, as release 0.2 did.
-    usual = game.catalog_of(0)
+    # The new catalog is given no scenery, so these sprites are written whole, as in release 0.2.
+    usual = game.catalog_of(0)  # entry 0 is the first root
     catalog = Catalog(usual.registry, [*usual.skip, _SPRITE_GROUPS], usual.assets, usual.parts)
     graph = write_live_objects(game, sprites, catalog).graph()
 
@@ -171,13 +171,19 @@ def _scenery_sprites_by_description(game: LiveGame) -> defaultdict[Hashable, deq
 def _describe(graph: Graph, token: Token, depth: int) -> Hashable:
     """Return a key that is equal for equal sprites, or for equal things within them.
 
-    It has a sprite's own attributes, and the items of those that have labels, such as the numbers
-    of its rectangle. What lies further in may be the game's state, and so may have changed.
+    The key pairs a saved sprite with one of today's scenery. What it covers depends on `depth`:
+
+    - At `_SPRITE_DEPTH` the token is the sprite, and its attributes count, apart from its groups.
+    - At the next depth the token is an attribute. Its items count if it has labels, as the numbers
+      of a rectangle do.
+    - Of any other object only the class counts. It may be the game's state, and so have changed.
+
+    An attribute that is None, is not set, or holds an asset such as an image is left out.
     """
     if counts_as_none(graph, token):
         return None
     if type(token) is not Ref:
-        return pack(token)
+        return pack(token)  # as bytes, since `1 == 1.0` in Python
 
     shape, attributes, items = graph.entries[token]
     contents: dict[Hashable, Token] = {}

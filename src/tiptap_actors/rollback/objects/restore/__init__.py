@@ -8,12 +8,17 @@ Terms
 -----
 - An *entry* is one saved object or immutable value. The snapshot is a `Graph` of entries, which
   link to each other by their *entry numbers*. A *token* is a plain value or such a link, a `Ref`.
+- The mutable objects come first in a graph. From the number `first_value` on, the entries are
+  *values*, such as frozen sets, enum members, functions and instances of frozen dataclasses.
 - An entry has *attributes*, and *items* for all else that it holds, such as a list's members or a
   rectangle's numbers. Its *shape* has its class, the names of its attributes, and *labels* for any
-  items that have names.
+  items that have names. The shape's *style*, such as "list" or "asset", says what the items are.
+- A graph's *index* has all that is not in its entries, such as their names. `format.entries.Index`
+  explains each field.
 - A *root* is an object that was given to the `State`, such as `game` in `State(game=game)`.
-- An *original* is an object that the game held when its `State` was made. The originals of the
-  running game have *original numbers*, which have nothing to do with a snapshot's entry numbers.
+- The *start* is the game as it was when its `State` was made.
+- An *original* is an object that the game held at the start. The originals of the running game
+  have *original numbers*, which have nothing to do with a snapshot's entry numbers.
 - An original is *state* if play has changed it, or anything that it holds, in the saved game or in
   the running one. Sprite groups and their sprites are always state.
 - A *name* is a way to reach an object from outside the game, such as `GOBLIN` or `Mob.IMAGE`.
@@ -24,9 +29,13 @@ Terms
 - A *catalog* has one root's options, such as `skip`, and gives the facts about each class under
   them. The game's *registry* has the classes and functions that a restore is allowed to make.
 - A *capture* is the in-memory copy of a game's objects. It has a `Node` for each object, with the
-  object itself in `node.live` and the facts about its class in `node.info`.
+  object itself in `node.live` and the facts about its class in `node.info`. If `info.is_local`,
+  the whole class is skipped. That has nothing to do with local variables.
+- A *live* object is one in the running game, and *here* means in the running game.
 - *Today's* code is that of the running game, which may have been patched since the save. A
   *migration* is a restore with `migrate=True`.
+- A restore has `is_replay` if the snapshot is a timeline's, and not a save. Such a snapshot begins
+  a replay, or an online match.
 
 One restore
 -----------

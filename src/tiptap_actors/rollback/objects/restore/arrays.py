@@ -87,7 +87,7 @@ class ArrayPlanner:
             number: node for number, node in matches.in_place.items() if array_of(node) is not None
         }
 
-        # The memory of an array that has a name, or that is reused, is spoken for from the start.
+        # The memory of an array that has a name, or that is reused, is claimed before any other.
         self._claimed_owner_ids = set(names_by_owner_id(game.names))
         self._claimed_owner_ids.update(id(owner_of(a)) for a in self._reused_arrays.values())
 
@@ -139,7 +139,9 @@ class ArrayPlanner:
         items = self._saved.entries[entry_number].items
         array = info.adapter.make(info.cls, items)
         axes = self._saved.index.axes.get(entry_number)
-        if axes and isinstance(array, np.ndarray):  # their order changes how floats are summed
+        if axes and isinstance(array, np.ndarray):
+            # The order of the axes in memory changes how floats are summed. The copy lays the
+            # memory out in the saved order, and the second transpose gives back the array's shape.
             array = array.transpose(axes).copy().transpose(np.argsort(axes))
         return PlannedArray(new_node(array, info), items)
 

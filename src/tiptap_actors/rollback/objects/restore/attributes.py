@@ -11,6 +11,15 @@ comes from the first of these sources that applies:
 Otherwise the snapshot is refused. The value never comes from the game as it is at the moment, which
 may be in any state: a hero who has just died would stay dead.
 
+A patch may also remove an attribute, such as `self.gold`. The saved value is still written into the
+object, with or without a migration, unless `renamed` drops it or it is skipped today. The snapshot
+is refused in these cases, with a table to add to `renamed`:
+
+- The class has only slots, and none for the attribute. `_fit_shape` checks this.
+- The class has also gained an attribute, so the old one was probably renamed. `_fit_shape` checks
+  this too.
+- It was a field of a named tuple. `fit_named_tuple` checks this.
+
 A snapshot has an attribute under its *name*, by which the game knows it. An object stores it under
 its *key*. The two differ only where an engine keeps a public attribute in a private one.
 """
@@ -241,22 +250,24 @@ class AttributeFitter:
 
         new_at_start: set[str] = set()
         if self._may_migrate:
-            survey = self._game.originals.start.analysis
-            starting_names = set(survey.attributes.get(info.name, ()))
+            analysis = self._game.originals.start.analysis
+            starting_names = set(analysis.attributes.get(info.name, ()))
             saved_names = self._saved_names_by_class.get(info.name, set())
             new_at_start = set(map(info.key_of, starting_names - saved_names))
             # What every original starts with is required of every instance, unless it may be None.
-            common_keys = map(info.key_of, survey.common_attributes.get(info.name, ()))
+            common_keys = map(info.key_of, analysis.common_attributes.get(info.name, ()))
             required |= new_at_start.intersection(common_keys) - info.none_at_start
         return set(filter(info.keeps, required)), set(filter(info.keeps, new_at_start))
 
     def _keys_lost_by(self, info: TypeInfo, saved_keys: set[str]) -> list[str]:
         """Return the saved keys that the class used to set, and that it no longer knows at all."""
         once_set = saved_keys.intersection(self._saved.index.assigned.get(info.name, ()))
-        still_known = classes.attributes_set_by_methods(info.cls) | classes.attributes_set_by_init(
-            info.cls
-        )
-        still_known = still_known.union(info.expected, info.none_at_start)
+        still_known = {
+            *classes.attributes_set_by_methods(info.cls),
+            *classes.attributes_set_by_init(info.cls),
+            *info.expected,
+            *info.none_at_start,
+        }
         return sorted(key for key in once_set - still_known if not hasattr(info.cls, key))
 
     @functools.cached_property

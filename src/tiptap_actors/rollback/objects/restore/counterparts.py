@@ -221,7 +221,7 @@ class CounterpartFinder:
         """
         original = self._originals[original_number]
         live_variables = self._live_variables.by_original.get(original_number, ())
-        if not live_variables and not self._game.names.name_of(original, False):
+        if not live_variables and not self._game.has_name(original):
             return False
         if entry_number in self._candidates:  # its names have already been followed
             return self._candidates[entry_number][0] is not original
@@ -235,15 +235,21 @@ class CounterpartFinder:
         )
 
     def _holds_something_else(self, variable: str, entry_number: int, original_number: int) -> bool:
-        """Return whether an entry's variable held something other than this original here."""
+        """Return whether an entry's variable held a different object at the running game's start.
+
+        If so, the entry stands for that object and not for this original. Another original counts
+        only if the entry could be restored into it.
+        """
         held_number = self._original_in(variable)
         if held_number is not None:
             is_other_original = held_number != original_number
             return is_other_original and self._fits_variable(entry_number, held_number, variable)
 
-        # It held no original. It may have held something that this launch did not choose.
-        if variable in self._live_variables.without_originals:
+        # The variable may have held an object outside the game, as `HEROES['knight']` does in a
+        # launch that chose the mage. A variable that this launch lacks is no evidence.
+        if variable in self._live_variables.without_originals:  # a local, or a place within one
             return True
+        # The name table has the globals and class attributes, and the places within them.
         return self._game.snapshots.name_table.look_up(variable) is not None
 
     # Rule 3: the same address.
@@ -309,8 +315,10 @@ class CounterpartFinder:
         saved_kind = self._saved_kinds[entry_number]
         if saved_kind != self._live_kinds[original_number]:
             return True
-        if is_by_variable or self._saved_keys[entry_number]:
+        has_address_by_key = bool(self._saved_keys[entry_number])
+        if is_by_variable or has_address_by_key:
             return False
+        # The match rests on a position in a list. Equal kinds confirm it only if they have words.
         return saved_kind == kind_without_words(self._saved.entries[entry_number].shape.name)
 
     def _with_descendants(self, original_numbers: set[int]) -> set[int]:

@@ -272,7 +272,8 @@ def _rename_all(names: Iterable[str], new_names: _NewNames) -> tuple[str, ...]:
 def renumber_flags(saved: Graph, known_classes: KnownClasses) -> None:
     """Give each saved value of an `enum.Flag` the number that its members have today.
 
-    Raises SnapshotError if a value has a member that the class has lost.
+    The snapshot's index has the number that each member had, by the member's name. The entries are
+    changed in place. Raises SnapshotError if a value has a member that the class has lost.
     """
     members_by_shape_id = {}
     for shape_number, shape in enumerate(saved.index.shapes):
@@ -287,6 +288,7 @@ def renumber_flags(saved: Graph, known_classes: KnownClasses) -> None:
     if not members_by_shape_id:
         return
 
+    # A flag is saved among the values, with its number as its item. A damaged entry may lack that.
     for shape, _, items in saved.entries[saved.first_value :]:
         if id(shape) in members_by_shape_id and items and type(items[0]) is int:
             saved_members, todays_members = members_by_shape_id[id(shape)]

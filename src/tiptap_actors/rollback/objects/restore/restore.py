@@ -27,7 +27,7 @@ class Restore:
     def __init__(self, plan: RestorePlan) -> None:
         self.plan = plan
         self.unreached_before = capture_of(plan.game.unreached_nodes)
-        """A capture, for an undo, of the objects that will be written but that the game lacks."""
+        """A capture, for an undo, of the objects to be written that the game no longer holds."""
         self.capture_after = Capture()
         """The capture of the game once it has been written. `ObjectsPart` sets this."""
         self._pixels_to_undo: list[PixelWrite] = []

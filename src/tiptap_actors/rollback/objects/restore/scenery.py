@@ -8,8 +8,10 @@ random map or after a patch, only a migration goes on. It takes today's members:
 - A member of a list or a group is known by its *content*, a hash of what it holds. So if a patch
   inserts an apple before the sword, the saved sword is still the sword.
 - If no member has the saved content, the one at the saved position is taken. That needs the list to
-  have kept its length and its order, and the member to have kept its *kind*, a hash of its class
-  and its text. So a patch may change the sword's damage.
+  have kept its length and its order, and the member to have kept its *kind*. That is a hash of its
+  class and of the attributes that are strings or enum members. So a patch may change the sword's
+  damage, but not its `name`. `identity.given_assets` makes both hashes. This kind is a different
+  hash from the kind of an original, which `counterparts` uses.
 - Otherwise the member is gone. A sprite that is gone leaves the saved groups. Any other reference
   to such a member makes the restore refuse.
 """
@@ -203,7 +205,10 @@ def _find_by_content(
 
 
 def _is_same_kind(name: str, saved: _Descriptions, today: _Descriptions) -> bool:
-    """Return whether today has a member of this name, with the saved one's class and text."""
+    """Return whether today's member at a saved position, such as `items[3]`, has the saved kind.
+
+    If so, it is probably the saved member, whose numbers a patch has changed.
+    """
     if name not in today:
         return False
     _, saved_kind = saved[name]

@@ -80,11 +80,13 @@ def _warn_of_stale_variables(
     variables: set[str] = set()
     for object_id in replaced_ids.intersection(name_table.named_ids()):
         names = name_table.names_of(name_table.object_by_id(object_id))
+        # A place in a table, such as `HEROES['knight']`, is a name within a holder that lies
+        # outside the game.
         places_in_tables = [name for name in names if name.holder_id and not name.via_originals]
         is_state = object_id in plan.game.state_ids
-        if is_state or any(
-            name.is_in_instance_list for name in places_in_tables
-        ):  # as in `Mob.all`
+        # An instance list is a class's list of its own instances, such as `Mob.all`.
+        is_in_instance_list = any(name.is_in_instance_list for name in places_in_tables)
+        if is_state or is_in_instance_list:
             variables.update(without_module(name.text) for name in places_in_tables)
         elif places_in_tables:
             replaced_ids.remove(object_id)  # it is a constant, which the game need not hold
