@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from tiptap_actors.errors import escape_controls, short_repr
 
 MAX_DIFFERENCES = 100_000
-"""Where a list of differences is cut short, since each takes hundreds of bytes to tell of one."""
+"""The length at which a list of differences is cut short, since each takes hundreds of bytes."""
 _LINES_SHOWN = 10
 _BYTES_SHOWN = 16
 
@@ -24,7 +24,8 @@ class Difference(msgspec.Struct, frozen=True, gc=False):
     """One value on which two snapshots disagree. A side that lacks the value has None.
 
     `field` is "" for a plain array or plain bytes. `index` is a row, a tuple for an array of
-    several dimensions, or None where the field is compared whole.
+    several dimensions, or None where the field is compared whole. In an error from `sync_test`,
+    `part` may instead name something that is no part, such as a global, an image or "events".
     """
 
     part: str

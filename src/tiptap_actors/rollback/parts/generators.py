@@ -44,8 +44,8 @@ NUMPY_INTEGER_BYTES = 16
 """The stored size of each integer in a NumPy generator's state. The largest have 128 bits."""
 # The greatest values of the small integers there. NumPy uses some as indices without checking them.
 _NUMPY_LIMITS = {
-    "pos": _KEY_WORDS,
-    "buffer_pos": 4,
+    "pos": _KEY_WORDS,  # the position in a twister's key
+    "buffer_pos": 4,  # the position in Philox's buffer of four words
     "has_gauss": 1,
     "has_uint32": 1,
     "uinteger": 0xFFFFFFFF,
@@ -258,7 +258,10 @@ def _parse_leaf(key: str, field: NDArray[Any], live_leaf: object, state: dict[st
 
 
 def _is_usable_twister_key(key: NDArray[Any]) -> bool:
-    """Return whether the key is not all zeros. Its first word is left out: only one bit counts."""
+    """Return whether any word of the key after the first is not zero.
+
+    The first word is left out, because the twister uses only one bit of it.
+    """
     return bool(key[1:].any())
 
 

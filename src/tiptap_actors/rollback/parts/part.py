@@ -24,7 +24,7 @@ class Part(ABC):
     """Saves and restores one live object. Subclass it to roll back a type of your own.
 
     A *value* is the object's state at one tick, in whatever form is cheapest to take and to load.
-    Every predicted tick takes a value, but only confirmed ones need its `fields` or `digest`.
+    A timeline takes a value after every step, but needs `fields` or `digest` far less often.
 
     Define `save`, `load`, `fields` and `parse`. Override `digest` and `matches` only for speed. The
     methods that are called around steps and after a load run only for a part given to `State`.

@@ -58,11 +58,11 @@ _PACKED_ITEMS = len(PackedArray._fields)
 
 def portable_dtype(dtype: DType) -> DType:
     """Return the little-endian, unpadded form of a dtype. Raises TypeError if it has none."""
-    if dtype.names:
+    if dtype.names:  # a structure, which NumPy builds from a list of fields without padding
         return np.dtype([(name, portable_dtype(dtype[name])) for name in dtype.names])
-    if dtype.subdtype:
+    if dtype.subdtype:  # a field that is itself an array
         return np.dtype((portable_dtype(dtype.base), dtype.shape))
-    is_variable_width_text = dtype.kind == "T"  # which has no byte order to set
+    is_variable_width_text = dtype.kind == "T"  # `newbyteorder` would raise for it
     if is_variable_width_text or not PORTABLE_DTYPE.match(dtype.newbyteorder("<").str):
         raise TypeError(f"an array of {dtype} has no bytes that are the same on every machine")
     return dtype.newbyteorder("<")

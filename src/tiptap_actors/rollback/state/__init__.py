@@ -5,7 +5,14 @@ no part of its own, as `game` here, is a *root*. All the roots, with all the ord
 they reach, share a single part, because they may refer to each other. That one is the *objects
 part*, and the others are *plain parts*.
 
-`State` is the public face. The rest of rollback works on its `PartList`, which `parts_of` gives.
+The objects part's value is a *capture*, which has a *node* for each object. `rollback.objects`
+explains those.
+
+A game uses `State`. The rest of rollback works on its `PartList`, which `parts_of` gives.
+
+There are two sorts of snapshot, in one format. `State.snapshot` gives one that any launch of the
+game can restore. A *timeline's snapshot* begins a replay, or lets a player join a match. It needs
+to hold less, because it is only for a game that started in the same way.
 
 The modules, in reading order:
 

@@ -114,7 +114,8 @@ def _add_header_differences(
 ) -> None:
     """Compare the headers of two roster snapshots, key by key."""
     if left.rules == right.rules:
-        # An older snapshot has no notes on the same rules, and that is no difference.
+        # Before version 3, a header had no notes of the effects and no tick rate. Under the same
+        # rules, the lack of those is no difference.
         left, right = left.without_notes(), right.without_notes()
 
     right_header = msgspec.structs.asdict(right)

@@ -54,9 +54,9 @@ class PartList:
         return [part.current() for part in self.parts]
 
     def current_for_save(self) -> list[Any]:
-        """Return what `current` does, but such that `write` makes a snapshot for any launch.
+        """Return the live game's values, from which `write` makes a snapshot for any launch.
 
-        A timeline's snapshot needs less, since it is only for a game that started alike.
+        From the values that `current` gives, `write` makes only a timeline's snapshot.
         """
         objects = self.objects
         return [

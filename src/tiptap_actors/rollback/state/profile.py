@@ -71,7 +71,7 @@ def measure_profile(parts: PartList) -> Profile:
     # Each branch's share is at first of its own part's time.
     timed_parts: list[tuple[float, list[Branch]]] = []
     if parts.objects is not None:
-        # Its `save` would tidy the game's sets, and a profile must change nothing.
+        # Its `save` may rebuild the game's sets in another order. A profile must change nothing.
         seconds = _time_part(parts.objects, take_value=parts.objects.current)
         timed_parts.append((seconds, _branches_of_objects(parts.objects)))
     for name, part in parts.plain.items():

@@ -36,7 +36,7 @@ MAX_VALUES = 200_000
 PLAIN_TYPES = type(None), int, float, complex, str, bytes, Enum, np.generic, np.dtype
 """The types of the values that the search does not look inside."""
 
-_UNWRITTEN_LABELS = ".__class__", ".__func__"  # a game's code takes these steps without saying so
+_UNWRITTEN_LABELS = ".__class__", ".__func__"  # a game's code follows these without naming them
 
 
 class Reach:
@@ -81,7 +81,7 @@ class Reach:
         return ids
 
     def _contents(self, holder: object) -> Iterator[tuple[str, object]]:
-        """Yield the label and the value of everything that is one step away from an object."""
+        """Yield the label and the value of everything that an object refers to directly."""
         if isinstance(holder, MethodType):
             label = ":self" if holder is self._step else ".__self__"
             yield label, holder.__self__

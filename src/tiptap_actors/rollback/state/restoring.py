@@ -1,6 +1,6 @@
 """This module restores a snapshot into all of a state's parts, or else into none of them.
 
-A restore has four steps, ordered so that a refusal can always leave the game as it was.
+A restore has four phases, ordered so that a refusal can always leave the game as it was.
 
 1. **Parse.** Each part checks its record and turns it into a value. Nothing has changed yet, and
    most refusals come here.

@@ -8,9 +8,10 @@ A *step* is the game's function that runs one tick. It is given `Inputs`, and ma
             return ["bang"]
 
 An *input* is one player's unsigned 64-bit number for one tick. It is *real* once it has arrived,
-and until then it is *predicted* to be the same as that player's nearest earlier one. A *command* is
-some bytes that travel with an input and are never predicted. An *event* is any hashable value that
-the step returns, for the game to act on outside the step, as by playing a sound.
+and until then it is *predicted* to be the same as that player's nearest earlier one, or 0 if there
+is none. A *command* is some bytes that travel with an input and are never predicted. An *event* is
+any hashable value that the step returns, for the game to act on outside the step, as by playing a
+sound.
 
 The modules, in reading order:
 

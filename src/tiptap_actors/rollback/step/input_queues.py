@@ -5,6 +5,9 @@ are in the array `contiguous`, and the third waits in the dictionary `out_of_ord
 missing tick is 2. Ticks 2 and 3 are predicted to be 8, and the ticks after 4 to be 9. Once 2 and 3
 have arrived, the 9 moves to the array too. Nothing is ever forgotten, since a replay needs it all.
 
+`InputQueue.value_at` makes the predictions. Two other places rely on its rule, and must change with
+it: `_run_mispredicted` in `sync.sync_test`, and `Match.forget_unconfirmed` in `net.match`.
+
 A player who leaves is *dropped*: from some tick on, their input is a fixed value that counts as
 real, so that nobody waits for them.
 
@@ -67,6 +70,7 @@ class InputQueue:
         if tick >= self.dropped_from:
             return self.dropped_value
 
+        # Past the end of `contiguous`, search backwards for the nearest input that has arrived.
         count = len(self.contiguous)
         while self.out_of_order and tick >= self.first_tick + count:
             if tick in self.out_of_order:

@@ -2,8 +2,11 @@
 
 It first runs the inputs straight through, as for a player with no lag, and keeps every state. That
 run is the *baseline*. Then it runs them again with every rollback that lag could cause. If the
-state holds all that the step changes, each state comes out as in the baseline. The baseline has to
-come first, because wrong inputs can put off a timer for ever, and all later runs would then agree.
+state holds all that the step changes, each state comes out as in the baseline.
+
+The baseline has to run before any rollback. Suppose that a game has a timer that is not saved, and
+that the steps on wrong inputs keep resetting it. If those steps were mixed in from the start, the
+timer would fire in no run, and so all the runs would agree.
 
 Keeping every state takes memory, so long inputs are tested a *stretch* of ticks at a time.
 
@@ -21,7 +24,7 @@ The modules, in reading order:
 - `watcher` defines the interface of the five watchers that follow.
 - `part_watcher` finds a step that replaces a part.
 - `enum_watcher` finds a step that changes a member of an enum.
-- `scenery_watcher` finds a step that changes what is in `assets=`.
+- `scenery_watcher` finds a step that changes *scenery*, the members of collections in `assets=`.
 - `image_watcher` finds a step that paints on an image.
 - `globals_watcher` finds a step that changes a global or a class attribute.
 - `unsafe_calls` lists the functions that a step must not call, and finds calls of them.

@@ -38,11 +38,16 @@ class GlobalsWatcher(Watcher):
     _values_after_baseline: dict[Path, object]
 
     def before_rollbacks(self) -> None:
-        self._search = GlobalsSearch(self.game, self.game.reach.values().values())
+        """Read the globals as the baseline has left them."""
+        reached = self.game.reach.values()
+        self._search = GlobalsSearch(self.game, reached.values())
         self._values_after_baseline = self._search.values()
 
     def check_rollbacks(self) -> Fault | None:
-        """Return a fault for the values that the rollbacks changed, unless they are allowed."""
+        """Return a fault for the globals that the rollbacks changed, unless they are allowed.
+
+        The game is at the same tick as in `before_rollbacks`, so each global should be as it was.
+        """
         changes = _compare(self._values_after_baseline, self._search.values())
         changes = [change for change in changes if not self.game.is_allowed(change.part)]
         if not changes:
@@ -53,7 +58,8 @@ class GlobalsWatcher(Watcher):
 def _compare(before: dict[Path, object], after: dict[Path, object]) -> list[Difference]:
     """Return the numbers, bools and texts that differ between two results of a search.
 
-    A value that only one side has does not count, since a log or a cache may grow and do no harm.
+    The `part` of each difference is the variable's name, such as `Game.score`. A value that only
+    one side has does not count, since a log or a cache may grow and do no harm.
     """
     by_name: dict[str, Difference] = {}
     for path, old in before.items():
@@ -100,6 +106,7 @@ class GlobalsSearch:
             nodes = self._objects_part.current().nodes
             self._saved_objects = {id(node.live): node.live for node in nodes}
 
+        # The label `#3` only keeps the paths distinct. A name is shown from its last variable on.
         starts = [(f"#{number}", code) for number, code in enumerate(self._starting_code)]
         paths_and_values = reachable(starts, lambda _path, holder: self._contents(holder))
         return dict(islice(paths_and_values, reach.MAX_VALUES))

@@ -3,9 +3,9 @@
 This watcher takes a digest of each of pygame's surfaces and masks when it first sees it. An image
 that a step has just made is first seen after that step, so the step may paint on it as it likes.
 
-It watches two sets of images. The *unsaved* ones lie in scenery, in globals or elsewhere outside
-the state, and are found once for each stretch. The *saved* ones are among the state's objects, and
-come and go from tick to tick.
+It watches two sets of images. The *unsaved* ones lie in globals, in scenery (see `scenery_watcher`)
+or elsewhere outside the state, and are found once for each stretch. The *saved* ones are among the
+state's objects, and come and go from tick to tick.
 
 Reading every pixel at every tick would be too slow for a large level. So each tick earns a budget
 of bytes, and all the images are compared once the budget would pay for reading them. An image is
@@ -63,9 +63,12 @@ class ImageWatcher(Watcher):
         self._budget = 0
 
     def before_baseline(self, tick: int, reached: dict[Path, object]) -> None:
-        """Start afresh, with the images that exist at the stretch's first tick."""
+        """Take a digest of each image that exists at the stretch's first tick.
+
+        The earlier digests are dropped, because `draw` may have painted since they were taken.
+        """
         pygame = sys.modules.get("pygame")
-        if pygame is None:
+        if pygame is None:  # a game that has not imported pygame has none of its images
             return
         self._adapters = {pygame.Surface: SurfaceAdapter(), pygame.Mask: MaskAdapter()}
         image_types = tuple(self._adapters)
@@ -77,6 +80,9 @@ class ImageWatcher(Watcher):
 
         self._saved_images = {}
         self._follow_saved_images(tick)
+
+        # The first tick earns a budget like any other. Its images have only just been read, so they
+        # are not compared even if that budget would pay for it.
         self._budget = 0
         self._earn_budget()
 

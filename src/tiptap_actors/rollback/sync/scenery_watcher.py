@@ -104,7 +104,8 @@ class _SceneryCapture:
 
     def _capture_scenery(self) -> Capture:
         root = list(self._watched.values())
-        return capture_of([new_node(root, self._catalog.root_info(root, False))])
+        root_info = self._catalog.root_info(root, only_attributes=False)
+        return capture_of([new_node(root, root_info)])
 
     def _path_of(self, node: Node, tree: PathTree) -> str:
         """Return a node's path from its name in `assets=`, such as `walls[3].rect`."""

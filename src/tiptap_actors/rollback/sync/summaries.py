@@ -49,19 +49,26 @@ def changed_names(before: Summaries, after: Summaries) -> list[str]:
 
 
 def _summary_of(value: object) -> object:
-    """Return something that stands for a value itself, apart from its members and attributes."""
+    """Return a small stand-in for a value, which compares unequal once the value has changed.
+
+    It leaves out the members and attributes that the search visits, since each has its own summary.
+    """
     if isinstance(value, reach.PLAIN_TYPES):
-        return value if value == value else "NaN"  # which would never equal itself
+        is_nan = value != value
+        return "NaN" if is_nan else value  # a NaN would always seem to have changed
     if isinstance(value, (dict, list, tuple, deque)):
         return len(value)
-    if isinstance(value, (set, frozenset)):  # whose members have no paths
+    if isinstance(value, (set, frozenset)):  # the search does not visit a set's members
         return frozenset(value)
     if value is random:
         return random.getstate()
     if isinstance(value, (FunctionType, type)):
-        return value.__qualname__
-    if reach.package_of(type(value)) == "arcade":  # a sprite's pickle would bring its whole scene
-        return getattr(value, "_position", None), len(getattr(value, "sprite_list", ()))
+        return value.__qualname__  # so a function that has only been made again is unchanged
+    if reach.package_of(type(value)) == "arcade":
+        # A sprite's pickle would bring its whole scene, so only these two things are compared.
+        sprite_position = getattr(value, "_position", None)
+        sprites_in_list = getattr(value, "sprite_list", ())  # the members of a SpriteList
+        return sprite_position, len(sprites_in_list)
 
     is_searched = isinstance(value, (MethodType, functools.partial)) or has_own_attributes(value)
     if not is_searched:

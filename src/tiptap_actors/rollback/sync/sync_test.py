@@ -251,10 +251,11 @@ class _Tester:
             self._check_events(tick, step_events)
 
     def _run_mispredicted(self, ticks: range) -> None:
-        """Run these steps as a timeline would if their inputs were late, unless it would be right.
+        """Run these steps on the inputs that a timeline would predict, if any of those is wrong.
 
-        A timeline predicts that no input changes, and that there are no commands. The first tick
-        has no earlier inputs, so it is run, on zeros, only if there are commands to leave out.
+        As in `InputQueue.value_at`, the prediction is that no input changes. It has no commands.
+        Tick 0 has no earlier inputs, so steps from there are run, on zeros, only if there are
+        commands to leave out.
         """
         real_rows = [self._inputs[tick] for tick in ticks]
         previous_row = self._inputs.get(ticks.start - 1)

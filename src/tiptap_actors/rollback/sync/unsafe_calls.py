@@ -35,7 +35,10 @@ def _use_portable(replacement: str) -> str:
 
 _VECTOR = "pygame.math.Vector2"
 
-# Each row has a reason, a module or a class, and the names of functions in that.
+# Each row has a reason, a module or a class, and the names of functions in that. The module must be
+# the one that defines the function, which may not be the one that a game imports. For example,
+# `os.urandom` is `posix.urandom`, or `nt.urandom` on Windows. `_full_names_of(function)` yields the
+# names that would match.
 _TABLE = [
     (_INPUT, "pygame.key", "get_pressed get_just_pressed get_just_released get_mods get_focused"),
     (_INPUT, "pygame.mouse", "get_pos get_rel get_pressed get_just_pressed get_just_released"),
@@ -92,7 +95,7 @@ REASONS = {f"{owner}.{name}": reason for reason, owner, names in _TABLE for name
 
 # The profiler is told of every call, and the bare name rules out nearly all of them quickly.
 _BARE_NAMES = frozenset(full_name.rpartition(".")[2] for full_name in REASONS)
-# How the file names begin of the methods that dataclasses and attrs generate.
+# A method that dataclasses or attrs has generated has a file name that begins with one of these.
 _GENERATED_FILES = "<string>", "<attrs generated"
 
 

@@ -52,7 +52,10 @@ class Fault(NamedTuple):
     differences: list[Difference]
     hint: str = ""
     lists_unsaved: bool = True
-    """Whether a further hint should list all that the step has changed outside the state."""
+    """Whether a further hint should list all that the step has changed outside the state.
+
+    That list suggests causes, so a fault that names its own cause may leave it out.
+    """
 
 
 def changed_fault(names: list[str], hint: str, lists_unsaved: bool = True) -> Fault | None:

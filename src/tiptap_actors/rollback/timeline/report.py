@@ -1,6 +1,12 @@
 """A timeline answers each frame with a report, which tells the game what became of its events.
 
 An event is reported as `new` once. Later it is reported as either `confirmed` or `cancelled`.
+
+`Timeline._run_steps` makes each report. A new field must also be given a value in these places:
+
+- `net.reports.FrameReport` is a subclass. `Peer.frame` makes one for each frame, and `Match.run`
+  adds the timeline's reports to it, field by field.
+- `examples.arena2d.matches` makes reports of its own while it plays a replay.
 """
 
 from typing import Any
@@ -22,4 +28,4 @@ class Report(msgspec.Struct):
     cancelled: list[tuple[int, Any]]
     """The events that were reported as new before, and that a rollback has removed."""
     confirmed: list[tuple[int, Any]]
-    """The events of the steps that have just become final."""
+    """The events of the steps that have just been confirmed."""
