@@ -72,8 +72,8 @@ class Call:
     def add_unchecked(self, allowed: _arguments.Range, value: Any, name: str) -> _kernel.Argument:
         """Add an argument as `add` does, but leave a plain int64 array unchecked.
 
-        Such an array is used without a copy, and the caller must `check` it or do as well some
-        quicker way. Anything else is checked as it is converted.
+        Such an array is used without a copy. The caller must pass it to `check`, unless the kernel
+        has shown that all its elements are allowed. Anything else is checked as it is converted.
         """
         if value is None or type(value) is int or type(value) is str:
             return of_number(allowed.number(value, name))

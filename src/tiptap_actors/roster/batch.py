@@ -302,7 +302,9 @@ class Batch:
         stack_counts = call.add(_arguments.STACKS, stacks, "stacks")
         done = call.new_result(_BOOL)
 
-        # An amount may be missing for an effect that needs one, or useless to the only effect.
+        # Refuse a missing amount if the effect needs one. If the batch has only one effect, also
+        # refuse an amount that it has no use for. Each effect's number is clamped to its range,
+        # because another thread could have changed the caller's array since it was checked.
         is_one_effect = effects.is_number()
         if self._vocabulary.any_needs_amount or (amount is not None and is_one_effect):
             distinct_cases = 1 if is_one_effect and amounts.is_number() else call.count
@@ -506,7 +508,8 @@ class Batch:
     ) -> NDArray[Any]:
         """Return what each target is to its source: "enemy", "ally" or "self".
 
-        An `out` of float32 gets 0, 1 or 2 instead, in that order.
+        `source_team` stands in for the source's team, as in `Roster.hit`. An `out` of float32 gets
+        numbers in place of the names: 0 for "enemy", 1 for "ally" and 2 for "self".
         """
         call = arguments.new_call(self._rows)
         sources = call.add(self._ids, source, "source")

@@ -142,9 +142,13 @@ def new_hits(lows: bytearray, highs: bytearray | None, template: NDArray[Any]) -
 
 
 def arrays_of(hits: Hits) -> tuple[NDArray[Any], ...]:
-    """Return the outcomes as a tuple of one array.
+    """Return the arguments from which `hits_from_array` makes the `Hits` again: one new array.
 
-    That is the low words as int64 or, if there are high words, the two stacked as uint64.
+    It is in a tuple because `__reduce__` and `stored_results` both take a tuple of arguments.
+
+    Under 16-bit rules the array has the low words, as int64. Under 32-bit rules it has the low
+    words stacked on the high words, as uint64. The type is what tells the two forms apart, since
+    the low words alone may also have two rows.
     """
     lows = hits._reshape(np.frombuffer(hits._lows, np.int64))
     if hits._highs is None:
@@ -172,12 +176,14 @@ def _unpickled(stored: NDArray[Any]) -> Hits:
 
 
 def pulse_amounts_of(words: NDArray[np.int64]) -> NDArray[np.int32]:
+    """Return the amount of each pulse, given the pulses' outcomes."""
     amounts = _new_array_for(words, _INT32)
     _kernel.unpack_pulse_amounts(_arrays.i64s(words), _arrays.size(amounts), _arrays.i32s(amounts))
     return amounts
 
 
 def pulse_kills_of(words: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Return which pulses killed, given the pulses' outcomes."""
     killed = _new_array_for(words, _BOOL)
     _kernel.unpack_killed(_arrays.i64s(words), _arrays.size(killed), _arrays.u8s(killed))
     return killed

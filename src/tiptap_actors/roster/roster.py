@@ -9,7 +9,9 @@ The compiler infers the C type of a local from the helper that gives its value. 
 gets a new name, such as `actor_id`. Assigned back to its parameter, it would be a Python object.
 
 A new call also needs its rule in `_kernel`, its batch form in `batch`, and a line in
-`_numba/calls.py`.
+`_numba/calls.py`. A call that only reads one number, as `level` does, needs no kernel function and
+no loop of its own. It needs a new *field*, which is a constant such as LEVEL in
+`_kernel/constants.py`, and a case for that field in `_kernel/queries.py`.
 """
 
 import copy
@@ -425,8 +427,8 @@ class Roster:
             raise ValueError("set_allied needs rules with a [teams] table")
         return _kernel.set_allied(self._rows, team_a, team_b, allied)
 
-    # Reading. After the actor, `_kernel.read` takes the resource, stat or effect that the field is
-    # about, and the value to return for a stale id.
+    # Reading. The last two arguments of `_kernel.read_field` are the resource, stat or effect that
+    # the field is about (or 0 if it needs none), and the value to return for a stale id.
 
     def level(self, actor: SupportsIndex, resource: Name) -> int:
         """Return how much of the resource the actor has."""

@@ -4,7 +4,7 @@ This module gives each result as arrays or bytes, and makes it again from them. 
 checksums hold exactly these arrays and bytes, so their order and meaning are a stored format.
 
 A stored `Taken` needs more care than the others, because `put` hands its numbers to the kernel,
-which trusts them, and stored numbers may be damaged. So `checked_taken` first lays its actors out
+which trusts them, and stored numbers may be damaged. So `load_taken` first lays its actors out
 as a roster's snapshot, and opens that with every check that a snapshot gets. `_kernel/copies.py`
 specifies the numbers.
 """
@@ -55,7 +55,7 @@ ARRAY_RESULTS = (
 
 
 def taken_contents(taken: cloning.Taken) -> tuple[int, bytes]:
-    """Return a `Taken`'s fingerprint of the rules, and its numbers for `checked_taken`."""
+    """Return a `Taken`'s fingerprint of the rules, and its numbers for `load_taken`."""
     numbers = cloning.numbers_of(taken).astype(_STORED_NUMBER)
     return cloning.rules_of(taken).fingerprint, numbers.tobytes()
 
@@ -88,7 +88,10 @@ def load_taken(data: bytes, rules: Rules, source: Roster | None) -> cloning.Take
 
 
 def _origin_token(roster: Roster) -> object:
-    """Return the private object by which a `Taken` knows that it came from this roster."""
+    """Return the private object by which a `Taken` knows that it came from this roster.
+
+    A compiled roster hides that object, so this reads it from a `Taken` of no actors.
+    """
     return cloning.origin_of(Roster.take(roster, []))
 
 
@@ -144,14 +147,14 @@ def _stand_in_ids(numbers: NDArray[np.int64], capacity: int) -> NDArray[np.int64
     Raises SnapshotError for a number that is neither, in a roster of this capacity.
     """
     count = numbers.shape[1]
-    is_in_group = numbers < 0
+    is_taken = numbers < 0
     is_outside = numbers > 0
     outsiders, outsider_numbers = np.unique(numbers[is_outside], return_inverse=True)
     if (numbers < -count).any() or not validation.could_be_ids(outsiders, capacity).all():
         raise SnapshotError("it has a number that cannot be an id")
 
     ids = numbers.copy()
-    ids[is_in_group] = constants.FIRST_ID | ~numbers[is_in_group]
+    ids[is_taken] = constants.FIRST_ID | ~numbers[is_taken]
     generations = 2 + outsider_numbers // count
     ids[is_outside] = (generations << constants.ROW_BITS) | (outsider_numbers % count)
     return ids

@@ -9,6 +9,10 @@ one for each instance of each effect. So `levels[1][7]` is the level of the seco
 The *saved* columns come first, and are byte for byte the *body* of a snapshot. After them come the
 *derived* columns, which the kernel keeps for speed and can rebuild from the saved ones.
 
+Some columns have short names for what they hold. A row's *tag* packs its team, its generation and
+whether it is spawned. A *carry* is the fraction of a point that regen or decay has not yet paid. An
+*instance* is one running copy of an effect, with its own time left.
+
 Three things decide where a value lies:
 
     the table in `schema`  Every column that a roster can have.

@@ -9,7 +9,9 @@ The first part alone is the *short body*, which a snapshot has while the optiona
 The derived columns are in the same block so that one copy rolls them back too.
 
 Within each part the widest type comes first, which aligns every column with no padding. Among
-columns of one width, those that are not by row come first, and otherwise the order is the table's.
+columns of one width, those that are not *by row* (with one value for each row) come first, and
+otherwise the order is that of the table in `schema`. The derived part starts at a multiple of 8
+bytes. The optional part may start at any byte, which is safe because it has only one-byte values.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -43,7 +45,7 @@ Together these are all that an actor has, except its tag and the optional column
 and copies an actor through these spans, so it need not know what columns there are.
 """
 
-_CHEAP_GAP = 1024  # bytes that cost less to copy than a second call does
+_CHEAP_GAP = 1024  # copying this many needless bytes is quicker than starting another copy
 _SPAWNED_TAG = np.array(1 << constants.SPAWNED_SHIFT, np.uint32)  # NumPy is slow to convert an int
 
 
@@ -128,7 +130,10 @@ class Placement:
         self.slot_numbers: dict[str, dict[str, int]] = {}
         """For each column, the position of each of its slots, by name."""
         self.hot_words: list[slice] = []
-        """The runs of 8-byte words that cover the columns that change often."""
+        """The runs of 8-byte words that cover the columns with `changes_often`.
+
+        While no other column has changed, `storage` copies and compares only these runs.
+        """
 
         required = [column for column in saved if not column.is_optional]
         optional = [column for column in saved if column.is_optional]
@@ -148,7 +153,11 @@ class Placement:
         return views
 
     def _place(self, columns: Iterable[Column], start: int) -> int:
-        """Give the columns spans from the byte `start` on, and return where the last one stops."""
+        """Lay one part's columns end to end from the byte `start`, and return where the part stops.
+
+        Each column is entered in `spans` and `slot_numbers`, and in `hot_words` if it changes
+        often. Stored snapshots depend on the order, which the top of this module explains.
+        """
 
         def widest_first(column: Column) -> tuple[int, bool]:
             width = np.dtype(column.type_in(self.layout)).itemsize
@@ -169,7 +178,10 @@ class Placement:
         return start
 
     def _add_hot_words(self, start: int, stop: int) -> None:
-        """Add the words of these bytes to `hot_words`, joined to the last run if that is near."""
+        """Add the words that cover the bytes from `start` to `stop` to `hot_words`.
+
+        If the previous run ends nearby, it is extended over the gap, so that one copy serves both.
+        """
         first_word = start // constants.WORD_BYTES
         if self.hot_words:
             gap = start - self.hot_words[-1].stop * constants.WORD_BYTES

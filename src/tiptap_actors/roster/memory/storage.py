@@ -127,7 +127,8 @@ class Storage:
         self.numba = numba_access.NumbaAccess(self.rows)
 
         self._views: dict[str, Any] | None = None
-        # Every result of `column` is a slice of this array, which so lives for as long as any does.
+        # Every result of `column` is a slice of this array. So the weak reference is alive exactly
+        # while some result is in use.
         self._viewed_levels: weakref.ref[NDArray[Any]] | None = None
 
     # Views of the live block
@@ -207,7 +208,7 @@ class Storage:
     def load(self, copy: Copy) -> None:
         """Put the roster back in the state that the copy holds."""
         only_hot = self._transfer(copy, is_load=True)
-        if not only_hot:
+        if not only_hot:  # the other columns were overwritten too, which counts as an edit
             self.rows.edits += 1
 
     def matches(self, copy: Copy) -> bool:

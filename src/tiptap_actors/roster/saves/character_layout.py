@@ -25,6 +25,7 @@ from tiptap_actors.roster.saves.character_values import (
 from tiptap_actors.rules.model import MAX_EFFECTS, MAX_INSTANCES, MAX_ROSTER_RESOURCES, MAX_STATS
 
 _NOTE_DEPTH = 3  # a note is a dictionary, and its `max` is a list of lists
+_MOST_QUOTED = 200  # how many characters of msgspec's error a message repeats
 
 
 class _StoredEffect(NamedTuple):
@@ -105,9 +106,8 @@ def _read_effect(name: str, stored: object, resources: tuple[str, ...]) -> _Stor
     try:
         note = _convert_note(entry.get("rule", {}))
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise error_at(
-            (*path, "rule"), f"is damaged: {escape_controls(str(error)[:200])}"
-        ) from None
+        reason = escape_controls(str(error)[:_MOST_QUOTED])
+        raise error_at((*path, "rule"), f"is damaged: {reason}") from None
     if note.clock is not None and not is_name(note.clock):
         raise error_at((*path, "rule", "clock"), f"is {short_repr(note.clock)}; {NAME_RULE}")
     for resource, _add, _percent, per_amount in note.max:

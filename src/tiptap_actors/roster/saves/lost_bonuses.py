@@ -25,8 +25,9 @@ from tiptap_actors.rules.model import Model
 def take_back_bonuses(
     rows: _kernel.Rows, new: Columns, old: Columns, old_notes: Notes, new_notes: Notes, model: Model
 ) -> None:
-    """Move each level to whose maximum the running effects add less than they did in the save.
+    """Adjust the levels of the actors whose effects now add less to a maximum than in the save.
 
+    A level is also adjusted if the migration ended an effect with `fill = "share"` on its maximum.
     `rows` and `new` are two views of the new block, whose derived columns must be up to date.
     """
     notes = [new_notes[name] for name in kept_effects(new, old) if name in new_notes]

@@ -11,6 +11,10 @@ A migration reads the saved columns and fills a blank block. `migrate_into` has 
 5. Have the kernel rebuild the derived columns.
 6. Lower the levels whose maximums are no longer raised by effects (`lost_bonuses`).
 
+A save with the roster's own rules and capacity is not migrated. So a check that every save must
+pass belongs in `validation` for snapshots, and in `CharacterFormat.read` for characters. An error
+here should call a row "row 5 of the snapshot", which `characters._migrate` rewords for a character.
+
 The old rules are not available. All that is known of them is the save's `Layout`, which has a note
 of what matters about each effect.
 
@@ -229,7 +233,7 @@ def _copy_column(
     target = new[column.name]
     length = source.shape[1]
 
-    changes_clocks = any(clocked.values())
+    changes_clocks = any(clocked.values())  # an effect that has kept its clock has None
     needs_conversion = changes_clocks or _changes_units(column, old.layout, new.layout)
     if not needs_conversion and not column.most:
         for slot in shared_slots:

@@ -28,10 +28,13 @@ from tiptap_actors.roster.tables.rulebook import Rulebook
 
 # All of these are in ticks.
 _LONGEST_STEP = 60  # of regen or decay, under rules with no `ticks_per_second`
-_SHORTEST_SKIP = 256 if COMPILED else 2  # the kernel runs fewer ticks faster than they are skipped
+_SHORTEST_SKIP = 256 if COMPILED else 2  # a shorter stretch is quicker to run than to skip
 _LONGEST_RUN = constants.NARROW_LIMIT - 1  # so that no countdown begins and ends within one run
 _SHORT_PERIOD = 1 << 20  # a period up to this long is tried from the start
 _SHORTEST_PAUSE = 4 * _SHORTEST_SKIP  # between two tries at skipping periods
+
+# `patience` is the ticks since the last skip of periods, divided by this. It affects only speed.
+_PATIENCE_DIVISOR = 4
 
 _offline_tables: "weakref.WeakKeyDictionary[Rulebook, _kernel.Tables]" = weakref.WeakKeyDictionary()
 
@@ -75,24 +78,28 @@ class _OfflineTicker:
         """The tick at which the actor died while it was away, if it did."""
 
     def run(self, ticks: int) -> None:
-        """Run the ticks, and then give an actor who died in them what is left of its countdown."""
+        """Take the actor through `ticks`, skipping whole periods wherever its pulses repeat.
+
+        An actor who died in those ticks is then given what is left of its respawn countdown.
+        """
         actor = self.actor
         last_skip = 0  # the tick at which periods were last skipped
         while actor.elapsed < ticks:
             ticks_left = ticks - actor.elapsed
             # Looking for a period takes time too, so the longer that has failed, the less often it
-            # is tried. `patience` is both the wait before the next try, and the longest period that
-            # is worth trying.
-            patience = (actor.elapsed - last_skip) // 4
+            # is tried. `patience` is the wait before the next try. It is also the longest period
+            # that is worth trying, once it has grown past _SHORT_PERIOD.
+            patience = (actor.elapsed - last_skip) // _PATIENCE_DIVISOR
             if ticks_left < _SHORTEST_SKIP or not actor.acting_pulses():
                 self._advance(ticks_left)
             elif self._try_to_skip_periods(ticks_left, patience):
                 last_skip = actor.elapsed
             else:
                 pause = max(patience, _SHORTEST_PAUSE)
-                self._advance(min(pause, ticks - actor.elapsed))
+                ticks_left = ticks - actor.elapsed  # the failed try may have run some ticks
+                self._advance(min(pause, ticks_left))
 
-        countdown = actor.kind.respawn.ticks
+        countdown = actor.kind.respawn.ticks  # None if the kind does not respawn by itself
         if self.died_at is not None and countdown is not None:
             ticks_dead = ticks - self.died_at
             actor.timer = max(countdown - ticks_dead, 1)  # so that a later tick reports its return
@@ -125,7 +132,8 @@ class _OfflineTicker:
     def _try_to_skip_periods(self, ticks_left: int, patience: int) -> bool:
         """Run two periods and, if they were alike, skip as many more as fit in `ticks_left`.
 
-        Return whether they were alike. Nothing is run if the period is too long to be worth it.
+        Return whether they were alike. After False, none, one or both of the periods have been run:
+        none if the period is too long to be worth trying, and one if the first changed the actor.
         """
         touched = self._resources_touched_by_pulses()
         period = self._period(touched, patience)

@@ -95,7 +95,10 @@ def _modifier_record(modifier: Modifier, rivals: int) -> records.Modifier:
 
 
 class _Rivalry(NamedTuple):
-    """What rivals have in common. Gains do not rival losses, nor percentages whole numbers."""
+    """What two modifiers must have in common to be rivals.
+
+    So a gain is never compared with a loss, and a percentage is never compared with a whole number.
+    """
 
     group: str | None
     stat: str
@@ -144,7 +147,10 @@ def _effect_record(
     placement: Placement,
     sets: EffectSets,
 ) -> records.EffectRule:
-    """Return one effect's record. It is refused while any of the effects `cured_by` is running."""
+    """Return one effect's record.
+
+    `cured_by` names the effects that cure this one. While any of them runs, it cannot be applied.
+    """
 
     def first_slot(column: str) -> int:
         return placement.slot_numbers[column].get(name, constants.NONE)

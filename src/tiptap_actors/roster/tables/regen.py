@@ -26,7 +26,11 @@ _SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400}
 
 
 class _Rate(NamedTuple):
-    """`amount + numerator / (numerator + complement)` points, once in every `period` ticks."""
+    """`amount + numerator / (numerator + complement)` points, once in every `period` ticks.
+
+    The *complement* is the fraction's denominator minus its numerator. `_kernel/regen.py` explains
+    why the kernel takes that in place of the denominator.
+    """
 
     period: int = 1
     amount: int = 0

@@ -2,6 +2,10 @@
 
 Single calls and batches check their arguments with the same vocabulary, so they raise the same
 errors. The ranges that do not depend on the rules, such as that of teams, are in `_arguments`.
+
+The error for an unknown name, such as a misspelt damage type, is raised by `_arguments.Choice`, and
+ends with the text of `_names.describe_choices`. `_numba/arguments.py` words the same error for a
+literal name in a Numba function.
 """
 
 import functools
