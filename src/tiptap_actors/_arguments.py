@@ -3,6 +3,7 @@
 An instance of `Range`, or of a subclass, stands for one sort of argument, such as a team or the
 name of a resource. It turns what the caller gave into the integer that the kernel takes. For a
 batch, it also tests whole arrays. Every `name` parameter is what a message calls the argument.
+The kernel takes only integers, so an argument of None becomes its constant NONE, which is -1.
 
 Arguments arrive as Python objects and become C integers only here. A C parameter would take 1.5 as
 1, and the compiled and uncompiled builds would differ.
@@ -149,7 +150,8 @@ class Ids(Range):
     def check_type(self, dtype: "np.dtype[Any]", name: str) -> None:
         """Raise TypeError for integers of fewer than 64 bits.
 
-        The first ids fit in 32 bits, so the game would seem to work until a row's 256th actor.
+        The first ids fit in 32 bits, so the game would seem to work until a row's 128th actor
+        with int32, or its 256th with uint32.
         """
         if dtype is _INT64_DTYPE:
             return

@@ -85,7 +85,7 @@ def same_shape(first: NDArray[Any], second: NDArray[Any]) -> bool:
 
 
 def is_plain(value: Any) -> bool:
-    """Return whether this is an ndarray and no subclass, in C order, aligned and not swapped."""
+    """Return whether this is exactly an ndarray, in C order, aligned and in native byte order."""
     if type(value) is not np.ndarray:
         return False
     return bool(value.flags.c_contiguous and value.flags.aligned and value.dtype.isnative)

@@ -29,7 +29,7 @@ _TICKS = _arguments.Range(0, 255, ValueError, "; a Roster counts up to 65535 tic
 _FOUR_LEVELS = "<4H"  # the format of a snapshot of `Resources`
 
 # `damage` keeps each pair `(dealt, False)` that it returns, at the index `dealt`. Making a new pair
-# costs more than the hit itself.
+# costs more than the hit itself. A hit that deals more than the list has room for gets a new pair.
 _cached_results: list[Any] = [None] * 4096
 
 
@@ -153,10 +153,10 @@ class Respawn:
         self._remaining = _check(_TICKS, remaining, "remaining")
 
     def begin(self, ticks: SupportsIndex) -> bool:
-        """Start counting, and return whether this call did. 0 ticks acts as 1.
+        """Start the countdown, and return whether this call started it. 0 ticks acts as 1.
 
-        A running countdown is left alone. Otherwise each late hit on the body would put the
-        return off again, and under rollback it might do so on one peer only.
+        A running countdown is left alone. If it were restarted, each late hit on the body would
+        delay the respawn, and under rollback it might do so on one peer only.
         """
         wanted = _check(_TICKS, ticks, "ticks")
         was_alive = self._remaining == 0

@@ -1,5 +1,8 @@
 """This package turns a rule file into a *model*: immutable records with every value resolved.
 
+A *kind* is a class of actor, such as a tank. The *top level* is all of a file outside `[kinds]`,
+and is itself the kind "default". A *record* is one of the named tuples in `model`.
+
 Take the line `kinds.tank.resources.health.max = 300`. Loading it has four steps.
 
 1. *Parsing* reads the TOML into nested dictionaries, which this package calls *tables*.
@@ -23,9 +26,10 @@ The modules, in reading order:
   `overriding` to merge two tables, `damage` for damage types, and `effects` for effects.
 - `game` checks, merges and freezes the `[game]` table, which holds the game's own values.
 - `fingerprint` is step 4.
-- `writing` turns a model back into tables, for `Rules.resolved` and the command.
+- `writing` turns a model back into tables, for `Rules.resolved` and the `tiptap-actors` command.
 
 A new key needs a field in `model` and a check in `schema`. If the field has the key's name, and
 holds the checked value as it is, a resource or a damage type needs nothing more here. A key of an
-effect must also be listed in `effects`.
+effect must also be listed in `effects._COPIED_KEYS`. List it in `writing._EFFECT_KEYS_IF_USED` too,
+or `Rules.resolved` will show it for every effect, even at its default.
 """

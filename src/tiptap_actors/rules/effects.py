@@ -48,18 +48,23 @@ def resolve_effects(section: Table, names: Names) -> tuple[Effect, ...]:
 
 
 def _make_effect(name: str, keys: Table, names: Names) -> Effect:
-    """Return the record for one effect. Raises RulesError for a missing key or an unknown name."""
+    """Return the record for one effect, from its checked table and the defaults.
+
+    Raises RulesError for a missing key, an unknown name, or keys that do not go together.
+    """
     path = ("effects", name)
     require_key(keys, path, "ticks", f'it must be 1 to {names.limit - 1}, or "forever"')
-    lasts_forever = keys["ticks"] is None
+    lasts_forever = keys["ticks"] is None  # `schema` gives None for "forever"
 
     pulse = None
     if keys.get("pulse") is not None:
         pulse = _make_pulse(keys["pulse"], (*path, "pulse"), names)
     has_pulse_that_hits = pulse is not None and pulse.action == "hit"
 
+    # `Effect` holds the key `max` in two fields: one for whole numbers, and one for the rest.
     max_modifiers = _make_modifiers(keys.get("max", {}), names.resources, (*path, "max"))
     added_to_max = {modifier.name: modifier.add for modifier in max_modifiers}
+    scaled_max = tuple(modifier for modifier in max_modifiers if not modifier.add)
 
     _check_instances(keys, max_modifiers, path)
     if "ends_with" in keys:
@@ -79,7 +84,7 @@ def _make_effect(name: str, keys: Table, names: Names) -> Effect:
         max=tuple(added_to_max.get(resource, 0) for resource in names.resources),
         fill=keys.get("fill", False),
         cures=_listed_effects(name, keys, "cures", names),
-        scaled_max=tuple(modifier for modifier in max_modifiers if not modifier.add),
+        scaled_max=scaled_max,
         stats=_make_modifiers(keys.get("stats", {}), names.stats, (*path, "stats")),
         replaces=_listed_effects(name, keys, "replaces", names),
         **{key: keys[key] for key in _COPIED_KEYS if key in keys},

@@ -1,4 +1,4 @@
-"""This module resolves a checked file into the model, and does the part of that for kinds.
+"""This module resolves a checked file into the model. Most of its code is for the kinds.
 
 Each kind has a parent: the kind that it `extends`, or else the top level, which is the kind
 "default". Parents are resolved first. A kind's own tables are merged over its parent's, and only
@@ -51,6 +51,7 @@ def resolve(file: Table) -> Model:
         _check_keeps_top_level_keys(kind, path, file)
         damage.check_mentioned_names(kind.get("damage", {}), (*path, "damage"), names)
 
+    # The effects come first, since a kind's default `spawn` depends on whether any changes `max`.
     resolved_effects = effects.resolve_effects(file.get("effects", {}), names)
     kinds = _KindResolver(file, names, resolved_effects).resolve_all()
 
@@ -233,6 +234,7 @@ class _KindResolver:
                 **_regen_or_decay_fields(keys["decay"], (*path, "decay"), limit)
             )
         if "spawn" not in keys:
+            # The resource spawns full. None stands for the actor's own maximum, whatever it is.
             maximum_varies = keys.get("per_actor_max") or name in self._maximums_changed_by_effects
             fields["spawn"] = None if maximum_varies else keys["max"]
 
@@ -270,7 +272,10 @@ def _make_respawning(keys: Table) -> Respawning:
 
 
 def _make_stat(name: str, keys: Table, path: KeyPath) -> Stat:
-    """Return the record for a stat's merged keys, whatever its name. Raises RulesError."""
+    """Return the record for a stat's merged keys. Raises RulesError.
+
+    `name` is unused. It is there so that this can be called in the same way as `_make_resource`.
+    """
     require_key(keys, path, "base", "it is the stat's value with no effects")
     stat = Stat(**keys)
     if stat.min > stat.max:

@@ -10,8 +10,10 @@ new field goes last, with a default that means what the rules meant without it.
 
 from typing import Literal, NamedTuple
 
+# These are the limits on a file, which `docs/rules.md` lists. `roster/memory/layout.py` checks a
+# snapshot's header against several of them, so lowering one can refuse existing saves.
 MAX_ROSTER_RESOURCES = 16
-MAX_KINDS = 4095  # besides "default"
+MAX_KINDS = 4095  # besides "default"; a row holds its kind in two bytes, so this cannot pass 65535
 MAX_DAMAGE_TYPES = 255  # besides "default"
 MAX_DAMAGE_VARIANTS = 131_072  # each is one damage type, as one kind has changed it
 MAX_EFFECTS = 1024
@@ -125,8 +127,8 @@ class Damage(NamedTuple):
 class Pulse(NamedTuple):
     """An effect's `pulse`: what the effect does to its holder every few ticks.
 
-    This is the rule. The public `Pulse` of `roster.hit` is the report of one such event. The action
-    "report" is that of a table with only `every_ticks`, and changes nothing.
+    This is the rule. The public `Pulse`, in `roster/hit.py`, is the result of one such event. A
+    table with only `every_ticks` has the action "report", which changes nothing.
     """
 
     every_ticks: int
@@ -142,13 +144,14 @@ class Modifier(NamedTuple):
     name: str  # of the resource or the stat
     add: int = 0
     percent: int = 0
-    per_amount: int = 0  # 1 or -1: it adds or subtracts the application's amount
+    per_amount: int = 0  # 1 or -1: it adds or subtracts the `amount` that is given to `apply`
 
 
 class Effect(NamedTuple):
     """One effect, which is the same for every kind.
 
     The key `max` is held in two fields, `max` and `scaled_max`, which `maximums` puts together.
+    The field `max` can hold only whole numbers, and its form is fixed by stored fingerprints.
     """
 
     ticks: int  # the rules' limit stands for forever
@@ -162,7 +165,7 @@ class Effect(NamedTuple):
     max: tuple[int, ...]  # the whole numbers that it adds, by resource
     fill: bool | Literal["share"]
     cures: tuple[str, ...]  # sorted
-    scaled_max: tuple[Modifier, ...] = ()  # the maximums that it changes in other ways
+    scaled_max: tuple[Modifier, ...] = ()  # its changes to maximums by a percentage or an amount
     max_per_stack: bool = False
     stats: tuple[Modifier, ...] = ()
     instances: int = 1
@@ -201,7 +204,10 @@ class Attackers(NamedTuple):
 
 
 class Kind(NamedTuple):
-    """All the rules that can differ by kind. Resources, types and stats go by their numbers."""
+    """All the rules that can differ by kind.
+
+    `resources`, `damage` and `stats` are in the order of their names in the `Model`.
+    """
 
     resources: tuple[Resource, ...]
     respawn: Respawning

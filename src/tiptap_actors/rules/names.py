@@ -1,6 +1,7 @@
 """This module collects the names that a rule file defines, and gives each its number.
 
-The rest of resolving checks every name that a rule mentions against these.
+A name's *number* is its position among the names of its section. The rest of resolving checks every
+name that a rule mentions against these.
 """
 
 from collections.abc import Collection
@@ -17,6 +18,10 @@ from tiptap_actors.rules.model import (
 )
 from tiptap_actors.rules.overriding import parents_first
 from tiptap_actors.rules.values import KeyPath, Table, bad_value, format_path, require_known
+
+# How alike to "default", from 0 to 1, a name must be to count as a misspelling. This is stricter
+# than for a mere suggestion, because a match refuses the file.
+_LIKENESS_TO_DEFAULT = 0.85
 
 
 class Names(NamedTuple):
@@ -115,7 +120,7 @@ def _check_default_spelling(damage_types: Collection[str]) -> None:
     if "default" in damage_types:
         return
     for name in damage_types:
-        if nearest_name(name, ["default"], likeness=0.85):
+        if nearest_name(name, ["default"], likeness=_LIKENESS_TO_DEFAULT):
             raise RulesError(
                 f"{format_path(('damage', name))} would be a new damage type. Did you mean "
                 "'default'? If not, add an empty [damage.default]"

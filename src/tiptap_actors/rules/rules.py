@@ -166,7 +166,7 @@ class Rules:
 
 
 def model_of(rules: Rules) -> Model:
-    """Return the model inside some rules, for the roster and the command."""
+    """Return the model inside some rules, for the library's other packages."""
     return rules._model
 
 

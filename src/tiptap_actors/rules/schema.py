@@ -242,6 +242,7 @@ def _layers(units: Units) -> Check:
 
 # Effects
 
+# U+2212 is Unicode's minus sign, which text that was pasted from a document may have.
 _PERCENTAGE = re.compile(r"\s*(?P<sign>[+\u2212-]?)\s*(?P<digits>\d{1,30})\s*%\s*")
 
 
@@ -270,7 +271,8 @@ def _effect_keys(units: Units) -> Check:
         resource=check_name,
     )
     maximums = table_of_names(_modifier(-units.limit, units.limit), MAX_ROSTER_RESOURCES)
-    refuse_with_example = table(", like { health = 50 }")  # it gets only what is not a table
+    # `table_or` gives this check only what is not a table, so it always raises, with this example.
+    refuse_with_example = table(", like { health = 50 }")
     effect_names = list_of(check_name, MAX_EFFECTS, 'a list of effects, such as ["poison"]')
     return table(
         ticks=off_or("forever", tick_count(units, 1, ', or "forever"', has_forever=True)),
@@ -316,7 +318,11 @@ def _modifier(low: int, high: int) -> Check:
 
 
 def _parse_percentage(text: str, path: KeyPath) -> int:
-    """Return the number in "+30%" or "-30%". Raises RulesError for other text, even "30%"."""
+    """Return 30 for "+30%", and -30 for "-30%". Raises RulesError for text of any other form.
+
+    The sign is required because "30%" could mean either "add 30%" or, as a ratio does elsewhere in
+    a file, "multiply by 0.3".
+    """
     match = _PERCENTAGE.fullmatch(text)
     if not match or not match["sign"] or int(match["digits"]) > model.MAX_PERCENT:
         advice = f"a percentage is a whole number of up to {model.MAX_PERCENT} with its sign"

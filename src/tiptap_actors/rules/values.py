@@ -1,8 +1,8 @@
 """This module has the checks of single values in a rule file, and builds their error messages.
 
 A *check* is a function `check(value, path)`. It returns the value in the form that the model holds,
-or raises RulesError. Functions named `check_...` are checks themselves. Those named by a noun, such
-as `whole_number(1, 255)`, return a check.
+or raises RulesError. Here, `check_bool` and `check_name` are checks themselves. `whole_number`,
+`ratio` and `one_of` return a check, as in `whole_number(1, 255)`.
 """
 
 import operator
@@ -173,7 +173,7 @@ def nearby_fraction(number: Fraction) -> Fraction:
 
     It is never 0, which would turn the setting off.
     """
-    if number <= Fraction(1, 100):
+    if number <= Fraction(1, 100):  # for so small a number, the nearest 1/N is close enough
         return Fraction(1, min(MAX_RATIO_TERM, round(1 / number)))
     # A larger denominator could take the numerator past its limit.
     largest_denominator = MAX_RATIO_TERM // (int(number) + 1)

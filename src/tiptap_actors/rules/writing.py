@@ -32,6 +32,8 @@ _SPELLING_OF_NONE = {
     "ally": "blocked",
     "self": "blocked",
 }
+# These keys of an effect are written only if they differ from their defaults. The docstring of
+# `Rules.resolved` names them too.
 _EFFECT_KEYS_IF_USED = (
     "max_per_stack",
     "stats",
@@ -60,7 +62,7 @@ def write_all_effects(model: Model) -> Table:
 def write_kind_with_effects(model: Model, kind_number: int, effects: Table) -> Table:
     """Return a kind's tables and these effects, with False for each that the kind is immune to.
 
-    A caller that writes many kinds can so write the effects only once.
+    The effects are a parameter so that a caller that writes many kinds can write them only once.
     """
     immunities = dict.fromkeys(model.kinds[kind_number].immune, False)
     return write_kind(model, kind_number) | {"effects": effects | immunities}

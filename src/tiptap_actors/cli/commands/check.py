@@ -254,6 +254,7 @@ def _kind_facts(model: Model, kind_number: int, resolved: _Resolved) -> list[str
 
 
 def _resource_row(name: str, rule: _Resolved, life_resource: str) -> _Row:
+    """Return a resource's cells. A rule with no "spawn" is for a resource that spawns full."""
     notes = ["life"] if name == life_resource else []
     notes += _true_flags(rule, "keep", "per_actor_max")
     return (

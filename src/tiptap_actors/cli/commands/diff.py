@@ -255,7 +255,7 @@ class _PlacedCommand(NamedTuple):
 
 
 def _command_differences(left: Recording, right: Recording, ticks: range) -> Iterator[Difference]:
-    """Yield each place in `ticks` where the replays have unequal commands, or only one has one."""
+    """Yield a difference for each command in `ticks` that differs, or that one replay lacks."""
     # Each replay's commands are in order already, so merging puts those of one place side by side.
     merged = heapq.merge(
         _placed_commands(left, "left", ticks), _placed_commands(right, "right", ticks)

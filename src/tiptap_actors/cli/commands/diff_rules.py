@@ -83,7 +83,10 @@ def _resolve_kind(model: Model, kind_number: int) -> dict[str, Any]:
 
 
 def _resolve_effects(model: Model) -> dict[str, Any]:
-    """Return each effect's resolved rules by name, with omitted defaults put back."""
+    """Return each effect's resolved rules by name, with the defaults of two keys put back.
+
+    Any other key that `writing` omits at its default shows in a change as absent.
+    """
     defaults = {"stats": {}, "expires": "all"}
     return {
         name: defaults | writing.write_effect(effect, model)

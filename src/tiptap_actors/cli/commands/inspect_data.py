@@ -50,7 +50,7 @@ _ATTACKER_COLUMNS = ("attackers", "attacker_ticks")
 _COLUMNS_WITH_OWN_KEYS = _BASIC_COLUMNS + _EFFECT_COLUMNS + _ATTACKER_COLUMNS
 
 # The style of an entry in a `Graph` says how the object is stored.
-_PART_STYLES = ("part", "array")  # Rosters, generators and arrays, which are shown as parts.
+_PART_STYLES = ("part", "array")  # Rosters, arrays and random generators, shown as parts.
 _CONTAINER_STYLES = ("list", "set", "dict")
 _INLINE_STYLES = ("name", "asset")  # Enums, functions and assets, shown where they are used.
 _VALUES_PER_OBJECT = 64  # A guess, which only sets the size of a batch.
@@ -213,6 +213,11 @@ def state_data(parts: saved_files.Parts, limit: int | None) -> _Data:
 
 
 def _part_data(part: Columns | Graph | Record, limit: int | None) -> _Data:
+    """Return one part's data, whose "type" tells a reader which other keys it has.
+
+    A part that is neither a roster nor the game's objects, such as an array or a random generator,
+    is given as the arrays in which the file stores it. Those are its *fields*.
+    """
     if isinstance(part, Columns):
         return {"type": "roster"} | roster_data(part, limit)
     if isinstance(part, Graph):
@@ -227,6 +232,8 @@ def _part_data(part: Columns | Graph | Record, limit: int | None) -> _Data:
 
 
 def _array_data(array: NDArray[Any], limit: int | None) -> _Data:
+    """Return an array's type, shape and size, and its first `limit` values as a flat list."""
+
     def make_values(start: int, stop: int) -> list[Any]:
         values: list[Any] = array.flat[start:stop].tolist()
         return values
@@ -244,7 +251,7 @@ def _array_data(array: NDArray[Any], limit: int | None) -> _Data:
 # A `Graph` has a numbered entry for each saved object, and then, from `first_value` on, one for
 # each immutable value. What an entry holds are *tokens*: plain values, or a `Ref` to another entry.
 # A *path*, such as `game.heroes[0]`, is the first way found from a root to an entry. It is made of
-# *steps*, such as `.heroes` and `[0]`.
+# *steps*, such as `.heroes` and `[0]`. A *root* is an object that the game gave to its `State`.
 
 
 def _objects_data(graph: Graph, limit: int | None) -> _Data:
@@ -272,7 +279,10 @@ def _objects_data(graph: Graph, limit: int | None) -> _Data:
 
 
 def _is_listed_as_object(graph: Graph, number: int) -> bool:
-    """Return whether an entry is in the list of objects. A part is, if it has attributes too."""
+    """Return whether an entry is in the list of objects.
+
+    An entry that is shown as a part is in that list as well only if it has attributes to show.
+    """
     entry = graph.entries[number]
     if entry.shape.style in _PART_STYLES:
         return bool(entry.attributes)
@@ -366,7 +376,8 @@ def _list_ticks(replay: Recording, limit: int | None) -> LongList:
             for tick, checksum, inputs in zip(ticks, checksums, inputs_by_tick, strict=True)
         ]
 
-    return LongList(make_ticks, tick_count, limit=limit, values_per_entry=player_count + 2)
+    values_per_tick = player_count + 2  # These are the inputs, the tick's number and its checksum.
+    return LongList(make_ticks, tick_count, limit=limit, values_per_entry=values_per_tick)
 
 
 def _list_commands(replay: Recording, limit: int | None) -> LongList:

@@ -171,7 +171,10 @@ def _check_within_limit(number: int, option: str, rules: Rules) -> None:
 def _check_start_levels(
     assignments: list[tuple[str, int | None]], rules: Rules
 ) -> dict[str, int | None]:
-    """Return the levels of `--start` by resource. Raise CommandError if the target starts dead."""
+    """Return the levels of `--start` by resource, with None for "max".
+
+    Raise CommandError for an unknown resource, or if the target would start dead.
+    """
     levels = _check_names(assignments, rules.resources, "the resource in --start")
     life = rules.resources[0]
     if levels.get(life) == 0:
@@ -213,7 +216,7 @@ def _override_maximums(rules: Rules, maximums: dict[str, int]) -> Rules:
     def override(name: str, resource: Resource) -> Resource:
         if name not in maximums:
             return resource
-        # A resource that spawned full still does, which a `spawn` of None says.
+        # A resource that spawned full must still do so. A `spawn` of None means the maximum.
         spawn = None if resource.spawn == resource.max else resource.spawn
         return resource._replace(max=maximums[name], spawn=spawn)
 

@@ -3,7 +3,8 @@
 As Python objects, a file's values take a hundred times the room that they take in the file. So
 `inspect --limit all` never builds a whole list of actors or of ticks. Its data holds a `LongList`
 instead, which knows how to make any range of the entries from the file's arrays. The code that
-prints a table or JSON asks for one batch of entries, prints it, and drops it before the next.
+prints a table or JSON asks for one batch of entries, prints it, and drops it before the next. A
+*batch* in this package is only such a run of entries. It is unrelated to a roster's batches.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -43,7 +44,7 @@ class LongList:
 
     def batches(self) -> Iterator[list[Any]]:
         """Yield the entries in order, as lists that are never empty."""
-        batch_size = VALUES_PER_BATCH // self._values_per_entry + 1
+        batch_size = VALUES_PER_BATCH // self._values_per_entry + 1  # The 1 keeps it above 0.
         for start in range(0, self._length, batch_size):
             stop = min(start + batch_size, self._length)
             yield self._make_entries(start, stop)

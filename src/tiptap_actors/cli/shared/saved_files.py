@@ -15,10 +15,11 @@ from tiptap_actors.roster.saves import snapshots
 
 FILE_HELP = "a roster snapshot, a state snapshot or a replay"
 
-_MAGIC_LENGTH = 8
-
 Parts: TypeAlias = dict[str, Columns | graph.Graph | records.Record]
-"""A state's parts by name: `Columns` for a roster, a `Graph` for objects, or else a `Record`."""
+"""A state's parts by name: `Columns` for a roster, a `Graph` for objects, or else a `Record`.
+
+A `Record` is a part as the file holds it: a type, such as "array" or "random", and arrays by name.
+"""
 
 
 class SavedFile(NamedTuple):
@@ -35,7 +36,7 @@ def load(path: str) -> SavedFile:
     """Read a file. Raise SnapshotError, naming the file, if it is damaged or of another sort."""
     try:
         data = _files.read(path, *_container.DESCRIPTIONS)
-        description = _container.DESCRIPTIONS[data[:_MAGIC_LENGTH]]
+        description = _container.DESCRIPTIONS[data[: _container.MAGIC_BYTES]]
         return SavedFile(description, data, _decode(data))
     except SnapshotError as error:
         raise SnapshotError(f"{path}: {error}") from None

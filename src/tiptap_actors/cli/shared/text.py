@@ -4,11 +4,11 @@ Names and values come from files, so they may hold control characters, or letter
 terminal's encoding lacks. `stream_text` escapes every line on its way out, and a subcommand need
 not think about that.
 
-Tables are laid out here as plain text. Rich's own would cut off values that do not fit, and are too
-slow for a large roster. `format_table` reads its rows once to measure the columns, and again to
-print them. It works on a batch of rows at a time and, within a batch, on a column at a time. One
-test can then show that all the cells are plain ASCII, which needs no escaping and whose width is
-its length.
+Tables are laid out here as plain text. The tables of the `rich` library would cut off values that
+do not fit, and are too slow for a large roster. `format_table` reads its rows once to measure the
+columns, and again to print them. It works on a batch of rows at a time and, within a batch, on a
+column at a time. That is for speed: one call of `_are_plain_ascii` usually shows that none of those
+cells needs escaping, and that the width of each is its length.
 """
 
 import math
@@ -25,6 +25,7 @@ from tiptap_actors.errors import escape_controls, short_repr
 
 _COLUMN_GAP = "  "
 _LINES_PER_WRITE = 256
+_CELLS_PER_BATCH = 4 * VALUES_PER_BATCH  # This trades memory for speed, and changes no output.
 
 
 # The terminal
@@ -169,8 +170,7 @@ def _transpose_in_batches(
     rows: Iterable[Sequence[object]], column_count: int
 ) -> Iterator[list[tuple[Any, ...]]]:
     """Yield, for each batch of rows, a list that has a tuple of cells for each column."""
-    cells_per_batch = 4 * VALUES_PER_BATCH
-    rows_per_batch = cells_per_batch // column_count + 1
+    rows_per_batch = _CELLS_PER_BATCH // column_count + 1
     for batch in split_into_batches(rows, rows_per_batch):
         yield list(zip(*batch, strict=True))
 
