@@ -13,8 +13,12 @@ An item may be any object, and a walk goes on into it. Captures, checksums, snap
 work from the items, so they need to know nothing else about a type. It follows that an adapter's
 `style`, `labels` and items are a stored format: changing them breaks old saves and replays.
 
-To support another type, write an adapter and list it in `lookup`. For a game engine's type, list it
-in that engine's module in `engines`.
+A class that is written in Python, such as `collections.ChainMap`, needs no adapter. A type needs
+one if it keeps state in C, as `itertools.cycle` does. `introspection.classes.has_hidden_state`
+detects that, and without an adapter the type is refused.
+
+To support such a type, write an adapter and list it in `lookup`. For a game engine's type, list it
+in that engine's module in `engines`. Add it to the list in the docstring of `options.Objects` too.
 
 Modules
 -------

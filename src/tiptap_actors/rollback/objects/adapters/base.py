@@ -45,13 +45,16 @@ class Adapter(Generic[Handle]):
     immutable = False
     """Whether an instance's items never change. It is then made whole, and counts by value."""
     has_identity = False
-    """For an immutable type, whether a game may compare with `is`. A restore keeps those apart."""
+    """For an immutable type, whether a game may compare instances with `is`. If so, two equal
+    instances are still two objects after a restore."""
     has_attributes = True
     """Whether an instance's `__dict__` and slots are saved as well as its items."""
     has_slots = False
     """Whether the listed class's own slots are saved, as its subclasses' always are."""
     caches: tuple[str, ...] = ()
-    """Attributes that the engine may add, with values that follow from the others."""
+    """Attributes that the engine may add, with values that follow from the others. They are still
+    saved and counted in checksums, but gaining one does not count as a change to a constant or to
+    scenery. To leave an attribute out of the state, use `keeps`."""
     is_weak = False
     """Whether an instance refers to its items weakly."""
     is_group = False
@@ -111,7 +114,12 @@ class Adapter(Generic[Handle]):
         return {}
 
     def keeps(self, attribute: str) -> bool:
-        """Return False for an attribute that the adapter looks after itself, or that is a cache."""
+        """Return whether an attribute is part of the state, given its key, such as `_position`.
+
+        Return False for one that the adapter looks after itself, or that is only for drawing or for
+        speed. A load leaves that attribute alone, so `fill`, or `rolled_back` and `restored`, must
+        bring it up to date. Changing an answer changes checksums, and so breaks old replays.
+        """
         return True
 
 

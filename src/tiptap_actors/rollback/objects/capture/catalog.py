@@ -58,7 +58,7 @@ class Catalog:
     """Makes and keeps the type infos for one set of options.
 
     `skip` and `parts` are as in `Objects`, and `assets` are the objects in `assets=`. With
-    `is_v0_2`, an `array.array` has this machine's width, as it did in the checksums of version 0.2.
+    `is_v0_2`, an `array.array` has this machine's width, as it did in the checksums of release 0.2.
     """
 
     def __init__(

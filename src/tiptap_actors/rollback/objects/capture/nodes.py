@@ -117,6 +117,7 @@ class TypeInfo:
         self.is_asset = adapter.style == "asset"
         """Whether it is kept by reference and not entered. Local and refused objects are too."""
         self.is_scenery = self.is_asset and bool(adapter.labels)
+        """Whether it is scenery, which is the only asset with a labelled item: its name."""
         self.is_group = adapter.is_group
         self.is_weak = adapter.is_weak
         self.is_set = adapter.style == "set"
@@ -128,7 +129,8 @@ class TypeInfo:
         self.by_value = adapter.immutable
         """Whether a checksum takes equal instances for one. Frozen classes count so too."""
         self.has_identity = False
-        """Whether it counts by value, and a snapshot must keep equal instances apart even so."""
+        """For a type that is `by_value`, whether a snapshot still gives each of two equal instances
+        its own entry, since the game may compare them with `is`. It is False for other types."""
         self.is_local = False
         self.is_refused = False
         self.is_root = False
@@ -159,7 +161,8 @@ class TypeInfo:
         """By key, the public name that a game and a snapshot use, where that is different."""
         self.skipped: frozenset[str] = frozenset()
         self.caches: frozenset[str] = frozenset()
-        """Attributes that appear when they are first read, which is no change by play."""
+        """Attributes that appear when they are first read, as a `cached_property`'s does. They are
+        saved like any other, but `identity.changed_by_play` does not count them as a change."""
         self.expected: tuple[str, ...] = ()
         """Attributes that a snapshot lists even when they are not set. A snapshot that does not
         list one must then be from before the patch that added it."""
@@ -216,7 +219,8 @@ class TypeInfo:
     def without_local_entries(self, items: list[Any]) -> list[Any]:
         """Return a container's captured items without the entries that hold a local object.
 
-        An entry is one member of a list or a set, or a dictionary's key with its value.
+        An entry is one member of a list or a set, or a dictionary's key with its value. Checksums
+        and snapshots use the result, since local objects differ between machines.
         """
         if not (self.is_container and has_local(items)):
             return items

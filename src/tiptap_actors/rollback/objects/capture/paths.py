@@ -9,7 +9,8 @@ A *path* is a root's name followed by *steps*, each written as Python would writ
     .keys()[3]      such a key itself
 
 Paths appear in error messages. The names of constants and of scenery are made of the same steps,
-and snapshots store those names, so the text of a step is part of the stored format.
+and snapshots store those names, so the text of a step is part of the stored format. That includes
+the way in which `errors.short_repr` shortens a long key.
 """
 
 from collections.abc import Iterator, Mapping
@@ -46,7 +47,7 @@ def value_position_step(position: int) -> str:
 
 
 def extend_path(path: str, step: str) -> str:
-    """Return the path with a step added. A long one loses its middle, as in a linked list."""
+    """Return the path with a step added. A path longer than `_LONGEST_PATH` loses its middle."""
     path += step
     if len(path) <= _LONGEST_PATH:
         return path

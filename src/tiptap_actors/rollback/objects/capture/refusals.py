@@ -7,6 +7,14 @@ author has never heard of. The error should name what the author can put in `ski
 highest object above the refused one that holds nothing else of the game's: `game.window`, and not
 `game.window._context.handle`. Such an object is called *unsavable* here. One error lists them all.
 
+For an open file, the error is put together from three pieces:
+
+    game.log cannot be rolled back:     `_describe` words the place.
+    it is of type TextIOWrapper.        `walker.new_node` words the reason.
+    Name it in skip= if ...             `_WAYS_OUT` is the remedy.
+
+An adapter can give another reason, by raising an error in its `handle`.
+
 Weak references
 ---------------
 A capture keeps all its objects alive. If a step drops an object that a weak reference points at,
@@ -71,7 +79,7 @@ def _describe(tree: PathTree, problems: list[_Problem]) -> str:
     because = "" if is_refused_itself else f", because of {tree.path_of(cause)}"
 
     path = tree.path_of(holder, step)
-    reason = cause.handle
+    reason = cause.handle  # a refused node has the reason in place of a handle
     return escape_controls(f"{path}{more} cannot be rolled back{because}: {reason}")
 
 

@@ -195,7 +195,8 @@ class Scenery:
 
         A snapshot stores no memberships. `capture` is of the restored game. A sprite also stays in
         a group outside the capture, if this game never held that group or if `has_name` says that
-        a global or the like still holds it. The groups that it started in come first, as then.
+        a global or the like still holds it. The groups that it started in come first, in the order
+        that they had at the start.
         """
         captured_groups = self.note_groups(capture)
         groups_by_sprite_id = defaultdict(list)
@@ -250,4 +251,4 @@ def _refill(membership: _Membership, groups: list[object]) -> None:
     if isinstance(membership, list):
         membership += groups
     else:
-        membership.update(dict.fromkeys(groups, 0))
+        membership.update(dict.fromkeys(groups, 0))  # a set takes only the keys

@@ -9,6 +9,9 @@ Within a list, "the same place" needs care: if the right side lacks the first al
 one difference and not a hundred. So each entry has a *summary*, a hash of what it holds, and the
 members of two lists are lined up by their summaries before they are paired.
 
+The result is a list of `Difference` records, which hold plain values whole. They are shortened and
+worded only when printed, by `Difference.__str__` in `rollback.parts.differences`.
+
 The modules, in reading order:
 
     comparison  The walk, which pairs objects and reports differences.

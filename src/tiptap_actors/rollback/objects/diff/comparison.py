@@ -152,7 +152,11 @@ class Comparison:
         self._compare_tokens(place, left, right)
 
     def _compare_members(self, place: Place, left: Token, right: Token) -> None:
-        """Compare two members of a container, where unlike in an attribute None is not absent."""
+        """Compare two members of a container. MISSING stands for a member that one side lacks.
+
+        A member that is None differs from a missing one, although an attribute that is None does
+        not.
+        """
         if left is MISSING or right is MISSING:
             self._report_tokens(place, left, right)
         else:

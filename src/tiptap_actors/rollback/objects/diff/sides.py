@@ -110,7 +110,10 @@ class Side:
         return self.summary(key)
 
     def value_to_report(self, token: Token) -> object:
-        """Return a token as a `Difference` holds it. There None means absent, so None is text."""
+        """Return the value that a `Difference` holds for a token.
+
+        In a `Difference`, None means absent. So a token that is None is reported as the word.
+        """
         if token is MISSING:
             return None
         if token is None or type(token) is Ref:

@@ -103,7 +103,12 @@ the list: shape 1, one item, and that item.
 The index
 ---------
 Entries are numbered from 0, with the values after the objects. The keys after `names` are left out
-when they are empty.
+when they are empty. `entries.Index` declares the keys, and `writer` and `identity.snapshot_writer`
+fill them in.
+
+A reader refuses a key that it does not know. So a new key needs a default, for older snapshots, and
+earlier releases cannot open a snapshot that has it. The version is not stored in the index:
+`rollback.parts.records` works it out from which fields the part has.
 
     roots      The entry of each name in the `State`. If there are sprite groups in `assets=`, the
                last root is `(assets)`, a dictionary of those groups.

@@ -9,9 +9,16 @@
 - Nothing else in a snapshot counts: not a class's module, nor marks, nor anything in the index, nor
   which equal values are one object.
 
-The functions here apply the rules to a `Graph`. The encoder applies them straight to a capture, for
-speed, so a change must be made in both. A property test holds the two together: two games have the
-same checksum exactly when `diff` finds nothing.
+The rules are applied in three places, which must agree:
+
+- The functions here apply them to a `Graph`.
+- The encoder applies them straight to a capture, for speed, also where it sketches a set's members.
+- `diff.comparison` reads an entry's attributes itself, and not through `counted_tokens`.
+
+A property test checks that two games have the same checksum exactly when `diff` finds nothing.
+
+Replays store checksums, and saves store those of what is in `assets=`. So changing a rule breaks
+both. A game that wants an attribute ignored names it in `skip=`.
 """
 
 from collections.abc import Iterator

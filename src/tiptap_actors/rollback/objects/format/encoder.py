@@ -33,7 +33,7 @@ Mode: TypeAlias = Literal["checksum", "v0_2", "ranks", "snapshot"]
 """What the tokens are for.
 
     checksum  Only what a checksum counts.
-    released  The same, but a NaN counts by its bits, as it did in release 0.2.
+    v0_2      The same, but a NaN counts by its bits, as it did in release 0.2.
     snapshot  All that a snapshot holds.
     ranks     A snapshot in which all equal values share an entry, as they do in a checksum. It is
               the input of `set_order`.

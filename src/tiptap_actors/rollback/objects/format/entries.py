@@ -109,7 +109,8 @@ class AssetClues(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fi
     """The position of its pixels in `Index.pictures`."""
     kind: int = 0
     """For scenery, a hash of its class and its text. Otherwise, a hash of the numbers and text
-    that the asset's owner started with, which shows whether that owner starts at random."""
+    that the instance which holds the asset started with, which shows whether it starts at random.
+    That second use is not a kind in the sense of `identity.addresses`."""
 
 
 class StoredPicture(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fields=True):

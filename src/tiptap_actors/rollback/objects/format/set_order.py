@@ -79,7 +79,12 @@ class _Partition:
             self._split_by(self.cells[self._unused_cells.popleft()])
 
     def _split_by(self, splitter: set[int]) -> None:
-        """Split each cell whose entries differ in their relations to the entries of `splitter`."""
+        """Split each cell whose entries differ in their relations to the entries of `splitter`.
+
+        Each group that leaves a cell becomes a new cell, and will be a splitter in its turn. What
+        stays behind is not queued again: an entry's relations to it are those to the old cell less
+        those to the new ones, so it could tell no more entries apart.
+        """
         relations: dict[int, list[_Relation]] = defaultdict(list)
         for number in splitter:
             for relation, neighbour in self._neighbours[number]:
@@ -91,7 +96,7 @@ class _Partition:
         for neighbour, own_relations in relations.items():
             groups[self.cell_numbers[neighbour], *sorted(own_relations)].add(neighbour)
 
-        for key in sorted(groups):
+        for key in sorted(groups):  # sorted, so that every process numbers the new cells alike
             cell_number = key[0]
             group = groups[key]
             if len(group) < len(self.cells[cell_number]):

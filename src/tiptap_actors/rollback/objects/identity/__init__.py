@@ -30,6 +30,7 @@ Sorts of object
 Ways to recognise an object
 ---------------------------
 - A *name* is a way to reach an asset or a constant from outside the game, such as `levels:GOBLIN`.
+  It is *declared* if it comes from `assets=`, a part or an engine, and otherwise *inferred*.
 - A *mark* is a hash of an original's path and of all that it reached at the start. It finds an
   original that starts exactly alike in both launches, as the mobs do.
 - An *address* is a hash of where an original started, such as `game.hero`. It finds the hero, whose
@@ -38,6 +39,7 @@ Ways to recognise an object
   It keeps a saved goblin from being written over an orc.
 - An *origin* is the stored record of an original's addresses, its kind, and whether it is state.
 - An original's *variables* are the globals and locals that held it at the start, such as `hero`.
+  A *leftover* variable holds one of many alike objects by chance, as that of a finished loop does.
 - A *content hash* tells an asset from others of its class. For an image, it covers the pixels.
 - An asset's *clues* are its content hash, the hash of its first path, and its pixels if needed.
 

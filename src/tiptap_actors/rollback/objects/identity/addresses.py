@@ -5,8 +5,9 @@ have one address of each sort, and each is a hash of a path from a part:
 
 - *By key*: a path of attributes and dictionary keys alone, such as `game.hero`.
 - *By position*: a path through a list, such as the second of two knights in `game.units`. Only
-  members of the same kind are counted, so other things in the list do not move it. A list with
-  three knights has no such address, since nothing tells which of them is new.
+  members of the same kind are counted, so other things in the list do not move it. Their total is
+  part of the address. So if another launch starts with three knights, none of them has the address
+  of either of the two, since nothing tells which of the three is new.
 
 An object's *kind* is a 32-bit hash of its class and of the *words* in its attributes: its text, its
 enum members, and the names of the constants and images that it holds. Numbers are left out. So a
@@ -88,7 +89,11 @@ class Addresses:
                     queue.append(held)
 
     def _assign_by_position(self) -> None:
-        """Give an address to the members of lists, and to all that only those lead to."""
+        """Give an address to the members of containers, and to all that only those lead to.
+
+        It must follow `_assign_by_key`, and starts from every entry that has an address by key. A
+        member that has an address by key gets one by position too. The first path to it decides.
+        """
         queue = [*dict.fromkeys(self._graph.roots.values()), *self.holders]
         for holder in queue:  # the list grows during the loop
             holder_address = self.by_key[holder] or self.by_position[holder]

@@ -122,9 +122,8 @@ class ClueWriter:
                 content_hash, kind = given_assets.contents_and_kinds().get(name, (0, 0))
                 clues[entry] = AssetClues(content=content_hash, kind=kind)
             elif name and self._names.table.is_declared(asset.live):
-                if ends_with_position(
-                    name
-                ):  # its content hash finds it if a patch reorders the list
+                # A patch may reorder a list, and then the content hash finds the asset.
+                if ends_with_position(name):
                     clues[entry] = AssetClues(content=content_hashes.hash_of(asset))
             else:
                 has_reliable_name = (

@@ -137,7 +137,7 @@ class GivenAssets:
                     images.append(image_hashes[id(value)])
 
         content_hash = hash_token((self._member_digests[name], images))
-        kind = hash_token((info.name, sorted(words))) >> 32
+        kind = hash_token((info.name, sorted(words))) >> 32  # a kind has 32 bits
         return content_hash, kind
 
 

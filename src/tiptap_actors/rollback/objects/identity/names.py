@@ -225,7 +225,12 @@ class NameTable:
         names_left = MAX_PER_SEARCH
         for variable, value in variables.items():
             self._variable_count += 1
-            variable_name = Name(True, (), self._variable_count, prefix + variable)
+            variable_name = Name(
+                is_inferred=True,
+                via_originals=(),
+                order=self._variable_count,
+                text=prefix + variable,
+            )
             if variable in instance_lists:
                 variable_name = variable_name._replace(is_in_instance_list=True)
             if not has_members(value):  # a shortcut for most, such as modules and type hints
@@ -246,7 +251,10 @@ class NameTable:
                 yield name, live
 
     def _members_on_first_entry(self, entered_ids: set[int], holder: object) -> Labelled:
-        """Return an object's recorded members and add it to `entered_ids`, or none if it is in."""
+        """Return an object's recorded members the first time, and no members after that.
+
+        `entered_ids` has the objects that were asked about before, and gains this one.
+        """
         if id(holder) in entered_ids:
             return ()
         entered_ids.add(id(holder))
@@ -258,6 +266,7 @@ class NameTable:
         if self.surroundings.is_original(id(holder)):
             via_originals += (id(holder),)
 
+        # A step such as `.values()[3]` leads to a dictionary's value. See `capture.paths`.
         is_attribute = step[0] == "." and not step.startswith(".values()")
         is_within_dict = holder_name.may_be_cache or issubclass(type(holder), dict)
         may_be_cache = is_within_dict and not is_attribute

@@ -116,7 +116,8 @@ class _Record:
         marks[inherited] = 0
         is_still_held = inherited < len(analysis.marks)
         marks[np.isin(marks, earlier_marks[is_still_held])] = 0
-        # One that the game has dropped gives way, as after a new match in the same game object.
+        # An inherited original that the game has dropped loses its mark if a new original has the
+        # same one. That happens when a new match is set up in the same game object.
         is_taken = np.isin(earlier_marks, marks)
         marks[inherited] = np.where(is_taken, 0, earlier_marks)
         return Identities(marks, origins)

@@ -103,7 +103,10 @@ def record_start(capture: Capture, draft: Draft, table: NameTable) -> Start:
 
 
 def has_identity(node: Node) -> bool:
-    """Return whether a snapshot tells this node's object from an equal one."""
+    """Return whether a snapshot tells this node's object from an equal one.
+
+    That is so for every mutable object. `TypeInfo.has_identity` speaks only of immutable values.
+    """
     return node.info.has_identity or not node.info.by_value
 
 
@@ -176,13 +179,15 @@ class StartAnalysis:
         """By class, the attributes that any of its instances had."""
 
 
-def details_for_marks(start: Start, graph: Graph, labels: dict[int, Token]) -> dict[int, Token]:
+def details_for_marks(
+    start: Start, graph: Graph, names_or_hashes: dict[int, Token]
+) -> dict[int, Token]:
     """Return what counts in each original's mark besides its entry.
 
-    That is its label, which is a name or a content hash, and then a closure's fingerprint or the
-    description of an array's view. The labels are an argument because version 3 had other ones.
+    That is its name or its content hash, and then a closure's fingerprint or the description of an
+    array's view. `names_or_hashes` is an argument because version 3 chose those differently.
     """
-    details = dict(labels)
+    details = dict(names_or_hashes)
     for number, fingerprint in graph.index.functions.items():
         details[number] = details.get(number), fingerprint.rough
     for number, view in start.array_views.items():
@@ -191,11 +196,11 @@ def details_for_marks(start: Start, graph: Graph, labels: dict[int, Token]) -> d
 
 
 def _names_and_content_hashes(start: Start) -> dict[int, Token]:
-    """Return the label that counts in the mark of each asset, and of each declared object.
+    """Return the name or content hash that counts in the mark of each asset and declared object.
 
     An asset counts by its name if it has one, so that new art leaves its holder's mark alone.
     """
-    labels: dict[int, Token] = {
+    names_or_hashes: dict[int, Token] = {
         number: content_hash
         for number, content_hash in start.content_hashes.items()
         if content_hash
@@ -203,8 +208,8 @@ def _names_and_content_hashes(start: Start) -> dict[int, Token]:
     for number, name in start.names.items():
         is_asset = number in start.content_hashes
         if is_asset or number in start.declared:
-            labels[number] = name
-    return labels
+            names_or_hashes[number] = name
+    return names_or_hashes
 
 
 def _asset_clues(
@@ -212,8 +217,9 @@ def _asset_clues(
 ) -> Iterator[tuple[int, AssetClues]]:
     """Yield the number and the clues of each asset.
 
-    The clue `first_path` covers the kind of the asset's owner, unless that is a part. So a bat's
-    image is not taken for new art for the slime that started in the same place.
+    An asset's *owner* is the nearest instance or part that holds it. The clue `first_path` covers
+    the owner's kind, unless the owner is a part. So if a bat now starts where a slime did, the
+    bat's image is not mistaken for the slime's new art.
     """
     hash_plain_values = functools.cache(functools.partial(_hash_plain_values, graph))
     for number, content_hash in start.content_hashes.items():

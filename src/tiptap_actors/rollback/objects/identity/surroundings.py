@@ -246,10 +246,12 @@ class Surroundings:
     def pooled_ids(self, ids: set[int]) -> set[int]:
         """Return those ids whose objects a near scope has put in a container since the start.
 
-        A game may keep its dead bullets in `Bullet.pool`, to use again. The result also has those
-        of the ids that the pooled objects lead to.
+        A game may keep its dead bullets in `Bullet.pool`, to use again. A restore passes the ids of
+        the originals that the game has dropped. It must not bring back one that is pooled, since
+        the pool may hand that out again. The result also has those of the ids that the pooled
+        objects lead to, such as a bullet's rectangle.
         """
-        if self._contained_at_start is None:
+        if self._contained_at_start is None:  # this reads the records, which are from the start
             self._contained_at_start = {
                 (scope, variable, id(live))
                 for scope in self._near_scopes_at_start

@@ -2,7 +2,8 @@
 
 An engine's objects hold more than the game's state: where a sprite was last drawn, buffers for the
 GPU, caches of queries. That depends on what this machine has drawn, so it must stay out of captures
-and checksums. The adapters here leave it out, and bring it up to date after a load.
+and checksums. An adapter leaves such an attribute out by returning False from `keeps`, and brings
+it up to date after a load. `arcade.HitBoxAdapter` is a short example.
 
 No module here imports an engine that the game has not, so all of them stay optional.
 

@@ -35,7 +35,7 @@ _PROPERTIES = (
 """The properties whose values Arcade keeps under the same name with an underscore before it."""
 
 _LIST_STATE = frozenset({"_blend", "_color", "_spatial_hash_cell_size", "_visible", "properties"})
-"""The only ones of a sprite list's own attributes that are state."""
+"""Of the attributes that Arcade gives a sprite list, only these are state."""
 
 _LOCAL_CLASSES = {
     "arcade": (

@@ -82,7 +82,7 @@ class MaskAdapter(PaintableAdapter["pygame.Mask"]):
 
     def picture(self, live: "pygame.Mask") -> Picture:
         drawn = live.to_surface(setcolor=(1, 1, 1, 1), unsetcolor=(0, 0, 0, 0))
-        one_channel = _rows_of(drawn)[:, ::4]
+        one_channel = _rows_of(drawn)[:, ::4]  # the surface has four bytes a pixel
         return Picture(live.get_size(), one_channel.tobytes())
 
     def from_picture(self, picture: Picture) -> "pygame.Mask":
