@@ -270,5 +270,5 @@ def test_the_cache_follows_the_rules_and_the_library(tmp_path):
     assert run("100") == ["100", error, "0 from the cache"]
     assert run("100", "70") == ["100", "70", error, "1 from the cache"]
     with (library / "_kernel" / "arithmetic.py").open("a") as file:
-        file.write("\n\ndef taken(level: int, amount: int) -> int:\n    return 1\n")
+        file.write("\n\ndef amount_taken(level: int, amount: int) -> int:\n    return 1\n")
     assert run("100") == ["1", error, "0 from the cache"]
