@@ -27,6 +27,7 @@ class _ShortRepr(reprlib.Repr):
         return repr(x)
 
 
+# Stored paths spell a dictionary's keys with `short_repr`, so these limits must not change.
 _short = _ShortRepr()
 _short.maxstring = 80
 _short.maxother = 80

@@ -167,7 +167,8 @@ class Match:
         old_timeline.final_tick = tick
 
         # The timeline hands over the events of predicted steps only when it confirms them. So make
-        # each seat's prediction its real input, and then cancel everything that is not final.
+        # each seat's prediction its real input, and then cancel everything that is not final. The
+        # prediction is the seat's latest input, as `InputQueue.value_at` has it.
         for seat, count in enumerate(self.input_counts):
             old_timeline.drop(seat, count, self.latest_inputs[seat])
         self.run(report, may_step=False)

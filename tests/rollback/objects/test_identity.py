@@ -283,6 +283,22 @@ def test_a_key_may_hash_by_what_its_containers_hold():
     assert game.nested == nested
 
 
+def test_a_subclass_that_sets_rollback_skip_to_false_rolls_back():
+    class Widget:
+        __rollback_skip__ = True
+        clicks = 0
+
+    class Lever(Widget):
+        __rollback_skip__ = False
+
+    game = Thing(widget=Widget(), lever=Lever())
+    state = State(game=game)
+    checkpoint = state.save()
+    game.widget.clicks = game.lever.clicks = 1
+    state.load(checkpoint)
+    assert (game.widget.clicks, game.lever.clicks) == (1, 0)
+
+
 def test_a_roster_of_a_size_that_the_game_has_not_is_made_with_the_rules_of_another():
     rules = Rules.loads("resources.health.max = 9")
     (wave := Roster(rules, 8)).batch.spawn(7)

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -155,6 +156,11 @@ def test_long_bytes_are_shown_from_where_they_part():
     assert lines(Box(b"." * 99 + b"ab"), Box(b"." * 99 + b"c")) == [
         "a[99:115] is b'ab' here and b'c' there"
     ]
+
+
+def test_long_texts_are_shown_from_where_they_part():
+    left, right = (SimpleNamespace(log="." * 99 + middle + "." * 99) for middle in "ab")
+    assert lines(left, right) == [f"a.log[99:163] is 'a{'.' * 63}' here and 'b{'.' * 63}' there"]
 
 
 def test_a_field_name_cannot_steer_a_terminal():

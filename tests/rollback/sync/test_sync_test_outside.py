@@ -287,6 +287,27 @@ def test_drawing_may_paint_count_its_frames_and_use_random(pygame, module, monke
     assert main.frames > 30
 
 
+def test_what_drawing_sets_on_an_enum_member_is_not_blamed_on_the_step(module, monkeypatch):
+    monkeypatch.setattr(sync, "STRETCH_TICKS", 10)
+    main = module(
+        "main",
+        """
+        import enum
+        Mood = enum.Enum("Mood", "CALM")
+        class Game:
+            def __init__(self):
+                self.mood, self.x = Mood.CALM, 0
+            def step(self, inputs):
+                self.x += 1
+            def draw(self):
+                self.mood.icon = "calm.png"
+        """,
+    )
+    game = main.Game()
+    sync_test(State(game=game), game.step, INPUTS, draw=game.draw)
+    assert main.Mood.CALM.icon == "calm.png"
+
+
 def test_a_step_that_reads_what_drawing_leaves_outside_the_state_is_found():
     game, camera = SimpleNamespace(aim=0), SimpleNamespace(x=0)
 

@@ -22,11 +22,13 @@ from tiptap_actors.rollback.objects.restore.matches import Matches, match_entrie
 from tiptap_actors.rollback.objects.restore.plan import RestorePlan
 from tiptap_actors.rollback.objects.restore.scenery import SceneryMatches, check_sprite_counts
 from tiptap_actors.rollback.parts.part import Migration
+from tiptap_actors.rollback.parts.records import Record
 from tiptap_actors.roster.saves.renaming import checked_renames
 
 
 def plan_restore(
     saved: Graph,
+    saved_parts: dict[str, Record],
     capture: Capture,
     snapshots: SnapshotWriter,
     migration: Migration | None,
@@ -40,7 +42,7 @@ def plan_restore(
 
     # Modules that were loaded since the last search may have more names.
     snapshots.name_table.search(capture)
-    game = LiveGame(capture, snapshots, saved)
+    game = LiveGame(capture, snapshots, saved, saved_parts)
     for always_known in lookup.always_known():
         game.surroundings.registry.register(always_known)
     if not is_replay:
@@ -109,7 +111,7 @@ def _plan_starting_values(plan: RestorePlan) -> RestorePlan | None:
         return None
 
     start = plan.attribute_fitter.start_graph
-    game = LiveGame(plan.game.capture, plan.game.snapshots, start)
+    game = LiveGame(plan.game.capture, plan.game.snapshots, start, saved_parts={})
     game.names = plan.game.names
     game.unreached_nodes = plan.game.unreached_nodes  # one list, so that an undo covers both plans
     matches = _match_start_with_originals(game, plan)

@@ -6,6 +6,7 @@ and two NaNs can differ. `state.diff` uses all this to compare whole snapshots.
 
 from collections.abc import Sequence
 from itertools import repeat
+from os.path import commonprefix
 from typing import Any
 
 import msgspec
@@ -18,6 +19,7 @@ MAX_DIFFERENCES = 100_000
 """The length at which a list of differences is cut short, since each takes hundreds of bytes."""
 _LINES_SHOWN = 10
 _BYTES_SHOWN = 16
+_CHARACTERS_SHOWN = 64
 
 
 class Difference(msgspec.Struct, frozen=True, gc=False):
@@ -49,12 +51,9 @@ class Difference(msgspec.Struct, frozen=True, gc=False):
         place = self.place
         left, right = self.left, self.right
 
-        are_bytes = type(left) is bytes and type(right) is bytes
-        if are_bytes and max(len(left), len(right)) > _BYTES_SHOWN:
-            start = first_unequal_byte(left, right)
-            stop = start + _BYTES_SHOWN
-            place += f"[{start}:{stop}]"
-            left, right = left[start:stop], right[start:stop]
+        if shown := _slice_to_show(left, right):
+            place += f"[{shown.start}:{shown.stop}]"
+            left, right = left[shown], right[shown]
 
         here = "absent" if left is None else short_repr(left)
         there = "absent" if right is None else short_repr(right)
@@ -106,6 +105,17 @@ class _FloatWithBits(float):
 
     def __repr__(self) -> str:
         return self.text
+
+
+def _slice_to_show(left: object, right: object) -> slice | None:
+    """Return the stretch at which two long texts or strings of bytes first differ, or else None."""
+    if type(left) is bytes and type(right) is bytes and max(len(left), len(right)) > _BYTES_SHOWN:
+        start = first_unequal_byte(left, right)
+        return slice(start, start + _BYTES_SHOWN)
+    if type(left) is str and type(right) is str and max(len(left), len(right)) > _CHARACTERS_SHOWN:
+        start = len(commonprefix([left, right]))  # noqa: RUF071  # these are texts, not paths
+        return slice(start, start + _CHARACTERS_SHOWN)
+    return None
 
 
 def first_unequal_byte(left: bytes, right: bytes) -> int:

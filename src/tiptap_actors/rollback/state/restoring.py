@@ -91,11 +91,12 @@ def _parse_snapshot(
     plain_loads = []
     objects_load = None
     try:
-        for name, record in _read_records(parts, data, migration).items():
+        saved = _read_records(parts, data, migration)
+        for name, record in saved.items():
             if name in parts.plain:
                 plain_loads.append(_parse_part(name, parts.plain[name], record, migration))
             elif parts.objects is not None:
-                objects_load = _parse_objects(parts.objects, record, migration, is_replay)
+                objects_load = _parse_objects(parts.objects, saved, migration, is_replay)
     except MemoryError:
         raise SnapshotError(TOO_LITTLE_MEMORY) from None
     return _ParsedSnapshot(plain_loads, objects_load)
@@ -131,12 +132,13 @@ def _parse_part(name: str, part: Part, record: Record, migration: Migration | No
 
 
 def _parse_objects(
-    part: ObjectsPart, record: Record, migration: Migration | None, is_replay: bool
+    part: ObjectsPart, saved: dict[str, Record], migration: Migration | None, is_replay: bool
 ) -> _Load:
     """Parse the objects part's record. Its refusals begin with a path, and need no part's name."""
+    record = saved[OBJECTS]
     if record.type != part.type:  # which `_parse_part` refuses, as it does for any part
         return _parse_part(OBJECTS, part, record, migration)
-    return _Load(OBJECTS, part, part.parse(record.fields, migration, is_replay))
+    return _Load(OBJECTS, part, part.parse(record.fields, migration, is_replay, saved))
 
 
 def _save_old_values(loads: list[_Load]) -> list[_Load]:

@@ -39,6 +39,9 @@ class EnumWatcher(Watcher):
         self._watch_enums_among(reach.saved_classes(self.game.parts))
         return changed_fault(names, _HINT)
 
+    def after_drawing(self) -> None:
+        self._first_summaries = {cls: _summarize_enum(cls) for cls in self._first_summaries}
+
     def _watch_enums_among(self, candidates: Iterable[object]) -> None:
         """Begin to watch each of the game's enums that is among these, or has a member that is."""
         for candidate in candidates:

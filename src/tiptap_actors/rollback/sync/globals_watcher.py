@@ -116,7 +116,8 @@ class GlobalsSearch:
         if id(live) in self._saved_objects or id(live) in self._part_ids:
             return False
         cls = type(live)
-        return not issubclass(cls, self._skipped_types) and not hasattr(cls, "__rollback_skip__")
+        skips_itself = getattr(cls, "__rollback_skip__", False)
+        return not skips_itself and not issubclass(cls, self._skipped_types)
 
     def _contents(self, holder: object) -> Iterator[tuple[str, object]]:
         """Yield the label and the value of all that the search follows from an object."""

@@ -17,6 +17,7 @@ from tiptap_actors.rollback.parts import part as parts
 from tiptap_actors.rollback.parts import records, rosters
 from tiptap_actors.rollback.parts.part import Migration, Part
 from tiptap_actors.rollback.parts.part_for import built_in_part
+from tiptap_actors.roster.memory.layout import Layout
 
 _BIT_GENERATORS = "MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64"
 
@@ -55,10 +56,10 @@ def record_in(items: Sequence[object]) -> records.Record:
     return record
 
 
-def capacity_in(items: Items) -> int | None:
-    """Return the capacity of the roster in a part's stored items, or None if it is no roster."""
+def roster_layout_in(items: Items) -> Layout | None:
+    """Return the header of the roster in a part's stored items, or None if it is no roster."""
     saved_rosters = rosters.read_rosters({"": record_in(items)})
-    return saved_rosters[""].layout.capacity if saved_rosters else None
+    return saved_rosters[""].layout if saved_rosters else None
 
 
 def parse_part_value(part: Part, items: Items, migration: Migration | None) -> PartValue:

@@ -157,7 +157,7 @@ class Catalog:
         if cls not in self.local_types:
             self.local_types[cls] = (
                 issubclass(cls, self.skipped_types)
-                or hasattr(cls, "__rollback_skip__")
+                or bool(getattr(cls, "__rollback_skip__", False))
                 or any(lookup.key_of(base) in lookup.LOCAL_TYPES for base in cls.__mro__)
             )
         return self.local_types[cls]

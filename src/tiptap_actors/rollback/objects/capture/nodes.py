@@ -132,6 +132,7 @@ class TypeInfo:
         """For a type that is `by_value`, whether a snapshot still gives each of two equal instances
         its own entry, since the game may compare them with `is`. It is False for other types."""
         self.is_local = False
+        """Whether the class is skipped, so that its instances belong to this machine alone."""
         self.is_refused = False
         self.is_root = False
         self.has_hook = False

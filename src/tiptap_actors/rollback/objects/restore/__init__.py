@@ -87,6 +87,7 @@ The modules, in reading order
 - `scenery` checks what is in `assets=`, and follows the members that a patch has moved (step 2).
 - `plan` gives each entry its object (step 3).
 - `assets` finds each asset, or makes an image from its saved pixels (step 3).
+- `new_rosters` chooses the rules for a roster that was made during play (step 3).
 - `attributes` fits the saved attributes to today's class (step 3).
 - `arrays` gives NumPy arrays their memory, so that views share it again (step 3).
 - `restore` has `Restore`, through which the rest of the library takes steps 4 to 6.

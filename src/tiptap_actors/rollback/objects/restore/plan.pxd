@@ -13,7 +13,7 @@ cdef class RestorePlan:
     cdef public object starting_values, changed_assets, after_writing
     cdef list _entries, _reached
     cdef dict _in_place, _reused, _checked_infos
-    cdef object _array_planner, _only_catalog
+    cdef object _array_planner, _roster_maker, _only_catalog
     cdef Py_ssize_t _first_value
 
     @cython.locals(
