@@ -26,20 +26,23 @@ _index = operator.index
 _INT64_DTYPE = np.dtype(np.int64)
 _NUMPY_TYPES = np.generic, np.ndarray
 _NO_NAME = object()  # no argument is this object
-_NOT_INTEGERS = bool, np.bool_, np.ndarray, type  # though they have an __index__
+# These are refused even if they have an `__index__`. `type` is here because a class, such as `int`
+# itself, has the `__index__` of its instances as an attribute.
+_NOT_INTEGERS = bool, np.bool_, np.ndarray, type
 
 
 def check_integer(value: Any, name: str) -> int:
-    """Return any kind of integer as a Python int, of any size.
+    """Return a Python integer, a NumPy integer or anything else with `__index__` as a Python int.
 
-    Raise TypeError for anything else, which includes a bool and an array with any dimensions.
+    The integer may be of any size, or be held in an array of no dimensions. Raise TypeError for
+    anything else, which includes a bool and an array of one or more dimensions.
     """
     if type(value) is int:
         return value
     if type(value) is _int64:  # as ids are when they come out of an array
         return _index(value)
     if isinstance(value, _ndarray) and value.ndim == 0:
-        value = value[()]
+        value = value[()]  # the array's only element
     if isinstance(value, _NOT_INTEGERS) or not hasattr(value, "__index__"):
         raise TypeError(
             f"{name} is {short_repr(value)}; it must be an integer, not {type(value).__name__}"
@@ -122,7 +125,7 @@ class StatOrNone(Range):
         if value is None:
             return self.low - 1
 
-        # This gives -1 for whatever it cannot convert, so a real -1 takes the slow way too.
+        # `as_c_integer` gives -1 for whatever it cannot convert, so a real -1 is checked below too.
         number = _arrays.as_c_integer(value)
         if number != -1 and self.low <= number <= self.high:
             return number
@@ -150,8 +153,9 @@ class Ids(Range):
     def check_type(self, dtype: "np.dtype[Any]", name: str) -> None:
         """Raise TypeError for integers of fewer than 64 bits.
 
-        The first ids fit in 32 bits, so the game would seem to work until a row's 128th actor
-        with int32, or its 256th with uint32.
+        An id has its row in the low 24 bits. Above them, it counts the actors that the row has
+        held. So the first ids fit in 32 bits, and the game would seem to work until a row's 128th
+        actor with int32, or its 256th with uint32.
         """
         if dtype is _INT64_DTYPE:
             return

@@ -32,7 +32,8 @@ def normalize_name(name: str) -> str:
 def nearest_name(wrong: str, known: Collection[str], likeness: float = 0.6) -> str | None:
     """Return the known name most like `wrong`, ignoring case, or None if none is alike enough.
 
-    `likeness` is the least similarity that will do, from 0 to 1.
+    `likeness` is the least similarity that will do, from 0 to 1, as `difflib` measures it. Its
+    default decides how close a name must be for an error message to suggest it.
     """
     import difflib  # few calls get this far, so only they pay for the import
 

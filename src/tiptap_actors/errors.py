@@ -27,7 +27,8 @@ class _ShortRepr(reprlib.Repr):
         return repr(x)
 
 
-# Stored paths spell a dictionary's keys with `short_repr`, so these limits must not change.
+# A snapshot stores paths to objects, such as `game.heroes['ann']`, whose keys are spelt by
+# `short_repr`. So these limits must not change. See `rollback/objects/capture/paths.py`.
 _short = _ShortRepr()
 _short.maxstring = 80
 _short.maxother = 80

@@ -15,8 +15,9 @@ So to show one more fact, add a key to the data and then a line or a column that
 To fail, a subcommand raises `CommandError`, or lets a `RulesError`, `SnapshotError` or `OSError`
 pass. `main` turns each of those into one line on stderr and an exit status.
 
-To add a subcommand, write its module, list it in `_COMMANDS` below, and describe it in
-docs/cli.md. `commands/init.py` is the shortest one to copy.
+To add a subcommand, write its module, and list it in `_COMMANDS` below. Describe it in the
+docstring of `commands/__init__.py` and in docs/cli.md. `commands/init.py` is the shortest one to
+copy.
 
 In reading order, the package holds:
 

@@ -21,7 +21,8 @@ The modules, in reading order:
 - `model` has the records of the model, and the limits on a file. Its names are stored data.
 - `parsing` is step 1.
 - `schema` is step 2, and lists every key of a file. It builds its checks from those of `values`
-  (numbers, words and names), `times` (tick counts and rates) and `shapes` (tables and lists).
+  (whole numbers, ratios such as "2/3", words and names), `times` (tick counts and rates) and
+  `shapes` (tables and lists).
 - `merging` is step 3, and resolves each kind. It uses `names` for the names that a file defines,
   `overriding` to merge two tables, `damage` for damage types, and `effects` for effects.
 - `game` checks, merges and freezes the `[game]` table, which holds the game's own values.
@@ -29,7 +30,11 @@ The modules, in reading order:
 - `writing` turns a model back into tables, for `Rules.resolved` and the `tiptap-actors` command.
 
 A new key needs a field in `model` and a check in `schema`. If the field has the key's name, and
-holds the checked value as it is, a resource or a damage type needs nothing more here. A key of an
-effect must also be listed in `effects._COPIED_KEYS`. List it in `writing._EFFECT_KEYS_IF_USED` too,
-or `Rules.resolved` will show it for every effect, even at its default.
+holds the checked value as it is, a resource or a damage type needs nothing more here. Kinds can
+then override the key. To forbid that for a resource's flag, list it in
+`merging._TOP_LEVEL_RESOURCE_KEYS`.
+
+A key of an effect must also be listed in `effects._COPIED_KEYS`. List it in
+`writing._EFFECT_KEYS_IF_USED` too, or `Rules.resolved` will show it for every effect, even at its
+default.
 """

@@ -53,7 +53,7 @@ def _check_layer_resource(resource: str, path: KeyPath, names: Names) -> None:
     if resource == names.life:
         raise bad_value(path, resource, "the life resource cannot be a layer")
     if resource not in names.resources:
-        others = names.resources[1:]
+        others = names.resources[1:]  # all but the life resource, which is first
         advice = describe_choices(resource, others) if others else "add it under [resources]"
         raise bad_value(path, resource, advice)
 

@@ -37,7 +37,7 @@ _Record = TypeVar("_Record")
 
 # A kind inherits these from the top level. `damage` is inherited too, but by `DamageResolver`.
 _INHERITED_SECTIONS = ("resources", "respawn", "stats", "taken", "group", "game")
-# These keys of a resource must be the same for every kind.
+# These keys of a resource must be the same for every kind. Each is a flag that is false by default.
 _TOP_LEVEL_RESOURCE_KEYS = ("keep", "per_actor_max")
 
 
@@ -274,6 +274,7 @@ def _make_respawning(keys: Table) -> Respawning:
 def _make_stat(name: str, keys: Table, path: KeyPath) -> Stat:
     """Return the record for a stat's merged keys. Raises RulesError.
 
+    `base` may lie outside `min` and `max`, since the stat's value is kept within them during play.
     `name` is unused. It is there so that this can be called in the same way as `_make_resource`.
     """
     require_key(keys, path, "base", "it is the stat's value with no effects")

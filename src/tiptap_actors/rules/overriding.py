@@ -22,7 +22,9 @@ UNSET = object()
 class _ReplacingTable(Table):
     """A table that has replaced a value that was not a table, such as `resist = false`.
 
-    That value would have replaced any table that it was later merged over, so this table does too.
+    Suppose that the top level has a `resist` table, a kind sets it to false, and a kind that
+    extends that one gives a new table. The two kinds are merged first, which loses the false. The
+    new table must still inherit nothing from the top level's, so `merge` never merges this class.
     """
 
 

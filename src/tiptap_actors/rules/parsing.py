@@ -21,7 +21,9 @@ _MAX_LINE_CHARACTERS = 500  # of the line that is searched for a hint
 _BYTE_ORDER_MARK = "\ufeff"
 
 # tomli needs time and memory quadratic in the parts of a dotted key, so a long key is refused
-# before tomli sees it. A part is a bare word, or text in double or single quotes.
+# before tomli sees it. A part is a bare word, or text in double or single quotes. `_DEEP_KEY` finds
+# MAX_KEY_PARTS parts that each follow a dot, so with the part before them there is one too many. It
+# searches the raw text, and so it also matches within a comment or a string.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}")
 
@@ -73,6 +75,8 @@ def parse(text: str) -> dict[str, Any]:
     except RecursionError:
         raise RulesError("brackets are nested too deeply") from None
     except (ValueError, ArithmeticError):
+        # `int` raises the first for thousands of digits, and `Decimal` the second for a huge
+        # exponent. tomli lets both pass.
         raise RulesError("a number has too many digits") from None
 
 

@@ -221,8 +221,12 @@ def _refuse_like_in_kind(value: object, path: KeyPath) -> None:
 
 
 def _layers(units: Units) -> Check:
-    """Return the check of `absorb`. A list is never merged, so this gives finished records."""
-    layer = table(resource=check_name, share=ratio(1), round=_ROUNDING, leak=_amount(units))
+    """Return the check of `absorb`, which lists the resources that take damage before life does.
+
+    The check gives finished `Layer` records. It can fill in their defaults already, because a list
+    replaces an inherited list whole, and is never merged with it.
+    """
+    layer = table(resource=check_name, share=ratio(high=1), round=_ROUNDING, leak=_amount(units))
     description = 'a list with at most one layer a resource, such as [{ resource = "shield" }]'
     check_list = list_of(layer, MAX_ROSTER_RESOURCES, description)
 

@@ -31,7 +31,10 @@ _SECONDS_IN_UNIT: dict[str, Fraction | int] = {
 TIME = re.compile(r"(?P<number>[^%]{1,100}?)(?P<unit>ms|s|min|h|d)\s*")
 """Matches text that ends in a unit of time. Whether the rest is a number is checked afterwards."""
 _PER_TIME = re.compile(r"/\s*+(?P<count>[\d.,]{0,61}+)\s*+(?P<unit>ms|s|min|h|d)\s*$")
-"""Finds the end of a rate, such as "/s" or "/10min"."""
+"""Finds the end of a rate, such as "/s" or "/10min".
+
+The 61 is the longest number that `values` reads, which has 30 digits on each side of its point.
+"""
 
 
 class Units(NamedTuple):

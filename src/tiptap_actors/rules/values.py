@@ -28,8 +28,12 @@ _MAX_DECIMAL_DIGITS = 60
 _MAX_SUGGESTED_DENOMINATOR = 1000
 
 _BARE_KEY = re.compile(rf"[\w-]{{1,{_MAX_QUOTED_CHARACTERS}}}")
+# This matches 2, 2.5 or .5. The bound of 30 digits on each side keeps a number quick to convert.
 _NUMBER = r"(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})"
-_RATIO = re.compile(  # such as "0.66", "66%" or "2/3"
+# This matches "0.66", "66%" or "2/3", whether as a ratio or as the number in a time or a rate. One
+# of `parsing._HINTS` spots the same forms without their quotes. The command line's options have a
+# pattern of their own, in `cli/shared/options.py`.
+_RATIO = re.compile(
     rf"\s*(?P<number>{_NUMBER})\s*(?:(?P<percent>%)\s*|/\s*(?P<divisor>{_NUMBER})\s*)?"
 )
 
@@ -104,7 +108,10 @@ def exact_number(value: Any) -> Fraction | None:
 
 
 def _has_reasonable_size(number: Decimal) -> bool:
-    """Return whether a decimal is safe to expand. 1e999999999 is short to type, and takes hours."""
+    """Return whether a decimal is short enough to turn into a fraction.
+
+    1e999999999 is quick to type, but working out all of its digits would take hours.
+    """
     return (
         number.is_finite()
         and abs(number.adjusted()) < _MAX_DECIMAL_DIGITS
@@ -145,7 +152,8 @@ def parse_ratio(text: str, whole_value: str, path: KeyPath) -> Fraction | None:
             raise bad_value(path, whole_value, f"write a decimal with a point, as in {corrected}")
         return None
 
-    divisor = Fraction(100) if match["percent"] else Fraction(Decimal(match["divisor"] or 1))
+    divisor_text = "100" if match["percent"] else match["divisor"] or "1"
+    divisor = Fraction(Decimal(divisor_text))
     if divisor == 0:
         return None
     return Fraction(Decimal(match["number"])) / divisor

@@ -189,6 +189,8 @@ def _replay_differences(left: Recording, right: Recording) -> Iterator[Differenc
     """Yield how two replays differ in size, checksums, first state, inputs and commands.
 
     Replays may start and end at different ticks. They are compared on the ticks that both have.
+    A `Difference` takes a part, a field, an index, and the left and right values. The first three
+    make its place, such as `replay.input[tick, player]`.
     """
     left_ticks, left_players = left.inputs.shape
     right_ticks, right_players = right.inputs.shape
@@ -199,13 +201,16 @@ def _replay_differences(left: Recording, right: Recording) -> Iterator[Differenc
     if left.first_tick != right.first_tick:
         yield Difference("replay", "first_tick", None, left.first_tick, right.first_tick)
 
+    # Both replays have the ticks from `start_tick` up to `stop_tick`. `left_start` and
+    # `right_start` are the positions of `start_tick` in each replay's arrays.
     start_tick = max(left.first_tick, right.first_tick)
     stop_tick = min(left.first_tick + left_ticks, right.first_tick + right_ticks)
     left_start = start_tick - left.first_tick
     right_start = start_tick - right.first_tick
 
-    # Only the first unequal checksum is shown. A game that has diverged seldom agrees again, and
-    # the later ones would bury everything else.
+    # A tick's checksum is of the state before that tick, and one more follows the last tick. Only
+    # the first unequal checksum is shown. A game that has diverged seldom agrees again, and the
+    # later ones would bury everything else.
     checksums = _unequal_elements(left.checksums[left_start:], right.checksums[right_start:])
     first_mismatch = next(checksums, None)
     if first_mismatch is not None:
@@ -215,6 +220,7 @@ def _replay_differences(left: Recording, right: Recording) -> Iterator[Differenc
             "replay", "checksum", tick, f"{left_checksum:016x}", f"{right_checksum:016x}"
         )
 
+    # States from different ticks would differ even in two replays of one match.
     if left.first_tick == right.first_tick:
         yield from diff(left.first_state, right.first_state)
 

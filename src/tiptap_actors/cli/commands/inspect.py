@@ -65,10 +65,16 @@ def run(arguments: argparse.Namespace) -> Answer:
 
 
 def _roster_lines(roster: dict[str, Any]) -> Iterator[str]:
-    """Yield a roster's totals, and then tables of its actors, effects and attackers."""
+    """Yield a roster's totals, and then tables of its actors, effects and attackers.
+
+    `roster` is what `inspect_data.roster_data` gives. Its own "fields" belong to no one actor, such
+    as the pairs of allied teams, and each gets a line. An actor's "fields" are its further values,
+    such as `shield.delay`, and each gets a column.
+    """
     yield "Tick {elapsed}: {spawned} of {capacity} rows spawned, {alive} alive".format_map(roster)
     yield "Rules {fingerprint}, checksum {checksum}".format_map(roster)
     for name, value in roster["fields"].items():
+        # A list such as [[1, 2], [3, 4]] is shown as "[1, 2], [3, 4]", and an empty one as "none".
         without_brackets = str(value).removeprefix("[").removesuffix("]")
         yield f"{name.capitalize()}: {without_brackets or 'none'}"
 

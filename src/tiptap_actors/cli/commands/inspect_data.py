@@ -7,6 +7,9 @@ part may be a roster, the game's ordinary objects, or a record of arrays.
 Throughout, `limit` is the most entries to give of each long list, and None gives them all. Such a
 list is a `LongList`, whose entries are made only as they are printed. Its full count has a key
 beside it, so that a reader can tell how much was left out.
+
+A roster is stored in *columns*, and each column is shown as one or more named *fields*. The column
+"tags" has the fields "team" and "generation", for example, and "levels" has one for each resource.
 """
 
 from collections.abc import Callable
@@ -390,4 +393,7 @@ def _list_commands(replay: Recording, limit: int | None) -> LongList:
             commands.append({"tick": replay.first_tick + offset, "player": player, "data": data})
         return commands
 
-    return LongList(make_commands, len(replay.commands), limit=limit, values_per_entry=3)
+    values_per_command = 3  # These are its tick, its player and its bytes.
+    return LongList(
+        make_commands, len(replay.commands), limit=limit, values_per_entry=values_per_command
+    )

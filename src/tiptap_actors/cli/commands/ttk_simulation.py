@@ -208,9 +208,9 @@ def _spawn_target(
 
 
 def _whole_state(roster: Roster, actor: int) -> bytes:
-    """Return all that the actor has, even the fractions that rates still owe it, as bytes.
+    """Return the actor's state as bytes, including the fractions of a point that rates carry over.
 
-    The actor is copied into a new roster, so that the count of elapsed ticks is no part of them.
+    The actor is copied into a new roster, so that the bytes leave out the count of elapsed ticks.
     """
     scratch = Roster(roster.rules, 1)
     scratch.put([scratch.spawn()], roster.take([actor]))
