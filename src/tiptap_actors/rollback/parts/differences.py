@@ -25,6 +25,9 @@ _CHARACTERS_SHOWN = 64
 class Difference(msgspec.Struct, frozen=True, gc=False):
     """One value on which two snapshots disagree. A side that lacks the value has None.
 
+    `left` is from the first snapshot given to `diff`, and is printed as "here". `right` is from the
+    second, and is printed as "there". Online, each peer has its own value on the left.
+
     `field` is "" for a plain array or plain bytes. `index` is a row, a tuple for an array of
     several dimensions, or None where the field is compared whole. In an error from `sync_test`,
     `part` may instead name something that is no part, such as a global, an image or "events".
@@ -108,7 +111,10 @@ class _FloatWithBits(float):
 
 
 def _slice_to_show(left: object, right: object) -> slice | None:
-    """Return the stretch at which two long texts or strings of bytes first differ, or else None."""
+    """Return a short slice that begins where two long texts or strings of bytes first differ.
+
+    It returns None for any other pair of values, since those need no slicing to be shown.
+    """
     if type(left) is bytes and type(right) is bytes and max(len(left), len(right)) > _BYTES_SHOWN:
         start = first_unequal_byte(left, right)
         return slice(start, start + _BYTES_SHOWN)

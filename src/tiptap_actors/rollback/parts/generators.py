@@ -27,6 +27,8 @@ _TWISTER = struct.Struct(f"<I{_KEY_WORDS}I")
 
 
 class _FieldFormat(NamedTuple):
+    """How a snapshot stores one field of a `RandomPart`."""
+
     name: str
     dtype: str
     shape: tuple[int, ...]

@@ -97,7 +97,7 @@ class Part(ABC):
         return seed
 
     def v0_2_digest(self, seed: int) -> int:
-        """Return the live object's digest as version 0.2 computed it. Only old replays need it."""
+        """Return the live object's digest as release 0.2 computed it. Only old replays need it."""
         return self.digest(self.current(), seed)
 
     def matches(self, value: Any) -> bool:

@@ -1,4 +1,24 @@
-"""This module chooses which of the library's parts saves an object."""
+"""This module chooses which of the library's parts saves an object.
+
+To add a built-in part for a type:
+
+1. Write a subclass of `Part`. Give it one of the labels of `records.PartType` as its `type`.
+2. Add a case to `built_in_part`. An instance can now be given directly to a `State`.
+
+An instance may also lie among a game's ordinary objects, as `game.rng` does. That needs these
+steps, whose modules are in `objects.adapters`:
+
+3. In `lookup`, list the type in `WITH_BUILT_IN_PARTS`. List it in `always_known` too, so that a
+   snapshot may hold an instance before the game has had any.
+4. In `parts`, have `PartAdapter.make` create an instance, for a restore that finds none to reuse.
+5. If a game may keep a bound method, such as `rng.random`, list the class in `_HARMLESS_CLASSES`
+   in `functions`. Do so only if its public methods reach nothing but the instance.
+
+Then list the type in the docstrings of `State` and `Objects`, and its fields in docs/formats.md.
+
+A new bit generator for NumPy's `Generator` needs no part of its own. List it in `_BIT_GENERATORS`
+in `objects.adapters.parts`, and have `generators._parse_leaf` refuse its impossible states.
+"""
 
 import random
 from typing import Any

@@ -29,6 +29,12 @@ from tiptap_actors.errors import SnapshotError, short_repr
 from tiptap_actors.rollback.parts.stored_arrays import MAX_LENGTH, PORTABLE_DTYPE, check_text
 
 PartType: TypeAlias = Literal["roster", "array", "random", "generator", "custom", "objects"]
+"""The label of a record. An earlier release refuses a snapshot that has a label not listed here.
+
+"random" is for Python's generator, and "generator" for NumPy's. "custom" is for an object with its
+own `snapshot` and `restore`. "array" is the default: it suits any fields, and `diff` compares them
+element by element.
+"""
 Fields: TypeAlias = dict[str, NDArray[Any]]
 """A part's arrays by name. If a part has a single array, its name is the empty string."""
 

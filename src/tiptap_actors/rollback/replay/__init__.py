@@ -9,5 +9,5 @@ The modules, in reading order:
 - `replay` has the public `Replay`, which plays and verifies.
 - `recording` has the data of a replay, and reads and writes both versions of its file.
 - `recorded_commands` keeps a replay's commands compactly.
-- `older_checksums` lets the replays of versions 0.1 and 0.2 of this library verify.
+- `older_checksums` lets the replays of releases 0.1 and 0.2 of this library verify.
 """

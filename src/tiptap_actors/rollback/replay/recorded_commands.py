@@ -89,6 +89,7 @@ def _check_index(index: NDArray[Any], steps: int, players: int) -> None:
         raise SnapshotError("the replay's commands are out of order")
 
     _, starts, commands_per_input = np.unique(input_numbers, return_index=True, return_counts=True)
+    # `reduceat` sums the sizes from each input's first command up to the next input's.
     bytes_per_input = np.add.reduceat(index["size"], starts, dtype=np.int64)
     if commands_per_input.max() > MAX_COMMANDS or bytes_per_input.max() > MAX_COMMAND_BYTES:
         limit = f"{MAX_COMMANDS} commands or {MAX_COMMAND_BYTES} bytes of them"

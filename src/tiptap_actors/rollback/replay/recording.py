@@ -22,7 +22,7 @@ from tiptap_actors.rollback.replay.recorded_commands import RecordedCommands
 
 MAX_PLAYERS = 256
 MAX_FIRST_TICK = 2**32 - 1
-_MAX_COUNT = 1 << 62
+_MAX_COUNT = 1 << 62  # a loose bound on a header's counts, which `read` checks against the body
 _CHECKSUM_BYTES = 8
 
 

@@ -37,9 +37,10 @@ def diff(snapshot_a: _container.Bytes, snapshot_b: _container.Bytes) -> list[Dif
                       `.source` and `.source_team`; `attacker.N` and `attacker.N.ticks`, where 0 is
                       the latest.
     Roster, whole     `elapsed`, `next_row`, `allied` by pair of teams, and the keys of its header.
-    Array             "", or for a structured one each field, with dots for nested ones. Arrays of
-                      unlike type or shape differ once, with those as the values.
-    Generator         Those of its state. One side drew more numbers, or had another seed.
+    Array             "", or for a structured one each field, with dots for nested ones. If the
+                      types or shapes differ, there is one difference, which shows those.
+    Generator         Each field of its state, such as `key` or `position`. A difference here means
+                      that one side drew more numbers, or had another seed.
     Ordinary objects  The path from the part, such as `aliens[31].rect.x`. An object that one side
                       lacks differs once, and does not shift those after it.
     Own `snapshot()`  Each key of its dictionary, or "" for bytes, which differ as one value.

@@ -5,9 +5,10 @@ or making those is nearly all of the work. So `take_snapshot` and `make_images` 
 yield before each image, and their caller can stop for the next frame at any yield. The result is
 the generator's return value. The objects themselves are still written, or restored, all at once.
 
-A *picture* is an image's pixels, as a snapshot stores them. Each saved object is a numbered
-*entry*, and the snapshot's *index* has the pictures. For each asset's entry, the index also has
-*clues*, by which a restore finds the asset or its picture. See `objects.identity.asset_clues`.
+An *asset* is an object that a rollback keeps only by reference, such as an image. A *picture* is an
+image's pixels, as a snapshot stores them. Each saved object is a numbered *entry*, and the
+snapshot's *index* has the pictures. For each asset's entry, the index also has *clues*, by which a
+restore finds the asset or its picture. See `objects.identity.asset_clues`.
 """
 
 from collections.abc import Callable, Generator

@@ -23,7 +23,8 @@ class PartList:
 
     `names` and `parts` list them all, and a list of `values` always has one value for each.
     `objects` is the objects part, or None if the state has no roots. `plain` has the other parts by
-    name. `seed` is the hash with which each checksum begins.
+    name. `seed` is the hash with which each checksum begins. `with_after_load` lists the parts that
+    have an `after_load` of their own.
 
     Whoever runs steps calls `begin_steps`, then `after_step` after each step, and then `end_steps`
     in a `finally`. Unless `has_step_hooks` is true those calls do nothing, and may be left out.
@@ -39,8 +40,9 @@ class PartList:
         self.names = sorted(by_name)
         self.parts = [by_name[name] for name in self.names]
 
-        # The objects part may be there only for what a subclass of a roster might add. While that
-        # adds nothing, the checksum must be as for the base class. So its name is left out.
+        # The seed leaves out the name of the objects part. A state may have that part only because
+        # its roster is of a subclass, which could add attributes. While the subclass adds none, the
+        # checksum must be the same as with a plain Roster.
         self.seed = xxh3_64_intdigest("\n".join(self.plain).encode())
 
         self.with_after_load = [part for part in self.parts if _overrides(part, "after_load")]

@@ -25,7 +25,7 @@ from tiptap_actors.rollback.state.part_list import PartList
 
 _TIMING_RUNS = 5
 _MAX_BRANCHES = 20
-_MIN_SHARE = 0.01
+_MIN_SHARE = 0.01  # a branch with less of the time than this is left out
 
 # The unit of cost is the time that one plain value takes, such as a number.
 _COST_OF_AN_OBJECT = 4
@@ -71,7 +71,8 @@ def measure_profile(parts: PartList) -> Profile:
     # Each branch's share is at first of its own part's time.
     timed_parts: list[tuple[float, list[Branch]]] = []
     if parts.objects is not None:
-        # Its `save` may rebuild the game's sets in another order. A profile must change nothing.
+        # A profile must change nothing, and this part's `save` may rebuild the game's sets in
+        # another order. So `current` is timed in its place.
         seconds = _time_part(parts.objects, take_value=parts.objects.current)
         timed_parts.append((seconds, _branches_of_objects(parts.objects)))
     for name, part in parts.plain.items():
@@ -153,6 +154,6 @@ def _estimate_cost(capture: Capture, node: Node) -> int:
     byte_count = sum(len(value) for value in values if type(value) in (bytes, str))
 
     cost = 1 + len(values) + byte_count // _BYTES_PER_UNIT_OF_COST
-    if not node.info.is_asset:  # an asset is only referred to
+    if not node.info.is_asset:  # an asset, such as an image, is only referred to
         cost += _COST_OF_AN_OBJECT
     return cost

@@ -3,6 +3,15 @@
 A command is an order that must happen once, such as a purchase. It cannot be a bit of an input,
 because a timeline predicts that an input stays the same, and so would repeat the order in every
 predicted tick. A command travels with an input, but is never predicted.
+
+The limits on commands may rise but never fall, since stored replays must still open. To raise one:
+
+1. Change its constant here. Timelines, replays and the network all check against these constants.
+2. Check that the largest input still fits `_MAX_ORDINARY_MESSAGE_BYTES` in `net.host.dispatch`. Its
+   message has the commands' bytes, 2 or 3 more for each command, and up to 15 for the rest.
+3. Raise `PROTOCOL` in `net.transport.handshake`, since an earlier release refuses a larger input.
+4. Correct the numbers in the docstrings of `Timeline.add_input` and `Peer.command`, and in
+   docs/rollback.md.
 """
 
 from collections.abc import Iterable

@@ -58,10 +58,10 @@ class _Axis:
         elif value != value:
             raise ValueError(f"{self.name} is NaN; it must be a number")
         else:
-            steps = (float(value) - self.first) / self.step
-            if isinf(steps):
-                return self.length - 1 if steps > 0 else 0
-            index = floor(steps + 0.5)
+            strides = (float(value) - self.first) / self.step
+            if isinf(strides):
+                return self.length - 1 if strides > 0 else 0
+            index = floor(strides + 0.5)
 
         if index < 0:
             return 0

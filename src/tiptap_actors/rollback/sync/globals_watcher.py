@@ -32,7 +32,7 @@ _CODE_TYPES = FunctionType, type
 
 
 class GlobalsWatcher(Watcher):
-    """Finds a step that leaves another number, bool or text in a global when it runs again."""
+    """Finds a global whose number, bool or text is different once the steps have run again."""
 
     _search: "GlobalsSearch"
     _values_after_baseline: dict[Path, object]

@@ -49,11 +49,14 @@ def sync_test(
     allow: Iterable[Callable[..., object] | property | str] = (),
     draw: Callable[[], object] | None = None,
 ) -> None:
-    """Run the inputs, then from each tick run `depth` wrong steps, roll back, and run it again.
+    """Check that a game gives the same states with rollbacks as it does without them.
+
+    It first runs the inputs straight through. Then, from each tick, it runs `depth` steps on wrong
+    inputs, rolls back, and runs those steps again on the real inputs.
 
     A step must not read the real controls or the clock, play a sound, or call a function that
-    rounds differently on other machines. Nor may it paint on a surface or a mask, or leave another
-    number, bool or text in a global or a class attribute when it runs again. `allow` lists the
+    rounds differently on other machines. Nor may it paint on a surface or a mask. Running it again
+    must not change a number, bool or text in a global or a class attribute. `allow` lists the
     functions to let pass, and the names of such variables and images. `draw()` is called on each
     state, and must not change it.
 

@@ -36,7 +36,7 @@ class GameUnderTest:
     allowed_names: list[str]
 
     def is_allowed(self, name: str) -> bool:
-        """Return whether `allow` has a name, or any whole piece of it.
+        """Return whether `allow` lists this name, or any whole piece of it.
 
         For example "scores" allows `scores[0]` and `Game.scores`, but not `high_scores`.
         """

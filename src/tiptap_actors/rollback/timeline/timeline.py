@@ -36,6 +36,7 @@ from tiptap_actors.rollback.step.events import Events, Reported, Step
 from tiptap_actors.rollback.timeline import ring
 from tiptap_actors.rollback.timeline.report import Report
 
+# How far an input may be ahead of the timeline, and how far a timeline may run on predictions.
 _MAX_TICKS_AHEAD = 1024
 
 # The values that each argument of `Timeline` may have.
@@ -105,7 +106,7 @@ class Timeline:
         self._window = window_size
         self._keep = keep_count
         self._player_numbers = _arguments.Range(0, player_count - 1, IndexError)
-        # The parts if any of them must be called around steps, or else None.
+        # This is the whole `PartList` if any part must be called around steps, and else None.
         self._parts_with_hooks = parts if parts.has_step_hooks else None
 
         self._inputs = input_queues.InputQueues(player_count, start)
