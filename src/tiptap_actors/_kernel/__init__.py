@@ -14,10 +14,16 @@ Terms:
   `rows.limit` is the largest, and as an effect's length it means forever.
 - A *level* is how much of a resource an actor has. *Life* is the resource whose emptying kills.
   A resource or an effect is *kept* if the rules say that it outlasts death.
+- A *kind* is a sort of actor, such as a tank, with rules of its own.
+- A hit's *relation* says what its source is to its target: ENEMY, ALLY or SELF. A damage type
+  either blocks a relation or gives it a *scale*, which is a ratio that multiplies the hit.
+- A *saved* column is part of a snapshot. A *derived* column is worked out from the saved ones.
 - A *word* is a 64-bit integer. A *group* of rows is 64 rows, and a *page* is 4,096 rows. The groups
   in `factors` and `stats` are another thing: the `group` that a rule file gives to effects.
 - A *plain* hit, drain or spend needs few rules, and takes a quicker path; see `hits` and `levels`.
   The *plain tick* is another thing: a tick that names no clock; see `pulses`.
+- Other terms are defined at the top of their own files: *tag* and *generation* in `ids`,
+  *instance* in `instances`, *carry* in `regen`, and *pulse* and *clock* in `pulses`.
 - NONE is -1, and stands for "no row", "no column" or an argument left at None. So `row >= 0` asks
   whether a row was found.
 

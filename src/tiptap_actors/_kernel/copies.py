@@ -68,17 +68,20 @@ def put_rows(rows: Rows, listed: Cells, count: int, numbers: Cells, is_same_rost
     """Overwrite the actors in a list of rows with the copies in `numbers`. They keep their ids.
 
     Unless the copies came from this roster, ids of actors that were not copied become WORLD.
+
+    The rows must be spawned and distinct. `numbers` must be as `take_rows` wrote them under the
+    same rules: nothing here checks them, and `Roster.put` checks only how many there are.
     """
     offset = 0
     for position in range(count):
         row = listed[position]
         unindex_effects(rows, row)
-        put_on_team(rows, row, numbers[offset])
+        put_on_team(rows, row, numbers[offset])  # its rise in `rows.edits` covers all these writes
         offset += 1
 
         for column in range(rows.id_columns):
             actor = numbers[offset + column]
-            if actor < 0:
+            if actor < 0:  # this is the `~position` of another of the copied actors
                 actor = id_at(rows, listed[~actor])
             elif not is_same_roster:
                 actor = WORLD

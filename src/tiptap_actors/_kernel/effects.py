@@ -121,7 +121,9 @@ def apply(
     if rule.pulse_slot >= 0:
         cell = rows.cell(rule.pulse_slot + instance, row)
         rows.pulse_teams[cell] = source_team
-        # Other renewals keep the rhythm, or a poison that was renewed often would never pulse.
+        # An application never pulses by itself. A wait of N ends in the Nth tick from now.
+        # A renewal leaves the wait as it is, except with RESTART. Otherwise a poison that was
+        # renewed often would never pulse.
         if renewed < 0 or rule.again == RESTART:
             rows.pulse_waits[cell] = rule.pulse_every_ticks
 

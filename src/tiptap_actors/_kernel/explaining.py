@@ -33,8 +33,9 @@ def explain(
     """Return the arguments of `Explainer.explain` for a hit, without changing any actor.
 
     They are `(amount, damage_type, reason, kind, factors, outcome, losses)`, cut short if the hit
-    is stopped. `factors` has a numerator, a denominator and an origin for each multiplier, the
-    relation's first. `losses` has the damage, what flat armour stopped, and what each layer took.
+    is stopped. `factors` has a numerator, a denominator and an origin for each multiplier. The
+    first multiplier is the relation's scale, and its origin is the relation. `losses` has the
+    damage, what flat armour stopped, and what each layer took.
     """
     row = find_row(rows, target)
     if amount == 0:

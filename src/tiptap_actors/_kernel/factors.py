@@ -5,7 +5,8 @@ a function that adds to the list takes the length as `count`, and returns the ne
 
 Of the multipliers in one group, only the strongest is listed. That is one that blocks, or else the
 one furthest from 1 as a factor. Of two that are equally far, such as 2 and 1/2, it is the lower.
-What the source deals and what the target takes are chosen separately, even within one group.
+What the source deals and what the target takes are chosen separately, even within one group. So a
+new multiplier competes only with the entries from `first_rival` on.
 """
 
 from tiptap_actors._kernel.constants import (

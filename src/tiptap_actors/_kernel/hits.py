@@ -142,7 +142,9 @@ def resolve_by_plan(
 def _resolve_full_hit(
     rows: Rows, plan: HitPlan, source: int, credited: int, row: int, amount: int
 ) -> Outcome:
-    """Apply a hit that is not plain, and return its outcome."""
+    """Apply all seven steps of a hit that is not plain, and return its outcome."""
+    # These two words have a bit for each resource. `emptied` is worked out before any effect ends,
+    # so that it holds only what the damage emptied, and not what the loss of a bonus does.
     resources_before = _resources_above_zero(rows, row) if plan.ends_effects else 0
     outcome = deal_damage(rows, plan, False, False, source, credited, row, amount)
     emptied = resources_before & ~_resources_above_zero(rows, row) if resources_before else 0
@@ -243,7 +245,11 @@ def deal_damage(
 
 
 def _multiply_amount(rows: Rows, plan: HitPlan, amount: int, factor_count: int) -> int:
-    """Return an amount times the relation's scale and the listed factors, and at least `least`.
+    """Return the damage of step 3: the amount times all its multipliers, and at least `plan.least`.
+
+    The multipliers are the relation's scale, which is in the plan, and the first `factor_count`
+    entries of `rows.factors`, which `list_hit_factors` has just written. The result may be above
+    `rows.limit`.
 
     The three ways to work it out are all exact. Fixed point is the quickest, as it never divides.
     """

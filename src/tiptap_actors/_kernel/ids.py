@@ -38,10 +38,10 @@ def id_fault(number: int, capacity: int) -> int:
 
 
 def all_ids(actors: Argument, capacity: int) -> bool:
-    """Return whether no element of an argument has an `id_fault`.
+    """Return whether every element of an argument is WORLD or could be an id at this capacity.
 
-    This makes the same tests in another way: in 32 bits where it can, so that a vector instruction
-    covers twice as many ids.
+    This makes the tests of `id_fault` in another way: in 32 bits where it can, so that a vector
+    instruction covers twice as many ids.
     """
     all_bits = 0
     last_row = 0

@@ -137,7 +137,8 @@ def raise_level(
     if ceiling < 0:
         ceiling = maximum_at(rows, row, resource)
     cell = rows.cell(resource, row)
-    # The mask changes no valid ceiling. `refill_each` leaves it to here, so as not to lose NONE.
+    # The mask changes no valid ceiling, and guards against an array that another thread changed.
+    # `refill_each` cannot mask the ceiling itself, because that would turn NONE into the limit.
     possible_gain = amount_added(rows.levels[cell], amount, ceiling & rows.limit)
     gain = possible_gain * can_change(rows, row, rule)
     rows.levels[cell] += gain

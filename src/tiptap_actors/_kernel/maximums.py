@@ -44,12 +44,17 @@ def base_maximum_at(rows: Rows, row: int, resource: int) -> int:
 
 
 def update_maximum(rows: Rows, row: int, resource: int) -> None:
-    """Work a maximum out again and store it, if it has a column. The level stays as it is."""
+    """Work out a row's maximum of a resource again, and store it in the column `maximums`.
+
+    A resource with no slot in that column always has its kind's maximum, so nothing is stored.
+    The level stays as it is. To move it too, call `adjust_level_to_maximum` afterwards.
+    """
     rule = rows.tables.resources[resource]
     if rule.maximum_slot < 0:
         return
 
     maximum = base_maximum_at(rows, row, resource)
+    # This test is only for speed. It spares the call of `_sum_bonuses`, which is not inlined.
     if first_running(rows, row, rule.changed_by) >= 0:
         maximum += _sum_bonuses(rows, row, resource)
     least = 1 if resource == LIFE else 0  # a change of maximum never kills
@@ -132,7 +137,10 @@ def adjust_level_to_maximum(
 
 
 def drop_spent_carries(rows: Rows, row: int, resource: int) -> None:
-    """Drop a resource's carries that have nowhere to go, after its level or maximum has changed."""
+    """Drop the carry of a regen or a decay that can no longer move the resource's level.
+
+    Call this after the level or the maximum has changed.
+    """
     if rows.totals.carries:  # only this test is inlined in the callers
         _drop_carries(rows, row, resource)
 

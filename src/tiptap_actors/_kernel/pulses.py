@@ -13,7 +13,8 @@ and an effect that may end in this tick. The second pass, `end_expired_effects`,
 out of time, and leaves only them in the report, with ids in place of rows. An effect with several
 instances is reported when the last of them runs out.
 
-Each effect is on one *clock*, and only that clock's ticks run it. The clock NONE is the plain tick.
+A *clock* is a name that a game gives to some of its ticks, such as those at the start of a turn.
+Each effect is on one clock, and only that clock's ticks run it. The clock NONE is the plain tick.
 """
 
 from tiptap_actors._kernel.arithmetic import count_down, ends_now, lowest_bit, without_lowest_bit

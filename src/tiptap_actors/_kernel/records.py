@@ -42,13 +42,13 @@ class Totals(NamedTuple):
     has_varying_maximums: int  # some resource has a slot in the column `maximums`
     has_only_plain_hits: int  # every hit plan that is not blocked is plain
     has_nearly_plain_hits: int  # they are all plain but for effects, whose sets take one word
-    has_hits_through_protection: int
+    has_hits_through_protection: int  # some open hit plan has `ignores_protection`
     has_hits_that_read_sources: int  # some hit depends on its source's life or effects
     has_manual_respawns: int  # some kind stays dead until the game brings it back
     has_rivals: int  # some effects compete for a stat; see `stats`
     remainders: int  # how many slots the column `remainders` has
     has_wide_carries: int  # carries take 32 bits, not 16
-    has_steps_by_elapsed: int  # some regen or decay has `every_ticks` above 1
+    has_steps_by_elapsed: int  # some regen or decay has a period above 1, and so reads `elapsed`
     all_effects: Effects
     ended_by_death: Effects
     healed: Effects  # the effects that multiply a refill of life
@@ -128,7 +128,7 @@ class HitPlan(NamedTuple):
     is_scaled: int  # if 0, the next three fields change no amount
     multiplier: int  # with `bias`, the relation's scale in fixed point
     bias: int
-    least: int  # the least damage after multiplying
+    least: int  # the least damage after multiplying, which is the relation's `min` in a rule file
     flat: int  # flat armour
     respawn_ticks: int  # the countdown that a kill starts
     layer_resource: int  # with the next three, a copy of the first `LayerRule`; or NONE
@@ -177,7 +177,7 @@ class LayerRule(NamedTuple):
 
 
 class Pause(NamedTuple):
-    """A regen delay that a hit restarts."""
+    """A *pause* is a regen delay that a hit restarts, with the length that it restarts at."""
 
     slot: int  # in the column `delays`
     ticks: int

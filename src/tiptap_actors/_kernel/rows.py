@@ -5,8 +5,9 @@ A roster's state is one block of memory, divided into columns that have a cell f
 three resources, they lie end to end and are numbered by *slot*. So an actor's level of a resource
 is `rows.levels[rows.cell(resource, row)]`.
 
-A row is free, alive (its life is above 0) or dead. A free row is all zero but for its generation,
-so a loop over rows can treat it as a dead actor with no countdown, and needs no test for it.
+A row is free, alive (its life is above 0) or dead. In the saved columns, a free row is all zero
+but for its generation. So a loop over rows can treat it as a dead actor with no countdown, and
+needs no test for it. In `maximums` and `kind_rates`, it may still have its last actor's numbers.
 """
 
 import threading
@@ -124,14 +125,16 @@ class Rows:
     def move_to(self, block: NDArray[np.uint8], spans: dict[str, Any]) -> None:
         """Work on this block from now on. `spans` says where each column lies in it.
 
-        The block must have at least as many rows as any before it.
+        `spans` has a `Span`, of `roster.memory.columns`, for the name of each column. The block
+        must have at least as many rows as any before it.
         """
         capacity = spans["tags"].length
         self.block = block
         self.capacity: int = capacity
         self.groups = spans["group_counts"].length
         self.pages = spans["page_counts"].length
-        self.row_shaped = block[:capacity]  # only for its shape, which a result for every row has
+        # Only this array's shape is used: it is the shape of a batch's result for EVERY_ROW.
+        self.row_shaped = block[:capacity]
         self.edits += 1
 
         # `scratch` holds a chunk of a batch, or a page's rows and what `_list_flagged` adds,
@@ -178,9 +181,9 @@ class Rows:
         self.holder_counts = _arrays.i32s_in(block, spans["holder_counts"])
         self.remainder_count = _arrays.i64s_in(block, spans["remainder_count"])
 
-        # The actors' columns again, gathered by the size of a cell: 8, 4, 2 and 1 bytes. Clearing
-        # or copying an actor goes through these, and so need not know what each column means.
-        # They cover all that an actor has but its tag and its remainders.
+        # The actors' saved columns again, gathered by the size of a cell: 8, 4, 2 and 1 bytes.
+        # Clearing or copying an actor goes through these, and so need not know what each column
+        # means. They cover all that is saved of an actor but its tag and its remainders.
         self.id_cells = _arrays.i64s_in(block, spans["id_cells"])
         self.int_cells = _arrays.i32s_in(block, spans["int_cells"])
         self.short_cells = _arrays.u16s_in(block, spans["short_cells"])

@@ -1,7 +1,11 @@
 """This module gives rows to new actors, and frees them again.
 
 A spawn takes the first free row after the one last issued, wrapping round at the end, and raises
-that row's generation. Despawning clears the row, so nothing of one actor reaches the next.
+that row's generation. Going round the rows spreads the spawns over all the free ones, so that a
+generation wraps round, and an old id is given out again, only after very many spawns. The search
+starts at `rows.next_row`, which is saved, so that a spawn gives the same id after a rollback.
+
+Despawning clears the row, so nothing of one actor reaches the next.
 """
 
 from tiptap_actors._kernel.constants import (
@@ -79,7 +83,10 @@ def _start_afresh(rows: Rows, row: int, kind: int) -> None:
 
 
 def _clear_row(rows: Rows, row: int) -> None:
-    """Set all of a row's cells to 0, except its tag."""
+    """Set a row's cells in the saved columns to 0, except its tag, and unindex its effects.
+
+    Its cells in `maximums` and `kind_rates` keep their old numbers until `update_kind_columns`.
+    """
     unindex_effects(rows, row)
     for column in range(rows.id_columns):
         rows.id_cells[rows.cell(column, row)] = 0
@@ -92,7 +99,7 @@ def _clear_row(rows: Rows, row: int) -> None:
 
 
 def unindex_effects(rows: Rows, row: int) -> None:
-    """Strike a row's effects out of the indexes, and clear its remainders.
+    """Take a row's effects out of the indexes (see `holders`), and clear its remainders.
 
     This is for a row whose cells are about to be overwritten, so it leaves the instances alone.
     """

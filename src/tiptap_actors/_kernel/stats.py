@@ -35,7 +35,10 @@ def stat_at(rows: Rows, row: int, stat: int) -> int:
 
 
 def _stat_among_rivals(rows: Rows, row: int, stat: int) -> int:
-    """Return a stat under rules with rivals. This keeps that longer copy out of `stat_at`."""
+    """Return a stat's value under rules with rivals.
+
+    This is a function of its own so that the longer code for rivals is not inlined in `stat_at`.
+    """
     return _work_out_stat(rows, row, stat, True)
 
 
