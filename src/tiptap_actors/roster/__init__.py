@@ -7,6 +7,12 @@ the kernel's tables, checks every argument, and turns the kernel's numbers into 
 Each actor lies in a *row*. Its *id* is the row's number together with the row's *generation*, which
 rises at each spawn. After a despawn the id is *stale*, and never reaches the row's next actor.
 
+An actor has a *level* of each resource. The first resource is *life*, and an actor is dead while
+its life is 0. An effect may have a *pulse*, which comes every few ticks. A pulse's *action* is to
+hit, refill or drain. A pulse with no action (in the code, "report") changes nothing, and is only
+reported to the game. An effect counts plain ticks, unless its rule puts it on a *clock*, such as
+"round". It then counts only the calls of `tick` that name that clock.
+
 A *single call* acts on one actor, and a *batch* acts on an array of them. Both take the same three
 steps. For example, `roster.hit(red, blue, 20, "fire")` does this:
 

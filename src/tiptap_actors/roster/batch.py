@@ -155,7 +155,7 @@ class Batch:
 
     def tick(self, actors: Actors | None = None, clock: Name | None = None) -> ticking.BatchTick:
         """Run one tick as `roster.tick` does, and return what happened in it as arrays."""
-        effect_names = self._vocabulary.effect_names
+        effect_names = self._vocabulary.effect_names  # read first, for the reason in `Roster.tick`
         if actors is None and clock is None:
             _kernel.tick(self._rows, _kernel.NONE)
         else:

@@ -98,6 +98,7 @@ class Explainer:
         rule = self.model.kinds[kind].damage[damage_type]
         dealt, absorbed, overkill, killed = outcome
         damage, flat, *layer_losses = losses
+        # A hit that was stopped has no losses of layers, so the two lengths may differ.
         layers = zip(rule.absorb, layer_losses, strict=False)
         return Explanation(
             hit=Hit(dealt, absorbed, overkill, bool(killed)),

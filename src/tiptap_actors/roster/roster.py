@@ -11,7 +11,8 @@ gets a new name, such as `actor_id`. Assigned back to its parameter, it would be
 A new call also needs its rule in `_kernel`, its batch form in `batch`, and a line in
 `_numba/calls.py`. A call that only reads one number, as `level` does, needs no kernel function and
 no loop of its own. It needs a new *field*, which is a constant such as LEVEL in
-`_kernel/constants.py`, and a case for that field in `_kernel/queries.py`.
+`_kernel/constants.py`, and a case for that field in `_kernel/queries.py`. A public method needs no
+line in the .pxd, here or in `batch`.
 """
 
 import copy
@@ -40,7 +41,7 @@ WORLD = 0
 
 _CAPACITIES = _arguments.Range(1, MAX_CAPACITY)
 _ALLIED_TEAMS = _arguments.Range(1, 255, ValueError, ", since TEAM_NONE has no allies")
-_OFFLINE_TICKS = _arguments.Range(0, 2**62)
+_OFFLINE_TICKS = _arguments.Range(0, 2**62)  # well within the 64 signed bits of `elapsed`
 _RELATIONS = vocabulary.RELATIONS
 _Instance = Instance
 
@@ -224,8 +225,11 @@ class Roster:
         Return a `Tick`, which is a list of the ids that respawned, and has `pulses` and `ended`.
 
         With `actors`, an id or a sequence of ids, only those actors are ticked. With a `clock`,
-        only the effects on that clock run. With either, `elapsed` does not rise.
+        only the effects on that clock run, and without one those effects stand still. With either
+        argument, `elapsed` does not rise.
         """
+        # This comes first so that a roster whose `__init__` has not run raises an error here,
+        # before the kernel is given its missing rows.
         effect_names = self._vocabulary.effects.names
         if actors is None and clock is None:
             _kernel.tick(self._rows, _kernel.NONE)

@@ -1,7 +1,8 @@
 """A game may keep what a roster's calls return, so rollback has to store those results too.
 
 This module gives each result as arrays or bytes, and makes it again from them. Snapshots and
-checksums hold exactly these arrays and bytes, so their order and meaning are a stored format.
+checksums hold exactly these arrays and bytes, so their order and meaning are a stored format. A
+`Tick` is not here, because it is a list that a game may change. Rollback's `TickAdapter` stores it.
 
 A stored `Taken` needs more care than the others, because `put` hands its numbers to the kernel,
 which trusts them, and stored numbers may be damaged. So `load_taken` first lays its actors out

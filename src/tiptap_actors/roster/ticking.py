@@ -5,6 +5,16 @@ respawned, `pulsed` has the pulses, and `ended` has the effects that ran out. Ea
 integers, with a fixed number of them for each entry. The next tick overwrites them. So
 `roster.tick` copies them into a `Tick`, as lists, and `roster.batch.tick` copies them into a
 `BatchTick`, as arrays.
+
+Other code depends on what these two results hold, so a new attribute concerns these places too:
+
+- `_numba/hits_and_ticks.py` has the `Tick` that a Numba function sees, and defines each attribute
+  again.
+- Rollback stores a `Tick` with `TickAdapter`, in `rollback/objects/adapters/roster_results.py`, and
+  a `BatchTick` as `stored_results` says. Both are stored formats.
+- Pickles call `new_tick` and `new_batch_tick`, so a new parameter of either needs a default.
+
+A property that is worked out from the present contents is not stored, and concerns only Numba.
 """
 
 from collections.abc import Iterable

@@ -11,7 +11,9 @@ The *saved* columns come first, and are byte for byte the *body* of a snapshot. 
 
 Some columns have short names for what they hold. A row's *tag* packs its team, its generation and
 whether it is spawned. A *carry* is the fraction of a point that regen or decay has not yet paid. An
-*instance* is one running copy of an effect, with its own time left.
+*instance* is one running copy of an effect, with its own time left. An instance may have several
+*stacks*, whose amounts add up to a total. It stores their mean, rounded down, as its *amount*, and
+the rest of the total as its *remainder*.
 
 Three things decide where a value lies:
 

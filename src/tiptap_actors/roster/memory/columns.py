@@ -54,8 +54,9 @@ class Column(NamedTuple):
 
     name: str
     code: str
-    """Its type, as `struct` spells it. A column of actors has VALUE, CARRY or one of ACTOR_CELLS.
+    """Its type: VALUE, CARRY, or a letter as `struct` spells it.
 
+    A new saved column with a value for each row must have VALUE, CARRY or a key of ACTOR_CELLS.
     The type "q" is only for ids, which `take`, `put` and validation treat as links between actors.
     """
     slots: Callable[[Layout], Sequence[str]] = lambda layout: ("",)
@@ -71,7 +72,7 @@ class Column(NamedTuple):
     most: Callable[[Model, str], int] | None = None
     """Returns the rules' limit for a slot. `restore` refuses more, and a migration cuts it down."""
     noun: str = "a value larger"
-    """Completes the error for a value above that limit: "has ... than the rules allow"."""
+    """The words, such as "more stacks", that fill the gap in "has ... than the rules allow"."""
     check: "Callable[[Columns], Faults] | None" = None
     """Finds whatever else is wrong with a snapshot's column under any rules."""
     check_against: "Callable[[Columns, Model], Faults] | None" = None

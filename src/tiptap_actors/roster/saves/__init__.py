@@ -11,7 +11,9 @@ is checked before the kernel sees it, and a refusal leaves the roster as it was.
 
 A *migration* opens a save under other rules, or in a roster with more rows. It matches resources,
 kinds, effects and stats by name, and copies the saved columns into a new block. A character from
-other rules is first turned into a save of one row, so that both formats share one migration.
+other rules is first turned into a save of one row, so that both formats share one migration. The
+old rules are gone by then, so a save has a *note* (an `EffectNote`) of what a migration must know
+about an effect's old rule. A *bonus* is what an effect adds to a maximum.
 
 *Offline ticks* are the ticks that a character missed while its player was away. They are run on a
 roster of one row, before the character is spawned.

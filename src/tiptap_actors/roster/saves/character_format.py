@@ -30,6 +30,16 @@ Such a character reads as the same actor.
 
 Version 2 only adds optional keys and larger carries, so one reader serves both versions and nothing
 needs upgrading. A writer uses version 1 whenever it can, so that older releases can read that.
+
+To add an optional key:
+
+1. Describe it above, since this docstring is the format's specification. List it in `_KEYS`.
+2. Write it in `CharacterFormat.write`, unless it is empty or 0. Older releases refuse a key that
+   they do not know, so raise NEWEST_VERSION, and call `_raise_version` when the key is written.
+3. Check it in `CharacterFormat.read`, and add its values to `cells`. Only the team, the kind and
+   the cells reach the roster.
+4. If its column has slots only under some rules, have `character_layout.layout_of` provide them.
+5. Add a character of the new version to `tests/golden/`.
 """
 
 from collections.abc import Iterable
@@ -127,6 +137,11 @@ def check_version(data: Any) -> None:
         )
 
 
+def _raise_version(data: dict[str, Any], version: int) -> None:
+    """Give the character at least this version, because it has something that came with it."""
+    data["version"] = max(data["version"], version)
+
+
 def _hash_names(names: Iterable[str]) -> str:
     """Return one half of the key `names`: the hash of all the rules' effects, or of their stats."""
     return xxhash.xxh32_hexdigest("\n".join(sorted(names)).encode())
@@ -221,7 +236,7 @@ class CharacterFormat:
 
         timer = views["timers"][row]
         if timer:
-            life = views["levels"][row]
+            life = views["levels"][row]  # life is in slot 0
             data["protection" if life else "countdown"] = timer
 
         for key, column, slots in self._tables:
@@ -231,7 +246,7 @@ class CharacterFormat:
             if any(values):
                 data[key] = {name: values[slot] for name, slot in slots.items() if values[slot]}
         if layout.wide_carries and max(views["carries"][row::capacity]) > constants.NARROW_LIMIT:
-            data["version"] = 2
+            _raise_version(data, 2)
 
         if layout.stats:
             has_own = views["has_own_stats"][row::capacity]
@@ -265,7 +280,7 @@ class CharacterFormat:
                 remainder = views["remainders"][effect.remainder_slot * capacity + offset]
                 if remainder:
                     instance["remainder"] = remainder
-                    data["version"] = 2
+                    _raise_version(data, 2)
             if "source" in instance:  # another actor's id would mean nothing in another roster
                 instance["source"] = "self" if instance["source"] == actor else "world"
             instances.append(instance)
@@ -273,7 +288,7 @@ class CharacterFormat:
         rule = msgspec.json.decode(effect.rule_json)
         data["effects"][name] = {"instances": instances, "rule": rule}
         if "clock" in rule:
-            data["version"] = 2
+            _raise_version(data, 2)
 
     # Reading. Each step checks some keys, and adds their values to the list `cells`.
 

@@ -276,9 +276,17 @@ def _convert(
     new: Layout,
     clocked: _ClockedEffects,
 ) -> NDArray[Any]:
-    """Return the values of some slots at the new tick rate, cut down to the rules' `limits`.
+    """Return the values of some slots of a column, fitted to the new rules, as int64.
 
-    Raises SnapshotError if a value does not fit in the new width.
+    `values` is indexed by position in `slots`, and then by row. `limits` has the column's `most`
+    for each of those slots, or is None if the column has no `most`. The steps are:
+
+    1. Counts of ticks are scaled to the new tick rate, except those of the effects in `clocked`.
+    2. Values are cut down to `limits`.
+    3. An effect that lasted forever still does, unless it has changed clocks. One that has changed
+       clocks is cut down to the `ticks` of its new rule.
+
+    Raises SnapshotError if a value then does not fit in the new rules' `bits`.
     """
     clocked_by_position = {}  # `clocked`, by position in `slots`
     if clocked:
@@ -288,21 +296,21 @@ def _convert(
 
     converted = values.astype(np.int64)
     if column.counts_ticks and changes_tick_rate(old, new):
-        scaled = converted * new.ticks_per_second
-        rounded = (scaled + old.ticks_per_second // 2) // old.ticks_per_second
-        converted = np.maximum(rounded, values != 0)  # a running timer keeps at least one tick
-        for position in clocked_by_position:
+        converted = _scale_ticks(converted, old.ticks_per_second, new.ticks_per_second)
+        for position in clocked_by_position:  # a clock does not count the ticks of a second
             converted[position] = values[position]
     if limits is not None:
         converted = np.minimum(converted, limits)
 
     if column.name == "effect_ticks":
-        # In this column the limit itself means "forever", so any other time must stay below it.
+        # Here a layout's `limit`, the largest value that its `bits` allow, means "forever". So any
+        # other time must stay below it.
         is_forever = values == old.limit
         converted[is_forever] = new.limit
-        for position, longest in clocked_by_position.items():
-            if longest is not None and longest != new.limit:
-                converted[position] = np.minimum(converted[position], longest)
+        for position, new_ticks in clocked_by_position.items():
+            # Cutting to a `ticks` of forever would make a time that does not fit last forever.
+            if new_ticks is not None and new_ticks != new.limit:
+                converted[position] = np.minimum(converted[position], new_ticks)
         too_large = (converted >= new.limit) & ~is_forever
     else:
         too_large = converted > new.limit
@@ -315,3 +323,14 @@ def _convert(
             f"{converted[position, row]}, which does not fit in {new.bits} bits; {remedy}"
         )
     return converted
+
+
+def _scale_ticks(ticks: NDArray[np.int64], old_rate: int, new_rate: int) -> NDArray[np.int64]:
+    """Return counts of ticks at a new tick rate, each rounded to the nearest tick.
+
+    A running timer keeps at least one tick, since 0 would mean that it is not running.
+    """
+    rounded = (ticks * new_rate + old_rate // 2) // old_rate
+    is_running = ticks != 0
+    scaled: NDArray[np.int64] = np.maximum(rounded, is_running)
+    return scaled

@@ -189,7 +189,11 @@ def _check_rows(saved: Columns) -> None:
 
 
 def _check_rows_against_rules(saved: Columns, book: Rulebook) -> None:
-    """Raise SnapshotError for a value that the rules of the snapshot do not allow."""
+    """Raise SnapshotError for a value that the rules of the snapshot do not allow.
+
+    `book` must be of those same rules. A snapshot from other rules cannot be checked in this way,
+    so its migration cuts the values down instead.
+    """
     for column in saved.placement.saved:
         if column.most:
             too_large = saved[column.name] > book.limits(column)

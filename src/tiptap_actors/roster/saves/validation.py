@@ -69,11 +69,11 @@ def check_ids_and_free_rows(saved: Columns) -> Faults:
 
     This goes through the cells by type (`ACTOR_CELLS`), so a new column is covered too.
     """
-    teams = saved["tags"][0].astype(np.uint8)
-    has_data = np.logical_or(
-        np.bitwise_or.reduce(saved["short_cells"]),
-        np.bitwise_or.reduce(saved["byte_cells"]) | teams,
-    )
+    teams = saved["tags"][0].astype(np.uint8)  # a tag's low byte is the team
+    # The OR of a row's cells is 0 only if all of them are.
+    short_bits = np.bitwise_or.reduce(saved["short_cells"])
+    byte_bits = np.bitwise_or.reduce(saved["byte_cells"]) | teams
+    has_data = np.logical_or(short_bits, byte_bits)
     if saved.placement.spans["int_cells"].slots:
         has_data |= saved["int_cells"].any(axis=0)
     if saved.placement.spans["id_cells"].slots:

@@ -11,6 +11,9 @@ A hit plan is put together from four parts of the rules:
     `_EffectsPart`  The effects that multiply or block this damage type.
     `_TakenPart`    The kind's own multiplier for this damage type.
 
+A *layer* is a resource, such as a shield, that absorbs damage before life does. A *pause* is a
+regen delay that a hit restarts. A *factor* is one multiplier of an effect or a kind.
+
 A hit plan is *plain* if it needs only a scale, one layer, flat armour and one regen delay. The
 kernel has quicker code for those, which reads no other field. So a new key of a damage type needs
 two changes here: `_base_plan` must fill in its field, and `_has_extras` must test for it.

@@ -51,6 +51,7 @@ class Rulebook:
         self.arrays = _TableBuilder(self.model, self.placement(1), regen).build()
         self.tables = _kernel.Tables(self.arrays)
         self.vocabulary = Vocabulary(self.model)
+        # A game explains the same few hits over and over. The cache's size affects only speed.
         self.explain = functools.lru_cache(maxsize=4096)(Explainer(self.model).explain)
 
     @functools.cached_property
@@ -58,6 +59,7 @@ class Rulebook:
         return CharacterFormat(schema.placement_of(self._layout), self.model)
 
     def layout(self, capacity: int) -> Layout:
+        """Return the layout of a roster of this capacity."""
         return msgspec.structs.replace(self._layout, capacity=capacity)
 
     def placement(self, capacity: int) -> Placement:
@@ -191,7 +193,10 @@ class _TableBuilder:
         )
 
     def _resources(self) -> list[records.ResourceRule]:
-        """Return a record for each resource, of what is the same for all kinds."""
+        """Return a record for each resource, with those of its rules that all kinds share.
+
+        The rules that differ by kind are in the records of `_bounds` and of `RegenTables`.
+        """
         model = self.model
         layout = self.layout
         delayed_by_use = resources_where(model, _is_delayed_by_use)
@@ -201,12 +206,13 @@ class _TableBuilder:
         for number, name in enumerate(model.resource_names):
             ends = self.sets.where(effect.ends_with == name for effect in model.effects)
             ends_effects = ends != constants.NO_EFFECTS
+            # A *use* is a drain or a spend. It may drop the carry of a decay, start a regen delay,
+            # or empty the resource and so end an effect.
+            reacts_to_use = name in layout.decay_rates or name in delayed_by_use or ends_effects
             resources.append(
                 records.ResourceRule(
-                    keep=model.kinds[0].resources[number].keep,
-                    reacts_to_use=(
-                        name in layout.decay_rates or name in delayed_by_use or ends_effects
-                    ),
+                    keep=model.kinds[0].resources[number].keep,  # no kind can change `keep`
+                    reacts_to_use=reacts_to_use,
                     delay_slot=slot_number(name, layout.delays),
                     own_maximum_slot=slot_number(name, layout.maximums),
                     maximum_slot=maximum_slots.get(name, constants.NONE),
