@@ -11,6 +11,8 @@ These terms are used throughout:
 - A *tick* is one step of the game. A *frame* is one call of `peer.frame()`, which usually runs one.
 - The *setup* is the host's bytes from which every peer builds the same game, such as a seed.
 - A peer has *confirmed* a tick when it has run it on a real input from every seat.
+- A tick is *final* when the host has confirmed it too, so that none of its inputs can change. On a
+  guest, `timeline.confirmed_tick` counts only final ticks (see `match`).
 - The *window* is how many ticks a peer may run on predicted inputs.
 - A peer's *lead* over another is how many ticks further its game has run.
 - A *notice* is news for the game to show, such as that a player has left.
@@ -50,7 +52,7 @@ One frame on a guest (`Guest._frame`)
 4. It sends the host a packet, with those of its inputs that the host has not acknowledged.
 
 The header of every packet also says how far the sender's game has run. That is how a guest learns
-which ticks the host has confirmed. Only those ticks are *final*.
+which ticks the host has confirmed, and so which ticks are final.
 
 A desync
 --------

@@ -33,6 +33,8 @@ MAX_SNAPSHOT_BYTES = 4 << 20
 # Compression can make a snapshot a little longer.
 MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES + (64 << 10)
 MAX_CHAT_BYTES = 1024
+# This is the only limit on the rate of chat (see `host.chat`). The host dismisses a guest that
+# exceeds it, so both must have the same number: raise `PROTOCOL` in `transport.handshake` with it.
 MAX_UNACKNOWLEDGED_CHATS = 16
 
 # A guest's `Differences` message

@@ -210,7 +210,7 @@ class Description(msgspec.Struct, frozen=True):
 SentValue: TypeAlias = bool | int | float | str | tuple[bytes] | Description | None
 """One side of a difference. Bytes are in a tuple, since msgspec allows no union of them and str."""
 SentIndex: TypeAlias = int | Annotated[tuple[int, ...], Meta(max_length=32)] | None
-"""The `index` of a `Difference`. A tuple has a number for each of an array's dimensions."""
+"""The `index` of a `Difference`. A tuple has a number for each of up to 32 array dimensions."""
 SentDifference: TypeAlias = tuple[str, str, SentIndex, SentValue, SentValue]
 """The part, the field, the index, the host's value and the guest's value."""
 

@@ -29,8 +29,11 @@ _TOLERATED_TICKS_IF_FASTER = 0.2
 _FASTER_WAIT_SHARE = 0.02  # a machine that usually waits this share of its frames is the faster one
 _WAIT_SHARE_PER_TICK = 1 / 20  # the share of frames to wait, for each tick of excess lead
 _MAX_WAIT_SHARE = 0.75  # beyond this, the timeline's window holds the leader back
-_LEARNING_RATE = _WAIT_SHARE_PER_TICK**2 / 4  # the fastest that does not swing back and forth
-_MAX_LEARNT_TICKS = 1.0  # a greater lead is more likely an outage than a slow machine
+# How much the usual share of waiting grows in a frame, for each tick of excess lead. This is the
+# fastest rate at which the lead does not swing back and forth (critical damping).
+_LEARNING_RATE = _WAIT_SHARE_PER_TICK**2 / 4
+# Learning counts no more excess lead than this, as more is likelier an outage than a slow machine.
+_MAX_LEARNT_TICKS = 1.0
 
 
 class Lead:

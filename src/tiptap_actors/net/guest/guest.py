@@ -152,7 +152,7 @@ class Guest(Peer):
                 self._finish_as_host_left("protocol", error.detail)
             self._run_state(channel, report)
 
-        # Any of the steps above, and the first below, may have ended this guest.
+        # The calls above may have ended this guest, and so may `_check_silence`.
         if not self._has_ended():
             self._check_silence(silent_seconds, report)
         if not self._has_ended():
@@ -184,7 +184,7 @@ class Guest(Peer):
                     self._ask_to_resume(message)
                 else:
                     self._ask_to_join(message)
-                self._forgive_silence(channel)
+                self._restart_timeout(channel)
             case messages.JoinSnapshot():
                 job = loading.restore_match(self._loaded_match, message, self._welcome)
                 self._restore_job = run_in_slices(job, _RESTORE_SLICE_SECONDS, self._clock)
@@ -204,7 +204,7 @@ class Guest(Peer):
                 self._take_end(message)
             case messages.Snapshot():
                 self._uplink.send(self._comparison.compare(message))
-                self._forgive_silence(channel)
+                self._restart_timeout(channel)
 
     def _run_state(self, channel: Channel, report: FrameReport) -> None:
         """Do one frame's work for the state that the guest is in. Some states only wait."""
@@ -311,7 +311,7 @@ class Guest(Peer):
         self._change_state("restored")
         self._loaded_match = restored_match or self._build_match()
         self._uplink.send(messages.Restored(succeeded=restored_match is not None))
-        self._forgive_silence(channel)
+        self._restart_timeout(channel)
 
     def _enter_match(self, admitted: messages.Admitted, channel: Channel) -> None:
         """Take the seats that the host has given, and let the game see the match."""
@@ -468,7 +468,7 @@ class Guest(Peer):
         self._finish(reason, self._notice_about_host("left", reason, detail))
 
     def _finish(self, reason: Reason, *notices: Notice) -> None:
-        """End for good: give the last notices, say goodbye, and go back to the final tick."""
+        """End for good: give the last notices, say goodbye, and undo what is not final."""
         if self._has_ended():
             return
         self._state = "ended"
@@ -481,13 +481,13 @@ class Guest(Peer):
 
     # Timing out and reconnecting
 
-    def _forgive_silence(self, channel: Channel) -> None:
+    def _restart_timeout(self, channel: Channel) -> None:
         """Restart the timeout after slow work, during which the guest was not listening."""
         channel.heard_at = self._clock()
 
     def _check_silence(self, silent_seconds: float, report: FrameReport) -> None:
         """Give up a host that has been silent for too long, or tell the game of a short silence."""
-        # A guest whose game still steps first runs all that it has been sent.
+        # A guest does not time out while its game still steps, so that it runs every tick it can.
         has_timed_out = silent_seconds > self._timeout and not report.stepped
         if self.status == "reconnecting" and self._clock() > self._reconnect_deadline:
             self._finish_as_host_left("timeout")
@@ -505,12 +505,17 @@ class Guest(Peer):
         self._notices.append(self._notice_about_host(kind))
 
     def _time_out(self, report: FrameReport) -> None:
-        """End or reconnect, now that the host has been silent for the timeout."""
-        is_dismissed_for_good = self._state == "ending" and self._end_message.reason != "timeout"
-        was_admitted = self._match is not None
+        """End or reconnect, now that the host has been silent for the timeout.
+
+        A guest that has found that its game differs ends with that notice, which tells the game
+        more than a timeout would. Any other guest reconnects if the game asked for that, the host
+        has ever admitted it, and the host has sent no `End` but for a timeout.
+        """
+        is_match_over = self._state == "ending" and self._end_message.reason != "timeout"
+        was_admitted = self._match is not None  # unlike `_is_admitted`, true while reconnecting too
         if self._state in ("comparing", "reporting"):
             self._finish_comparison()
-        elif was_admitted and self._reconnect_seconds and not is_dismissed_for_good:
+        elif was_admitted and self._reconnect_seconds and not is_match_over:
             self._reconnect(report)
         else:
             self._finish_as_host_left("timeout")
@@ -518,7 +523,8 @@ class Guest(Peer):
     def _reconnect(self, report: FrameReport) -> None:
         """Begin a new connection, with this guest's ticket. It may replace an attempt that failed.
 
-        The first attempt also takes the game back to its final tick, and sets the deadline for all.
+        The first attempt also takes the game back to its latest final tick, and sets one deadline
+        for all the attempts.
         """
         if self.status != "reconnecting":
             self.status = "reconnecting"
@@ -534,7 +540,12 @@ class Guest(Peer):
         self._uplink.restart(self._new_handshake())
 
     def _ask_to_resume(self, welcome: Welcome) -> None:
-        """Answer the Welcome of a new connection, by asking to go on from the game's own tick."""
+        """Answer the Welcome of a new connection, by asking to go on from the game's own tick.
+
+        `_reconnect` has put the game back to its latest final tick, so the guest needs only the
+        inputs from there on, and no snapshot. Its ticket usually gets its seats back. It names its
+        seat as well, because a ticket is void if its guest timed out before the start.
+        """
         if welcome != self._welcome:  # the host has begun another match at the same address
             self._finish_as_host_left("closed")
             return

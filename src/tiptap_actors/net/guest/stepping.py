@@ -6,6 +6,7 @@
 - A guest that is far behind (`catch_up`) runs final ticks for most of a frame's time.
 
 A tick is final once the host has confirmed it, which the guest learns from each packet's header.
+"The final tick" is the latest of those, and not the end of the match.
 """
 
 from collections.abc import Callable

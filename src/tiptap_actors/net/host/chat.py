@@ -3,7 +3,8 @@
 Chat shares each channel with the inputs, so it must not be sent faster than the players take it in.
 A message therefore counts as acknowledged only when every player has it, and a sender may have only
 `MAX_UNACKNOWLEDGED_CHATS` that are not. The host tells a guest of each acknowledgement by sending
-it `Delivered`. The guest's side of this is `ChatSender` in `guest.uplink`.
+it `Delivered`. The guest's side of this is `ChatSender` in `guest.uplink`. No clock limits the rate
+of chat, so a sender may send that many messages in the time that an acknowledgement takes.
 
 To know who has a message, the host notes the offset at which the message ends in each guest's
 stream, and watches for that guest's channel to acknowledge so many bytes.

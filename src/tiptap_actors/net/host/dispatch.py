@@ -101,7 +101,12 @@ class Dispatcher:
                 raise ProtocolError(f"{who} that is {phase} may not send {name!r}")
 
     def _take_ready(self, guest: GuestRecord, ready: Ready) -> None:
-        """Refuse a guest that has built the game, or admit it, or first send it a snapshot."""
+        """Answer the `Ready` with which a guest says that it has built the game.
+
+        The guest is refused if its first state differs from the host's. If it wants a snapshot, it
+        is sent one, and is admitted when it answers `Restored`. Otherwise `admit` decides now, and
+        it is sent the log from `resumes_at`, which is 0 unless it is reconnecting.
+        """
         timeline = self._match.timeline
         guest.request = ready
         if ready.checksum != timeline.checksum(0):

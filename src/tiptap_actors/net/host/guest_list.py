@@ -196,23 +196,29 @@ class GuestList:
     def send_end(
         self, guest: GuestRecord, reason: RefusalReason | DepartureReason, detail: str = ""
     ) -> None:
-        """Tell a guest that its match is over, and unseat it, unless it is already leaving."""
+        """Tell a guest that its match is over, and unseat it, unless it is already leaving.
+
+        This tells nobody else. The guest keeps its record, so that the host can go on sending it
+        the `End` and the inputs before it, and can answer its search for a desync.
+        """
         if guest.phase == "leaving":
             return
 
-        if guest.is_kicked:  # it gets no digests, and so cannot ask for a snapshot
+        if guest.is_kicked:
+            # It gets no digests, and so cannot ask for a snapshot. `first_unchecked` is still set,
+            # because a guest that began from a snapshot rejects a tick before its own first.
             last_tick = self._match.timeline.confirmed_tick
             end = End(reason, tick=last_tick, first_unchecked=last_tick)
         elif guest.is_admitted:
             end = guest.desync_check.make_end_message(reason, detail)
         else:
             end = End(reason, detail=detail)
-        self._log.send(guest, end)
+        self._log.send(guest, end)  # while it is still admitted, so that the log goes first
 
         self.seating.remove(guest)
         guest.phase = "leaving"
         guest.snapshot_job = None
-        guest.final_progress = GameProgress(end.tick)
+        guest.progress_at_end = GameProgress(end.tick)
 
     def check_silence(self, guest: GuestRecord, now: float) -> None:
         """Give up a guest that has been silent for too long, or announce a shorter silence.

@@ -72,7 +72,9 @@ class GuestRecord:
         self.last_backlog_turn_at = channel.heard_at  # when it last had the host's spare packets
         self.challenge: AddressChallenge | None = None  # see `transport.roaming`
         # Once the guest is leaving, its packets give this instead of the host's real progress.
-        self.final_progress: GameProgress | None = None
+        # Otherwise a guest that has yet to read its `End` would take later ticks for final, though
+        # the host has played them without that guest's inputs.
+        self.progress_at_end: GameProgress | None = None
 
     @property
     def is_admitted(self) -> bool:

@@ -305,7 +305,7 @@ class Host(Peer):
             if guest.is_kicked and not guest.channel.heard_since_flush:
                 continue
             self._log.feed(guest)
-            progress = guest.final_progress or self._match.progress(guest.lead.advantage)
+            progress = guest.progress_at_end or self._match.progress(guest.lead.advantage)
             used_packets = guest.channel.flush(progress, now, 1 + spare_packets, closing=is_closing)
             if used_packets > 1:
                 spare_packets -= used_packets - 1

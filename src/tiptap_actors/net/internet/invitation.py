@@ -6,6 +6,7 @@ from typing import Literal
 from tiptap_actors.errors import short_repr
 from tiptap_actors.net.reports import LinkFailure, LinkReason
 
+# A code is a number and two words. `_WormholeClient.open` in `mailbox` asks for that many words.
 _CODE = re.compile(r"[0-9]{1,9}-[a-z]{1,30}-[a-z]{1,30}")
 _LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
 

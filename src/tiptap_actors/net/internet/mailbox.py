@@ -132,6 +132,8 @@ class _WormholeClient:
 
         self._is_open = True
         if code is None:
+            # By default a code has two words (`code_length=2`), and `parse_code` in `invitation`
+            # accepts no other number of them.
             self._wormhole.allocate_code()
         else:
             self._wormhole.set_code(code)

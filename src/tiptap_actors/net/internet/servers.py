@@ -53,7 +53,7 @@ class Servers:
                 fields[name] = word
                 continue
 
-            # These URLs usually have no "//", without which `urlsplit` finds no host.
+            # These URLs usually have no "//", without which `urlsplit` finds no hostname.
             url = _split_url("//" + after_scheme.removeprefix("//"), name)
             fields[name] = url.hostname, url.port or _STUN_PORT
             if name == "turn" and url.username is not None:
@@ -67,8 +67,8 @@ class Servers:
 def _split_url(text: str, name: str) -> SplitResult:
     """Return the parts of the URL of the server called `name`.
 
-    Raises ValueError if it has no host or a bad port. The error does not repeat the URL, since that
-    may hold a password.
+    Raises ValueError if it has no hostname or a bad port. The error does not repeat the URL, since
+    that may hold a password.
     """
     try:
         url = urlsplit(text)
@@ -80,7 +80,7 @@ def _split_url(text: str, name: str) -> SplitResult:
 
 
 def _check_mailbox(url: object) -> None:
-    """Raise ValueError unless `url` is a WebSocket URL with a host."""
+    """Raise ValueError unless `url` is a WebSocket URL with a hostname."""
     if not isinstance(url, str) or not url.startswith(("ws://", "wss://")):
         example = "ws://example.org:4000/v1"
         raise ValueError(f"mailbox is {short_repr(url)}; it must be like {example!r}")
@@ -88,11 +88,11 @@ def _check_mailbox(url: object) -> None:
 
 
 def _check_address(address: object, name: str) -> None:
-    """Raise ValueError unless the argument called `name` is None or a `(host, port)`."""
+    """Raise ValueError unless the argument called `name` is None or a server's `(name, port)`."""
     match address:
         case None:
             pass
-        case tuple((str(host), int(port))) if host and 0 < port <= 65535:
+        case tuple((str(hostname), int(port))) if hostname and 0 < port <= 65535:
             pass
         case _:
             example = "example.org", _STUN_PORT

@@ -35,7 +35,7 @@ import msgspec
 
 from tiptap_actors.net.limits import BACKLOG_PACKETS_A_FRAME, MAX_MESSAGE_BYTES, MAX_PACKET_BYTES
 
-_HEADER = struct.Struct("<IIHBIBbI")
+_HEADER = struct.Struct("<IIHBIBbI")  # the last four fields are those of `GameProgress`, in order
 # The header has only the low bits of these three numbers.
 _OFFSET_MODULUS = 2**32
 _ACKNOWLEDGEMENT_MODULUS = 2**16
@@ -48,7 +48,7 @@ _CHUNK_BYTES = MAX_PACKET_BYTES - _MIN_PACKET_BYTES
 MAX_IN_FLIGHT_BYTES = 56 * _CHUNK_BYTES
 """How much may be sent and not yet acknowledged. It must be below `_ACKNOWLEDGEMENT_MODULUS`."""
 _MAX_INBOX_BYTES = MAX_MESSAGE_BYTES + MAX_IN_FLIGHT_BYTES
-_MAX_EARLY_CHUNKS = 256
+_MAX_EARLY_CHUNKS = 256  # how many chunks are kept while some bytes before them are missing
 
 # A channel remembers which of the latest packets have come, and drops any packet that is older.
 _REMEMBERED_PACKETS = 256
@@ -278,7 +278,7 @@ class Channel:
 
     def _measure_round_trip(self, echo: int, now: float) -> None:
         """Update `round_trip` with the time since this end sent the packet that is echoed."""
-        if echo == self._latest_echo:  # our later packets are being lost, which is not slowness
+        if echo == self._latest_echo:  # no later packet has arrived, so there is nothing to time
             return
         self._latest_echo = echo
         seconds = now - self._send_times[echo]

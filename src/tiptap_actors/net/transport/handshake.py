@@ -44,7 +44,11 @@ from tiptap_actors.errors import short_repr
 from tiptap_actors.net.reports import REFUSAL_REASONS, RefusalReason
 
 PROTOCOL = 3
-"""The version of the protocol. Raise it whenever a channel's packets or the messages change."""
+"""The version of the protocol.
+
+Raise it whenever a channel's packets or the messages change, or a limit that one side enforces on
+the other.
+"""
 
 MAGIC = b"TTA\xff"
 """The first bytes of every packet that is not a channel's.
