@@ -1,4 +1,4 @@
-"""Find the assets of a snapshot of version 3. Version 2 changes two of these rules.
+"""Find the assets of a snapshot of version 3. `version_2` overrides two of these rules.
 
 The rules are like those in `restore.assets`. But an asset has at most one name, scenery is found by
 its name like any other asset, and pixels are never written back into a painted image.
@@ -18,8 +18,9 @@ class OlderAssetFinder(AssetFinder):
     def find_by_name(self, entry_number: int) -> object:
         """Return the asset that an entry's name leads to, or None.
 
-        If that has other content, and another member of its list has the saved content, the list
-        is taken to be in another order and that member is returned.
+        A name such as `FRAMES[2]` may lead to an asset with other content than was saved. If
+        another member of that list has the saved content, the list is taken to be in another order,
+        and that member is returned. Otherwise the name is believed, as it is outside a list.
         """
         name = self.saved.index.names.get(entry_number)
         if name is None:
@@ -32,7 +33,8 @@ class OlderAssetFinder(AssetFinder):
         if not saved_content or saved_content == self._present_content(asset, entry_number):
             return asset
         list_name = list_name_of(name)
-        moved_asset = self._find_in_list(self.game.names.find(list_name), list_name, entry_number)
+        live_list = self.game.names.find(list_name)  # None if the asset is in no list
+        moved_asset = self._find_in_list(live_list, list_name, entry_number)
         return asset if moved_asset is None else moved_asset
 
     def _rules(self) -> tuple[AssetRule, ...]:
@@ -46,7 +48,7 @@ class OlderAssetFinder(AssetFinder):
         )
 
     def _find_at_same_path(self, entry_number: int) -> object:
-        """Apply the last rule, which in version 3 is only for skipped objects."""
+        """Return the skipped object at an entry's path, or None. Version 2 takes any asset."""
         return self._find_skipped_object(entry_number)
 
     def _original_assets(self) -> Iterator[tuple[object, AssetClues]]:

@@ -44,7 +44,10 @@ _VARIABLE_RANK = 2
 _ENGINE_RANK = 3
 _CLASS_VARIABLE_RANK = 4
 _MODULE_PREFIX_PENALTY = 4
-"""Added to the rank of a name that begins with its module, such as `levels:TABLE`."""
+"""Added to the rank of a name that begins with its module, such as `levels:TABLE`.
+
+It is just enough to put every such name after every name without a module.
+"""
 
 _BestNames: TypeAlias = dict[int, tuple[int, str]]
 """The rank and the text of each object's best name, by the id of the object."""
@@ -60,6 +63,7 @@ class OlderNames(Names):
         self._asset_names: _BestNames = {}
         self._constant_names: _BestNames = {}
         self._both_tables = [self._asset_names, self._constant_names]
+        """The tables for a name that may be either an asset's or a constant's."""
         self._ids_named_through_game: set[int] = set()
         self._ids_in_game = {id(node.live) for node in capture.nodes} if capture else set()
 
@@ -99,7 +103,7 @@ class OlderNames(Names):
         """Add the names in a module or a class.
 
         A scope that was known when the State was made is read as it was then, and any other as it
-        is. A *home* is a module that defines a class that the game started with.
+        is now. A *home* is a module that defines a class that the game started with.
         """
         variables = self.surroundings.variables(scope) if is_from_start else members_of_scope(scope)
         if isinstance(scope, ModuleType):

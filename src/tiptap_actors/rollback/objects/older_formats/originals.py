@@ -28,24 +28,25 @@ class OlderStart:
         self.asset_clues: dict[int, AssetClues] = {}
         """The path and the content of each original asset, by its number."""
 
-        labels: dict[int, Token] = {}  # the name or the content that counts in an original's mark
+        names_and_contents: dict[int, Token] = {}  # whichever counts in each original's mark
         for number, original in enumerate(originals):
             is_asset = number in start.content_hashes
             is_root = number in graph.roots.values()
             name = None if original is None or is_root else names.name_of(original, is_asset)
-            # Of two games in one process, only one has these names. They must not count, or the
-            # two games would have different marks.
+            # The name of a sprite group does not count, nor does a name through a global such as
+            # `hero`. Of two games in one process only one has those, so their marks would differ.
             if name and not (lookup.is_group(original) or names.is_named_through_game(original)):
-                labels[number] = name
+                names_and_contents[number] = name
             if is_asset:
                 content = 0
                 if not name:
                     content = start.content_hashes[number] or _read_content(game, original)
                 self.asset_clues[number] = AssetClues(paths[number], content)
                 if content:
-                    labels[number] = content
+                    names_and_contents[number] = content
 
-        self.marks = compute_marks(graph, paths, details_for_marks(start, graph, labels))
+        details = details_for_marks(start, graph, names_and_contents)
+        self.marks = compute_marks(graph, paths, details)
         """The mark of each original, by its number."""
 
 

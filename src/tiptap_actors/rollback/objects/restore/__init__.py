@@ -14,15 +14,20 @@ Terms
   rectangle's numbers. Its *shape* has its class, the names of its attributes, and *labels* for any
   items that have names. The shape's *style*, such as "list" or "asset", says what the items are.
 - A graph's *index* has all that is not in its entries, such as their names. `format.entries.Index`
-  explains each field.
+  explains each field. Its *class notes* say such things as which attributes each `__init__` set.
 - A *root* is an object that was given to the `State`, such as `game` in `State(game=game)`.
 - The *start* is the game as it was when its `State` was made.
 - An *original* is an object that the game held at the start. The originals of the running game
   have *original numbers*, which have nothing to do with a snapshot's entry numbers.
+- An original's *mark* is a hash of its path and of all that it reached at the start.
 - An original is *state* if play has changed it, or anything that it holds, in the saved game or in
   the running one. Sprite groups and their sprites are always state.
 - A *name* is a way to reach an object from outside the game, such as `GOBLIN` or `Mob.IMAGE`.
-- A *constant* is an object that has a name and is not state. A restore never writes to one.
+- A *scope* is a module or a class, as a holder of variables. The game's *surroundings* are its
+  scopes, its other parts and its `assets=`, which is where names come from.
+- A *leftover* variable is a global that a loop left behind, as `for mob in game.mobs` does. It may
+  hold another object in the next launch, so a restore does not rely on it.
+- A *constant* is an object that has a name and is not state. A restore never changes one.
 - An *asset* is something that does not roll back, such as an image. *Scenery* is the members of
   the collections in `assets=`.
 - A *part* is something that the `State` saves by its own means, such as a roster or an array.
@@ -30,7 +35,8 @@ Terms
   them. The game's *registry* has the classes and functions that a restore is allowed to make.
 - A *capture* is the in-memory copy of a game's objects. It has a `Node` for each object, with the
   object itself in `node.live` and the facts about its class in `node.info`. If `info.is_local`,
-  the whole class is skipped. That has nothing to do with local variables.
+  the whole class is skipped. That has nothing to do with local variables. `node.handle` is what the
+  class's adapter reads and writes, which is usually the object itself.
 - A *live* object is one in the running game, and *here* means in the running game.
 - *Today's* code is that of the running game, which may have been patched since the save. A
   *migration* is a restore with `migrate=True`.

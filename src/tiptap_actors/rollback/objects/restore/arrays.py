@@ -50,7 +50,8 @@ from tiptap_actors.rollback.parts.stored_arrays import (
 )
 
 _OBJECT_DTYPE = np.dtype(object)
-# A few bytes of a snapshot can ask for any amount of new memory, so there are limits.
+# A few bytes of a snapshot can ask for any amount of new memory, so there are limits. An array of
+# objects has a lower one, of as many elements as a snapshot may have entries.
 _MAX_NEW_BYTES = 1 << 32
 _MAX_NEW_OBJECT_BYTES = MAX_ENTRIES * _OBJECT_DTYPE.itemsize
 
@@ -67,6 +68,11 @@ class ArrayPlanner:
     """Chooses the array for each saved one in a restore plan."""
 
     def __init__(self, matches: Matches, migration: Migration | None) -> None:
+        """Share out the game's live memory among the saved arrays, before any of them is planned.
+
+        The order of the claims decides who gets an owner that several entries want. Named and
+        reused arrays come first, then each `Memory`, and then the entries that share with nothing.
+        """
         game = matches.game
         self._game = game
         self._saved = matches.saved
@@ -75,6 +81,7 @@ class ArrayPlanner:
         self._memories = {number: memory for memory in memories for number in memory.views}
         """The `Memory` of each entry that has one."""
         self._new_bytes = 0
+        """The total size of the owners that `_allocate` has made, which it holds to a limit."""
 
         self._part_arrays = [
             part for part in game.surroundings.parts.values() if isinstance(part, np.ndarray)
@@ -91,7 +98,8 @@ class ArrayPlanner:
         self._claimed_owner_ids = set(names_by_owner_id(game.names))
         self._claimed_owner_ids.update(id(owner_of(a)) for a in self._reused_arrays.values())
 
-        # That memory is a constant's, unless it belongs to a part or to an array that is written.
+        # That memory is a constant's, unless it belongs to a part or to a target. A target can have
+        # a name, as when a global holds an original that started exactly alike in both games.
         named_targets = {
             number: np.asarray(node.live)
             for number, node in self._target_nodes.items()
@@ -100,7 +108,7 @@ class ArrayPlanner:
         writable_ids = {id(owner_of(a)) for a in (*self._part_arrays, *named_targets.values())}
         self._constant_owner_ids = self._claimed_owner_ids - writable_ids
 
-        if migration:
+        if migration:  # an entry gets a copy only if it has no target yet
             self._target_nodes = self._copy_arrays_at_same_paths() | self._target_nodes
         self._targets = {
             number: np.asarray(node.live) for number, node in self._target_nodes.items()
@@ -109,10 +117,12 @@ class ArrayPlanner:
         self._owners = {id(memory): self._claim_live_owner(memory) for memory in memories}
         """The owner for each `Memory`, by its id. It is None while it still needs new memory."""
         self._settled_memory_ids: set[int] = set()
+        """The id of each `Memory` whose owner `_settle_owner` has already checked or made."""
 
         self._may_use_target: set[int] = set()
         """The entries in no `Memory` whose targets' memory is theirs to write."""
         for entry_number in self._largest_first(self._targets.keys() - self._memories):
+            # A named target needs no claim here, since its memory was claimed for its name above.
             if entry_number in named_targets or self._claim_owner_of_target(entry_number):
                 self._may_use_target.add(entry_number)
 
@@ -285,7 +295,8 @@ class ArrayPlanner:
     def _check_live_owner(self, memory: Memory, owner: Array) -> bool:
         """Return whether a live owner can hold the saved views, or raise ValueError to refuse.
 
-        It returns False only in a migration, for a constant that has changed and must be copied.
+        It returns False only in a migration, for a constant that has changed. The saved views then
+        get new memory, and the constant is left alone.
         """
         if id(owner) in self._constant_owner_ids and not self._is_constant_as_saved(memory, owner):
             if self._migration:

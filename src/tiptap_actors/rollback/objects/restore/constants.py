@@ -44,7 +44,8 @@ def changed_constant_message(name: str) -> str:
 
 def write_live_objects(game: LiveGame, objects: list[object], catalog: Catalog) -> Draft:
     """Write live objects as a snapshot would. Entry 0 is the list that holds them."""
-    capture = capture_of([new_node(objects, catalog.root_info(objects, False))])
+    root_info = catalog.root_info(objects, only_attributes=False)
+    capture = capture_of([new_node(objects, root_info)])
     return Writer({"objects": 0}).write(capture, game.names)
 
 
@@ -58,7 +59,8 @@ class _LiveConstants:
         self.entry_numbers = {id(node.live): number for number, node in enumerate(self.nodes)}
         """The number of each object's entry, by the id of the object."""
         self.unequal_pairs: set[_Pair] = set()
-        """Without this, each of many constants that lead to one change would be followed to it."""
+        """The pairs that are known to differ. Many constants may hold one changed object, and this
+        spares walking from each of them down to it."""
 
     def note_unequal(self, pair: _Pair, holders: Mapping[_Pair, _Pair | None]) -> None:
         """Remember that a pair differs, and so does each pair through which it was reached."""
@@ -113,7 +115,7 @@ class ConstantComparer:
                     return None
                 paired_live_numbers.add(live_number)
                 if saved_number in matched or id(node.live) in claimed_ids:
-                    live.unequal_pairs.add(pair)
+                    live.unequal_pairs.add(pair)  # one of the two is matched with something else
 
             links = None
             if pair not in live.unequal_pairs:

@@ -106,7 +106,7 @@ class PlanExecutor:
         return entry.shape.style == "set" and bool(entry.links())
 
     def _reuse_immutable_originals(self) -> set[int]:
-        """Keep each immutable original whose contents keep their identity, and return the entries.
+        """Reuse each immutable original that holds no new object, and return their entry numbers.
 
         A named tuple or a closure that the game started with is then the same object afterwards, so
         that `is` still works. One that holds a new object has to be made new itself.

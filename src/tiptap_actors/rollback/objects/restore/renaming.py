@@ -79,7 +79,10 @@ class Renames:
         return self._attribute_renames(cls) if isinstance(cls, type) else {}
 
     def for_scope(self, scope_name: str) -> _NewNames:
-        """Return the renames of the variables of a module or a class that is itself a root."""
+        """Return the renames of the variables of a module or a class that is itself a root.
+
+        The table has them under that scope's name, as in `"settings.gold": "coins"`.
+        """
         pairs = self._pairs_within([scope_name])
         return {old_name: rename_chain(old_name, pairs)[-1] for old_name in pairs}
 
@@ -92,6 +95,7 @@ class Renames:
             is_defined = partial(self._is_defined_in, module)
             _follow_chain(old_name, self._renamed, is_defined, "classes or functions")
 
+        # If the name is an attribute's, check its class under each name that the class has had.
         old_class_name = old_name.rpartition(".")[0]
         for class_name in filter(None, rename_chain(old_class_name, self._renamed)):
             for cls in self._known_classes.definitions_by_module(class_name).values():
@@ -174,12 +178,17 @@ def _follow_chain(
 
 
 def apply_renames(saved: Graph, renames: Renames, roots: Mapping[str, Node]) -> None:
-    """Give a saved graph today's names, in place. `roots` has the running game's, by name."""
-    # Both tables are keyed by the id of a saved shape.
+    """Rewrite the shapes, the entries and the index of a saved graph to use today's names.
+
+    `roots` has the running game's roots, by their names in the State. They are needed for a root
+    that is a module or a class. Its saved shape is called just "namespace", so only the live root
+    can tell under which name `renamed` has its variables.
+    """
+    # `attribute_renames` and `new_shapes` are both keyed by the id of a saved shape.
     attribute_renames = {id(shape): renames.for_shape(shape) for shape in saved.index.shapes}
     for root_name, root in saved.roots.items():
         shape = saved.entries[root].shape
-        if shape.name == "namespace" and root_name in roots:  # a module or a class
+        if shape.name == "namespace" and root_name in roots:
             scope_name = getattr(roots[root_name].live, "__name__", "")
             attribute_renames[id(shape)] = renames.for_scope(scope_name)
     new_shapes = {
@@ -224,7 +233,7 @@ def _rename_entry(
             attributes[name] = token
 
     items = list(entry.items)
-    if code := code_name_of(entry):
+    if code := code_name_of(entry):  # a class or a function, whose first item is its name
         items[0] = renames.name_today(code.module, code.name)
     elif new_shape.style == "name" and items and type(items[0]) is str:  # an enum's member
         items[0] = attribute_renames.get(items[0]) or items[0]
@@ -240,7 +249,7 @@ def _rename_index(
     renames: Renames,
     attribute_renames: Mapping[int, _NewNames],
 ) -> None:
-    """Give today's names to the index: its notes on classes, its constants and its shapes."""
+    """Give today's names to the index: its class notes, its constants' names and its shapes."""
     for attributes_by_class in (index.assigned, index.first_attributes, index.skipped):
         as_saved = dict(attributes_by_class)
         for shape in index.shapes:

@@ -48,7 +48,10 @@ def check_sprite_counts(game: LiveGame) -> None:
 
 
 def list_name_of(member_name: str) -> str:
-    """Return the name of the list that a member is in: `walls` for `walls[3]`."""
+    """Return the name of the list that a member is in: `walls` for `walls[3]`.
+
+    A name with no brackets gives "", which is the name of nothing.
+    """
     return member_name.rpartition("[")[0]
 
 
@@ -56,7 +59,12 @@ class SceneryMatches:
     """Today's member of the scenery for each member that a snapshot names."""
 
     def __init__(self, game: LiveGame, may_migrate: bool) -> None:
-        """Raise SnapshotError if something in `assets=` has changed, unless it `may_migrate`."""
+        """Find which things in `assets=` have changed, and where their members have moved.
+
+        Raises SnapshotError if any has changed, unless the restore `may_migrate`. Only a save has
+        their checksums, in `index.given`. A timeline's snapshot is for a game that started alike,
+        so nothing is checked for it, and each member is taken by its saved name.
+        """
         self._saved = game.saved
         self._scenery = game.surroundings.scenery
         self._live_assets = game.snapshots.given_assets
@@ -76,7 +84,7 @@ class SceneryMatches:
                 "with the saved one. After a patch, use migrate=True to take today's"
             )
 
-        # Among assets, only scenery has a shape with labels.
+        # Scenery is stored with one item, labelled "name". No other asset's shape has a label.
         self._entry_numbers = {
             name: entry_number
             for entry_number, name in index.names.items()

@@ -7,6 +7,8 @@ There are five sorts:
 - A new object lacks an attribute that is skipped, and so was never saved.
 - An original has kept a skipped attribute, although it may have started as something else.
 - Today's asset has been taken in place of a different one that the saved game had.
+
+To add a sort, write a `_warn_of_` function that yields its text, and list it in `collect_warnings`.
 """
 
 from collections.abc import Iterable, Iterator
