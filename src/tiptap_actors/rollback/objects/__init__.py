@@ -33,7 +33,8 @@ object it is. The game may have variables that point at its hero, so he must be 
 table of constants must be found again, and never written. Anything else is made new. To decide, a
 snapshot also describes the *originals*, which are the objects that the game had when its State was
 made, and names what the game's globals hold. A restore plans everything before it writes, so a
-snapshot that is refused changes nothing.
+snapshot that is refused changes nothing. The snapshot may come from another *launch*, which is one
+run of the game's program, or from before a *patch*, which is any change to the game's code or data.
 
 Three kinds of object are left out. What the game names in `skip=` belongs to this machine, and is
 neither saved nor touched. An *asset*, such as an image, is kept by reference. *Scenery* is the

@@ -155,10 +155,15 @@ class StdlibArrayAdapter(Adapter[_StdlibArray]):
         array.array.__setitem__(live, slice(None), array.array(live.typecode, numbers.tobytes()))
 
     def fits(self, live: _StdlibArray, items: Items) -> bool:
-        """Return whether the type codes agree, and the saved numbers fit this machine's width."""
+        """Return whether the type codes agree, and the saved numbers fit this machine's width.
+
+        The lengths need not agree, since `fill` resizes the array.
+        """
         saved = unpack(items)
         native_dtype = _dtype_of(live, live.itemsize)
-        if live.typecode != items[_TYPE_CODE] or saved.dtype.kind != native_dtype.kind:
+        if live.typecode != items[_TYPE_CODE]:
+            return False
+        if saved.dtype.kind != native_dtype.kind:  # the snapshot contradicts its own type code
             return False
         if saved.dtype == native_dtype:
             return True

@@ -121,6 +121,7 @@ class Catalog:
             if cast(Array, live).dtype == object:
                 return self.info_of_class(cls, "object array")
         elif cls not in self._asset_types:
+            # No instance of this class needs a variant, so the walker need not ask again.
             self.usual_infos[cls] = info
         return info
 

@@ -4,6 +4,9 @@ After a rollback the hook runs for each object that the load changed. What an ob
 containers and in libraries' types counts as its own: if a load moves `hero.rect` or empties
 `hero.bag`, the hero's hook runs. A change does not spread past an instance of one of the game's own
 classes, so the hook of the level that holds the hero does not run.
+
+A restore does not compare objects, so it runs the hook of every object that it writes. Its list of
+those comes from `objects_with_hooks`, in `restore.restore`.
 """
 
 from collections import defaultdict

@@ -190,7 +190,7 @@ def _is_plain_holder(node: Node) -> bool:
 def _is_game_class(cls: type, root_packages: set[str]) -> bool:
     """Return whether a class is the game's. An installed one is if a root is of its package."""
     file = str(getattr(sys.modules.get(cls.__module__), "__file__", ""))
-    is_installed = "-packages" in file
+    is_installed = "-packages" in file  # as in site-packages or dist-packages
     return is_the_games(cls) and (not is_installed or _package_of(cls) in root_packages)
 
 

@@ -10,7 +10,8 @@ one difference and not a hundred. So each entry has a *summary*, a hash of what 
 members of two lists are lined up by their summaries before they are paired.
 
 The result is a list of `Difference` records, which hold plain values whole. They are shortened and
-worded only when printed, by `Difference.__str__` in `rollback.parts.differences`.
+worded only when printed, by `Difference.__str__` in `rollback.parts.differences`. A comparison
+stops at that module's `MAX_DIFFERENCES`. Lists of any length are lined up.
 
 The modules, in reading order:
 

@@ -28,7 +28,7 @@ from tiptap_actors.rollback.objects.format.packing import pack
 from tiptap_actors.rollback.parts.differences import DescribedValue
 
 _ARRAY_DATA = 2  # an array's items are its dtype, its shape and its bytes
-_WIDEST_NUMBER_BYTES = 16
+_WIDEST_NUMBER_BYTES = 16  # those of a complex128
 
 
 class Place(NamedTuple):

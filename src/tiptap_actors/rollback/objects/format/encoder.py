@@ -51,9 +51,9 @@ _IN_PROGRESS = -2
 _OBJECT = OBJECT
 _VALUE = VALUE
 
-_SKETCH_DEPTHS = 1, 2, 4
+_SKETCH_DEPTHS = 1, 2, 4  # tried in turn until no members tie; checksums depend on these
 _USUAL_TOKEN_BYTES = 9  # a float's size, which is enough for most tokens
-_MAX_RECORDED_WEIGHT = 1 << 30
+_MAX_RECORDED_WEIGHT = 1 << 30  # a cap, since a weight can double with each level of nesting
 
 
 class Encoder:

@@ -140,7 +140,7 @@ class Index(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     """
 
     roots: dict[str, int]
-    """The entry of each part of the State that is made of objects."""
+    """The entry of each root, by its name in the State."""
     shapes: list[Shape]
     names: dict[int, str]
     """The best name of each asset and constant."""

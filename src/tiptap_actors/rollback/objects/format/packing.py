@@ -93,7 +93,7 @@ class Packer:
     def put_link(self, extension: int, number: int) -> None:
         """Append a link: an extension whose data is an entry's number, as a little-endian u32."""
         self.count += 1
-        start = self._reserve(6)
+        start = self._reserve(6)  # the first byte, the extension's code, and the u32
         cells = self._cells
         cells[start] = _FIXEXT_4
         cells[start + 1] = extension

@@ -35,6 +35,7 @@ class PictureWriter:
 
         picture = read_picture()
         self._count_against_limit(len(picture.pixels))
+        # The level is no part of the stored format, since zlib reads every level alike.
         compressed = zlib.compress(picture.pixels, zlib.Z_BEST_SPEED)
         self.stored.append(StoredPicture(picture.format, len(picture.pixels), compressed))
         return position

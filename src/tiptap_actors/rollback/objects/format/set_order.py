@@ -22,7 +22,8 @@ from tiptap_actors.rollback.objects.format.graph import Graph
 from tiptap_actors.rollback.objects.format.packing import pack
 
 _Relation: TypeAlias = tuple[str, bool]
-"""A link's role in the entry that holds it, and whether it is seen from that entry's end."""
+"""A link's role in the entry that holds it, and whether it is seen from that entry's end.
+`checksum_rules.counted_tokens` defines roles."""
 
 
 def rank_entries(graph: Graph) -> list[int]:

@@ -54,6 +54,8 @@ class Draft(NamedTuple):
     ids: list[int]
     """The id of each entry's object."""
     entries_by_class: dict[TypeInfo, list[int]]
+    """The entries that have each type info. A root or a variant has its own info, so one class may
+    have several lists."""
     assets: list[int]
     """The entries that are assets."""
     arrays: dict[int, Array]
@@ -88,9 +90,11 @@ class Writer:
 
     def write(self, capture: Capture, names: NameLookup) -> Draft:
         """Return a draft of a capture's snapshot. Raise SnapshotError for too many entries."""
-        if has_too_many_objects(capture):
+        if has_too_many_objects(capture):  # known before the slow work of encoding
             raise SnapshotError(TOO_MANY_ENTRIES)
-        encoder = self._encode(_with_source_rosters(capture, names.parts), "snapshot")
+
+        with_rosters = _with_source_rosters(capture, names.parts)
+        encoder = self._encode(with_rosters, "snapshot")
         nodes = encoder.objects + [equal_nodes[0] for equal_nodes in encoder.values]
         if len(nodes) > MAX_ENTRIES:
             raise SnapshotError(TOO_MANY_ENTRIES)
@@ -108,7 +112,7 @@ class Writer:
             elif isinstance(info.adapter, ClosureAdapter):
                 for number in numbers:
                     index.functions[number] = fingerprint_of(nodes[number].live.__code__)
-            elif array_of(nodes[numbers[0]]) is not None:
+            elif array_of(nodes[numbers[0]]) is not None:  # if one is an array, they all are
                 for number in numbers:
                     arrays[number] = np.asarray(nodes[number].live)
 

@@ -15,12 +15,15 @@ The package `restore` uses those descriptions, and `docs/objects.md` gives the r
 
 Sorts of object
 ---------------
+- A *part* here is any object that was given to the State by name: a root such as `game`, or an
+  object that is saved separately, such as a roster.
 - The *start* is the game as it was when its State was made.
 - An *original* is an object that the game held at the start: above, the hero, the list, both mobs
   and the breed. A mob that is spawned later is not one. An original's *number* is its entry number
   in a snapshot of the start.
 - An original is *state* once play has changed it or anything that it holds. The hero is state as
-  soon as he moves. Sprite groups and their sprites are always state.
+  soon as he moves. Sprite groups and their sprites are always state, since a group that a class or
+  a global holds would otherwise pass for a constant.
 - The *surroundings* are all that the game's globals, class attributes and default arguments hold.
 - A *constant* is an object in the surroundings that is not state, such as `GOBLIN`. A restore finds
   it again and never writes to it.
@@ -41,7 +44,8 @@ Ways to recognise an object
 - An original's *variables* are the globals and locals that held it at the start, such as `hero`.
   A *leftover* variable holds one of many alike objects by chance, as that of a finished loop does.
 - A *content hash* tells an asset from others of its class. For an image, it covers the pixels.
-- An asset's *clues* are its content hash, the hash of its first path, and its pixels if needed.
+- An asset's *clues* are its content hash, the hash of its first path, a hash of the values that
+  the instance which holds it started with, and its pixels if needed.
 
 A *digest* is a hash of what one object itself holds. Comparing an original's digest with the one
 from the start shows whether play has changed it.

@@ -1,8 +1,8 @@
 """Decide which *clues* a snapshot holds for each asset, besides its name.
 
 The clues are the fields of `AssetClues`: the hash of the path at which the asset started, its
-content hash, a hash of its owner's starting values, and its pixels. Pixels are large, so they are
-stored only where a restore may need them.
+content hash, a hash of the starting values of the instance that holds it, and its pixels. Pixels
+are large, so they are stored only where a restore may need them.
 
 An image that a variable, a class or `assets=` names is art that the game loads at every start, so
 its pixels are left out. A save holds them if another launch may lack the image:

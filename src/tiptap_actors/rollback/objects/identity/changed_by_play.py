@@ -53,7 +53,11 @@ def changed_originals(
 def ids_of_all_state(
     capture: nodes.Capture, changed: list[nodes.Node], numbers_by_id: dict[int, int]
 ) -> set[int]:
-    """Return the ids of the changed nodes, of all that holds them, and of groups and sprites."""
+    """Return the ids of the changed nodes, of all that holds them, and of groups and sprites.
+
+    A holder is state however many links lie between it and a changed node. A sprite group and its
+    sprites are state even if they have not changed, but that alone does not make their holders so.
+    """
     capture.index()
     for node in changed:
         node.number = _IS_STATE

@@ -36,6 +36,8 @@ from tiptap_actors.rollback.objects.identity.surroundings import Surroundings
 from tiptap_actors.rollback.objects.introspection.registry import TypeRegistry
 
 _DIGEST_DEPTH = 3
+"""How many steps into a member of the scenery its *deep digest* looks. An ordinary digest covers
+only what the object itself holds. Saves store hashes of deep digests, so this must not change."""
 
 
 class GivenAssets:
@@ -103,15 +105,21 @@ class GivenAssets:
     def _record(
         self, name: str, objects: list[object], member_names: list[str], catalog: Catalog
     ) -> None:
-        """Take the checksum of these objects and members together, and each member's digest."""
+        """Record the checksum of one thing in `assets=`, and the deep digest of each member.
+
+        `objects` has the thing itself, or is empty for a sprite group. `member_names` names the
+        scenery within the thing. The walk ends wherever `catalog` sees an asset.
+        """
         members = [self._scenery.members[member_name] for member_name in member_names]
-        root = [*objects, *members]
-        capture = capture_of([new_node(root, catalog.root_info(root, False))])
+        root = [*objects, *members]  # a new list, so that one walk covers them all
+        root_info = catalog.root_info(root, only_attributes=False)
+        capture = capture_of([new_node(root, root_info)])
 
         # A checksum counts every asset as None, so the masks go into its seed.
         assets = [node for node in capture.nodes if node.info.is_asset]
         mask_hashes = [hash_content(node) for node in assets if _is_mask(node.live)]
-        self.checksums[name] = Writer({"": 0}).checksum(capture, hash_token(mask_hashes))
+        writer = Writer(roots={"": 0})  # the only root is the first node, and needs no name
+        self.checksums[name] = writer.checksum(capture, seed=hash_token(mask_hashes))
 
         if members:
             digests_by_id = _deep_digests(capture)

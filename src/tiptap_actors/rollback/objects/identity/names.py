@@ -68,7 +68,9 @@ class NameTable:
         self.ids_with_several_names: set[int] = set()
         self._names_by_id: dict[int, list[Name]] = defaultdict(list)  # each list is sorted
         self._by_text: dict[str, tuple[int, Name]] = {}  # with the id of the name's object
-        self._texts_by_bare_text: dict[str, list[str]] | None = None  # made when it is needed
+        self._texts_by_bare_text: dict[str, list[str]] | None = None
+        """The full names of globals, by their text without the module: `GOBLIN` gives
+        `levels:GOBLIN`. It is made when it is needed, and dropped when a scope adds names."""
         self._declared_by_id: dict[int, object] = {}
         self._array_ids: set[int] = set()
         self._variable_count = 0

@@ -38,7 +38,7 @@ from tiptap_actors.rollback.objects.identity.names import NameTable
 from tiptap_actors.rollback.objects.identity.start import Start, has_identity, record_start
 
 _PartsKey: TypeAlias = frozenset[tuple[str, int]]
-"""The name and the id of each of a State's parts that is made of objects."""
+"""The name and the id of each of a State's roots."""
 
 _Reference: TypeAlias = Callable[[], object]
 """Works like a weak reference: it returns an object, or None once that has been freed."""

@@ -9,9 +9,9 @@ and also the *near* scopes, which it finds from the game's objects. Those are th
 the classes that the game has had and the modules that define them, and then any of the game's
 classes and modules that a near scope holds, as after `import levels`.
 
-The search goes six steps into each variable, so `LEVELS[2].walls[0]` is three steps deep. It does
-not enter a game or a sprite group, since what lies there is no constant. It meets arbitrary
-objects, so it tests them with `type` and `issubclass`, which run none of an object's own code.
+The search goes up to `MAX_DEPTH` steps into each variable. It does not enter a game or a sprite
+group, since what lies there is no constant. It meets arbitrary objects, so it tests them with
+`type` and `issubclass`, which run none of an object's own code.
 """
 
 import sys
@@ -38,7 +38,13 @@ from tiptap_actors.rollback.objects.introspection.registry import TypeRegistry
 from tiptap_actors.rollback.objects.search import Labelled, Path, members_of, reachable
 
 MAX_DEPTH = 6
+"""The most steps that a search takes into a variable or into `assets=`. `LEVELS[2].walls[0]` has 3.
+
+Existing saves depend on this limit. An asset that gains or loses its name gets another mark, and so
+does each original that reaches it. `older_formats.names` searches within the same limit.
+"""
 MAX_PER_SEARCH = 100_000
+"""The most objects that one search gives, or one record holds. Saves depend on this limit too."""
 
 _DEFINITION_TYPES = frozenset(
     {
@@ -60,7 +66,7 @@ _Record: TypeAlias = list[tuple[str, int]]
 class Surroundings:
     """The record of one State's surroundings.
 
-    `roots` are the objects of the parts that are made of objects, and `assets` is all that was
+    `roots` are the ordinary objects that were given to the State, and `assets` is all that was
     given in `assets=`. The private attributes go by ids, so a copy of a State drops them and
     searches again.
     """

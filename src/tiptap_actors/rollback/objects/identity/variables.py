@@ -21,8 +21,8 @@ from tiptap_actors.rollback.objects.search import Labelled, members_of
 
 _LOCAL_PREFIX = "(local) "
 _MAX_LOCAL_PATH_LENGTH = 3  # the variable, and two steps into it
-_MAX_LOCALS = 10_000
-_MAX_PER_ORIGINAL = 4
+_MAX_LOCALS = 10_000  # counting the places within them
+_MAX_PER_ORIGINAL = 4  # how many of an original's variables are recorded
 
 _Binding: TypeAlias = tuple[str, bool, object]
 """A variable, whether it is a place in a table, and the object that it holds."""

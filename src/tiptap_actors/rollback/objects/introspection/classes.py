@@ -34,8 +34,8 @@ _NO_DEFAULT_MARKERS = (
 
 
 def slots_of(cls: type, base: type) -> list[MemberDescriptorType]:
-    """Return the descriptors of the slots that a class has beyond its base, less hidden ones."""
-    return [slot for slot in _declared_slots(cls, base) if not _is_hidden(slot, cls)]
+    """Return the descriptors of the slots that a class adds to its base, less shadowed ones."""
+    return [slot for slot in _declared_slots(cls, base) if not _is_shadowed(slot, cls)]
 
 
 def _declared_slots(cls: type, base: type) -> list[MemberDescriptorType]:
@@ -50,10 +50,10 @@ def _declared_slots(cls: type, base: type) -> list[MemberDescriptorType]:
     return slots
 
 
-def _is_hidden(slot: MemberDescriptorType, cls: type) -> bool:
+def _is_shadowed(slot: MemberDescriptorType, cls: type) -> bool:
     """Return whether a subclass declares the slot again, or gives its name a plain value.
 
-    A property of the same name hides nothing, since it may keep its value in the slot.
+    A property of the same name shadows nothing, since it may keep its value in the slot.
     """
     subclasses = cls.__mro__[: cls.__mro__.index(slot.__objclass__)]
     for subclass in subclasses:

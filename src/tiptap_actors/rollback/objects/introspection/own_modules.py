@@ -47,7 +47,7 @@ def is_own_namespace(variables: Mapping[str, object], packages: Container[str]) 
     name = str(variables.get("__name__"))
     if not is_the_games_module(name):
         return False
-    is_installed = "-packages" in str(variables.get("__file__"))
+    is_installed = "-packages" in str(variables.get("__file__"))  # site-packages or dist-packages
     return not is_installed or name.partition(".")[0] in packages
 
 

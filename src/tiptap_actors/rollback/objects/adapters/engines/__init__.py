@@ -5,6 +5,9 @@ GPU, caches of queries. That depends on what this machine has drawn, so it must 
 and checksums. An adapter leaves such an attribute out by returning False from `keeps`, and brings
 it up to date after a load. `arcade.HitBoxAdapter` is a short example.
 
+A type that belongs wholly to one machine, such as a clock, needs no adapter. List it in the `local`
+of its engine's `ENGINE`, and its instances are always skipped.
+
 No module here imports an engine that the game has not, so all of them stay optional.
 
 - `pygame` is for rectangles, vectors, colours, sprites and groups.

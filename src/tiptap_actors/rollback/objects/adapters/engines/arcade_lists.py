@@ -33,7 +33,8 @@ class _Upkeep:
 
     def __init__(self) -> None:
         self.new_members: list[Sprite] = []
-        """The sprites that `fill` has added, and that are not yet in the buffers or the hash."""
+        """The sprites that `fill` has added, and that are not yet in the buffers or the hash.
+        If `fill` has replaced the hash, these are all the list's sprites."""
         self.hit_boxes: list[object] = []
         """The hit boxes that the list's sprites had at the last `tidy`."""
         self.refreshed: set[Sprite] = set()
@@ -99,7 +100,10 @@ def _write_drawing_order(sprites: SpriteList, members: list[Sprite]) -> None:
 
 
 def refresh_new_members(sprites: SpriteList) -> None:
-    """Refresh each sprite that `fill` has added."""
+    """Write the sprites that `fill` has added into the list's buffers and its hash.
+
+    `fill` cannot do that itself, since it may run before those sprites are loaded.
+    """
     upkeep = _upkeep_of(sprites)
     new_members = upkeep.new_members
     upkeep.new_members = []

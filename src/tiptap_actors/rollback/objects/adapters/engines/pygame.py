@@ -149,12 +149,18 @@ class GroupAdapter(Adapter[_Group]):
         return list(live.spritedict)
 
     def fill(self, live: _Group, items: Items) -> None:
-        """Give the group these sprites, and keep every rectangle that is still to be erased."""
+        """Give the group these sprites, and keep every rectangle that is still to be erased.
+
+        The sprites are not told. Each has its groups in an attribute, which is loaded separately.
+        """
         drawn_at = live.spritedict
-        never_drawn = getattr(live, "_init_rect", None)  # which only a layered group has
+        # For a sprite that it has not drawn, a layered group has an empty rectangle, and any other
+        # group has None. Both are false.
+        never_drawn = getattr(live, "_init_rect", None)
         wanted = {sprite: drawn_at.pop(sprite, never_drawn) for sprite in items}
 
-        live.lostsprites += filter(None, drawn_at.values())  # those left are leaving the group
+        # Only the sprites that leave are still in `drawn_at`. Those that were drawn need erasing.
+        live.lostsprites += filter(None, drawn_at.values())
         drawn_at.clear()
         drawn_at.update(wanted)
 
