@@ -28,6 +28,7 @@ def small_pieces(monkeypatch):
 
 def peak_bytes(cli, *arguments):
     """Beyond what it takes to get as far as finding a file missing, and a file's buffer."""
+    cli(*arguments)  # so that what the command imports on first use does not count
     peaks = []
     for each in (("inspect", "missing"), arguments):
         with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):

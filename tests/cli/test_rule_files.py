@@ -133,3 +133,9 @@ MISTAKES = {
 def test_a_mistake_gets_one_line(cli, line, message):
     cli("init", "shields")
     assert message in cli.refusal(*line.split())
+
+
+def test_diff_keeps_a_quote_that_ends_a_string(cli):
+    Path("old.toml").write_text(HEALTH + "[game]\nmotto = 'run'")
+    Path("new.toml").write_text(HEALTH + """[game]\nmotto = 'say "hi"'""")
+    assert r"say \"hi\"" in cli("diff", "old.toml", "new.toml").out

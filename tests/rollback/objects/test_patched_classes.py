@@ -181,6 +181,19 @@ def test_a_constant_that_has_lost_its_name_is_copied_with_a_warning(monkeypatch)
     assert assert_continues(monkeypatch, source.format(old_name="KOBOLD = SMALL_KOBOLD"))
 
 
+@pytest.mark.parametrize("patched", ["Bank", "Shop"])
+def test_a_rename_reaches_only_one_of_two_parts_with_the_same_variables(patched):
+    def classes(**variables):
+        return {name: type(name, (), each) for name, each in variables.items()}
+
+    data = State(**classes(Bank={"gold": 1}, Shop={"gold": 2})).snapshot()
+    parts = classes(**{"Bank": {"gold": 0}, "Shop": {"gold": 0}, patched: {"coins": 0}})
+    State(**parts).restore(data, migrate=True, renamed={f"{patched}.gold": "coins"})
+    for name, saved in ("Bank", 1), ("Shop", 2):
+        variables = {key: value for key, value in vars(parts[name]).items() if key[0] != "_"}
+        assert variables == {"coins" if name == patched else "gold": saved}
+
+
 def test_a_variable_of_a_module_that_is_a_part_is_renamed(monkeypatch):
     old, new = (program(monkeypatch, text, "bank") for text in ("gold = 125", "coins = 0"))
     data = State(bank=old).snapshot()

@@ -269,3 +269,14 @@ def test_damaged_numbers_are_refused_or_give_a_sound_roster():
     assert len(load_taken(b"", RULES, None)) == 0
     with pytest.raises(SnapshotError, match="size"):
         load_taken(numbers[1:].tobytes(), RULES, roster)
+
+
+def test_a_large_array_of_numbers_does_not_count_against_the_limit_on_arrays_of_objects():
+    state = State(game=(arrays := []))
+    numbers, objects = np.zeros(40_000_000, np.uint8), np.empty(4, object)
+    arrays += numbers, numbers[:2], objects, objects[:2]
+    data = state.snapshot()
+    arrays.clear()
+    state.restore(data)
+    arrays[2][0] = "shared"
+    assert arrays[3][0] == "shared"

@@ -109,7 +109,8 @@ def _rule_cell(value: object) -> str:
     """Return a rule's value as JSON, which is close to TOML, but without a string's quotes."""
     if value is None:
         return "absent"
-    return json.dumps(value, ensure_ascii=False).strip('"')
+    as_json = json.dumps(value, ensure_ascii=False)
+    return as_json[1:-1] if isinstance(value, str) else as_json
 
 
 def _migration_lines(data: dict[str, Any], removed_names: list[str]) -> Iterator[str]:

@@ -30,7 +30,7 @@ capture encoded as bytes, in which each object is a numbered *entry* and each cl
 
 To *restore* a snapshot is harder than to load a capture, because an entry does not say which live
 object it is. The game may have variables that point at its hero, so he must be written in place. A
-table of constants must be found again, and never written. Anything else is made new. To decide, a
+table of constants must be found again, and never changed. Anything else is made new. To decide, a
 snapshot also describes the *originals*, which are the objects that the game had when its State was
 made, and names what the game's globals hold. A restore plans everything before it writes, so a
 snapshot that is refused changes nothing. The snapshot may come from another *launch*, which is one

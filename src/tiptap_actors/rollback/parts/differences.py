@@ -111,14 +111,14 @@ class _FloatWithBits(float):
 
 
 def _slice_to_show(left: object, right: object) -> slice | None:
-    """Return a short slice that begins where two long texts or strings of bytes first differ.
+    """Return the stretch at which two values first differ, or None if they can be shown whole.
 
-    It returns None for any other pair of values, since those need no slicing to be shown.
+    A stretch is needed for long bytes, and for texts that would look alike once they are shortened.
     """
     if type(left) is bytes and type(right) is bytes and max(len(left), len(right)) > _BYTES_SHOWN:
         start = first_unequal_byte(left, right)
         return slice(start, start + _BYTES_SHOWN)
-    if type(left) is str and type(right) is str and max(len(left), len(right)) > _CHARACTERS_SHOWN:
+    if type(left) is str and type(right) is str and short_repr(left) == short_repr(right):
         start = len(commonprefix([left, right]))  # noqa: RUF071  # these are texts, not paths
         return slice(start, start + _CHARACTERS_SHOWN)
     return None

@@ -4,8 +4,9 @@ A type is listed by its *key*, such as "pygame.Rect", so that its library need n
 key is the module's stored name, which for a known library is only its package, and then the class's
 name. A listed type covers its subclasses, since the catalog asks for each base of a class in turn.
 
-A new type needs a line in `_ADAPTERS`. If a snapshot may hold one before the game has had any, it
-also needs one in `_KNOWN_ONCE_IMPORTED` or in `always_known`.
+A new type needs a line in `_ADAPTERS`, or in `WITH_BUILT_IN_PARTS` if a `Part` saves it. If a
+snapshot may hold one before the game has had any, it also needs a line in `_KNOWN_ONCE_IMPORTED` or
+in `always_known`.
 """
 
 import array

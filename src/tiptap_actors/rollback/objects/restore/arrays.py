@@ -82,6 +82,8 @@ class ArrayPlanner:
         """The `Memory` of each entry that has one."""
         self._new_bytes = 0
         """The total size of the owners that `_allocate` has made, which it holds to a limit."""
+        self._new_object_bytes = 0
+        """How much of that is arrays of objects, which have a lower limit."""
 
         self._part_arrays = [
             part for part in game.surroundings.parts.values() if isinstance(part, np.ndarray)
@@ -336,7 +338,9 @@ class ArrayPlanner:
         # An array of objects is stored in the style of a list.
         holds_objects = self._saved.entries[min(memory.views)].shape.style == "list"
         self._new_bytes += abs(memory.size)
-        if self._new_bytes > (_MAX_NEW_OBJECT_BYTES if holds_objects else _MAX_NEW_BYTES):
+        if holds_objects:
+            self._new_object_bytes += abs(memory.size)
+        if self._new_bytes > _MAX_NEW_BYTES or self._new_object_bytes > _MAX_NEW_OBJECT_BYTES:
             raise ValueError("it views more memory that the game lacks than the limit allows")
         if holds_objects:
             return np.empty(memory.size // _OBJECT_DTYPE.itemsize, object)

@@ -187,9 +187,9 @@ def apply_renames(saved: Graph, renames: Renames, roots: Mapping[str, Node]) -> 
     # `attribute_renames` and `new_shapes` are both keyed by the id of a saved shape.
     attribute_renames = {id(shape): renames.for_shape(shape) for shape in saved.index.shapes}
     for root_name, root in saved.roots.items():
-        shape = saved.entries[root].shape
-        if shape.name == "namespace" and root_name in roots:
+        if saved.entries[root].shape.name == "namespace" and root_name in roots:
             scope_name = getattr(roots[root_name].live, "__name__", "")
+            shape = _give_own_shape(saved, root)
             attribute_renames[id(shape)] = renames.for_scope(scope_name)
     new_shapes = {
         id(shape): _rename_shape(shape, renames, attribute_renames[id(shape)])
@@ -204,6 +204,18 @@ def apply_renames(saved: Graph, renames: Renames, roots: Mapping[str, Node]) -> 
                 entry, new_shapes[shape_id], renames, attribute_renames[shape_id]
             )
     _rename_index(saved.index, new_shapes, renames, attribute_renames)
+
+
+def _give_own_shape(saved: Graph, entry_number: int) -> Shape:
+    """Give an entry a copy of its shape, and return that.
+
+    Two modules or classes with the same variables share a shape, but each has its own renames.
+    """
+    entry = saved.entries[entry_number]
+    shape = msgspec.structs.replace(entry.shape)
+    saved.index.shapes.append(shape)
+    saved.entries[entry_number] = entry._replace(shape=shape)
+    return shape
 
 
 def _rename_shape(shape: Shape, renames: Renames, attribute_renames: _NewNames) -> Shape:
