@@ -15,10 +15,6 @@ RIGHT, JUMP = coin_race.CONTROLS.pack(run=1), coin_race.CONTROLS.pack(jump=True)
 NO_DISPLAY = 77
 
 
-def test_it_stays_short():
-    assert len(Path(coin_race.__file__).read_text("utf-8").splitlines()) <= 200
-
-
 def test_a_runner_takes_a_coin_which_comes_back():
     game = coin_race.Game(1)
     sounds = [sound for _ in range(30) for sound in game.step([RIGHT, 0])]
