@@ -86,6 +86,9 @@ def _unpickle_type(
 ) -> RuleSetType:
     """Rebuild a pickled type, and remember its rules.
 
+    `rebuild` and `arguments` come from Numba's own `Type.__reduce__`. `model` is None if the
+    process that pickled the type did not know the digest's rules.
+
     The rule set is not made until it is needed, since a cache lists many types that are never used
     again.
     """

@@ -98,7 +98,7 @@ def _unbox_roster(roster_type: RosterType, roster_object: Value, boxer: Boxer) -
 
     Before the call, the code runs `Roster._enter_numba` and fills in the roster's struct. After the
     call, it runs the function that `_enter_numba` returned. `roster.numba_access` does the work of
-    both.
+    both. If `_enter_numba` raises, Numba skips both the function and this cleanup.
     """
     api = boxer.pyapi
     builder = boxer.builder
@@ -113,6 +113,8 @@ def _unbox_roster(roster_type: RosterType, roster_object: Value, boxer: Boxer) -
         header = api.long_as_voidptr(api.tuple_getitem(entry, _HEADER_ADDRESS))
         roster.header = builder.bitcast(header, WORD.as_pointer())
         roster.address = builder.ptrtoint(roster_object, WORD)
+        # A meminfo holds a reference to its second argument. The first is its data pointer, which
+        # nothing reads here, since a column's array has a pointer of its own.
         roster.meminfo = api.nrt_meminfo_new_from_pyobject(roster_object, keep_alive)
 
     def emit_cleanup() -> None:

@@ -34,7 +34,7 @@ def is_sequence(actors_type: types.Type) -> bool:
 
 
 def check_holds_ids(actors_type: types.Type) -> None:
-    """Raise TypingError unless the items of a sequence are integers of 64 bits.
+    """Raise TypingError unless the items of a sequence are integers of 64 bits, signed or unsigned.
 
     A narrower integer cannot hold a whole id.
     """

@@ -1,8 +1,10 @@
 """Importing this module raises ImportError unless Numba is a release that the suite has passed on.
 
 The package uses Numba's private interfaces, which change between releases. Under another release it
-could fail deep in LLVM, or compile wrong code. The extra `numba` in pyproject.toml has these bounds
-too.
+could fail deep in LLVM, or compile wrong code.
+
+The bounds are repeated in the extra `numba` in pyproject.toml, in `docs/numba.md`, and in
+`tests/_numba/test_loading_in_numba.py`, which also lists releases that must be refused.
 """
 
 import numba

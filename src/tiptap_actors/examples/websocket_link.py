@@ -29,7 +29,8 @@ from tiptap_actors.rollback import State, Step
 
 MAX_UNSENT_BYTES = 20_000  # While this much is waiting to be sent, new packets are dropped.
 MAX_UNREAD_PACKETS = 512  # Beyond this, the oldest packets are dropped.
-# A late answer to a ping ends nothing, since the match has a timeout of its own.
+# These are options of `websockets`. `max_size` is the most bytes that one packet may have. A late
+# answer to a ping ends nothing, since the match has a timeout of its own.
 OPTIONS: dict[str, Any] = {"compression": None, "max_size": 1200, "ping_timeout": None}
 
 

@@ -6,7 +6,8 @@ addition, multiplication, division and the square root.
 
 Against mpmath, on at least 30,000 arguments a function, the worst errors were 2.7 units in the last
 place for `tan` and under 2 for the others. Angles of any size are as accurate, but past three
-million radians they take microseconds.
+million radians they take microseconds. The promise to users, in `docs/floats.md`, is 4 units, and
+`tests/portable/test_portable_scalars.py` checks that against mpmath.
 
 The modules, in reading order:
 

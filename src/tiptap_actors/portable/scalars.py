@@ -126,6 +126,7 @@ def gauss(rng: RandomSource, mu: SupportsFloat = 0.0, sigma: SupportsFloat = 1.0
     mean = _libm.to_float(mu)
     deviation = _libm.to_float(sigma)
     # The Box-Muller transform: the x of a point at a random angle and a random radius.
+    # `random()` may be 0 but is never 1, so `1.0 - random()` always has a logarithm.
     cosine = _sin(_TWO_PI * _libm.to_float(rng.random()), 1)
     radius = _libm.sqrt(-2.0 * _log(1.0 - _libm.to_float(rng.random()), 0))
     return canonical(mean + cosine * radius * deviation)
@@ -203,6 +204,9 @@ def sine_of_reduced(quarters: int, head: float, tail: float) -> float:
 
     That rest must be at most an eighth of a turn either way. Adding 1 to `quarters` gives the
     cosine.
+
+    The series are summed for the head alone. The tail is so small that it only adds itself times
+    the function's slope, which is taken as 1 for the sine and as `-head` for the cosine.
     """
     square = head * head
     if quarters & 1:  # a quarter turn further on, the sine is the cosine of the rest

@@ -81,6 +81,10 @@ A weapon is more than its numbers in `weapons`. It has a trigger in `actions`, `
 `bots`, fields of `Fighter` and `Shot` in `world`, a damage type in `settings`, a shape in
 `drawing`, and a reminder of its key in `hud`.
 
+The window sees only a `Match`, and never the network. To show something about the connection, such
+as `peer.stats().round_trip`, give `Match` an attribute, set that in `OnlineMatch`, and draw it in
+`hud`. Such a change leaves the world alone, so recordings still play.
+
 Running it
 ----------
 `--record` saves every five seconds and at the end, even after Ctrl-C. `--replay` and `--join` find

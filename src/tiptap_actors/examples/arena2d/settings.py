@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tiptap_actors import Rules
 
-from .arena import POWER_UP_SPOTS, SUPPLY_SPOTS
+from .arena import POWER_UP_SPOTS, SUPPLY_SPOTS, PickupSpot
 
 TICKS_PER_SECOND = 60
 NAMES = "Ash", "Bo", "Cy", "Dot", "Eve", "Fox", "Gus", "Hal"  # of the fighters, by row
@@ -58,6 +58,7 @@ class RuleFeatures:
     lives: str | None
     burn: str | None
     supply_resources: dict[str, str | None]  # the resource that each supply refills, by its item
+    pickup_spots: list[PickupSpot]  # in the order of the rows of `World.pickups`
     has_assists: bool
     alliances: list[list[int]]  # the pairs of teams that the rules begin with as allies
 

@@ -25,7 +25,8 @@ from .actions import DIRECTION_LENGTH
 from .arena import HEIGHT, PADS, TILE, WIDTH, Point, length, with_length
 from .settings import MAX_PLAYERS, RuleFeatures, Settings
 
-# A fighter can have six bullets and a rocket in the air. Firing fails if the table has no free row.
+# A fighter can have six bullets and a rocket in the air, so the table always has a free row.
+# `weapons` relies on that: raise this if a weapon reloads sooner or its shots fly for longer.
 MAX_SHOTS = 10 * MAX_PLAYERS
 POWER_UPS_APPEAR_AT = 300  # a tick
 PAD_LUCK = 4 * TILE  # how far chance can outweigh distance from enemies, in the choice of a pad
