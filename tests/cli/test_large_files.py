@@ -22,13 +22,12 @@ def save_replay(path, inputs):
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    for module in (long_lists, text):
-        monkeypatch.setattr(module, "VALUES_PER_BATCH", 16)
+    monkeypatch.setattr(long_lists, "VALUES_PER_BATCH", 16)
+    monkeypatch.setattr(text, "_CELLS_PER_BATCH", 64)
 
 
 def peak_bytes(cli, *arguments):
     """Beyond what it takes to get as far as finding a file missing, and a file's buffer."""
-    cli(*arguments)  # so that what the command imports on first use does not count
     peaks = []
     for each in (("inspect", "missing"), arguments):
         with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
