@@ -4,6 +4,10 @@ A row's list has a slot for each entry. It has the latest attacker first, each a
 WORLD in its unused slots. Each entry also has the ticks until it is forgotten, which
 `_forget_attackers` in `ticks` counts down. That count stops while the actor is dead, so that the
 game can still read who killed it. `start_life` in `deaths` clears the list when the actor returns.
+
+A change to the list must keep its order, so that no entry has more ticks left than the one before
+it. The last entry is then always the first to be forgotten, and the list never has a gap.
+`attackers_of` relies on that, and `roster.saves.validation` refuses a snapshot with another order.
 """
 
 from tiptap_actors._kernel.constants import WORLD

@@ -36,14 +36,18 @@ def clamped_index(number: int, total: int) -> int:
 
 
 def spawn_each(rows: Rows, count: int, teams: Argument, kinds: Argument, out: Cells) -> None:
-    """Spawn `count` actors, or as many as there are free rows for.
+    """Spawn `count` actors, and put their ids in `out`.
 
     This takes the rows that single calls would, but searches only once for each group of rows.
+
+    `Batch.spawn` has checked that all the actors fit, but another thread can take rows after that.
+    If the roster fills up, the loop stops, and leaves the rest of `out` unwritten.
     """
     i = 0
     while i < count and rows.count[0] < rows.capacity:
         # List, without a branch, the free rows from the next one to the end of its group.
         first_row = next_free_row(rows)
+        # The `|` gives the last row of the group.
         group_stop = min((first_row | (GROUP_ROWS - 1)) + 1, rows.capacity)
         free_count = 0
         for row in range(first_row, group_stop):

@@ -133,7 +133,10 @@ def refill(rows: Rows, actor: int, resource: int, amount: int, ceiling: int) -> 
 def raise_level(
     rows: Rows, row: int, resource: int, rule: ResourceRule, amount: int, ceiling: int
 ) -> int:
-    """Do as `refill` does for a row, but with an amount that no effect multiplies."""
+    """Do as `refill` does for a row, but with an amount that no effect multiplies.
+
+    `_fill_again`, in `effects`, calls this directly, so that `healed` does not multiply a bonus.
+    """
     if ceiling < 0:
         ceiling = maximum_at(rows, row, resource)
     cell = rows.cell(resource, row)

@@ -3,6 +3,9 @@
 Stacks may have different amounts. An instance keeps only their exact total (see `remainders`), so
 taking `k` of `n` stacks away takes `total * k // n` of it. Stacks that are all alike need none of
 that arithmetic: only their number changes.
+
+All of an instance's stacks share its time. `_expire`, in `pulses`, decides how many of them end
+when that time runs out.
 """
 
 from tiptap_actors._kernel.arithmetic import divide
