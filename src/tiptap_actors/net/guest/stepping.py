@@ -23,8 +23,11 @@ from tiptap_actors.net.transport.channel import Channel
 _READ_AHEAD_TICKS = 768
 # How many final ticks may be left to run when a guest counts as having caught up.
 _BUFFER_TICKS = 6
+# The share of a frame's time that a guest may spend on running final ticks. It sets how fast a
+# guest catches up. The docstring of `Guest` states it too.
 _CATCH_UP_SHARE_OF_FRAME = 0.75
-# These run however slow they are. At only one tick a frame, a guest would never catch up.
+# How many final ticks a frame may run even if its time is up. At only one tick a frame, a guest
+# would never catch up.
 _MIN_CATCH_UP_TICKS = 2
 
 
@@ -104,7 +107,10 @@ class GuestStepper:
         self._run_final_ticks(report, 1 + extra_ticks)
 
     def catch_up(self, report: FrameReport, final_tick: int) -> None:
-        """Run as far towards the final tick as one frame has time for."""
+        """Run as far towards the final tick as one frame has time for.
+
+        A frame runs at most `_READ_AHEAD_TICKS`, since the guest has read no inputs beyond those.
+        """
         self._note_final_tick(final_tick)
         self._run_final_ticks(report, _READ_AHEAD_TICKS)
 

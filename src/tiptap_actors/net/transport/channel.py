@@ -220,12 +220,14 @@ class Channel:
     ) -> int:
         """Send up to `max_packets` of bytes that have never been sent, and return how many.
 
-        Only the first `sendable_bytes` of the outbox may go.
+        Only the first `sendable_bytes` of the outbox may go. Each call of `_send_chunk` moves
+        `_first_unsent_offset` past the chunk that it sends.
         """
         stop_offset = self.acknowledged_bytes + sendable_bytes
         packets = 0
         while packets < max_packets and self._first_unsent_offset < stop_offset:
             self._send_chunk(self._first_unsent_offset - self.acknowledged_bytes, progress, now)
+            # The rotation goes on after this chunk, and so sends the rest before it repeats any.
             self._rotation_offset = self._first_unsent_offset
             packets += 1
         return packets
