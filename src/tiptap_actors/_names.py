@@ -4,6 +4,10 @@ import unicodedata
 from collections.abc import Collection
 from itertools import islice
 
+# This limits the names in a rule file, and the names of a `State`'s parts. `docs/rules.md` and
+# `docs/formats.md` state it. Snapshots and characters are checked against it as they are read, so
+# lowering it can refuse existing saves. Error messages and the keys that `tiptap-actors diff` lists
+# abbreviate a name of more than about 80 characters: see `format_path` in `rules/values.py`.
 MAX_NAME_LENGTH = 64
 NAME_RULE = f"a name is text of 1 to {MAX_NAME_LENGTH} characters, with no control characters"
 

@@ -131,7 +131,15 @@ def _make_modifiers(
 
 
 def _check_instances(keys: Table, max_modifiers: tuple[Modifier, ...], path: KeyPath) -> None:
-    """Raise RulesError if one of an effect's keys makes no sense with its number of instances."""
+    """Raise RulesError if one of an effect's keys makes no sense with its number of instances.
+
+    An *instance* is one running copy of an effect on an actor, with its own timer and amount. The
+    key `instances` says how many an actor can have at once, and `per` says what begins a new one.
+
+    An effect changes a maximum only once, however many instances run. So with several instances,
+    there would be no single amount for the maximum to follow. A stat has no such restriction,
+    because it adds up the amounts of all the instances.
+    """
     if keys.get("instances", 1) == 1:
         if "per" in keys:
             raise bad_value((*path, "per"), keys["per"], "it needs instances = 2 or more")

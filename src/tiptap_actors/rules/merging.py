@@ -255,7 +255,11 @@ def _regen_or_decay_fields(keys: Table, path: KeyPath, limit: int) -> Table:
 
 
 def _check_life_resource(resource: Resource, path: KeyPath, limit: int) -> None:
-    """Raise RulesError if the life resource could be 0 at a spawn, or be kept at a respawn."""
+    """Raise RulesError if the life resource could be 0 at a spawn, or be kept at a respawn.
+
+    An actor is alive only while its life resource is above 0. With a `max` or a `spawn` of 0, it
+    would spawn dead. With `keep`, a respawn would leave its life at the 0 with which it died.
+    """
     advice = f"for the life resource it must be 1 to {limit}"
     if resource.max == 0:
         raise bad_value((*path, "max"), 0, advice)

@@ -11,7 +11,8 @@ new field goes last, with a default that means what the rules meant without it.
 from typing import Literal, NamedTuple
 
 # These are the limits on a file, which `docs/rules.md` lists. `roster/memory/layout.py` checks a
-# snapshot's header against several of them, so lowering one can refuse existing saves.
+# snapshot's header against several of them, so lowering one can refuse existing saves. The
+# limit on a name's length is in `_names.py`, and those on the text itself are in `parsing.py`.
 MAX_ROSTER_RESOURCES = 16
 MAX_KINDS = 4095  # besides "default"; a row holds its kind in two bytes, so this cannot pass 65535
 MAX_DAMAGE_TYPES = 255  # besides "default"

@@ -303,7 +303,11 @@ def _effect_row(name: str, rule: _Resolved) -> _Row:
 
 
 def _effect_notes(rule: _Resolved) -> Iterator[str]:
-    """Yield a phrase for each of an effect's keys that is in use and has no column of its own."""
+    """Yield a phrase for each of an effect's keys that is in use and has no column of its own.
+
+    The resolved rule lacks each key of `writing._EFFECT_KEYS_IF_USED` that has its default. So a
+    key such as "instances" is in use whenever it is present.
+    """
     if rule["max_stacks"] > 1:
         yield f"{rule['max_stacks']} stacks"
     if "instances" in rule:

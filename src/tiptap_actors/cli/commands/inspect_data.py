@@ -352,7 +352,11 @@ def _token_data(
 
 
 def replay_data(replay: Recording, limit: int | None) -> _Data:
-    """Return a replay's totals, its first ticks and commands, and the state that it starts from."""
+    """Return a replay's totals, its first ticks and commands, and the state that it starts from.
+
+    All times are in ticks, because a replay has no tick rate of its own. A roster in its first
+    state may have one, as `layout.ticks_per_second`, which is 0 if no rate was saved.
+    """
     tick_count, player_count = replay.inputs.shape
     return {
         "players": player_count,
