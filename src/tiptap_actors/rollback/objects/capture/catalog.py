@@ -78,6 +78,8 @@ class Catalog:
         self.is_v0_2 = is_v0_2
         self.skipped_names = frozenset(entry for entry in skip if isinstance(entry, str))
         self.skipped_types = tuple(entry for entry in skip if isinstance(entry, type))
+        """The classes in `skip`. Besides `is_local`, `identity.originals` and
+        `rollback.sync.globals_watcher` read this, so a new way to skip a class must reach them."""
 
         self.has_hooks = False
         """Whether any class that it has met defines `__rollback_loaded__`."""

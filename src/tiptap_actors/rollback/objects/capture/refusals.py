@@ -13,7 +13,9 @@ For an open file, the error is put together from three pieces:
     it is of type TextIOWrapper.        `walker.new_node` words the reason.
     Name it in skip= if ...             `_WAYS_OUT` is the remedy.
 
-An adapter can give another reason, by raising an error in its `handle`.
+The remedy is the same for every type. No list names the refused types: the catalog refuses any
+class that keeps state in C and has no adapter, such as that of a file or of a Python generator.
+An adapter can also refuse an object, with a reason of its own, by raising an error in its `handle`.
 
 Weak references
 ---------------

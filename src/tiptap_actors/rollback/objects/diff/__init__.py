@@ -13,6 +13,10 @@ The result is a list of `Difference` records, which hold plain values whole. The
 worded only when printed, by `Difference.__str__` in `rollback.parts.differences`. A comparison
 stops at that module's `MAX_DIFFERENCES`. Lists of any length are lined up.
 
+If one side lacks a value, `Side.value_to_report` gives None for that side. `Difference.__str__`
+prints None as "absent", and the command line words it separately, in `cli.commands.diff`. An object
+on the other side is worded by `format.graph.Graph.describe`, as in `<Mob>`.
+
 The modules, in reading order:
 
     comparison  The walk, which pairs objects and reports differences.

@@ -2,6 +2,15 @@
 
 For example, if today's `Player.__init__` sets `coins` and the snapshot's note lacks it, a restore
 knows that the saved players have no such attribute because they are older than it.
+
+To note one more fact:
+
+1. Add a key with a default to `entries.Index`, and specify it in the docstring of this package.
+   That docstring also says what a new key means for earlier releases.
+2. Work the fact out here, and store it in `SnapshotWriter._add_class_notes`, in
+   `identity.snapshot_writer`.
+3. If the note has the names of classes or attributes, rename them in `_rename_index`, in
+   `restore.renaming`. Otherwise the note keeps its old names after a restore with `renamed`.
 """
 
 from collections import defaultdict

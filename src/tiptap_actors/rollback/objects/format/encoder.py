@@ -85,10 +85,14 @@ class Encoder:
         self.has_ties = False
         """Whether some set's members could not be ordered, so that the tokens are unreliable."""
 
+        # The entries of the objects and of the values. The capacity is an estimate: a packer grows.
         self._objects_out = packing.Packer(_USUAL_TOKEN_BYTES * len(capture.values) + 64)
         self._values_out = packing.Packer()
+        # One value's entry, until it is known whether an earlier value has the same bytes.
         self._value_scratch = packing.Packer()
+        # The link to one member of a set, which is written out only once the tokens are sorted.
         self._member_scratch = packing.Packer()
+        # By the bytes of its entry, the number of each value that equal values may share.
         self._value_numbers: dict[bytes, int] = {}
         # For each key table, its shape's number and how many of the shape's attributes are unset.
         self._shapes_by_table: dict[nodes.KeyTable, tuple[int, int]] = {}

@@ -14,6 +14,11 @@ from tiptap_actors.rollback.objects.adapters.base import Style
 from tiptap_actors.rollback.objects.introspection.fingerprints import Fingerprint
 
 MAX_ENTRIES = 1 << 22
+"""The most entries that a snapshot may have. The writer and the reader both enforce it.
+
+It must stay below 2^24, because `reader._read_token` reads only three bytes of a link. The limit on
+an array of objects in `restore.arrays` follows from it, and `docs/formats.md` states it.
+"""
 TOO_MANY_ENTRIES = f"there are more than {MAX_ENTRIES:,} objects, which is the limit"
 
 MAX_KEY_WEIGHT = 1000

@@ -67,8 +67,11 @@ class Surroundings:
     """The record of one State's surroundings.
 
     `roots` are the ordinary objects that were given to the State, and `assets` is all that was
-    given in `assets=`. The private attributes go by ids, so a copy of a State drops them and
-    searches again.
+    given in `assets=`. `parts` has the object that each of the State's other parts saves, by name.
+    It has None for a `Part` that the game gave directly, and for the module `random`.
+
+    The record is empty until the first `search`. The private attributes go by ids, so a copy of a
+    State drops them and searches again.
     """
 
     def __init__(

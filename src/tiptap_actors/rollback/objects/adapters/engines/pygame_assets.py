@@ -86,6 +86,11 @@ class MaskAdapter(PaintableAdapter["pygame.Mask"]):
         return Picture(live.get_size(), one_channel.tobytes())
 
     def from_picture(self, picture: Picture) -> "pygame.Mask":
+        """Return a new mask, in which a bit is set for each of the picture's bytes that is not 0.
+
+        The bytes become the pixels of an 8-bit surface, whose colour key is 0. `from_surface` then
+        sets a bit for each pixel that differs from the colour key.
+        """
         import pygame
 
         width, height = picture.format
