@@ -16,17 +16,19 @@ way afterwards.
 
 Some faults change no checksum, such as a step that paints on an image. A *watcher* looks for one
 sort of those. To find a new sort, subclass `Watcher` and list it in `sync_test._make_watchers`.
+Then describe it in the list below, in the docstring of `sync_test`, and in docs/desyncs.md.
 
 The modules, in reading order:
 
 - `sync_test` checks the arguments, and runs each stretch.
 - `baseline` keeps the baseline's states, and compares the live game with them.
-- `watcher` defines the interface of the five watchers that follow.
+- `watcher` defines the interface of the watchers that follow.
 - `part_watcher` finds a step that replaces a part.
 - `enum_watcher` finds a step that changes a member of an enum.
 - `scenery_watcher` finds a step that changes *scenery*, the members of collections in `assets=`.
 - `image_watcher` finds a step that paints on an image.
 - `globals_watcher` finds a step that changes a global or a class attribute.
 - `unsafe_calls` lists the functions that a step must not call, and finds calls of them.
-- `summaries` tells what has changed outside the state, for the hint that goes with an error.
+- `summaries` tells what has changed outside the state. `sync_test` uses it for the hint that goes
+  with an error, and `enum_watcher` uses it to find its faults.
 """

@@ -66,7 +66,11 @@ class _SceneryCapture:
         self._memberships = self._scenery.latest_memberships  # the groups that each sprite is in
 
     def take_changes(self) -> list[str]:
-        """Return the names of all that has changed since the last call, or since the start."""
+        """Return the names of all that has changed since the last call, or since the start.
+
+        The scenery as it is now becomes what the next call compares with. So each change is
+        reported once, and a caller can forget the changes by ignoring the result.
+        """
         names = list(self._take_lost_memberships())
         changed_nodes = changes.changed_nodes(self._capture)
         if changed_nodes:
@@ -140,7 +144,8 @@ class _SceneryCapture:
     def _take_lost_memberships(self) -> Iterator[str]:
         """Yield a name for each sprite that has left a group which no rollback can put it back in.
 
-        Only the changes since the last call count.
+        Only the changes since the last call count. The sprites' groups are not read live, but as
+        of when the objects part last captured or loaded the game. It captures after every step.
         """
         before = self._memberships
         after = self._scenery.latest_memberships

@@ -1,5 +1,8 @@
 """This module tells which of the values that a search has found are changed at a later time.
 
+A *search* follows references from some start, such as the step or an enum's members. It gives each
+value with its *path*, the labels that lead to the value. `rollback.state.reach` explains paths.
+
 The values may be anything, so they cannot be copied. Instead each gets a *summary*: something small
 that compares unequal if the value has changed. A number is its own summary, and a list's is its
 length. A summary leaves out what the value contains, since that has paths and summaries of its own.
@@ -31,7 +34,11 @@ def summarize(values: dict[Path, object]) -> Summaries:
 
 
 def changed_names(before: Summaries, after: Summaries) -> list[str]:
-    """Return the name of each value that is new or has changed, but not of what lies inside it."""
+    """Return the name of each value that is new or has changed, but not of what lies inside it.
+
+    A name is a path as the game's code would spell it, such as `self.mobs[3]`. A value that has
+    been removed is not named. Its container is named if the container's length has changed.
+    """
     # If the earlier search was cut short, a path that it lacks need not be new.
     before_is_complete = len(before) < reach.MAX_VALUES
 
@@ -45,6 +52,8 @@ def changed_names(before: Summaries, after: Summaries) -> list[str]:
         if has_changed:
             changed_paths.add(path)
             names.append(reach.format_path(path))
+
+    # Several paths can have the same name, as when two functions use one global.
     return list(dict.fromkeys(names))
 
 

@@ -77,6 +77,8 @@ class Timeline:
         "_window",
     )
 
+    # The class's docstring and docs/rollback.md repeat these defaults. Network play does not use
+    # them, since `net.timelines` passes every argument.
     def __init__(
         self,
         state: State,
