@@ -11,6 +11,14 @@ comes from the first of these sources that applies:
 Otherwise the snapshot is refused. The value never comes from the game as it is at the moment, which
 may be in any state: a hero who has just died would stay dead.
 
+Without a migration, source 3 does not serve for an attribute in `info.expected`. Those are the
+slots, the fields of a dataclass, and the attributes with which a root starts.
+
+`AttributeFitter.fit` tries the sources. `_add_starting_values` has source 1, and
+`_supply_or_refuse` has the others. A new source must put a token in `tokens`, and `_append_object`
+makes one for any value. Two cases have sources of their own: `_add_starting_nones` is for a root's
+attribute that started as None, and `fit_named_tuple` is for a named tuple's new field.
+
 A patch may also remove an attribute, such as `self.gold`. The saved value is still written into the
 object, with or without a migration, unless `renamed` drops it or it is skipped today. The snapshot
 is refused in these cases, with a table to add to `renamed`:

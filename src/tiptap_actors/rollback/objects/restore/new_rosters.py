@@ -34,7 +34,12 @@ class RosterMaker:
     def candidates(self, cls: type[Roster], saved: Layout) -> Iterator[Roster]:
         """Yield the empty rosters that might take a saved one, each made when it is asked for.
 
-        Raises LookupError if nothing tells which of today's rules are the saved roster's.
+        They differ only in capacity, and the plan takes the first that accepts the saved data.
+        There may be several because a capacity can only grow, and only in a migration.
+
+        Nothing is yielded unless the game has a roster of exactly the class `cls`, and the plan
+        then refuses the snapshot. Raises LookupError if nothing tells which of today's rules are
+        the saved roster's.
         """
         same_class = [roster for roster in self._live_rosters if type(roster) is cls]
         if not same_class:

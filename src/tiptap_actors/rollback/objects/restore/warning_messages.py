@@ -9,6 +9,8 @@ There are five sorts:
 - Today's asset has been taken in place of a different one that the saved game had.
 
 To add a sort, write a `_warn_of_` function that yields its text, and list it in `collect_warnings`.
+`state.restoring` gives each text as a `RestoreWarning`. It gives none if the restore has
+`is_replay`, since the checksums then show whether anything is amiss.
 """
 
 from collections.abc import Iterable, Iterator
@@ -77,21 +79,25 @@ def _warn_of_stale_variables(
     if not replaced_ids:
         return
 
-    # The search below does not enter large containers. But the name table knows what those held.
+    # `_search_outside_game` does not enter large containers. But the name table knows what those
+    # held, so the places in tables are found from it first.
     name_table = plan.game.snapshots.name_table
     variables: set[str] = set()
     for object_id in replaced_ids.intersection(name_table.named_ids()):
         names = name_table.names_of(name_table.object_by_id(object_id))
-        # A place in a table, such as `HEROES['knight']`, is a name within a holder that lies
-        # outside the game.
+        # A place in a table is a name such as `HEROES['knight']`. It has a holder, unlike the plain
+        # variable `hero`. It passes through no original, unlike `game.hero`.
         places_in_tables = [name for name in names if name.holder_id and not name.via_originals]
         is_state = object_id in plan.game.state_ids
-        # An instance list is a class's list of its own instances, such as `Mob.all`.
+        # An instance list is a class's list of its own instances, such as `Mob.all`. Its members
+        # are not constants, even if play has not changed them.
         is_in_instance_list = any(name.is_in_instance_list for name in places_in_tables)
         if is_state or is_in_instance_list:
             variables.update(without_module(name.text) for name in places_in_tables)
         elif places_in_tables:
-            replaced_ids.remove(object_id)  # it is a constant, which the game need not hold
+            # The object is a constant, which the game need not hold. So no variable that points at
+            # it is stale, and the search below must not report it either.
+            replaced_ids.remove(object_id)
 
     for path, live in _search_outside_game(plan.game, capture_after):
         if id(live) in replaced_ids:
