@@ -48,7 +48,8 @@ What the kernel's source needs in order to compile:
 
 What a user's function sees:
 
-- `rosters` has the type of a roster, and passes a roster in.
+- `rosters` has the type of a roster, and passes a roster in. It refuses to compile a use of a
+  roster in a parallel `prange` loop, so no check or kernel function ever runs in such a loop.
 - `calls` lists the roster's methods. A new method needs a line there.
 - `methods` types and lowers those methods, and the roster's attributes and operators.
 - `arguments` checks each argument, and `names` looks up a name that is not a literal.

@@ -66,6 +66,7 @@ class _RosterModel(models.StructModel):
         super().__init__(manager, roster_type, fields)
 
     # Numba calls these three only when it keeps a value in memory, as in a list or a generator.
+    # It also keeps there the variables that the threads of a parallel `prange` loop share.
     get_data_type = as_data = from_data = _refuse_to_store
 
 

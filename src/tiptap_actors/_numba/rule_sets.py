@@ -88,7 +88,11 @@ def find_rule_set(digest: str) -> RuleSet:
 
 
 def _digest_of(book: Rulebook) -> str:
-    """Hash the library's source, the rules, and the tables that were made from the rules."""
+    """Hash the library's source, the rules, and the tables that were made from the rules.
+
+    Compiled code has the tables' contents built in as constants. With their bytes in the digest,
+    cached code is never used with other tables, whatever caused the tables to differ.
+    """
     seed = fingerprint(_without_game_tables(book.model))
     hasher = xxh3_128(source_digest(_PACKAGE), seed)
     for array in book.arrays.values():

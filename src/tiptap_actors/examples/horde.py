@@ -189,7 +189,11 @@ class Bolt(Thing):
 
 
 class Monster(Thing):
-    """A zombie or a spider, which appears above or below the field. `actor` is its id."""
+    """A zombie or a spider, which appears above or below the field. `actor` is its id.
+
+    A new kind of monster needs an entry in `RULES`, `MONSTER_SPEEDS`, `MONSTER_CHOICES` and
+    `IMAGES`. It bites as a zombie does, unless `bite` has a case for it.
+    """
 
     def __init__(self, game: "Game", kind: str) -> None:
         x = game.dice.randrange(FIELD.width)

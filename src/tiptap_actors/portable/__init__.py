@@ -23,8 +23,9 @@ which would round once and not twice.
 
 To add a function:
 
-1. Write it in `scalars` or `vectors`, and declare its C types in the `.pxd` beside that file. Pass
-   a result that may be a NaN through `scalars.canonical`.
+1. Write it in `scalars` or `vectors`, and declare its C types in the `.pxd` beside that file. In
+   `scalars`, only the helpers are declared, and a public function is not. Pass a result that may be
+   a NaN through `scalars.canonical`.
 2. Import it here, and list it in `__all__`.
 3. In `rollback/sync/unsafe_calls.py`, list the function of `math` or pygame that it replaces, so
    that `sync_test` reports a step that still calls that one.

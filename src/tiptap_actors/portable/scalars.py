@@ -316,6 +316,9 @@ def _precise_log(x: float, extra_exponent: int) -> tuple[float, float]:
     x must be positive and finite. The number is written as `2**exponent * nearest * (1 + rest)`,
     where `nearest` is a whole number of 64ths from 1 to 2. Its logarithm is then the sum of
     `exponent * log(2)`, an entry of a table, and the series `rest - rest**2/2 + rest**3/3 ...`.
+
+    `_pow_of_positive` needs the bits beyond a float's 53. `extra_exponent` is 0, except for an
+    integer that `_log_of_object` has shifted to fit in a float.
     """
     own_exponent = _libm.ilogb(x)
     exponent = own_exponent + extra_exponent
@@ -336,6 +339,7 @@ def _precise_log(x: float, extra_exponent: int) -> tuple[float, float]:
     # The tail has what those last two steps lost to rounding, and then all the small parts.
     tail = ((from_tables - head) + first_terms) + ((rest_head - first_terms) - half_square)
     tail += exponent * _LOG_2_TAIL + _LOG_TAILS[entry]
+    # This is how much `r - r*r/2` grows as r goes from `rest_head` to the whole rest.
     first_terms_tail = rest_tail * (1.0 - 0.5 * (rest_head + rest))
     later_terms = rest * rest * rest * _polynomial(_LOG, rest)
     return head, tail + (first_terms_tail + later_terms)

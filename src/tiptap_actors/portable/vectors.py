@@ -91,6 +91,7 @@ def lerp(point: P, other: Pair, share: SupportsFloat) -> P:
     part = _libm.to_float(share)
     if part < 0 or part > 1:
         raise ValueError(f"share must be from 0 to 1, not {part}")
+    # A share of 1 gives exactly `other` in this form. `x + (to_x - x) * part` might not.
     return _pair_like(point, x * (1.0 - part) + to_x * part, y * (1.0 - part) + to_y * part)
 
 
@@ -103,6 +104,7 @@ def move_towards(point: P, target: Pair, max_distance: SupportsFloat) -> P:
     to_x, to_y = _read_pair(target)
     step = _libm.to_float(max_distance)
     gap = _length(to_x - x, to_y - y)
+    # A step of 0 must stay put even if the target is infinite, where the last line gives NaN.
     if step == 0 or gap == 0:
         return _pair_like(point, x, y)
     if gap <= step:

@@ -135,7 +135,11 @@ class Autopilot:
         self._held_controls = Controls()
 
     def controls(self, world: World, seat: int | None) -> Controls:
-        """Return this frame's controls. While `seat` is None, the world is not looked at."""
+        """Return this frame's controls, which are the last ones until the bot next thinks.
+
+        `seat` is None for a spectator, and for a guest that the host has not yet admitted. Such a
+        guest has no world yet, so the world is not looked at.
+        """
         if seat is not None:
             bot = world.fighters[seat]
             if world.roster.is_alive(bot.actor) and is_time_to_think(world, bot):

@@ -1,7 +1,8 @@
 """Players chat in lines of text, and the host types commands in the same place.
 
 `/kick NAME` removes a player, and `/reopen NAME` gives an empty seat to whoever comes next. With
-`--invite`, `/invite` gets another code.
+`--invite`, `/invite` gets another code. A new command needs a branch in `Chat.enter`, and a mention
+in `Chat.hint`.
 
 A line goes out through `Peer.send`, and comes to the others as a notice. It reaches each peer at a
 different tick, so nothing here touches the world.
@@ -101,7 +102,11 @@ class Chat:
             self._peer.kick(seat)
 
     def _reopen(self, name: str) -> None:
-        """Offer the named guest's empty seat to the next guest, or show why that cannot be done."""
+        """Offer the named guest's seat to the next guest, or show why that cannot be done.
+
+        A seat stays reserved for the guest who left it, so nobody else can take it until it is
+        reopened. A guest who still has the seat, but has gone silent, loses it at once.
+        """
         if not isinstance(self._peer, Host):
             self._show("only the host can reopen")
             return

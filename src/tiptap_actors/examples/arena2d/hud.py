@@ -210,7 +210,10 @@ def _choose_banner(match: Match, local_fighters: list[Fighter]) -> tuple[str, st
 
 
 def draw_banner(canvas: Canvas, title: str, detail: str) -> None:
-    """Draw two lines in a box at the top of the field, where they hide little of the fight."""
+    """Draw two lines in a box at the top of the field, where they hide little of the fight.
+
+    The box widens to fit the detail. The title is not measured, so it must be only a few words.
+    """
     width = max(canvas.text_width(detail) + 40, 260)
     box = Rect(0, 0, width, 70)
     box.midtop = FIELD.centerx, 8
