@@ -502,7 +502,11 @@ class Roster:
         return _kernel.effects_of(self._rows, self._id(actor), self._vocabulary.effects.names)
 
     def attackers(self, actor: SupportsIndex) -> list[int]:
-        """Return the ids of the enemies who lately took something from the actor, latest first.
+        """Return the ids of the enemies who lately hurt the actor, latest first.
+
+        A game uses these to give credit for kills and assists. An enemy is listed if its hit, or
+        its pulse that hits or drains, lowered any of the actor's levels. The list stays as it is
+        while the actor is dead, and an id in it may be stale. If `actor` is stale, it is empty.
 
         The rules must have an `[attackers]` table, which says how many are kept and for how long.
         """

@@ -99,18 +99,24 @@ def _sorted_names(data: dict[str, Any], key: str, most: int) -> list[str]:
 
 
 def _read_effect(name: str, stored: object, resources: tuple[str, ...]) -> _StoredEffect:
-    """Return what `stored`, the character's `effects[name]`, shows of the effect's rule."""
+    """Return what `stored`, the character's `effects[name]`, shows of the effect's rule.
+
+    Raises SnapshotError if the note or the list of instances is damaged. All instances of an effect
+    have the keys "source" and "stacks" or all lack them, so only the first instance is read here.
+    """
     path = ("effects", name)
     entry = checked_table(stored, path)
 
     try:
         note = _convert_note(entry.get("rule", {}))
-    except (msgspec.ValidationError, UnicodeError) as error:
+    except (msgspec.ValidationError, UnicodeError) as error:  # UTF-8 cannot encode a lone surrogate
         reason = escape_controls(str(error)[:_MOST_QUOTED])
         raise error_at((*path, "rule"), f"is damaged: {reason}") from None
     if note.clock is not None and not is_name(note.clock):
         raise error_at((*path, "rule", "clock"), f"is {short_repr(note.clock)}; {NAME_RULE}")
     for resource, _add, _percent, per_amount in note.max:
+        # `lost_bonuses` reads the effect's amount for a bonus with `per_amount`. Only
+        # `needs_amount` ensures that the layout has a slot for that amount.
         if resource not in resources or (per_amount and not note.needs_amount):
             problem = f"has a damaged entry for {short_repr(resource)}"
             raise error_at((*path, "rule", "max"), problem)

@@ -284,7 +284,7 @@ def _convert(
     1. Counts of ticks are scaled to the new tick rate, except those of the effects in `clocked`.
     2. Values are cut down to `limits`.
     3. An effect that lasted forever still does, unless it has changed clocks. One that has changed
-       clocks is cut down to the `ticks` of its new rule.
+       clocks is cut down to the `ticks` of its new rule, unless that is forever too.
 
     Raises SnapshotError if a value then does not fit in the new rules' `bits`.
     """
@@ -303,8 +303,8 @@ def _convert(
         converted = np.minimum(converted, limits)
 
     if column.name == "effect_ticks":
-        # Here a layout's `limit`, the largest value that its `bits` allow, means "forever". So any
-        # other time must stay below it.
+        # A layout's `limit` is the largest value that its `bits` allow. It means "forever", both in
+        # this column and in a rule's `ticks`. So any other time must stay below it.
         is_forever = values == old.limit
         converted[is_forever] = new.limit
         for position, new_ticks in clocked_by_position.items():

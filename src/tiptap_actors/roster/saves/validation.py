@@ -85,6 +85,11 @@ def check_ids_and_free_rows(saved: Columns) -> Faults:
 
 
 def check_elapsed_and_next_row(saved: Columns) -> Faults:
+    """Raise SnapshotError if the count of ticks, or the row that `spawn` tries first, is invalid.
+
+    The kernel indexes memory with `next_row`. It equals the capacity after a spawn into the last
+    row, so that value is valid. Neither column is by row, so there are no faulty rows to return.
+    """
     elapsed = saved["elapsed"].item()
     next_row = saved["next_row"].item()
     if not 0 <= elapsed <= MAX_ELAPSED or not 0 <= next_row <= saved.layout.capacity:
