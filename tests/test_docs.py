@@ -188,6 +188,7 @@ def test_the_files_and_functions_that_the_internals_pages_name_exist(page):
     ] == []
 
     sources = [*package.rglob("*.p[yx]*"), *ROOT.glob("*.py"), *ROOT.glob("build_backend/*.py")]
+    sources += ROOT.glob("tests/**/*.py")
     sources = [source for source in sources if source.suffix != ".pyc"] + [ROOT / "Makefile"]
     words = {word for source in sources for word in re.findall(r"\w+", source.read_text("utf-8"))}
     names = [text for text in quoted if re.fullmatch(r"[A-Za-z_]+_[a-z_]+|[A-Z]\w+", text)]

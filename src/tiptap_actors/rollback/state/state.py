@@ -107,7 +107,8 @@ class State:
         `renamed` gives today's names for those in the snapshot, or None to drop them. It serves
         rosters and classes alike: `{"mana": "focus", "Enemy": "Foe", "Player.gold": "coins"}`.
 
-        A `RestoreWarning` names each variable or skipped attribute that the restore leaves behind.
+        A `RestoreWarning` names each variable or skipped attribute that the restore leaves behind,
+        each constant that it copies, and each asset that it replaces.
         """
         if renamed is not None and not migrate:
             raise ValueError("renamed needs migrate=True")
