@@ -181,6 +181,32 @@ def test_a_constant_that_has_lost_its_name_is_copied_with_a_warning(monkeypatch)
     assert assert_continues(monkeypatch, source.format(old_name="KOBOLD = SMALL_KOBOLD"))
 
 
+def test_a_sprite_whose_init_has_begun_to_set_its_rect_keeps_the_saved_one():
+    pygame = pytest.importorskip("pygame")
+
+    class Old(pygame.sprite.Sprite):
+        pass
+
+    class New(pygame.sprite.Sprite):
+        def __init__(self):
+            super().__init__()
+            self.rect = pygame.Rect(0, 0, 8, 8)
+
+    def launch(cls):
+        cls.__name__ = cls.__qualname__ = "Hero"
+        hero = cls()
+        hero.rect = pygame.Rect(0, 0, 8, 8)
+        return hero, State(game=[hero])
+
+    hero, state = launch(Old)
+    hero.rect.x = 50
+    data = state.snapshot()
+    hero, state = launch(New)
+    state.restore(data, migrate=True)
+    state.restore(state.snapshot())
+    assert hero.rect.x == 50 and "rect" not in vars(hero)
+
+
 @pytest.mark.parametrize("patched", ["Bank", "Shop"])
 def test_a_rename_reaches_only_one_of_two_parts_with_the_same_variables(patched):
     def classes(**variables):

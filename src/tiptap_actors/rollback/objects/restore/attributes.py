@@ -254,7 +254,8 @@ class AttributeFitter:
         required: set[str] = set()
         if self._has_class_notes:
             set_by_saved_init = self._saved.index.assigned.get(info.name, ())
-            required = classes.attributes_set_by_init(info.cls).difference(set_by_saved_init)
+            new_names = classes.attributes_set_by_init(info.cls).difference(set_by_saved_init)
+            required = set(map(info.key_of, new_names))
 
         new_at_start: set[str] = set()
         if self._may_migrate:
