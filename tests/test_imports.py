@@ -12,8 +12,8 @@ ORDERS = {
     "tiptap_actors": "_kernel counters rules roster rollback net examples cli",
     "tiptap_actors.rollback": "parts step objects state replay timeline sync",
     "tiptap_actors.rollback.objects": (
-        "options garbage_collector introspection adapters capture search format identity diff "
-        "restore older_formats restore_planning part"
+        "options garbage_collector out_of_memory introspection adapters capture search format "
+        "identity diff restore older_formats restore_planning part"
     ),
     "tiptap_actors.rollback.objects.capture": (
         "nodes paths scenery catalog walker changes loader hooks refusals"

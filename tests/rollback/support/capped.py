@@ -1,6 +1,7 @@
 """Opens each file of a folder with little memory to spare, and prints what came of it as JSON."""
 
 import contextlib
+import gc
 import json
 import resource
 import sys
@@ -32,6 +33,7 @@ def readers():
 
 def outcome(read, path):
     """Return "accepted", or else the error with which a reader refuses a file."""
+    gc.collect()  # so that what an earlier file left behind takes none of the spare memory
     try:
         read(path)
     except (RulesError, SnapshotError, MemoryError) as error:
@@ -46,5 +48,5 @@ if __name__ == "__main__":
     by_suffix = readers() | {".greedy": [lambda path: np.ones(SPARE_BYTES * 2, np.uint8)]}
     in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (in_use + SPARE_BYTES,) * 2)
-    paths = Path(sys.argv[1]).iterdir()
+    paths = sorted(Path(sys.argv[1]).iterdir())  # in the same order on every file system
     print(json.dumps({p.name: [outcome(read, p) for read in by_suffix[p.suffix]] for p in paths}))

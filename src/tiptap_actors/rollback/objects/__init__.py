@@ -46,6 +46,7 @@ Each imports only from those above it.
 
 - `options` has `Objects`, through which a game gives `skip=`, `assets=`, `types=` and `parts=`.
 - `garbage_collector` pauses Python's collector while many objects are made.
+- `out_of_memory` refuses a snapshot for which the machine has too little memory.
 - `introspection` answers questions about the game's classes, functions and modules.
 - `adapters` read and write the items of each type, and make new instances.
 - `capture` walks the objects into a capture, and loads a capture.

@@ -14,12 +14,13 @@ A restore has four phases, ordered so that a refusal can always leave the game a
 """
 
 import warnings
+from functools import partial
 from typing import Any, NamedTuple
 
 from tiptap_actors._container import Bytes
 from tiptap_actors.errors import SnapshotError, escape_controls, short_repr
-from tiptap_actors.rollback.objects.format.graph import TOO_LITTLE_MEMORY
 from tiptap_actors.rollback.objects.garbage_collector import collector_paused
+from tiptap_actors.rollback.objects.out_of_memory import refuse_if_out_of_memory
 from tiptap_actors.rollback.objects.part import ObjectsPart
 from tiptap_actors.rollback.objects.restore.restore import Restore
 from tiptap_actors.rollback.parts import records
@@ -63,7 +64,8 @@ def restore_parts(
     `is_replay` means that the data is a timeline's snapshot, which begins a replay or a match.
     """
     with collector_paused():
-        snapshot = _parse_snapshot(parts, data, migration, is_replay)
+        parse = partial(_parse_snapshot, parts, data, migration, is_replay)
+        snapshot = refuse_if_out_of_memory(parse)
         restore = snapshot.objects_restore()
 
         hooks_may_refuse = restore is not None and restore.depends_on_hooks()
@@ -90,15 +92,12 @@ def _parse_snapshot(
     """Have each part check its record and make a value of it, or raise SnapshotError."""
     plain_loads = []
     objects_load = None
-    try:
-        saved = _read_records(parts, data, migration)
-        for name, record in saved.items():
-            if name in parts.plain:
-                plain_loads.append(_parse_part(name, parts.plain[name], record, migration))
-            elif parts.objects is not None:
-                objects_load = _parse_objects(parts.objects, saved, migration, is_replay)
-    except MemoryError:
-        raise SnapshotError(TOO_LITTLE_MEMORY) from None
+    saved = _read_records(parts, data, migration)
+    for name, record in saved.items():
+        if name in parts.plain:
+            plain_loads.append(_parse_part(name, parts.plain[name], record, migration))
+        elif parts.objects is not None:
+            objects_load = _parse_objects(parts.objects, saved, migration, is_replay)
     return _ParsedSnapshot(plain_loads, objects_load)
 
 

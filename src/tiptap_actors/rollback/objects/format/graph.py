@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -11,12 +12,11 @@ from tiptap_actors.errors import SnapshotError, escape_controls, short_repr
 from tiptap_actors.rollback.objects.adapters.base import as_pairs
 from tiptap_actors.rollback.objects.capture.paths import extend_path
 from tiptap_actors.rollback.objects.format import reader
-from tiptap_actors.rollback.objects.format.entries import ORIGIN, Entry, Index, Origins, Ref, Token
+from tiptap_actors.rollback.objects.format.entries import ORIGIN, Index, Origins, Ref, Token
 from tiptap_actors.rollback.objects.format.naming import without_module
+from tiptap_actors.rollback.objects.out_of_memory import refuse_if_out_of_memory
 from tiptap_actors.rollback.parts import stored_arrays
 from tiptap_actors.rollback.parts.records import MARKS, ORIGINS, Fields, Record, as_field
-
-TOO_LITTLE_MEMORY = "there is too little memory to open the snapshot"
 
 _MESSAGEPACK_FIELDS = ["index", "objects", "values"]
 _FIELDS_BY_VERSION = {
@@ -63,18 +63,11 @@ class Graph:
             self._read(fields)
             if check_key_weights:
                 reader.check_key_weights(self.entries, self.first_value)
-            return
         except SnapshotError:
             raise
-        except MemoryError:
-            self.entries: list[Entry] = []
         except _SIGNS_OF_DAMAGE as error:
             problem = escape_controls(str(error)[:_MAX_PROBLEM_LENGTH])
             raise SnapshotError(f"the objects are damaged: {problem}") from None
-
-        # Making an error needs memory too. Inside the handler, the MemoryError's traceback would
-        # still hold all that had been read.
-        raise SnapshotError(TOO_LITTLE_MEMORY)
 
     def children(self, number: int) -> Iterator[tuple[str, Token]]:
         """Yield an entry's tokens, each after the step that leads to it, such as `.x` or `[3]`.
@@ -191,7 +184,7 @@ def read_from_state(parts: dict[str, Record]) -> Graph:
     """Read the objects among a state snapshot's parts. The graph is empty if there are none."""
     for record in parts.values():
         if record.type == "objects":
-            return Graph(record.fields)
+            return refuse_if_out_of_memory(partial(Graph, record.fields))
     return Graph(empty_fields())
 
 
