@@ -71,7 +71,8 @@ def rows_of(
     """Return the row of each of the actors, which must be the call's only argument.
 
     Raises IndexError for a stale id. The message calls the argument `name`, and says that the id
-    has no `wanted`, such as "row" or "kind".
+    has no `wanted`, such as "row" or "kind". Single calls have their own message, in
+    `Roster._read_spawned`.
     """
     rows = call.new_result(_INT64)
     if not _kernel.rows_of(call.rows, actors, _arrays.i64s(rows)):

@@ -122,7 +122,11 @@ class Roster:
         return _within(self._vocabulary.positive_or_none, ticks, "ticks")
 
     def _read_spawned(self, field: int, actor: SupportsIndex) -> int:
-        """Return the actor's ROW or KIND, or raise IndexError if its id is stale."""
+        """Return the actor's ROW or KIND, or raise IndexError if its id is stale.
+
+        A Numba function gets this error too, because it makes a refused call again in Python.
+        Batches, `take` and `put` have their own message, in `batch_queries.rows_of`.
+        """
         value = _kernel.read_field(self._rows, field, self._id(actor), 0, _kernel.NONE)
         if value < 0:
             raise IndexError(f"actor is {actor}, a stale id, which has no row or kind")

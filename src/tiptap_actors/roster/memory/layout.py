@@ -61,7 +61,17 @@ _Instances: TypeAlias = tuple[str, Annotated[int, msgspec.Meta(ge=2, le=MAX_INST
 
 
 class EffectNote(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """What a migration must know of the rule under which a running effect was saved."""
+    """What a migration must know of the rule under which a running effect was saved.
+
+    A note is stored in a snapshot's header, and as an effect's `rule` in a character. A save under
+    today's rules is refused if its notes differ from today's, by `Layout.matches_header` for a
+    snapshot and by `CharacterFormat._read_effect` for a character. So if existing rules would set a
+    new field, both of those checks must also accept the note without that field.
+
+    A new field also needs a new version of both formats, because older releases refuse an unknown
+    field. `fits_version_2` must return False when it is set, or `Layout.from_rules` may leave the
+    note out.
+    """
 
     pulse: tuple[Literal["hit", "refill", "drain", "report"], _Added] | None = None
     """The pulse's action and its amount."""
@@ -163,6 +173,8 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
                 if bonus:
                     bonuses.append((name, resource, bonus))
             note = EffectNote.from_rule(effect, model)
+            # A note is left out if `all_notes` can rebuild it from `bonuses`. Version 2 could save
+            # an effect with a pulse, but only a note records the pulse's action and amount.
             if note.pulse or not note.fits_version_2():
                 notes.append((name, note))
 
@@ -181,7 +193,7 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
             bonuses=tuple(bonuses),
             attackers=model.attackers.count if model.attackers else 0,
             alliances=model.allied is not None,
-            bits=32 if model.bits == 32 else 16,
+            bits=32 if model.bits == 32 else 16,  # the type checker needs a literal, not an int
             stats=model.stat_names,
             instances=tuple(
                 (name, effect.instances) for name, effect in effects if effect.instances > 1

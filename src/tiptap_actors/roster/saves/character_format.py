@@ -39,7 +39,8 @@ To add an optional key:
 3. Check it in `CharacterFormat.read`, and add its values to `cells`. Only the team, the kind and
    the cells reach the roster.
 4. If its column has slots only under some rules, have `character_layout.layout_of` provide them.
-5. Add a character of the new version to `tests/golden/`.
+5. Add a character of the new version to `tests/golden/`. Raise the version that
+   `tests/roster/saves/test_characters.py` expects to be too new.
 """
 
 from collections.abc import Iterable

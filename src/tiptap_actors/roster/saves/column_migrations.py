@@ -75,7 +75,11 @@ def migrate_stacks(new: Columns, old: Columns, model: Model) -> None:
 
 
 def migrate_pulses(new: Columns, old: Columns, model: Model) -> None:
-    """Start a full wait for each pulse that is new, or that has another action than before."""
+    """Start a full wait for each pulse that is new, or that has another action than before.
+
+    A *wait* is the number of ticks until an instance's next pulse. A new pulse has no saved wait to
+    copy, and a running instance must not have a wait of 0. Every other pulse keeps its copied wait.
+    """
     old_actions = {}
     for effect, note in old.layout.notes:
         if note.pulse:
@@ -83,7 +87,7 @@ def migrate_pulses(new: Columns, old: Columns, model: Model) -> None:
 
     for slot, number in _kept_slots(new, old, "pulse_waits").items():
         pulse = effect_rule(model, slot).pulse
-        if not pulse:
+        if not pulse:  # for the type checker: only an effect with a pulse has a slot in this column
             continue
         is_new = slot not in old.placement.slot_numbers["pulse_waits"]
         # A header without notes does not say what the action was, so it counts as unchanged.

@@ -16,7 +16,7 @@ pass belongs in `validation` for snapshots, and in `CharacterFormat.read` for ch
 here should call a row "row 5 of the snapshot", which `characters._migrate` rewords for a character.
 
 The old rules are not available. All that is known of them is the save's `Layout`, which has a note
-of what matters about each effect.
+of what matters about each effect. Read the docstring of `EffectNote` before adding to that note.
 
 A character migrates as a save of one row, while its player logs in. So each loop here goes over
 what the save has, and never over all of today's effects or kinds, of which there may be thousands.
