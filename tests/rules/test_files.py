@@ -120,3 +120,29 @@ def test_a_hostile_file_gets_a_short_printable_refusal(text, message):
         rules_with(text)
     assert len(str(caught.value)) < 400
     assert str(caught.value).isprintable()
+
+
+DOTTED_WORDS = ".".join("abcdefghijklmnopqrstuvwxyz")
+NO_KEYS = {
+    "comment": f"note = 1 # don't read {DOTTED_WORDS}",
+    "string": f'note = "\\" {DOTTED_WORDS}"',
+    "literal string": f"note = '{DOTTED_WORDS} \\'",
+    "long string": f'note = """\n"" \\""" \\\n{DOTTED_WORDS} = 1\n""""',
+    "long literal string": f"note = '''\n''{DOTTED_WORDS} = 1\n''''",
+}
+
+
+@pytest.mark.parametrize("line", NO_KEYS.values(), ids=NO_KEYS)
+def test_dots_in_a_comment_or_a_string_make_no_key(line):
+    assert "note" in rules_with(f"[game]\n{line}").game
+
+    text = f"[game]\n{line}\n{DOTTED_WORDS} = 1"
+    line_number = 3 + text.count("\n")  # `rules_with` puts two lines first
+    with pytest.raises(RulesError, match=f"line {line_number} has a key of more than 16 parts"):
+        rules_with(text)
+
+
+@pytest.mark.parametrize("string", ['"#"', "'\"'", '""', '"""a""""', "'''a''''", '"\\\\"'])
+def test_a_string_hides_no_deep_key_later_in_its_line(string):
+    with pytest.raises(RulesError, match="more than 16 parts"):
+        rules_with(f"[game]\nnote = {{ first = {string}, {DOTTED_WORDS} = 1 }}")

@@ -22,10 +22,20 @@ _BYTE_ORDER_MARK = "\ufeff"
 
 # tomli needs time and memory quadratic in the parts of a dotted key, so a long key is refused
 # before tomli sees it. A part is a bare word, or text in double or single quotes. `_DEEP_KEY` finds
-# MAX_KEY_PARTS parts that each follow a dot, so with the part before them there is one too many. It
-# searches the raw text, and so it also matches within a comment or a string.
+# MAX_KEY_PARTS parts that each follow a dot, so with the part before them there is one too many.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}")
+
+# Dots in a comment or a string make no key. A string that is never closed matches as far as it can
+# go, so that no text is searched twice. tomli then refuses it.
+_COMMENTS_AND_STRINGS = (
+    r"#[^\n]*+",
+    r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}',
+    r"'''(?:[^']|'(?!''))*+'{0,5}",
+    r'"(?:[^"\\\n]|\\.)*+"?',
+    r"'[^'\n]*+'?",
+)
+_DEEP_KEY_COMMENT_OR_STRING = re.compile("|".join([_DEEP_KEY.pattern, *_COMMENTS_AND_STRINGS]))
 
 # Patterns of what people type that TOML does not allow, each with its advice. The first match wins.
 _HINTS = (
@@ -63,10 +73,7 @@ def parse(text: str) -> dict[str, Any]:
     if len(text) > MAX_CHARACTERS:
         raise RulesError(f"the text is longer than the limit of {MAX_CHARACTERS} characters")
     text = text.removeprefix(_BYTE_ORDER_MARK)
-    deep_key = _DEEP_KEY.search(text)
-    if deep_key:
-        line_number = text.count("\n", 0, deep_key.start()) + 1
-        raise RulesError(f"line {line_number} has a key of more than {MAX_KEY_PARTS} parts")
+    _refuse_deep_key(text)
 
     try:
         return tomli.loads(text, parse_float=Decimal)  # a float would not be exactly 0.66
@@ -78,6 +85,18 @@ def parse(text: str) -> dict[str, Any]:
         # `int` raises the first for thousands of digits, and `Decimal` the second for a huge
         # exponent. tomli lets both pass.
         raise RulesError("a number has too many digits") from None
+
+
+def _refuse_deep_key(text: str) -> None:
+    """Raise RulesError if a key, outside any comment or string, has too many dotted parts."""
+    if not _DEEP_KEY.search(text):  # This quicker search settles it for nearly every file.
+        return
+
+    for match in _DEEP_KEY_COMMENT_OR_STRING.finditer(text):
+        is_key = text[match.start()] == "."
+        if is_key:
+            line_number = text.count("\n", 0, match.start()) + 1
+            raise RulesError(f"line {line_number} has a key of more than {MAX_KEY_PARTS} parts")
 
 
 def _describe_syntax_error(tomli_message: str, text: str) -> str:
