@@ -9,6 +9,9 @@
 
 Each format counts its own versions from 1. Its writer uses the oldest version that can hold the
 content, so that equal content keeps its bytes, and its reader opens them all.
+
+The snapshots of `Resources` and `Respawn`, in `counters.py`, have no envelope. Each is a fixed
+number of bytes, which `freeze_exactly` checks.
 """
 
 import io
@@ -53,7 +56,8 @@ def freeze_bytes(data: Bytes) -> bytes:
 def freeze_exactly(size: int, data: Bytes, owner: str) -> bytes:
     """Return the data as `bytes`, or raise SnapshotError unless it has the size that it should.
 
-    `owner` is the name of the class whose snapshot this should be.
+    This is for the snapshots in `counters.py`. They have no envelope, so only their size can show
+    that the data is of the wrong sort. `owner` is the class's name, for the message.
     """
     data = freeze_bytes(data)
     if len(data) != size:

@@ -14,7 +14,9 @@ from typing import Literal, NamedTuple
 # snapshot's header against several of them, so lowering one can refuse existing saves. The
 # limit on a name's length is in `_names.py`, and those on the text itself are in `parsing.py`.
 MAX_ROSTER_RESOURCES = 16
-MAX_KINDS = 4095  # besides "default"; a row holds its kind in two bytes, so this cannot pass 65535
+# MAX_KINDS does not count "default". A row holds its kind in two bytes, so this cannot pass 65535.
+# Each kind also takes memory: `roster/tables/hit_plans.py` has entries for it in every damage type.
+MAX_KINDS = 4095
 MAX_DAMAGE_TYPES = 255  # besides "default"
 MAX_DAMAGE_VARIANTS = 131_072  # each is one damage type, as one kind has changed it
 MAX_EFFECTS = 1024

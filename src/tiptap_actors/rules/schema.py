@@ -68,7 +68,10 @@ def check_file(file: object) -> Table:
 
 @functools.lru_cache(maxsize=8)
 def _file(units: Units) -> Check:
-    """Return the check of a whole file."""
+    """Return the check of a whole file whose numbers and times are read in these units.
+
+    The check depends only on the units, so it is cached, and files with equal units share it.
+    """
     keys_of_any_kind = {  # the top level is itself the kind "default"
         "resources": table_of_names(_resource(units), MAX_ROSTER_RESOURCES),
         "respawn": _respawn(units),
@@ -92,6 +95,7 @@ def _file(units: Units) -> Check:
         **keys_of_any_kind,
         damage=_damage_types(units, check_like=check_name),
         kinds=table_of_names(kind, model.MAX_KINDS),
+        # False makes every kind immune. `Rules.resolved` writes a kind's immunity in that form.
         effects=table_of_names(off_or(False, _effect(units)), MAX_EFFECTS),
         attackers=table(count=whole_number(1, model.MAX_ATTACKERS), ticks=tick_count(units, 1)),
         teams=table(allied=_alliances()),

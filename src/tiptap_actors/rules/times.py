@@ -21,6 +21,9 @@ from tiptap_actors.rules.values import (
     whole_number,
 )
 
+# To add a unit, list it here and in the patterns `TIME` and `_PER_TIME`. List it in `docs/rules.md`
+# too, and in the pattern of `parsing._HINTS` that spots a time without its quotes.
+# `roster/tables/regen.py` has its own list, of the units in which its messages may spell a rate.
 _SECONDS_IN_UNIT: dict[str, Fraction | int] = {
     "ms": Fraction(1, 1000),
     "s": 1,

@@ -213,6 +213,6 @@ def check_name(value: Any, path: KeyPath) -> str:
     if is_name(value):
         plain_text = str.__str__(value)  # a subclass, such as an enum, may have its own __str__
         name = normalize_name(plain_text)
-        if is_name(name):
+        if is_name(name):  # normalizing splits a few characters, so the name may now be too long
             return name
     raise bad_value(path, value, NAME_RULE)

@@ -138,7 +138,12 @@ def _state_lines(state: dict[str, Any]) -> Iterator[str]:
 
 
 def _record_lines(part: dict[str, Any]) -> Iterator[str]:
-    """Yield each array of a part, with its name, its type, its shape and its first values."""
+    """Yield each array of a part, with its name, its type, its shape and its first values.
+
+    `part` is what `inspect_data._part_data` gives for a `Record`, which is any part but a roster or
+    the game's objects. If the part has a single array, as a `Resources` does, its name is usually
+    the empty string. An array with an empty shape is a single value.
+    """
     for name, array in part["fields"].items():
         title = f"{name} {array['dtype']}" if name else array["dtype"]
         if array["shape"]:

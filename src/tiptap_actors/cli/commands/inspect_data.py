@@ -195,8 +195,10 @@ def _list_running_slots(
 ) -> LongList:
     """Return `make_entry(row, slot)` for each slot of the listed rows that has ticks left.
 
+    A *slot* is a place in a row for one instance of an effect, or for one remembered attacker.
     `ticks_left` is indexed by slot and then by row. The entries are in order of row and then slot.
     """
+    # `nonzero` gives its results in order of the first axis, so the transpose puts the rows first.
     ticks_by_listed_row = ticks_left[:, listed_rows].T
     positions_in_list, slots = np.nonzero(ticks_by_listed_row)
 
@@ -204,6 +206,7 @@ def _list_running_slots(
         rows = listed_rows[positions_in_list[start:stop]]
         return list(map(make_entry, rows.tolist(), slots[start:stop].tolist()))
 
+    # `values_per_entry` only sets the size of a batch, so an effect's size does for attackers too.
     return LongList(make_entries, len(slots), values_per_entry=len(_EFFECT_COLUMNS))
 
 

@@ -35,6 +35,8 @@ class SavedFile(NamedTuple):
 def load(path: str) -> SavedFile:
     """Read a file. Raise SnapshotError, naming the file, if it is damaged or of another sort."""
     try:
+        # The keys of `DESCRIPTIONS` are the *magics*: the first bytes of each sort of file. `read`
+        # refuses a file that starts with none of them, so the lookup after it cannot fail.
         data = _files.read(path, *_container.DESCRIPTIONS)
         description = _container.DESCRIPTIONS[data[: _container.MAGIC_BYTES]]
         return SavedFile(description, data, _decode(data))
