@@ -111,9 +111,9 @@ class _FloatWithBits(float):
 
 
 def _slice_to_show(left: object, right: object) -> slice | None:
-    """Return the stretch at which two values first differ, or None if they can be shown whole.
+    """Return the slice at which two values first differ, or None if they can be shown whole.
 
-    A stretch is needed for long bytes, and for texts that would look alike once they are shortened.
+    A slice is needed for long bytes, and for texts that would look alike once they are shortened.
     """
     if type(left) is bytes and type(right) is bytes and max(len(left), len(right)) > _BYTES_SHOWN:
         start = first_unequal_byte(left, right)

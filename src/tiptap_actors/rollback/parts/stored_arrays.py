@@ -5,6 +5,15 @@ times are portable, and so are structures of those. Python objects and `longdoub
 
 These rules serve both the arrays that are parts, and the arrays among a game's objects. The latter
 are stored as a `PackedArray`.
+
+To accept another dtype of a fixed width:
+
+1. Add its `dtype.str` to `PORTABLE_DTYPE`. That is the only list, and the writers and the readers
+   of both sorts of array use it. So an earlier release will refuse a snapshot that has the dtype.
+2. If some bytes are no valid element, refuse those wherever `check_text` is called.
+3. `diff` shows an element as `tolist` gives it. If that would mislead, as it does for times, add a
+   case to `differences._values_to_show`.
+4. List the dtype above, and in docs/formats.md.
 """
 
 import functools

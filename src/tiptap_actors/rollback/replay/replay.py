@@ -88,6 +88,9 @@ class Replay:
         """Restore the first state, then run a step and yield `(tick, events)` at each iteration.
 
         Raises DesyncError at the first state whose checksum is not the recorded one.
+
+        The number of players is not checked, because neither a state nor a step declares one. The
+        step is given `self.players` inputs, so check that number before playing a stranger's file.
         """
         parts = parts_of(state)
         restore_first_state(state, self.first_state)

@@ -113,14 +113,19 @@ def _at_same_width(left: NDArray[Any], right: NDArray[Any]) -> tuple[NDArray[Any
 def _add_header_differences(
     part: str, left: Layout, right: Layout, differences: list[Difference]
 ) -> None:
-    """Compare the headers of two roster snapshots, key by key."""
-    if left.rules == right.rules:
+    """Append a `Difference` for each key on which the headers of two roster snapshots disagree.
+
+    A header is read as a `Layout`, which explains each key. The key `remainders` never differs
+    here, because `snapshots.read` clears it. Remainders are compared by row, like any other column.
+    """
+    if left.rules == right.rules:  # these are the fingerprints of the rules
         # Before version 3, a header had no notes of the effects and no tick rate. Under the same
         # rules, the lack of those is no difference.
         left, right = left.without_notes(), right.without_notes()
 
     right_header = msgspec.structs.asdict(right)
     for key, value in msgspec.structs.asdict(left).items():
+        # `to_builtins` turns each `EffectNote` into a dictionary, as the stored header has it.
         left_value = msgspec.to_builtins(value)
         right_value = msgspec.to_builtins(right_header[key])
         if left_value != right_value:

@@ -100,7 +100,8 @@ class Timeline:
         saved_states = ring.Ring(state, keep_count + window_size + 1)
         saved_states.save(start)
         self._first_state = self._existing_first_snapshot() or saved_states.snapshot(start)
-        # The checksum of each confirmed state, from the first tick on.
+        # The checksum of each confirmed state, from the first tick on. `keep` does not limit these.
+        # A replay needs them all, and an online host checks each new guest against the first.
         self._checksums = array("Q", [saved_states.checksum(start)])
         self._ring = saved_states
 
