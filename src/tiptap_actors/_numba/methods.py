@@ -39,7 +39,10 @@ from tiptap_actors._numba.refusals import emit_refusal
 from tiptap_actors._numba.rosters import RosterType
 from tiptap_actors.roster.roster import Roster
 
-_NUMBER_ATTRIBUTES = ("capacity", "elapsed")  # each is read from the rows' attribute of that name
+# These properties of `Roster` work in compiled code. Each is read from the attribute of `Rows` that
+# has the same name. That attribute must be a column of one cell, or an integer that is fixed for
+# the block. Any other integer would be out of date, because a `Handle` has a `Rows` of its own.
+_NUMBER_ATTRIBUTES = ("capacity", "elapsed")
 
 
 def _method_key(name: str) -> str:

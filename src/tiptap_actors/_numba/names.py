@@ -102,14 +102,16 @@ def _search(
 ) -> int:
     """Return the number of a name in a `_NameTable`, or NONE. Numba compiles this function.
 
-    `text` has `size` bytes, and each of its characters takes `width` of them.
+    `text` has `size` bytes, and each of its characters takes `width` of them. `slot_mask` is the
+    number of slots less 1. The table always has an empty slot, so the search always ends.
     """
     slot = _hash(text, size) & slot_mask
     while slots[slot] != NONE:
         number = slots[slot]
         start = starts[number]
+        # A spelling has one entry for the width, and then an entry for each byte.
         if starts[number + 1] - start == 1 + size and spellings[start] == width:
-            differing_bits = 0
+            differing_bits = 0  # this stays 0 only if every byte is equal
             for position in range(size):
                 differing_bits |= text[position] ^ spellings[start + 1 + position]
             if differing_bits == 0:

@@ -6,6 +6,14 @@ Type the number of a move, or q to save and quit. The next run continues from th
 rules have been patched meanwhile. The moves, the monsters and the floors are all in the rule file,
 `rules/catacombs.toml`. A new monster needs a line in its `[kinds]` and a place in its `floors`.
 
+A new status needs an entry in `[effects]`, a move in `[game.moves]` that applies it, and a kind
+that `knows` the move. Its name should complete the sentence "The knight is ...". Only a status that
+changes the course of a turn needs code, as "stunned" has in `Game.finish_turn`. But `Game.report`
+prints every pulse as damage, so a status whose pulse heals needs a case there.
+
+Make such changes in a copy of the rule file, because the tests pin the bundled file's fingerprint.
+`tiptap-actors init catacombs` writes a copy, and `--rules catacombs.toml` plays it.
+
 Nothing here runs in real time. The rules put each effect on a *clock*, and the game ticks a clock
 when its moment comes: "turn_start" as an actor's turn begins, "attack" after it attacks, the
 default clock as its turn ends, and "battle" for everyone when the party leaves a floor.

@@ -38,7 +38,8 @@ frost = { ticks = "8s", again = "ignore", keep = true }
 Point = tuple[int, int]
 Burst = tuple[Point, int]  # The game's one event: the centre and the radius of a ring to draw.
 
-# Distances are in pixels, and speeds are in pixels a tick.
+# Distances are in pixels, and speeds are in whole pixels a tick. Online, every player needs the
+# same numbers. They are not part of the state, so a guest with others is let in, and then desyncs.
 TICKS_PER_SECOND = 60  # as in RULES
 FIELD = pygame.Rect(0, 0, 800, 500)
 HEROES = 1  # the number of the heroes' team

@@ -10,8 +10,11 @@ Where rounding would cost too much, a value is carried as the sum of a *head* an
 *tail*. An expression such as `(a - (a + b)) + b` is therefore not zero: it recovers what rounding
 lost from `a + b`, for the tail.
 
-The errors raised are those of `math`. Processors disagree on the bits of a NaN that they compute,
-so every NaN that is returned is `math.nan`. The test `x != x` is true only for a NaN.
+Each function raises the same types of error as its namesake in `math`. The tests pin those types,
+and not the messages, which are written out at each `raise`.
+
+Processors disagree on the bits of a NaN that they compute, so every NaN that is returned is
+`math.nan`. The test `x != x` is true only for a NaN.
 """
 
 from math import inf, nan
@@ -105,9 +108,12 @@ def exp(x: SupportsFloat, /) -> float:
 
 
 def log(x: SupportsFloat, base: SupportsFloat = 2.718281828459045, /) -> float:
-    """Return the logarithm of x, by default the natural one."""
+    """Return the logarithm of x, by default the natural one.
+
+    Raises ValueError if x or the base is 0 or less, and ZeroDivisionError if the base is 1.
+    """
     log_of_x = _log_of_object(x)
-    if base == 2.718281828459045:  # e
+    if base == 2.718281828459045:  # this is e, whose logarithm is exactly 1, so skip the division
         return log_of_x
     log_of_base = _log_of_object(base)
     if log_of_base == 0:

@@ -202,7 +202,12 @@ class OnlineMatch(Match):
         self.finished = self._end_is_confirmed and not host.guests
 
     def _finish_as_guest(self, notices: list[Notice]) -> None:
-        """Finish the match of a guest that has ended, as a failure if it was cut short."""
+        """Finish the match of a guest that has ended, as a failure if it was cut short.
+
+        `notices` are those of the frame in which the guest ended, and the last of them says why it
+        ended. A failure that is already known, which is a desync, is kept unless the guest was
+        kicked. The messages give the replay's length, which counts only the confirmed ticks.
+        """
         self.finished = True
         if self.peer.reason == "kicked":
             self.failure = f"kicked by the host at tick {self.peer.replay().ticks}"
