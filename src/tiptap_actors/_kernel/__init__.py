@@ -23,7 +23,7 @@ Terms:
 - A *plain* hit, drain or spend needs few rules, and takes a quicker path; see `hits` and `levels`.
   The *plain tick* is another thing: a tick that names no clock; see `pulses`.
 - Other terms are defined at the top of their own files: *tag* and *generation* in `ids`,
-  *instance* in `instances`, *carry* in `regen`, and *pulse* and *clock* in `pulses`.
+  *instance* in `instances`, *carry* and *delay* in `regen`, and *pulse* and *clock* in `pulses`.
 - NONE is -1, and stands for "no row", "no column" or an argument left at None. So `row >= 0` asks
   whether a row was found.
 

@@ -111,7 +111,11 @@ def remove_each(
     stacks: Argument,
     out: Cells,
 ) -> None:
-    """Remove effects. The usual call, which removes each one whole, has a loop of its own."""
+    """Remove an effect, or some of its stacks, from each actor, as `remove` does.
+
+    The usual call names no source and no stacks, and so ends every instance of the effect. It has
+    a loop of its own only for speed: that loop need not read or test those two arguments.
+    """
     if sources.is_always(NONE) and stacks.is_always(NONE):
         for i in range(count):
             effect = clamped_index(effects.at(i), rows.totals.effects)

@@ -105,7 +105,7 @@ RATE_AMOUNT, RATE_NUMERATOR, RATE_COMPLEMENT = range(3)  # the columns from `rat
 # The choices in an `EffectRule`.
 REFRESH, EXTEND, RESTART, IGNORE = range(4)  # `again`
 PULSE_HIT, PULSE_REFILL, PULSE_DRAIN, PULSE_REPORT = range(4)  # `pulse_action`
-NO_FILL, FILL_UP, FILL_SHARE = range(3)  # `fill`
+NO_FILL, FILL_UP, FILL_SHARE = range(3)  # `fill`: in a rule file, false, true and "share"
 LARGER_TOTAL, LARGER_AMOUNT, NEWER = range(3)  # `winner`
 
 # What has just happened to an effect, for `update_maximums_for_effect`.

@@ -2,7 +2,8 @@
 
 An *application* is one call of `apply`. It needs a living target that is not immune, and that has
 no effect that cures this one. A hostile application must also get as far as a hit would, so that
-protection and a dodge stop a poison as they stop a blow.
+protection and a dodge stop a poison as they stop a blow. Only `apply` makes these tests. An effect
+that comes from a save or from `put` is copied into the row without them.
 
 The application then *renews* a running instance, or else begins a new one. The rule's `again` says
 how a renewal merges the times and amounts. The exception is a REFRESH of an effect that cannot

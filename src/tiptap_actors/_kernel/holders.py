@@ -66,9 +66,17 @@ def settle_lost_stacks(rows: Rows, row: int, effect: int) -> bool:
 
 
 def update_maximums_for_effect(rows: Rows, row: int, effect: int, event: int) -> None:
-    """Update the maximums that an effect changes, and their levels, as it BEGINS, CHANGES or ENDS.
+    """Update the maximums that an effect changes, and move their levels to suit.
 
-    FILL_UP counts only as the effect begins, and FILL_SHARE only as it begins and ends.
+    `event` is BEGINS, CHANGES or ENDS. An effect CHANGES when it is applied again, or when it loses
+    stacks or instances but goes on running. Call this after updating the effect's instances and
+    the indexes, because the new maximums are worked out from those.
+
+    The effect's `fill` says how the levels move; see `adjust_level_to_maximum`.
+
+    - FILL_UP counts only as the effect begins. So the end of an effect that lowered a maximum does
+      not raise the level. For a further application, `_fill_again` in `effects` does the refill.
+    - FILL_SHARE counts only as the effect begins and ends.
     """
     fill = rows.tables.effects[effect].fill
     if event == CHANGES or (event == ENDS and fill == FILL_UP):
@@ -76,6 +84,7 @@ def update_maximums_for_effect(rows: Rows, row: int, effect: int, event: int) ->
 
     for resource in range(rows.totals.resources):
         if is_in_set(rows, rows.tables.resources[resource].changed_by, effect):
+            # The column `maximums` still has the maximum from before the event.
             old_maximum = maximum_at(rows, row, resource)
             update_maximum(rows, row, resource)
             adjust_level_to_maximum(rows, row, resource, old_maximum, fill)

@@ -54,7 +54,12 @@ def count_instances(rows: Rows, row: int, rule: EffectRule) -> int:
 
 
 def remaining_at(rows: Rows, row: int, rule: EffectRule) -> int:
-    """Return the most ticks that any instance of the effect has left in the row."""
+    """Return the most ticks that any instance of the effect has left in the row.
+
+    This is what `Roster.remaining` reports. It is `rows.limit` for forever, and 0 if the effect is
+    not running.
+    """
+    # Every rule allows at least one instance, so the first is read before the loop.
     longest = instance_ticks(rows, row, rule, 0)
     instance = 1
     while instance < rule.instances:

@@ -16,6 +16,14 @@ number within a value's bits, so the compiler can vectorise the loop at that wid
 
 Where kinds differ, each row has a copy of its kind's rate in the column `kind_rates`, because a
 loop that looked kinds up could not be vectorised. `update_kind_columns` fills the copy in.
+
+A *delay* is a countdown, in the column `delays`, that stops one resource's regen until it is 0.
+`hits` restarts it after a hit, or else `levels` does after a drain or a spend. `ticks` counts it
+down before regen runs, so a delay of 3 stops regen for two ticks, and a delay of 1 for none.
+A snapshot is refused if it has a longer delay than the rules allow; see `roster.saves.validation`.
+
+`roster.saves.fast_forward` works out many ticks of regen and decay at once, without this module.
+A change to the rules here must be made there too.
 """
 
 from tiptap_actors._arrays import Cells
