@@ -160,7 +160,14 @@ class ArrayPlanner:
     # Targets.
 
     def _plan_in_target(self, entry_number: int) -> PlannedArray | None:
-        """Return an entry's target with the items for it, or None if it has none that fits."""
+        """Return an entry's target and the items to write into it, or None if no target fits.
+
+        A writable target fits if it has the saved shape and dtype. If it does not, a migration may
+        convert the saved array to the target's shape and dtype, and that gives the items.
+
+        This method does not ask whether the entry may use the target's memory. `plan_array` decides
+        that.
+        """
         node = self._target_nodes.get(entry_number)
         if node is None:
             return None
@@ -181,7 +188,7 @@ class ArrayPlanner:
         return owner_of(target) is owner and view_of(target, owner) == saved_view
 
     def _migrate_array(self, entry_number: int) -> Array | None:
-        """Return a saved array fitted to its target, or None if it should keep its saved form.
+        """Return a saved array in its target's shape and dtype, or None to keep its saved form.
 
         Only a migration does this, and only for two sorts of patch. An array may have gained
         fields, which then keep the target's values. And an array with a row for each actor, or for

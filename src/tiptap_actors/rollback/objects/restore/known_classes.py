@@ -152,7 +152,13 @@ def _enclosing_names(name: str) -> list[str]:
 
 
 def _look_up_dotted_name(module: ModuleType, name: str) -> object:
-    """Return what a name such as `Mob.chase` leads to, or None. None of the game's code runs."""
+    """Return what a name such as `Mob.chase` leads to, or None.
+
+    Each step reads the dictionary of a module or a class, since `getattr` could run the game's
+    code. So an inherited attribute is not found. A static method or a class method is returned in
+    its wrapper, which `_is_class_or_function` rejects. `KnownClasses` therefore finds such a method
+    only after its class has been registered.
+    """
     scope: object = module
     for step in name.split("."):
         if not issubclass(type(scope), (type, ModuleType)):
