@@ -7,6 +7,8 @@ from tiptap_actors._arguments import check_integer
 from tiptap_actors.errors import short_repr
 
 # Time
+# The default `timeout` of a host, and of a guest until it learns the host's. The timeout is also
+# how long a guest waits for a silent host before it reconnects.
 DEFAULT_TIMEOUT_SECONDS = 5.0
 MIN_TIMEOUT_SECONDS = 0.001
 MAX_CONNECTING_SECONDS = 30  # how long a link that is still connecting may delay a guest's timeout
@@ -32,6 +34,9 @@ MAX_SETUP_BYTES = 1 << 20
 MAX_SNAPSHOT_BYTES = 4 << 20
 # Compression can make a snapshot a little longer.
 MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES + (64 << 10)
+# A `Chat` is 6 bytes longer than its data, and must fit `_MAX_ORDINARY_MESSAGE_BYTES` in
+# `host.dispatch`. Each side enforces this limit on the other, so raise `PROTOCOL` in
+# `transport.handshake` with it. The docstring of `Peer.send` and docs/network.md state the number.
 MAX_CHAT_BYTES = 1024
 # This is the only limit on the rate of chat (see `host.chat`). The host dismisses a guest that
 # exceeds it, so both must have the same number: raise `PROTOCOL` in `transport.handshake` with it.

@@ -101,6 +101,7 @@ class Guest(Peer):
         self._announcements_to_skip = 0  # those in the match log from before it was admitted
         self._is_host_interrupted = False  # as the game was last told
         self._reconnect_deadline = 0.0
+        # This checks the ticket, and sends the handshake's first packet.
         self._uplink = Uplink(self._traffic, host, self._new_handshake())
         self._chat = ChatSender(self._uplink)
 
@@ -486,7 +487,14 @@ class Guest(Peer):
         channel.heard_at = self._clock()
 
     def _check_silence(self, silent_seconds: float, report: FrameReport) -> None:
-        """Give up a host that has been silent for too long, or tell the game of a short silence."""
+        """Give up a host that has been silent for too long, or tell the game of a short silence.
+
+        A guest that is still reconnecting at its deadline ends, even if the host is answering.
+
+        A guest that is "connecting" tells the game nothing. On its first connection, it has no
+        Welcome to judge a silence by. On a later one, `silent_seconds` begins again at 0, and the
+        game would be told that the host had resumed.
+        """
         # A guest does not time out while its game still steps, so that it runs every tick it can.
         has_timed_out = silent_seconds > self._timeout and not report.stepped
         if self.status == "reconnecting" and self._clock() > self._reconnect_deadline:
@@ -522,6 +530,9 @@ class Guest(Peer):
 
     def _reconnect(self, report: FrameReport) -> None:
         """Begin a new connection, with this guest's ticket. It may replace an attempt that failed.
+
+        There is no pause before an attempt. An attempt fails when the host has been silent for
+        another timeout.
 
         The first attempt also takes the game back to its latest final tick, and sets one deadline
         for all the attempts.

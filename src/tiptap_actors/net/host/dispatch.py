@@ -19,7 +19,8 @@ from tiptap_actors.net.reports import Notice
 
 _MAX_EARLY_TICKS = 512  # no honest guest's input is further ahead of the host
 _MAX_MESSAGES_A_FRAME = 256  # from one guest
-# This is for every message from a guest but `Differences`. An input with all its commands must fit.
+# This is for every message from a guest but `Differences`. An input with all its commands must fit,
+# and so must a `Chat` with `limits.MAX_CHAT_BYTES` of data.
 _MAX_ORDINARY_MESSAGE_BYTES = 1200
 
 

@@ -306,17 +306,21 @@ class Tunnel:
         task.add_done_callback(self._discard_tasks.discard)
 
     async def _close(self) -> None:
-        """Say goodbye, stop the tasks, and wait a little for the mailbox and routes to close."""
-        await asyncio.sleep(0)  # the match's own goodbye may still be waiting to be sent
-        if self._mailbox.keys.done():
+        """Send `Goodbye`, stop the tasks, and wait a little for the mailbox and routes to close."""
+        # The game's last packets, which say that its peer has closed, may still be in the queue.
+        # One turn of the loop lets `_send_packets` send them all, since sending does not wait.
+        await asyncio.sleep(0)
+        if self._mailbox.keys.done():  # without the keys, the other end could not read a message
             self._mailbox.send(msgspec.msgpack.encode(Goodbye()))
 
         for task in self._tasks:
             task.cancel()
         if self._route:
             self._discard_route(self._route)
-            self._route = None
+            self._route = None  # so that `send` drops any further packet
 
+        # The mailbox comes first. A cancelled attempt discards its route during this wait, and only
+        # then is that route's task in `_discard_tasks`.
         await self._mailbox.close(CLOSING_SECONDS)
         if self._discard_tasks:
             await asyncio.wait(self._discard_tasks, timeout=CLOSING_SECONDS)

@@ -99,7 +99,11 @@ class HostRoaming(Generic[Record]):
         guest.channel.send_packet = partial(self._traffic.send, address)
 
     def _deliver_from_unknown_address(self, packet: bytes, sender: Hashable, now: float) -> None:
-        """Take a packet in and challenge its sender, if it is the newest packet of some guest."""
+        """Take a packet in and challenge its sender, if it is the newest packet of some guest.
+
+        Each such packet gets a Challenge, which makes up for any Challenge or Answer that is lost.
+        The token stays the same for one address, so that an Answer which is on its way is valid.
+        """
         guest = self._find_signer(packet)
         if guest is None:
             return
