@@ -243,10 +243,17 @@ class WeakRefAdapter(Adapter[weakref.ref[object]]):
         return (live(),)
 
     def make(self, cls: type, items: Items) -> object:
+        """Return a new weak reference to the target, or a dead plain one if the target is None.
+
+        A `WeakValueDictionary`'s references come back without their keys, so
+        `WeakContainerAdapter.restored` replaces them.
+        """
         (target,) = items
         if target is None:
             return weakref.ref(_ShortLived())
         if cls is weakref.WeakMethod:
+            # `new_bare` would skip its `__new__`, which refers to the method's instance and
+            # function separately. A reference to the bound method itself would die at once.
             return weakref.WeakMethod(target)
         return new_bare(cls, target)
 

@@ -6,7 +6,8 @@ name. A listed type covers its subclasses, since the catalog asks for each base 
 
 A new type needs a line in `_ADAPTERS`, or in `WITH_BUILT_IN_PARTS` if a `Part` saves it. If a
 snapshot may hold one before the game has had any, it also needs a line in `_KNOWN_ONCE_IMPORTED` or
-in `always_known`.
+in `always_known`. An asset needs such a line only if it has a `PictureAdapter`. A restore may make
+that asset again, and so must know its class. Any other asset is found, and never made.
 """
 
 import array

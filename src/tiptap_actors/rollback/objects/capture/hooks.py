@@ -40,7 +40,10 @@ def due_after_loading(capture: Capture) -> list[object]:
 def run(objects: Iterable[object]) -> None:
     """Call each object's hook, the last first.
 
-    A walk meets an object before those that it holds, so a hook can rely on theirs having run.
+    After a rollback, `objects` is in the order of the walk. A walk meets an object after its first
+    holder, so the object's hook runs before that holder's. An object may have other holders, and
+    their hooks may run before its own. After a restore, `Restore.objects_with_hooks` sets the
+    order.
     """
     for live in reversed(list(objects)):
         getattr(live, catalog.LOADED_HOOK)()

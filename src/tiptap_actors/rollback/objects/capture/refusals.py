@@ -16,6 +16,8 @@ For an open file, the error is put together from three pieces:
 The remedy is the same for every type. No list names the refused types: the catalog refuses any
 class that keeps state in C and has no adapter, such as that of a file or of a Python generator.
 An adapter can also refuse an object, with a reason of its own, by raising an error in its `handle`.
+So to give one type advice of its own, write an `Adapter` that has only a `handle`, which raises
+TypeError with that advice. List the adapter in `adapters.lookup`. The remedy follows the advice.
 
 Weak references
 ---------------

@@ -5,6 +5,8 @@
 - An asset counts as None. So do the items that may differ between equal games: the module of a
   function, which for a script is `__main__`, and the roster that a `Taken` came from.
 - Scenery counts by its name, and every NaN counts as the same one.
+- Any other float counts by its bits, so -0.0 differs from 0.0.
+- An array counts by its bytes, so the rule for NaN does not apply within it.
 - Other items count by their position, except in a set.
 - Nothing else in a snapshot counts: not a class's module, nor marks, nor anything in the index, nor
   which equal values are one object.
@@ -14,6 +16,10 @@ The rules are applied in three places, which must agree:
 - The functions here apply them to a `Graph`.
 - The encoder applies them straight to a capture, for speed, also where it sketches a set's members.
 - `diff.comparison` reads an entry's attributes itself, and not through `counted_tokens`.
+
+The rule for NaN is `capture.nodes.with_one_nan`. The functions here call it, and so do `diff.sides`
+and `Encoder._plain_token`. `capture.changes` compares live values with a capture's, and tells -0.0
+from 0.0 because a checksum does.
 
 A property test checks that two games have the same checksum exactly when `diff` finds nothing.
 

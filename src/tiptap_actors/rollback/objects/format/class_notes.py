@@ -33,13 +33,20 @@ class AssignedAttributes:
         self._cache: dict[TypeInfo, set[str]] = {}
 
     def by_class(self, draft: Draft) -> _AttributesByClass:
-        """Return those attributes for each class in a draft whose instances have a `__dict__`."""
+        """Return those attributes for each class in a draft whose instances have a `__dict__`.
+
+        The result is the index's `assigned`. `restore.attributes` compares it with today's classes,
+        to find the attributes that a patch has added or removed. Slots need no such note, since a
+        shape lists them even when they are not set.
+        """
         attributes: dict[str, set[str]] = defaultdict(set)
         for info in draft.entries_by_class:
+            # With `is_class`, the entry is itself a class, and `info.cls` is only its metaclass.
             if info.has_dict and not info.is_class:
                 if info not in self._cache:
                     declared = classes.defaults_of(info.cls)
                     self._cache[info] = classes.attributes_set_by_init(info.cls).union(declared)
+                # Several type infos may have one name, as a root's and another instance's do.
                 attributes[info.name] |= self._cache[info]
         return sort_attributes(attributes)
 

@@ -79,7 +79,8 @@ class Encoder:
         self.values: list[list[nodes.Node]] = []
         """The nodes that share each value's entry, by its number among the values."""
         self.weights: list[int] = []
-        """For a snapshot, how many values each value holds, itself and repeats included."""
+        """For a snapshot, how many values each value holds, itself and repeats included.
+        `entries.MAX_KEY_WEIGHT` limits this for a dictionary's key or a set's member."""
         self.local_attributes: set[tuple[nodes.TypeInfo, str]] = set()
         """For a snapshot, the attributes that were left out because their values are skipped."""
         self.has_ties = False

@@ -115,7 +115,12 @@ class Graph:
         return paths
 
     def describe(self, token: Token) -> str:
-        """Return a short text for a token that is safe to print: `7`, `Mood.ANGRY` or `<Mob>`."""
+        """Return a short text for a token that is safe to print: `7`, `Mood.ANGRY` or `<Mob>`.
+
+        The text is not only for messages. `children` puts it in the step to a dictionary's value,
+        and snapshots of version 2 name their assets by those steps. To change only how `diff` shows
+        a key, edit `_step_for_key` in `diff.comparison`.
+        """
         if type(token) is not Ref:
             return short_repr(token)
 

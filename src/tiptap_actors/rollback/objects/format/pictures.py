@@ -11,6 +11,11 @@ from tiptap_actors.rollback.objects.adapters.assets import Picture
 from tiptap_actors.rollback.objects.format.entries import Index, StoredPicture
 
 MAX_PIXEL_BYTES = 1 << 30
+"""The most bytes of pixels, before compression, that a snapshot may hold.
+
+Reading applies this limit too, so a lower one would refuse existing saves. The message below and
+`docs/formats.md` state the figure.
+"""
 _TOO_MANY_PIXELS = "the images that it must hold have more than 1 GiB of pixels, which is the limit"
 
 

@@ -44,6 +44,11 @@ class GivenAssets:
     """The checksums of what one State was given in `assets=`, and the hashes of its scenery."""
 
     def __init__(self, surroundings: Surroundings, start_capture: Capture) -> None:
+        """Take the checksum of each thing in `assets=`, and the deep digests of its scenery.
+
+        Each thing is walked with the `skip=` and `parts=` of the first root in order of name,
+        whichever root's `assets=` it came from.
+        """
         self.checksums: dict[str, int] = {}
         """By name in `assets=`. An image, a sound or a group that has no scenery has none."""
         self._scenery = surroundings.scenery
@@ -55,6 +60,8 @@ class GivenAssets:
         for member_name in self._scenery.members:
             member_names[self._scenery.places[member_name].asset].append(member_name)
 
+        # No walk enters a part. A walk of scenery also stops at the game's objects that the scenery
+        # only refers to, so that a tile's hashes do not cover the whole level that it points at.
         parts = [*surroundings.roots, *surroundings.parts.values()]
         game_objects = _objects_that_scenery_does_not_own(start_capture) if member_names else []
         plain_catalog = _catalog_stopping_at(self._catalog, parts)
