@@ -84,3 +84,13 @@ def test_a_mistake_in_the_game_table_is_found_before_play(
     with pytest.raises(SystemExit):
         play("q", "--rules", "mine.toml")
     assert message in capsys.readouterr().err
+
+
+def test_a_pulse_that_heals_is_not_shown_as_damage(play, tmp_path):
+    rules = RULE_FILES["catacombs"].read_text()
+    (tmp_path / "kind.toml").write_text(
+        rules.replace('hit = 1, damage_type = "poison"', "refill = 1")
+    )
+    shown = play("21" + "21" + "q", "--rules", "kind.toml")
+    assert "rat 1 is poisoned.\n  The rat 1 regains " in shown
+    assert "is poisoned.\n  The rat 1 takes" not in shown

@@ -8,8 +8,7 @@ rules have been patched meanwhile. The moves, the monsters and the floors are al
 
 A new status needs an entry in `[effects]`, a move in `[game.moves]` that applies it, and a kind
 that `knows` the move. Its name should complete the sentence "The knight is ...". Only a status that
-changes the course of a turn needs code, as "stunned" has in `Game.finish_turn`. But `Game.report`
-prints every pulse as damage, so a status whose pulse heals needs a case there.
+changes the course of a turn needs code, as "stunned" has in `Game.finish_turn`.
 
 Make such changes in a copy of the rule file, because the tests pin the bundled file's fingerprint.
 `tiptap-actors init catacombs` writes a copy, and `--rules catacombs.toml` plays it.
@@ -222,7 +221,12 @@ class Game:
         """Print the pulses of a tick, such as poison's, and the statuses that ended in it."""
         for pulse in tick.pulses:
             print(f"The {self.name(pulse.target)} is {pulse.effect}.")
-            self.report_damage(pulse.target, pulse.amount, pulse.killed)
+            rules = self.rules.resolved(self.roster.kind(pulse.target))
+            pulse_rule = rules["effects"][pulse.effect]["pulse"]
+            if "refill" in pulse_rule:
+                print(f"  The {self.name(pulse.target)} regains {pulse.amount}.")
+            elif "hit" in pulse_rule or "drain" in pulse_rule:
+                self.report_damage(pulse.target, pulse.amount, pulse.killed)
         for actor, effect in tick.ended:
             if not effect.endswith("_cooldown"):
                 print(f"  The {self.name(actor)} is no longer {effect}.")
