@@ -194,3 +194,13 @@ def test_damaged_or_unlike_snapshots_are_refused():
         for arguments in [(one, other), (other, one)]:
             with pytest.raises(SnapshotError):
                 diff(*arguments)
+
+
+def test_two_rules_for_an_effect_differ_by_the_key_of_its_note():
+    def snapshot(damage):
+        poison = f"effects.poison = {{ ticks = 9, pulse = {{ every_ticks = 1, hit = {damage} }} }}"
+        rules = Rules.loads(f"resources.health.max = 9\n{poison}")
+        return State(actors=Roster(rules, 1)).snapshot()
+
+    _fingerprints, note = diff(snapshot(1), snapshot(2))
+    assert str(note) == "actors.notes.poison.pulse is ('hit', 1) here and ('hit', 2) there"

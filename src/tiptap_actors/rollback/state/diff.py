@@ -19,7 +19,7 @@ from tiptap_actors.rollback.parts.differences import Difference, add_array_diffe
 from tiptap_actors.rollback.parts.generators import NUMPY_INTEGER_BYTES
 from tiptap_actors.rollback.parts.records import Record, describe_field
 from tiptap_actors.roster.memory.columns import Columns
-from tiptap_actors.roster.memory.layout import Layout
+from tiptap_actors.roster.memory.layout import EffectNote, Layout, Notes
 from tiptap_actors.roster.saves import snapshots
 
 
@@ -125,11 +125,26 @@ def _add_header_differences(
 
     right_header = msgspec.structs.asdict(right)
     for key, value in msgspec.structs.asdict(left).items():
-        # `to_builtins` turns each `EffectNote` into a dictionary, as the stored header has it.
-        left_value = msgspec.to_builtins(value)
-        right_value = msgspec.to_builtins(right_header[key])
-        if left_value != right_value:
-            differences.append(Difference(part, key, None, left_value, right_value))
+        if key == "notes":
+            _add_note_differences(part, dict(left.notes), dict(right.notes), differences)
+        elif value != right_header[key]:
+            differences.append(Difference(part, key, None, value, right_header[key]))
+
+
+def _add_note_differences(
+    part: str, left: Notes, right: Notes, differences: list[Difference]
+) -> None:
+    """Append a `Difference` for each key on which two headers' notes of an effect disagree.
+
+    All the notes together are nested too deeply to print as one value.
+    """
+    for effect in left | right:
+        left_note = msgspec.structs.asdict(left.get(effect, EffectNote()))
+        right_note = msgspec.structs.asdict(right.get(effect, EffectNote()))
+        for key, value in left_note.items():
+            if value != right_note[key]:
+                field = f"notes.{effect}.{key}"
+                differences.append(Difference(part, field, None, value, right_note[key]))
 
 
 def _add_record_differences(
