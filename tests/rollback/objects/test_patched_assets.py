@@ -7,7 +7,7 @@ from rollback.support import formats
 from rollback.support.launches import assert_continues, continued
 
 from tiptap_actors import SnapshotError
-from tiptap_actors.rollback import State, sync_test
+from tiptap_actors.rollback import Objects, State, sync_test
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 pygame = pytest.importorskip("pygame")
@@ -264,3 +264,23 @@ def test_a_save_that_could_never_be_opened_is_not_written(make, monkeypatch):
     State(popups=(reopened := [make()])).restore(state.snapshot())
     assert reopened[1].asset is reopened[0]
     pygame.mixer.quit()
+
+
+class Tile:
+    def __init__(self, cost, cache):
+        self.cost = cost
+        self.cache = cache
+
+
+@pytest.mark.parametrize("other_name", ["a", "z"])
+@pytest.mark.parametrize("is_scenery", [True, False])
+def test_assets_are_compared_with_the_skip_of_the_root_that_gave_them(other_name, is_scenery):
+    def launch(cost, cache):
+        tile = Tile(cost, cache)
+        game = Objects([tile], skip=["cache"], assets={"tiles": [tile] if is_scenery else tile})
+        return State(game=game, **{other_name: Objects([], skip=["cost"])})
+
+    saved = launch(cost=1, cache=1).snapshot()
+    launch(cost=1, cache=2).restore(saved)
+    with pytest.raises(SnapshotError, match="tiles"):
+        launch(cost=2, cache=1).restore(saved)

@@ -43,16 +43,18 @@ only what the object itself holds. Saves store hashes of deep digests, so this m
 class GivenAssets:
     """The checksums of what one State was given in `assets=`, and the hashes of its scenery."""
 
-    def __init__(self, surroundings: Surroundings, start_capture: Capture) -> None:
+    def __init__(
+        self, surroundings: Surroundings, catalogs: dict[str, Catalog], start_capture: Capture
+    ) -> None:
         """Take the checksum of each thing in `assets=`, and the deep digests of its scenery.
 
-        Each thing is walked with the `skip=` and `parts=` of the first root in order of name,
-        whichever root's `assets=` it came from.
+        `catalogs` has, by name in `assets=`, the catalog of the root that gave the thing. So each
+        thing is walked with the `skip=` and `parts=` of its own root.
         """
         self.checksums: dict[str, int] = {}
         """By name in `assets=`. An image, a sound or a group that has no scenery has none."""
         self._scenery = surroundings.scenery
-        self._catalog = start_capture.nodes[0].info.catalog
+        self._catalogs = catalogs
         self._member_digests: dict[str, int] = {}
         self._contents_and_kinds: dict[str, tuple[int, int]] | None = None
 
@@ -64,17 +66,21 @@ class GivenAssets:
         # only refers to, so that a tile's hashes do not cover the whole level that it points at.
         parts = [*surroundings.roots, *surroundings.parts.values()]
         game_objects = _objects_that_scenery_does_not_own(start_capture) if member_names else []
-        plain_catalog = _catalog_stopping_at(self._catalog, parts)
-        scenery_catalog = _catalog_stopping_at(self._catalog, [*parts, *game_objects])
+        plain_catalogs = {}
+        scenery_catalogs = {}
+        for catalog in set(catalogs.values()):
+            plain_catalogs[catalog] = _catalog_stopping_at(catalog, parts)
+            scenery_catalogs[catalog] = _catalog_stopping_at(catalog, [*parts, *game_objects])
 
         for name, asset in surroundings.assets.items():
+            catalog = catalogs[name]
             is_group = name in self._scenery.groups
             if name in member_names:
                 # Which sprites a group has is state, so the group itself is not counted.
                 collection = [] if is_group else [asset]
-                self._record(name, collection, member_names[name], scenery_catalog)
-            elif not is_group and self._needs_checksum(asset):
-                self._record(name, [asset], [], plain_catalog)
+                self._record(name, collection, member_names[name], scenery_catalogs[catalog])
+            elif not is_group and _needs_checksum(asset, catalog):
+                self._record(name, [asset], [], plain_catalogs[catalog])
 
     def contents_and_kinds(self) -> dict[str, tuple[int, int]]:
         """Return the content hash and the kind of each member of the scenery, by its name."""
@@ -103,12 +109,6 @@ class GivenAssets:
                 record.absent_sprites[sprite_name] = self.contents_and_kinds()[sprite_name]
         return records
 
-    def _needs_checksum(self, asset: object) -> bool:
-        """Return False for an image, a sound or the like, which a patch may replace freely."""
-        if is_atom(asset):
-            return True
-        return not self._catalog.info_of_class(type(asset)).is_asset or _is_mask(asset)
-
     def _record(
         self, name: str, objects: list[object], member_names: list[str], catalog: Catalog
     ) -> None:
@@ -136,7 +136,8 @@ class GivenAssets:
     def _content_and_kind(self, name: str, image_hashes: dict[int, int]) -> tuple[int, int]:
         """Return a member's content hash and kind. `image_hashes` is a cache, by images' ids."""
         member = self._scenery.members[name]
-        info = self._catalog.info_of_class(type(member))
+        catalog = self._catalogs[self._scenery.places[name].asset]
+        info = catalog.info_of_class(type(member))
         fields = dict(member) if isinstance(member, dict) else attributes_now(info, member)
 
         words = []
@@ -145,7 +146,7 @@ class GivenAssets:
             if isinstance(value, (str, Enum)):
                 words.append(f"{key}={value}")
             elif not is_atom(value):
-                value_info = self._catalog.info_of_class(type(value))
+                value_info = catalog.info_of_class(type(value))
                 if isinstance(value_info.adapter, PictureAdapter):
                     if id(value) not in image_hashes:
                         image_hashes[id(value)] = hash_content(Node(value, value_info, value))
@@ -154,6 +155,13 @@ class GivenAssets:
         content_hash = hash_token((self._member_digests[name], images))
         kind = hash_token((info.name, sorted(words))) >> 32  # a kind has 32 bits
         return content_hash, kind
+
+
+def _needs_checksum(asset: object, catalog: Catalog) -> bool:
+    """Return False for an image, a sound or the like, which a patch may replace freely."""
+    if is_atom(asset):
+        return True
+    return not catalog.info_of_class(type(asset)).is_asset or _is_mask(asset)
 
 
 def _deep_digests(capture: Capture) -> dict[int, int]:
