@@ -362,3 +362,38 @@ def test_one_error_lists_all_that_is_missing_with_its_module(monkeypatch):
         State(game=[]).restore(data)
     State(game=Objects(game := [], types=[type(boss), magic.explode, magic.fade])).restore(data)
     assert game[1:] == [magic.explode, magic.fade]
+
+
+@pytest.mark.parametrize("decorator", ["", "@staticmethod"])
+def test_a_function_is_renamed_to_a_method_of_a_class_that_the_game_has_not_had(
+    monkeypatch, decorator
+):
+    before = program(monkeypatch, "class Game: ...\ndef aim(): ...\ngame = Game()\ngame.mode = aim")
+    saved = State(game=before.game).snapshot()
+
+    source = f"""
+        class Game: ...
+        class Tactics:
+            {decorator}
+            def aim(): ...
+        game = Game()
+    """
+    after = program(monkeypatch, source)
+    State(game=after.game).restore(saved, migrate=True, renamed={"aim": "Tactics.aim"})
+    assert after.game.mode is after.Tactics.aim
+
+
+def test_the_table_for_many_lost_attributes_is_whole(monkeypatch):
+    source = """
+        class Hero:
+            __slots__ = SLOTS
+        game = [Hero()]
+        for slot in SLOTS:
+            setattr(game[0], slot, 1)
+    """
+    slots = [f"attribute_{number:02}" for number in range(40)]
+    saved = State(game=program(monkeypatch, source, SLOTS=slots).game).snapshot()
+
+    state = State(game=program(monkeypatch, source, SLOTS=[]).game)
+    with pytest.raises(SnapshotError, match=r"'Hero\.attribute_39': \.\.\.}$"):
+        state.restore(saved, migrate=True)

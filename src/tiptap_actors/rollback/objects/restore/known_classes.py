@@ -155,15 +155,16 @@ def _look_up_dotted_name(module: ModuleType, name: str) -> object:
     """Return what a name such as `Mob.chase` leads to, or None.
 
     Each step reads the dictionary of a module or a class, since `getattr` could run the game's
-    code. So an inherited attribute is not found. A static method or a class method is returned in
-    its wrapper, which `_is_class_or_function` rejects. `KnownClasses` therefore finds such a method
-    only after its class has been registered.
+    code. So an inherited attribute is not found. For a static method or a class method, the result
+    is the function within it.
     """
     scope: object = module
     for step in name.split("."):
         if not issubclass(type(scope), (type, ModuleType)):
             return None
         scope = vars(scope).get(step)
+    if type(scope) is staticmethod or type(scope) is classmethod:
+        return scope.__func__
     return scope
 
 
