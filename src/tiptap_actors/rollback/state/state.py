@@ -85,7 +85,8 @@ class State:
     def snapshot(self) -> bytes:
         """Return all parts as bytes, which `restore` opens in any launch of the game.
 
-        Raises SnapshotError if the game holds a font or a sound that no launch could find again.
+        Raises SnapshotError if the game holds a font or a sound that no launch could find again,
+        or a value with an attribute that would be lost, as a subclass of `Decimal` may have.
         """
         return self._parts.write(self._parts.current_for_save())
 

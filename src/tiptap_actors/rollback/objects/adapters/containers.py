@@ -251,10 +251,10 @@ class WeakRefAdapter(Adapter[weakref.ref[object]]):
         (target,) = items
         if target is None:
             return weakref.ref(_ShortLived())
-        if cls is weakref.WeakMethod:
+        if issubclass(cls, weakref.WeakMethod):
             # `new_bare` would skip its `__new__`, which refers to the method's instance and
             # function separately. A reference to the bound method itself would die at once.
-            return weakref.WeakMethod(target)
+            return weakref.WeakMethod.__new__(cls, target)
         return new_bare(cls, target)
 
 

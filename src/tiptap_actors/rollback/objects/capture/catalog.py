@@ -144,7 +144,7 @@ class Catalog:
         if isinstance(live, (type, ModuleType)):
             info = TypeInfo(cls, lookup.adapter_of_scope(live), self, "namespace", "builtins")
             info.has_dict = True
-            info.skipped = self._skipped_attributes([live.__name__])
+            info.skipped = self.skipped_attributes([live.__name__])
         else:
             if lookup.is_local_unless_root(cls):
                 self.local_types[cls] = False
@@ -182,7 +182,7 @@ class Catalog:
         group_ids = set(map(id, self.scenery.groups.values()))
         return set(map(id, assets)) - group_ids
 
-    def _skipped_attributes(self, class_names: list[str]) -> frozenset[str]:
+    def skipped_attributes(self, class_names: list[str]) -> frozenset[str]:
         """Return the attributes that `skip=` names for a class with these names among its bases.
 
         An entry such as "Camera.offset" adds `offset` if "Camera" is one of them.
@@ -231,7 +231,7 @@ class Catalog:
         """
         cls = info.cls
         class_names = [owner.__name__ for owner in cls.__mro__]
-        info.skipped = self._skipped_attributes(class_names) | _ALWAYS_SKIPPED
+        info.skipped = self.skipped_attributes(class_names) | _ALWAYS_SKIPPED
 
         slots = classes.slots_of(cls, object if info.adapter.has_slots else base)
         info.slots = tuple(slot for slot in slots if info.keeps(slot.__name__))

@@ -67,6 +67,7 @@ The modules, in reading order
     asset_hashes     Computes content hashes, and digests of pixels.
     asset_clues      Decides which clues a snapshot holds for each asset.
     given_assets     Records what was in `assets=`, so that a restore can see if it differs.
+    lost_attributes  Refuses a save that would lose an attribute of a value, such as a `Decimal`.
 
 This package imports from `format`, and `format` never imports from it.
 """

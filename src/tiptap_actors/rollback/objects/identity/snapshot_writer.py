@@ -14,6 +14,7 @@ from tiptap_actors.rollback.objects.format.writer import Draft, Writer
 from tiptap_actors.rollback.objects.identity.asset_clues import ClueWriter
 from tiptap_actors.rollback.objects.identity.asset_hashes import ContentHashCache
 from tiptap_actors.rollback.objects.identity.given_assets import GivenAssets
+from tiptap_actors.rollback.objects.identity.lost_attributes import refuse_lost_attributes
 from tiptap_actors.rollback.objects.identity.names import NameTable, UsableNames
 from tiptap_actors.rollback.objects.identity.originals import Originals
 from tiptap_actors.rollback.parts.records import MARKS, ORIGINS, Fields, as_field
@@ -61,6 +62,7 @@ class SnapshotWriter:
 
         clues = ClueWriter(draft, names, self.originals.start, numbers_by_id)
         if is_save:
+            refuse_lost_attributes(capture, self.writer.roots, names, numbers_by_id)
             leftovers = set(index.leftovers)
             index.assets = clues.for_save(
                 state_ids, leftovers, self.given_assets, self.content_hashes
