@@ -37,7 +37,9 @@ _COMMENTS_AND_STRINGS = (
 )
 _DEEP_KEY_COMMENT_OR_STRING = re.compile("|".join([_DEEP_KEY.pattern, *_COMMENTS_AND_STRINGS]))
 
-# Patterns of what people type that TOML does not allow, each with its advice. The first match wins.
+# Patterns of what people type that TOML does not allow, each with its advice. The first match wins,
+# so a specific pattern goes before a general one. A pattern sees only the line that failed,
+# stripped and cut at its first `#`. The pattern for a time repeats the units of the module `times`.
 _HINTS = (
     (r"[^\S \t]|[\u200b\ufeff]", "retype the spaces: one is a no-break or invisible character"),
     ("[\u201c\u201d\u2018\u2019]", 'use straight quotes: "'),
