@@ -365,21 +365,20 @@ def test_one_error_lists_all_that_is_missing_with_its_module(monkeypatch):
 
 
 @pytest.mark.parametrize("decorator", ["", "@staticmethod"])
-def test_a_function_is_renamed_to_a_method_of_a_class_that_the_game_has_not_had(
-    monkeypatch, decorator
-):
-    before = program(monkeypatch, "class Game: ...\ndef aim(): ...\ngame = Game()\ngame.mode = aim")
-    saved = State(game=before.game).snapshot()
-
-    source = f"""
+def test_a_method_is_renamed_into_a_class_that_the_game_has_not_had(monkeypatch, decorator):
+    source = """
         class Game: ...
-        class Tactics:
+        class {owner}:
             {decorator}
             def aim(): ...
         game = Game()
     """
-    after = program(monkeypatch, source)
-    State(game=after.game).restore(saved, migrate=True, renamed={"aim": "Tactics.aim"})
+    before = program(monkeypatch, source.format(owner="Plans", decorator=decorator))
+    before.game.mode = before.Plans.aim
+    saved = State(game=before.game).snapshot()
+
+    after = program(monkeypatch, source.format(owner="Tactics", decorator=decorator))
+    State(game=after.game).restore(saved, migrate=True, renamed={"Plans.aim": "Tactics.aim"})
     assert after.game.mode is after.Tactics.aim
 
 
