@@ -73,8 +73,10 @@ def _lost_keys(node: Node) -> list[str]:
     if not keys:
         return []
 
+    adapter = node.info.adapter
+    arguments = list(adapter.items(adapter.handle(node.live)))
     try:
-        remade = node.info.adapter.make(node.info.cls, list(node.read_items()))
+        remade = adapter.make(node.info.cls, arguments)
     except Exception:  # The class is the game's, and may need the attribute as an argument.
         return keys
     return [
