@@ -605,7 +605,12 @@ class Roster:
         return access.roster_type
 
     def _enter_numba(self) -> tuple[Any, int, Callable[[], None]]:
-        """Begin a call of a Numba function, as `NumbaAccess.enter` describes."""
+        """Begin a call of a Numba function that has been given this roster.
+
+        The code that `_numba/rosters.py` emits calls this method by name. It returns an object that
+        keeps the block alive, the address of the handle's header, and the function that ends the
+        call. The handle is made at the first call, and again after the storage has dropped it.
+        """
         access = self._row_storage.numba
         handle = access.handle
         if handle is None:

@@ -175,6 +175,7 @@ def test_a_long_list_of_names_is_cut_and_a_huge_game_is_not_walked_whole(monkeyp
         ("self.weapon.ammo = 0", "Weapon.BOW.ammo"),
         ("self.weapon.kills.append(1)", "Weapon.BOW.kills"),
         ("self.weapon.fresh = 1", "Weapon.BOW.fresh"),
+        ("del self.weapon.ammo", "Weapon.BOW.ammo"),
         ("self.weapon.label", None),
     ],
 )

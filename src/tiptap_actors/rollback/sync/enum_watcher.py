@@ -35,7 +35,7 @@ class EnumWatcher(Watcher):
         """Return a fault if any enum has changed. Then begin to watch those that are new."""
         names = []
         for cls, first_summaries in self._first_summaries.items():
-            names += changed_names(first_summaries, _summarize_enum(cls))
+            names += _changed_or_deleted_names(first_summaries, _summarize_enum(cls))
         self._watch_enums_among(reach.saved_classes(self.game.parts))
         return changed_fault(names, _HINT)
 
@@ -48,6 +48,15 @@ class EnumWatcher(Watcher):
             cls = candidate if isinstance(candidate, type) else type(candidate)
             if issubclass(cls, Enum) and cls not in self._first_summaries and is_the_games(cls):
                 self._first_summaries[cls] = _summarize_enum(cls)
+
+
+def _changed_or_deleted_names(before: Summaries, after: Summaries) -> list[str]:
+    """Return the name of each value that is new, has changed or has been deleted.
+
+    `changed_names` leaves out what has been deleted, but finds it when the two are swapped.
+    """
+    names = changed_names(before, after) + changed_names(after, before)
+    return list(dict.fromkeys(names))
 
 
 def _summarize_enum(cls: type[Enum]) -> Summaries:

@@ -41,6 +41,10 @@ To add an optional key:
 4. If its column has slots only under some rules, have `character_layout.layout_of` provide them.
 5. Add a character of the new version to `tests/golden/`. Raise the version that
    `tests/roster/saves/test_characters.py` expects to be too new.
+
+Avoid a key that every character would have. No older release could then read any export, and the
+tests that compare a new export with the golden characters would fail. `rule_values` is only for
+keys that follow from the rules, because `read` refuses a character that differs from it.
 """
 
 from collections.abc import Iterable

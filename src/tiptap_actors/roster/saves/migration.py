@@ -11,6 +11,11 @@ A migration reads the saved columns and fills a blank block. `migrate_into` has 
 5. Have the kernel rebuild the derived columns.
 6. Lower the levels whose maximums are no longer raised by effects (`lost_bonuses`).
 
+To add a refusal that concerns one column, put it in that column's function in `column_migrations`.
+For example, `migrate_levels` refuses a change of life that would kill or revive an actor. Any other
+refusal goes in the step that can tell. `cli/commands/diff_rules.py` predicts a migration's refusals
+and adjustments without running it, and `docs/saves.md` lists them, so change those two as well.
+
 A save with the roster's own rules and capacity is not migrated. So a check that every save must
 pass belongs in `validation` for snapshots, and in `CharacterFormat.read` for characters. An error
 here should call a row "row 5 of the snapshot", which `characters._migrate` rewords for a character.
