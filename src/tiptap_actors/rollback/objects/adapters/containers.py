@@ -127,7 +127,12 @@ class OrderedDictAdapter(DictAdapter[OrderedDict[object, object]]):
     """For an `OrderedDict`, which keeps an order of its own that `dict`'s methods do not see."""
 
     def items(self, live: OrderedDict[object, object]) -> Sequence[object]:
-        return list(chain.from_iterable(OrderedDict.items(live)))
+        try:
+            return list(chain.from_iterable(OrderedDict.items(live)))
+        except KeyError:
+            # It follows its order by looking each key up, which fails once a load has changed a
+            # key's hash. Any order will do then, as the load goes on to put the saved one back.
+            return super().items(live)
 
     def fill(self, live: OrderedDict[object, object], items: Items) -> None:
         OrderedDict.clear(live)
@@ -141,6 +146,7 @@ _ONE_MEMBER = frozenset([0])
 _refill_set = set.__init__  # which empties the set first
 _pop_from_set = set.pop
 _iterate_set = set.__iter__
+_are_equal_sets = set.__eq__  # which uses the hashes that the sets have stored
 
 
 class _SetHandle:
@@ -175,7 +181,9 @@ class SetAdapter(Adapter[_SetHandle]):
 
     def fill(self, handle: _SetHandle, items: Items) -> None:
         live = handle.live
-        is_as_last_time = len(items) == len(handle.order) and all(map(is_, items, handle.order))
+        has_same_members = len(items) == len(handle.order) and all(map(is_, items, handle.order))
+        # A member that was taken out, changed and put in again has another hash than in the pattern.
+        is_as_last_time = has_same_members and _are_equal_sets(live, handle.pattern)
         if not is_as_last_time:
             handle.pattern = set(_sorted_by_hash(items))
 

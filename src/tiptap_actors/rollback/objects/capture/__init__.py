@@ -33,6 +33,7 @@ Each imports only from those above it. Those marked * run on every tick, so they
 - `walker` * fills a capture.
 - `changes` * tells which objects no longer match a capture.
 - `loader` * puts the objects back as a capture has them.
+- `rehashing` refills a set or a dictionary if a load has changed the hash of one of its keys.
 - `hooks` decides whose `__rollback_loaded__` must run after a load.
 - `refusals` finds what cannot be rolled back, and words the errors.
 """

@@ -85,6 +85,8 @@ class Catalog:
         """Whether any class that it has met defines `__rollback_loaded__`."""
         self.has_rolled_back = False
         """Whether any class that it has met has an adapter with `rolled_back`."""
+        self.has_changing_hashes = False
+        """Whether any class that it has met is mutable, and has a `__hash__` of its own."""
 
         self.local_types: dict[type, bool] = {}
         """The answers that `is_local` has given."""
@@ -217,6 +219,8 @@ class Catalog:
             self.has_hooks = True
         if adapter.rolled_back is not None:
             self.has_rolled_back = True
+        if not info.by_value and cls.__hash__ not in (None, object.__hash__):
+            self.has_changing_hashes = True
 
         is_stored_by_own_name = name == name_of(cls) and module == module_of(cls)
         if is_stored_by_own_name:

@@ -44,8 +44,9 @@ def load(capture: nodes.Capture) -> None:
             else:
                 _load_items(values, node)
 
-    # These come last, since the hash of a key may depend on the key's own attributes.
-    for node in dicts_and_sets:
+    # These come last, since the hash of a key may depend on the key's own attributes. The deepest
+    # go first, since it may depend on a dictionary within the key too.
+    for node in reversed(dicts_and_sets):
         _load_items(values, node)
 
 
@@ -175,7 +176,11 @@ def _refill_attributes(
 
 
 def _set_class_attributes(cls: type, attributes: dict[str, Any]) -> None:
-    """Make a class's dictionary equal to `attributes`. It can be changed only through the class."""
+    """Make a class's dictionary equal to `attributes`.
+
+    A class's dictionary is read-only, so `put_attributes` edits a copy. This function writes that
+    copy back through the class.
+    """
     for key in list(vars(cls)):
         if key not in attributes:
             type.__delattr__(cls, key)

@@ -22,7 +22,7 @@ from functools import partial
 
 from tiptap_actors.rollback.objects.adapters.functions import ClosureAdapter
 from tiptap_actors.rollback.objects.adapters.roster_results import TakenAdapter
-from tiptap_actors.rollback.objects.capture import loader
+from tiptap_actors.rollback.objects.capture import loader, rehashing
 from tiptap_actors.rollback.objects.capture.nodes import attributes_of
 from tiptap_actors.rollback.objects.format.entries import Ref
 from tiptap_actors.rollback.objects.format.reader import resolve_tokens
@@ -50,6 +50,10 @@ class PlanExecutor:
         plan = self._plan
         nodes = self._nodes
         first_value = self._saved.first_value
+        plain_containers, hashing_containers = self._split_containers()
+        may_need_rehashing = [
+            number for number in hashing_containers if rehashing.finds_its_keys(nodes[number])
+        ]
         self._restore_starting_values()
 
         sharing_a_dict = [
@@ -62,7 +66,6 @@ class PlanExecutor:
         values_to_make = plan.values.keys() - self._reuse_immutable_originals()
         values = sorted(values_to_make | frozen_instances)
         with_attributes = [number for number in plan.attributes if number < first_value]
-        plain_containers, hashing_containers = self._split_containers()
 
         has_frozen_sets = any(map(self._is_set_of_entries, values))
         passes = [False, True] if has_frozen_sets else [True]
@@ -73,6 +76,7 @@ class PlanExecutor:
             plan.for_each_entry(plain_containers, self._write_items)
         # The deepest go first, since the hash of a key may depend on a container within that key.
         plan.for_each_entry(reversed(hashing_containers), self._write_items)
+        plan.for_each_entry(may_need_rehashing, self._rehash)
 
         to_notify = [number for number, node in nodes.items() if node.info.adapter.restored]
         plan.for_each_entry(to_notify, self._notify_adapter)
@@ -198,6 +202,10 @@ class PlanExecutor:
         items = self._plan.replaced_items.get(entry_number, self._entries[entry_number].items)
         if items is not None:
             loader.put_items(node.info, node.handle, resolve_tokens(items, self._objects))
+
+    def _rehash(self, entry_number: int) -> None:
+        """Refill a set or a dictionary that kept its keys, if their hashes have changed."""
+        rehashing.rehash_if_needed(self._nodes[entry_number])
 
     def _notify_adapter(self, entry_number: int) -> None:
         """Tell an object's adapter that the object and all the others have been written."""
