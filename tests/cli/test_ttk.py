@@ -163,3 +163,11 @@ def test_start_sets_levels_for_each_kind(cli):
 
     assert hits("--start", "armor=0") == {"default": 5, "green": 5, "yellow": 5}
     assert hits("--start", "armor=max") == {"default": 7, "green": 10, "yellow": 15}
+
+
+def test_an_effect_may_have_a_name_that_looks_like_an_amount(cli):
+    Path("tiers.toml").write_text(
+        'resources.health.max = 100\neffects."tier=2" = { ticks = 5, taken = "1/2" }\n'
+    )
+    result = cli.json("ttk", "tiers.toml", "--amount", "10", "--effect", "tier=2")
+    assert result["cases"][0]["hits"] == 20

@@ -185,11 +185,12 @@ def _check_start_levels(
 def _parse_effect(text: str, rules: Rules) -> tuple[str, int | None]:
     """Return the name and the amount in `EFFECT[=AMOUNT]`, or raise CommandError.
 
-    An effect's name may itself contain "=", so only digits after the last one are an amount.
+    An effect's name may itself contain "=", so only digits after the last one are an amount. They
+    are not one if the whole text is an effect's name.
     """
     prefix, _, suffix = text.rpartition("=")
     is_number = suffix.isascii() and suffix.isdigit() and len(suffix) <= options.MAX_DIGITS
-    if prefix and is_number:
+    if prefix and is_number and text not in rules.effects:
         name = prefix
         amount = int(suffix)
     else:
