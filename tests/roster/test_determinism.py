@@ -24,13 +24,14 @@ MATCH = "d61695b86b8dc45b 3f5fbb64e0c546fc 0df6d74a61cf84fe 6cdc03fe94916ca6 973
 
 def test_fingerprints():
     files = RULE_FILES | {path.stem: path for path in GOLDEN.glob("every*.toml")}
-    files["rpg"] = RETIRED_RULE_FILES[0]
+    files["retired rpg"] = RETIRED_RULE_FILES[0]
     assert {name: Rules.load(path).fingerprint for name, path in files.items()} == {
         "catacombs": 0x2AAA3A35EC8F4166,
         "doom": 0xFB527808E77B02B9,
         "quake3": 0xE4E38CE0809ED107,
         "quake3_powerups": 0xC85BE734BF4EA9D1,
-        "rpg": 0x598F86341D387215,
+        "rpg": 0x11A3024303A7A7B4,
+        "retired rpg": 0x598F86341D387215,
         "sauerbraten": 0xEC82E5A0A85A8DF1,
         "shields": 0x09D68B8C5980C46E,
         "teeworlds": 0xF5A6B759EBCB6258,
