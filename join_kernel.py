@@ -400,7 +400,11 @@ class Kernel:
         return name
 
     def _files_in_order(self, folder: Path) -> list[Path]:
-        """Return the kernel's files in the order in which its `__init__.py` imports them."""
+        """Return the kernel's files in the order in which its `__init__.py` imports them.
+
+        The join drops the imports between the files, so only this order puts a definition before
+        its use. Raises JoinError for a file that is not listed, which would otherwise be left out.
+        """
         init_path = folder / "__init__.py"
         paths = []
         for statement in parse_file(init_path).body:

@@ -42,6 +42,7 @@ from tiptap_actors.roster.roster import Roster
 # These properties of `Roster` work in compiled code. Each is read from the attribute of `Rows` that
 # has the same name. That attribute must be a column of one cell, or an integer that is fixed for
 # the block. Any other integer would be out of date, because a `Handle` has a `Rows` of its own.
+# A property that is worked out from other numbers needs a case in `_emit_number_attribute` instead.
 _NUMBER_ATTRIBUTES = ("capacity", "elapsed")
 
 

@@ -149,7 +149,11 @@ def emit_attribute(
 def _lower_set_attribute(
     context: Context, builder: Builder, signature: Signature, values: Sequence[Value], name: str
 ) -> None:
-    """Emit `rows.name = number`, which changes the header and not the Python object."""
+    """Emit `rows.name = number`, which changes the header and not the Python object.
+
+    The kernel assigns only `rows.edits`. After the outermost call, `NumbaAccess.leave` passes that
+    count on to the roster's own rows. An assignment to any other number would never reach Python.
+    """
     rows_type, number_type = signature.args
     header, number = values
     word = context.cast(builder, number, number_type, types.int64)

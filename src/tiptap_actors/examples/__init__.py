@@ -14,6 +14,10 @@ A *recipe* is a short program to read, copy and change. Run one with
 - `arena2d/` is a larger, complete game.
 - `rules/` has the rule files that `tiptap-actors init` writes. A change to one changes its
   fingerprint, which `tests/roster/test_determinism.py` pins and arena2d's recordings rely on.
+
+To add a rule file, put it in `rules/`, where `init` and the packaging find it by themselves. Pin
+its fingerprint in that test, and list it in docs/rules.md. arena2d offers each of these files by
+name, and its tests require bots to deal damage under each.
 """
 
 from pathlib import Path

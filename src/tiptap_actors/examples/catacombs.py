@@ -8,7 +8,8 @@ rules have been patched meanwhile. The moves, the monsters and the floors are al
 
 A new status needs an entry in `[effects]`, a move in `[game.moves]` that applies it, and a kind
 that `knows` the move. Its name should complete the sentence "The knight is ...". Only a status that
-changes the course of a turn needs code, as "stunned" has in `Game.finish_turn`.
+changes the course of a turn needs code, as "stunned" has in `Game.finish_turn`. Speed is read only
+as a round begins, so a status that changes it must last into the next round.
 
 Make such changes in a copy of the rule file, because the tests pin the bundled file's fingerprint.
 `tiptap-actors init catacombs` writes a copy, and `--rules catacombs.toml` plays it.

@@ -37,6 +37,7 @@ MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES + (64 << 10)
 # A `Chat` is 6 bytes longer than its data, and must fit `_MAX_ORDINARY_MESSAGE_BYTES` in
 # `host.dispatch`. Each side enforces this limit on the other, so raise `PROTOCOL` in
 # `transport.handshake` with it. The docstring of `Peer.send` and docs/network.md state the number.
+# A chat longer than a packet would also be taken for the snapshot by `messages.share_received`.
 MAX_CHAT_BYTES = 1024
 # This is the only limit on the rate of chat (see `host.chat`). The host dismisses a guest that
 # exceeds it, so both must have the same number: raise `PROTOCOL` in `transport.handshake` with it.

@@ -24,9 +24,13 @@ To add a message:
    another. The host accepts only `_MAX_ORDINARY_MESSAGE_BYTES` of it.
 4. If the game should hear of it, append a `Notice` to `MatchLog.host_notices` on the host, or to
    `_notices` on a guest. A new kind of notice goes in `NoticeKind` in `reports`, and in the
-   docstring and `_headline` of `Notice`.
+   docstring and `_headline` of `Notice`. docs/network.md lists the kinds too.
 5. Raise `PROTOCOL` in `transport.handshake`, as for any change to a message's fields.
 6. Add an example to `MESSAGES` in tests/fuzz/test_packets.py.
+
+`MatchLog.send` reaches one guest. To tell every guest something as it joins, send the message in
+`GuestList.connect`, after `Welcome`. It arrives again after each reconnection. What never changes
+during a match can be a field of `Welcome`, by which a guest that reconnects knows its match.
 """
 
 import struct

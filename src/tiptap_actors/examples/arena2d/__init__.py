@@ -81,6 +81,11 @@ A weapon is more than its numbers in `weapons`. It has a trigger in `actions`, `
 `bots`, fields of `Fighter` and `Shot` in `world`, a damage type in `settings`, a shape in
 `drawing`, and a reminder of its key in `hud`.
 
+A new supply needs a letter and a place on the map in `arena`, an entry in
+`RuleFeatures.supply_resources`, and a colour in `canvas.SUPPLY_COLOURS`. The bots, the drawing and
+the status bars follow from those. Each spot is a row of `World.pickups`, so add the new spots only
+under rules that have the resource, as is done for power-ups. Otherwise old recordings do not play.
+
 The window sees only a `Match`, and never the network. To show something about the connection, such
 as `peer.stats().round_trip`, give `Match` an attribute, set that in `OnlineMatch`, and draw it in
 `hud`. Such a change leaves the world alone, so recordings still play.

@@ -93,7 +93,11 @@ class Chat:
             self._show("not sent: the others have yet to get your earlier lines")
 
     def _kick(self, name: str) -> None:
-        """Remove the named guest from the match, or show why that cannot be done."""
+        """Remove the guest who has the named seat, with its partner if two share a keyboard.
+
+        A wrong name, or a peer that is not the host, gets a line that says so. If the seat is
+        empty, nothing happens.
+        """
         if not isinstance(self._peer, Host):
             self._show("only the host can kick")
             return

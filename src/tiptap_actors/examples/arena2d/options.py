@@ -180,7 +180,7 @@ def _add_mode_flags(parser: _Parser) -> None:
         "--seats",
         type=_make_number_parser(int, 2, MAX_PLAYERS),
         metavar="N",
-        help="how many people play (2, or 3 with --pair)",
+        help="how many people play (those at this keyboard, and one more if there is a network)",
     )
     add("--pair", action="store_true", default=None, help="two people play at this keyboard")
     add("--spectate", action="store_true", default=None, help="join or host, but do not play")

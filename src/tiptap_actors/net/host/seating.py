@@ -51,7 +51,11 @@ class Seating:
         return "full"
 
     def why_refuse(self, guest: GuestRecord) -> RefusalReason | None:
-        """Return why a guest that has sent `Ready` cannot have what it asks for, or None."""
+        """Return why a guest that has sent `Ready` cannot have what it asks for, or None.
+
+        A guest that returns with a ticket may still have its earlier record in `guest_by_seat`. So
+        a check against the other guests must leave out the ticket's seats.
+        """
         wanted_seats = guest.request.local_players
         ticket_seats = self.ticket_seats(guest.applicant)
         if ticket_seats and len(ticket_seats) != wanted_seats:

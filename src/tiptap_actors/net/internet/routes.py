@@ -68,8 +68,8 @@ class Route(aioice.Connection):
     def __init__(self, servers: Servers, is_host: bool, gathering_seconds: float) -> None:
         user, password = servers.login or (None, None)
         super().__init__(
-            ice_controlling=is_host,
-            stun_server=servers.stun or servers.turn,
+            ice_controlling=is_host,  # exactly one end must choose the pair of addresses
+            stun_server=servers.stun or servers.turn,  # a relay also answers as a STUN server
             turn_server=servers.turn,
             turn_username=user,
             turn_password=password,

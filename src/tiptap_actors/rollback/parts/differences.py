@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from tiptap_actors.errors import escape_controls, short_repr
 
 MAX_DIFFERENCES = 100_000
-"""The length at which a list of differences is cut short, since each takes hundreds of bytes."""
+"""The length at which a list of differences is cut short, since each takes hundreds of bytes. The
+docstring of `diff` and the help of `cli.commands.diff` state this number too."""
 _LINES_SHOWN = 10
 _BYTES_SHOWN = 16
 _CHARACTERS_SHOWN = 64
@@ -67,6 +68,9 @@ class DesyncError(Exception):
     """Two runs that should agree do not, first at `tick`.
 
     `differences` is empty when only checksums could be compared. `hints` are likely causes.
+
+    Some faults, such as a changed global, are found only at the end of a stretch of `sync_test`.
+    `tick` is then the stretch's last, and the fault may have begun earlier.
     """
 
     def __init__(

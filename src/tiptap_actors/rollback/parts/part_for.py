@@ -1,6 +1,9 @@
 """This module chooses which of the library's parts saves an object.
 
-To add a built-in part for a type:
+Do not add a built-in part for a type that a `State` already accepts as an ordinary object, such as
+`bytearray`. Existing snapshots hold it in the objects part, and `restore` would refuse them.
+
+To add a built-in part for any other type:
 
 1. Write a subclass of `Part`. Give it one of the labels of `records.PartType` as its `type`.
 2. Add a case to `built_in_part`. An instance can now be given directly to a `State`.

@@ -2,7 +2,8 @@
 
 Snapshots describe themselves, so parts are paired by name and compared according to their type.
 Each `_add_..._differences` function appends to one shared list, so that the limit on its length
-holds for the whole comparison.
+holds for the whole comparison. The ordinary objects are the exception: their `Comparison` fills a
+list of its own up to the same limit.
 """
 
 from typing import Any
@@ -26,8 +27,9 @@ from tiptap_actors.roster.saves import snapshots
 def diff(snapshot_a: _container.Bytes, snapshot_b: _container.Bytes) -> list[Difference]:
     """Return every difference between two state snapshots, or two roster snapshots.
 
-    Raises SnapshotError if either is damaged. Two rosters alone are the part "roster". Once the
-    list has 100,000 differences, each further field adds only its first.
+    Raises SnapshotError if either is damaged. Two rosters alone are the part "roster". The
+    comparison of ordinary objects stops at 100,000 differences. Once the list has that many, each
+    further field of a roster or an array adds only its first.
 
     A difference's `field` depends on the sort of part:
 

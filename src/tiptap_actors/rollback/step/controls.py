@@ -143,7 +143,11 @@ class Controls:
 
 
 def _check_names(names: list[str]) -> None:
-    """Raise TypeError or ValueError unless the names are distinct, and each can be an attribute."""
+    """Raise TypeError or ValueError unless the names are distinct, and each can be an attribute.
+
+    A name may not begin with two underscores. Python reserves some such names, as `__class__`, and
+    changes the others when they are used inside a class.
+    """
     seen = set()
     for name in names:
         if not isinstance(name, str):

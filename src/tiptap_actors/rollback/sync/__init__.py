@@ -18,6 +18,9 @@ Some faults change no checksum, such as a step that paints on an image. A *watch
 sort of those. To find a new sort, subclass `Watcher` and list it in `sync_test._make_watchers`.
 Then describe it in the list below, in the docstring of `sync_test`, and in docs/desyncs.md.
 
+A row in the table of `unsafe_calls` is less work, but finds only the calls that the game's own code
+makes. A change that a library makes for the game, as `os.environ.update` does, needs a watcher.
+
 The modules, in reading order:
 
 - `sync_test` checks the arguments, and runs each stretch.

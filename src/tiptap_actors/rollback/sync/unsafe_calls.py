@@ -38,7 +38,7 @@ _VECTOR = "pygame.math.Vector2"
 # Each row has a reason, a module or a class, and the names of functions in that. The module must be
 # the one that defines the function, which may not be the one that a game imports. For example,
 # `os.urandom` is `posix.urandom`, or `nt.urandom` on Windows. `_full_names_of(function)` yields the
-# names that would match.
+# names that would match. A test imports every name here, so give such a module as `os.name`.
 _TABLE = [
     (_INPUT, "pygame.key", "get_pressed get_just_pressed get_just_released get_mods get_focused"),
     (_INPUT, "pygame.mouse", "get_pos get_rel get_pressed get_just_pressed get_just_released"),

@@ -7,6 +7,11 @@ An event is reported as `new` once. Later it is reported as either `confirmed` o
 - `net.reports.FrameReport` is a subclass. `Peer.frame` makes one for each frame, and `Match.run`
   adds the timeline's reports to it, field by field.
 - `examples.arena2d.matches` makes reports of its own while it plays a replay.
+- An example in docs/rollback.md prints every field.
+
+A default cannot stand in for those, since `FrameReport.notices` comes later and has none. A figure
+for the whole match belongs in `Peer`, as its count of rollbacks does. Some frames do not run the
+timeline, and a guest that reconnects gets a new one.
 """
 
 from typing import Any

@@ -182,7 +182,7 @@ class SetAdapter(Adapter[_SetHandle]):
     def fill(self, handle: _SetHandle, items: Items) -> None:
         live = handle.live
         has_same_members = len(items) == len(handle.order) and all(map(is_, items, handle.order))
-        # A member that was taken out, changed and put in again has another hash than in the pattern.
+        # A member that was taken out, changed and put in again has its old hash in the pattern.
         is_as_last_time = has_same_members and _are_equal_sets(live, handle.pattern)
         if not is_as_last_time:
             handle.pattern = set(_sorted_by_hash(items))

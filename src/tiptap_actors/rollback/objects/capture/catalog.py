@@ -219,7 +219,8 @@ class Catalog:
             self.has_hooks = True
         if adapter.rolled_back is not None:
             self.has_rolled_back = True
-        if not info.by_value and cls.__hash__ not in (None, object.__hash__):
+        hash_method: object = cls.__hash__
+        if not info.by_value and hash_method not in (None, object.__hash__):
             self.has_changing_hashes = True
 
         is_stored_by_own_name = name == name_of(cls) and module == module_of(cls)

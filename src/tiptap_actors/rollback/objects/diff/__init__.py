@@ -13,6 +13,9 @@ The result is a list of `Difference` records, which hold plain values whole. The
 worded only when printed, by `Difference.__str__` in `rollback.parts.differences`. A comparison
 stops at that module's `MAX_DIFFERENCES`. Lists of any length are lined up.
 
+A `Difference` does not say what sort of part it is from. To change how only the objects' numbers
+print, have `Comparison._report_tokens` give a stand-in with its own `repr`, as it does for NaNs.
+
 If one side lacks a value, `Side.value_to_report` gives None for that side. `Difference.__str__`
 prints None as "absent", and the command line words it separately, in `cli.commands.diff`. An object
 on the other side is worded by `format.graph.Graph.describe`, as in `<Mob>`.
