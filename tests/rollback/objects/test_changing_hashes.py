@@ -1,5 +1,6 @@
 """A game may take a key out of a set or a dictionary, change its hash, and put it in again."""
 
+import random
 from collections import Counter, OrderedDict, defaultdict
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -74,6 +75,33 @@ def test_a_step_may_move_a_key_on_every_tick(make):
     assert cell in game.cells
 
 
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("make", [set, dict, OrderedDict])
+def test_keys_may_come_go_and_take_each_others_places(make, seed):
+    game = SimpleNamespace(keys=[], cells=make(), rng=random.Random(seed), order=[])
+
+    def step(inputs):
+        assert len(game.cells) == len(game.keys)
+        for _ in range(2 + inputs[0]):
+            x = game.rng.randrange(5)
+            if Cell(x) in game.cells:
+                remove(game.cells, Cell(x))
+                game.keys.remove(Cell(x))
+                continue
+            if game.keys and game.rng.random() < 0.5:
+                cell = game.rng.choice(game.keys)
+                remove(game.cells, cell)
+                cell.x = x
+            else:
+                cell = Cell(x)
+                game.keys.append(cell)
+            add(game.cells, cell)
+        game.order = [cell.x for cell in game.cells]
+
+    sync_test(State(game=game), step, [(tick % 2,) for tick in range(30)])
+    assert sorted(game.order) == sorted(cell.x for cell in game.keys)
+
+
 @pytest.mark.parametrize("how", ["load", "restore"])
 @pytest.mark.parametrize("in_a_tuple", [False, True])
 @pytest.mark.parametrize("make", CONTAINERS)
@@ -99,15 +127,29 @@ def test_a_moved_key_is_found_where_it_was(make, in_a_tuple, how):
 @pytest.mark.parametrize("make", [set, dict])
 def test_a_key_may_hash_by_a_dictionary_of_its_own(make, how):
     first, second = Placed(0), Placed(1)
-    game = SimpleNamespace(cells=holding(make(), first, second))
+    cells = holding(make(), first, second)
+    game = SimpleNamespace(first=first, far_down=[[[cells]]])
     go_back = go_back_later(State(game=game), how)
 
-    remove(game.cells, first)
+    remove(cells, first)
     first.place["x"] = 1  # it is equal to the second while it is outside
     go_back()
 
-    assert Placed(0) in game.cells
-    assert Placed(1) in game.cells
+    assert Placed(0) in cells
+    assert Placed(1) in cells
+
+
+def test_a_key_is_rehashed_even_if_both_hashes_lead_to_its_place():
+    """A dictionary then finds the key itself, but not one that equals it."""
+    for x in range(1, 40):
+        cell = Cell(0)
+        game = SimpleNamespace(cells={cell: 1})
+        go_back = go_back_later(State(game=game), "load")
+        remove(game.cells, cell)
+        cell.x = x
+        add(game.cells, cell)
+        go_back()
+        assert Cell(0) in game.cells
 
 
 @pytest.mark.parametrize("how", ["load", "restore"])

@@ -4,10 +4,11 @@ They call the base class's methods, as in `list.copy(live)`, since a game's subc
 overridden them.
 """
 
+import contextlib
 import weakref
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Sequence
-from itertools import chain, compress
+from itertools import chain, compress, islice
 from operator import eq, is_
 from types import MethodType
 from typing import Any, TypeAlias, TypeVar
@@ -127,12 +128,19 @@ class OrderedDictAdapter(DictAdapter[OrderedDict[object, object]]):
     """For an `OrderedDict`, which keeps an order of its own that `dict`'s methods do not see."""
 
     def items(self, live: OrderedDict[object, object]) -> Sequence[object]:
-        try:
-            return list(chain.from_iterable(OrderedDict.items(live)))
-        except KeyError:
-            # It follows its order by looking each key up, which fails once a load has changed a
-            # key's hash. Any order will do then, as the load goes on to put the saved one back.
-            return super().items(live)
+        """Return the items in the `OrderedDict`'s own order, or in `dict`'s if that one is lost.
+
+        An `OrderedDict` follows its order by looking each key up. Once a load has changed a key's
+        hash, that may raise KeyError, miss keys or never end. Any order will do then, since the
+        load goes on to put the saved one back.
+        """
+        length = dict.__len__(live)
+        with contextlib.suppress(KeyError):
+            pairs = islice(OrderedDict.items(live), length + 1)
+            items = list(chain.from_iterable(pairs))
+            if len(items) == 2 * length:
+                return items
+        return super().items(live)
 
     def fill(self, live: OrderedDict[object, object], items: Items) -> None:
         OrderedDict.clear(live)

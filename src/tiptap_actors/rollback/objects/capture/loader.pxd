@@ -10,7 +10,7 @@ cdef object MISSING
     values=list, dicts_and_sets=list, position=Py_ssize_t, attributes=list,
     node=nodes.Node, info=nodes.TypeInfo, table=nodes.KeyTable,
 )
-cpdef load(nodes.Capture capture)
+cpdef load(nodes.Capture capture, bint hashes_may_change)
 cdef list _live_values(list captured_values)
 cdef bint _is_local(nodes.TypeInfo info, value) except -1
 cdef bint _should_replace(nodes.TypeInfo info, saved, now) except -1

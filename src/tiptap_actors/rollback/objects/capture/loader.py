@@ -14,6 +14,7 @@ A restore writes its objects through `put_attributes` and `put_items` too.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from operator import is_
 from types import MemberDescriptorType
 from typing import Any
@@ -23,8 +24,11 @@ from tiptap_actors.rollback.objects.capture import changes, nodes
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
 
 
-def load(capture: nodes.Capture) -> None:
-    """Give every object of the capture the attributes and items that it had then."""
+def load(capture: nodes.Capture, hashes_may_change: bool) -> None:
+    """Give every object of the capture the attributes and items that it had then.
+
+    `hashes_may_change` says that the game has a mutable class with a `__hash__` of its own.
+    """
     values = capture.values
     position = 0
     dicts_and_sets = []
@@ -44,10 +48,21 @@ def load(capture: nodes.Capture) -> None:
             else:
                 _load_items(values, node)
 
-    # These come last, since the hash of a key may depend on the key's own attributes. The deepest
-    # go first, since it may depend on a dictionary within the key too.
-    for node in reversed(dicts_and_sets):
+    # These come last, since the hash of a key may depend on the key's own attributes. It may depend
+    # on a dictionary within the key too, so those with plain keys go first, and then the deepest.
+    if hashes_may_change:
+        dicts_and_sets.reverse()
+        dicts_and_sets.sort(key=partial(_has_objects_as_keys, capture))
+    for node in dicts_and_sets:
         _load_items(values, node)
+
+
+def _has_objects_as_keys(capture: nodes.Capture, node: nodes.Node) -> bool:
+    """Return whether any captured key of a set or a dictionary is more than an atom."""
+    _, _, items = capture.contents(node)
+    entries = items[len(node.info.adapter.labels) :]
+    keys = entries if node.info.is_set else entries[::2]
+    return nodes.Node in map(type, keys)
 
 
 def _live_values(captured_values: list[Any]) -> list[Any]:

@@ -8,7 +8,8 @@ any attribute of any object. So the writing goes in this order:
 2. The immutable values are made, each after those within it.
 3. The objects get their attributes, and then their items. A set or a dictionary whose keys are
    entries, and not plain values, stays as it is for the moment.
-4. Those sets and dictionaries are filled, now that their keys are complete.
+4. Those sets and dictionaries are filled, now that their keys are complete. One that has kept its
+   keys is refilled if their hashes have changed.
 5. The adapters that have a `restored` step run it.
 
 A frozen set of objects is both a value, which step 3 needs, and a set, which needs step 3. If there
@@ -23,7 +24,7 @@ from functools import partial
 from tiptap_actors.rollback.objects.adapters.functions import ClosureAdapter
 from tiptap_actors.rollback.objects.adapters.roster_results import TakenAdapter
 from tiptap_actors.rollback.objects.capture import loader, rehashing
-from tiptap_actors.rollback.objects.capture.nodes import attributes_of
+from tiptap_actors.rollback.objects.capture.nodes import Node, attributes_of
 from tiptap_actors.rollback.objects.format.entries import Ref
 from tiptap_actors.rollback.objects.format.reader import resolve_tokens
 from tiptap_actors.rollback.objects.restore.attributes import Attributes
@@ -51,9 +52,7 @@ class PlanExecutor:
         nodes = self._nodes
         first_value = self._saved.first_value
         plain_containers, hashing_containers = self._split_containers()
-        may_need_rehashing = [
-            number for number in hashing_containers if rehashing.finds_its_keys(nodes[number])
-        ]
+        earlier_hashes = rehashing.note_hashes(nodes[number] for number in hashing_containers)
         self._restore_starting_values()
 
         sharing_a_dict = [
@@ -76,7 +75,7 @@ class PlanExecutor:
             plan.for_each_entry(plain_containers, self._write_items)
         # The deepest go first, since the hash of a key may depend on a container within that key.
         plan.for_each_entry(reversed(hashing_containers), self._write_items)
-        plan.for_each_entry(may_need_rehashing, self._rehash)
+        plan.for_each_entry(hashing_containers, partial(self._rehash, earlier_hashes))
 
         to_notify = [number for number, node in nodes.items() if node.info.adapter.restored]
         plan.for_each_entry(to_notify, self._notify_adapter)
@@ -203,9 +202,14 @@ class PlanExecutor:
         if items is not None:
             loader.put_items(node.info, node.handle, resolve_tokens(items, self._objects))
 
-    def _rehash(self, entry_number: int) -> None:
-        """Refill a set or a dictionary that kept its keys, if their hashes have changed."""
-        rehashing.rehash_if_needed(self._nodes[entry_number])
+    def _rehash(self, earlier_hashes: dict[Node, list[int]], entry_number: int) -> None:
+        """Refill a set or a dictionary that may have kept its keys, if their hashes have changed.
+
+        One that was empty has just been filled, so its hashes are right already.
+        """
+        node = self._nodes[entry_number]
+        if earlier_hashes.get(node):
+            rehashing.rehash_if_changed(node, earlier_hashes[node])
 
     def _notify_adapter(self, entry_number: int) -> None:
         """Tell an object's adapter that the object and all the others have been written."""
