@@ -10,7 +10,14 @@ cdef object MISSING
     values=list, dicts_and_sets=list, position=Py_ssize_t, attributes=list,
     node=nodes.Node, info=nodes.TypeInfo, table=nodes.KeyTable,
 )
-cpdef load(nodes.Capture capture, bint hashes_may_change)
+cpdef load(nodes.Capture capture, list with_own_hashes)
+@cython.locals(containers=list, node=nodes.Node)
+cpdef list containers_with_own_hashes(nodes.Capture capture)
+@cython.locals(
+    table=nodes.KeyTable, count_position=Py_ssize_t, end=Py_ssize_t, position=Py_ssize_t,
+    entry_size=Py_ssize_t,
+)
+cdef bint _has_key_with_own_hash(list values, nodes.Node node) except -1
 cdef list _live_values(list captured_values)
 cdef bint _is_local(nodes.TypeInfo info, value) except -1
 cdef bint _should_replace(nodes.TypeInfo info, saved, now) except -1

@@ -14,7 +14,6 @@ A restore writes its objects through `put_attributes` and `put_items` too.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from operator import is_
 from types import MemberDescriptorType
 from typing import Any
@@ -24,10 +23,11 @@ from tiptap_actors.rollback.objects.capture import changes, nodes
 from tiptap_actors.rollback.objects.capture.nodes import MISSING
 
 
-def load(capture: nodes.Capture, hashes_may_change: bool) -> None:
+def load(capture: nodes.Capture, with_own_hashes: list[nodes.Node]) -> None:
     """Give every object of the capture the attributes and items that it had then.
 
-    `hashes_may_change` says that the game has a mutable class with a `__hash__` of its own.
+    `with_own_hashes` is what `containers_with_own_hashes` gives. It may be empty if no hash can
+    change, because the game has no mutable class with a `__hash__` of its own.
     """
     values = capture.values
     position = 0
@@ -49,20 +49,40 @@ def load(capture: nodes.Capture, hashes_may_change: bool) -> None:
                 _load_items(values, node)
 
     # These come last, since the hash of a key may depend on the key's own attributes. It may depend
-    # on a dictionary within the key too, so those with plain keys go first, and then the deepest.
-    if hashes_may_change:
-        dicts_and_sets.reverse()
-        dicts_and_sets.sort(key=partial(_has_objects_as_keys, capture))
+    # on a dictionary within the key too, so those with such keys go after the rest, deepest first.
+    if with_own_hashes:
+        postponed = set(with_own_hashes)
+        dicts_and_sets = [node for node in dicts_and_sets if node not in postponed]
+        dicts_and_sets += reversed(with_own_hashes)
     for node in dicts_and_sets:
         _load_items(values, node)
 
 
-def _has_objects_as_keys(capture: nodes.Capture, node: nodes.Node) -> bool:
-    """Return whether any captured key of a set or a dictionary is more than an atom."""
-    _, _, items = capture.contents(node)
-    entries = items[len(node.info.adapter.labels) :]
-    keys = entries if node.info.is_set else entries[::2]
-    return nodes.Node in map(type, keys)
+def containers_with_own_hashes(capture: nodes.Capture) -> list[nodes.Node]:
+    """Return the sets and dictionaries with a captured key whose class has its own `__hash__`."""
+    capture.index()
+    containers = []
+    for node in capture.nodes:
+        if node.info.is_hashing and _has_key_with_own_hash(capture.values, node):
+            containers.append(node)
+    return containers
+
+
+def _has_key_with_own_hash(values: list[Any], node: nodes.Node) -> bool:
+    """Return whether any captured key of a container is an object that is not hashed by its id."""
+    table: nodes.KeyTable = values[node.start]
+    count_position = node.start + 1 + table.count
+    end = count_position + 1 + _arrays.count_in(values, count_position)
+    position = count_position + 1 + len(node.info.adapter.labels)
+    entry_size = 1 if node.info.is_set else 2
+    while position < end:
+        key = values[position]
+        if type(key) is nodes.Node:
+            hash_method: object = type(nodes.live_of(key)).__hash__
+            if hash_method is not object.__hash__:
+                return True
+        position += entry_size
+    return False
 
 
 def _live_values(captured_values: list[Any]) -> list[Any]:

@@ -19,7 +19,7 @@ def note_hashes(nodes: Iterable[Node]) -> dict[Node, list[int]]:
     """Return the hashes of the keys of each set and dictionary that can find all its keys."""
     hashes = {}
     for node in nodes:
-        if not node.info.is_hashing or not isinstance(node.live, (dict, set)):
+        if not isinstance(node.live, (dict, set)):
             continue
         # A game's own `__hash__` may raise anything, as when a restore has failed half done.
         with contextlib.suppress(Exception):

@@ -52,7 +52,10 @@ class PlanExecutor:
         nodes = self._nodes
         first_value = self._saved.first_value
         plain_containers, hashing_containers = self._split_containers()
-        earlier_hashes = rehashing.note_hashes(nodes[number] for number in hashing_containers)
+        may_need_rehashing = []
+        if any(root.info.catalog.has_changing_hashes for root in plan.game.roots.values()):
+            may_need_rehashing = hashing_containers
+        earlier_hashes = rehashing.note_hashes(nodes[number] for number in may_need_rehashing)
         self._restore_starting_values()
 
         sharing_a_dict = [
@@ -75,7 +78,7 @@ class PlanExecutor:
             plan.for_each_entry(plain_containers, self._write_items)
         # The deepest go first, since the hash of a key may depend on a container within that key.
         plan.for_each_entry(reversed(hashing_containers), self._write_items)
-        plan.for_each_entry(hashing_containers, partial(self._rehash, earlier_hashes))
+        plan.for_each_entry(may_need_rehashing, partial(self._rehash, earlier_hashes))
 
         to_notify = [number for number, node in nodes.items() if node.info.adapter.restored]
         plan.for_each_entry(to_notify, self._notify_adapter)
