@@ -171,3 +171,14 @@ def test_an_effect_may_have_a_name_that_looks_like_an_amount(cli):
     )
     result = cli.json("ttk", "tiers.toml", "--amount", "10", "--effect", "tier=2")
     assert result["cases"][0]["hits"] == 20
+
+
+def test_an_effect_with_an_amount_is_not_taken_for_another_effects_name(cli):
+    Path("tiers.toml").write_text(
+        "resources.health.max = 100\n"
+        "stats.power = 0\n"
+        'effects.tier = { ticks = 5, stats.power = "amount" }\n'
+        'effects."tier=2" = { ticks = 5, taken = "1/2" }\n'
+    )
+    result = cli.json("ttk", "tiers.toml", "--amount", "10", "--effect", "tier=2")
+    assert result["cases"][0]["hits"] == 10

@@ -186,11 +186,12 @@ def _parse_effect(text: str, rules: Rules) -> tuple[str, int | None]:
     """Return the name and the amount in `EFFECT[=AMOUNT]`, or raise CommandError.
 
     An effect's name may itself contain "=", so only digits after the last one are an amount. They
-    are not one if the whole text is an effect's name.
+    are not one if the whole text is an effect's name, and the text before them is not.
     """
     prefix, _, suffix = text.rpartition("=")
     is_number = suffix.isascii() and suffix.isdigit() and len(suffix) <= options.MAX_DIGITS
-    if prefix and is_number and text not in rules.effects:
+    is_only_a_name = text in rules.effects and prefix not in rules.effects
+    if prefix and is_number and not is_only_a_name:
         name = prefix
         amount = int(suffix)
     else:
