@@ -70,10 +70,8 @@ def containers_with_own_hashes(capture: nodes.Capture) -> list[nodes.Node]:
 
 def _has_key_with_own_hash(values: list[Any], node: nodes.Node) -> bool:
     """Return whether any captured key of a container is an object that is not hashed by its id."""
-    table: nodes.KeyTable = values[node.start]
-    count_position = node.start + 1 + table.count
-    end = count_position + 1 + _arrays.count_in(values, count_position)
-    position = count_position + 1 + len(node.info.adapter.labels)
+    start, end = _bounds_of_items(values, node)
+    position = start + len(node.info.adapter.labels)
     entry_size = 1 if node.info.is_set else 2
     while position < end:
         key = values[position]
@@ -83,6 +81,14 @@ def _has_key_with_own_hash(values: list[Any], node: nodes.Node) -> bool:
                 return True
         position += entry_size
     return False
+
+
+def _bounds_of_items(values: list[Any], node: nodes.Node) -> tuple[int, int]:
+    """Return where a node's captured items start and end among the capture's values."""
+    table: nodes.KeyTable = values[node.start]
+    count_position = node.start + 1 + table.count
+    start = count_position + 1
+    return start, start + _arrays.count_in(values, count_position)
 
 
 def _live_values(captured_values: list[Any]) -> list[Any]:
@@ -232,10 +238,7 @@ def _load_items(values: list[Any], node: nodes.Node) -> None:
     if node.info.immutable:
         return
 
-    table: nodes.KeyTable = values[node.start]
-    count_position = node.start + 1 + table.count
-    start = count_position + 1
-    end = start + _arrays.count_in(values, count_position)
+    start, end = _bounds_of_items(values, node)
     if not changes.has_identical_items(node, values, start, end):
         put_items(node.info, node.ready_handle(), _live_values(values[start:end]))
 
